@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.25)
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "Flags of the Release build type")
+project(weft VERSION 0.1.0 DESCRIPTION "Direct3D for Linux" LANGUAGES C CXX)
+
+option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+
+include(cmake/Targets.cmake)
+
+foreach(folder include src/base src/format src/shader src/hlsl src/core src/pipeline src/reference src/cpu
+               src/api examples bench tests packaging)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

@@ -1,0 +1,69 @@
+# Compiler settings, and the functions that make a folder into a target.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the shape of an installation, so the library finds its adapters the same way in both.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(WEFT_CCACHE ccache)
+if(WEFT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${WEFT_CCACHE})
+endif()
+
+# Results must not depend on the processor, so the compiler may not fuse a multiply and an add unasked.
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
+
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+
+if(WEFT_BUILD_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+endif()
+
+# weft_test(NAME SOURCES file... [LINK target...]): a GoogleTest program, run by CTest as one test.
+function(weft_test name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  if(NOT WEFT_BUILD_TESTS OR NOT ARG_SOURCES)
+    return()
+  endif()
+  add_executable(${name} ${ARG_SOURCES})
+  # Optimising test bodies takes longer than running them.
+  target_compile_options(${name} PRIVATE -O0)
+  target_link_libraries(${name} PRIVATE ${ARG_LINK} GTest::gmock GTest::gtest_main)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+endfunction()
+
+# weft_folder(NAME [LINK target...] [TEST_LINK target...]): the current folder's sources as the static library
+# weft_NAME, and its *_test.cpp files as the test program NAME_test.
+function(weft_folder name)
+  cmake_parse_arguments(ARG "" "" "LINK;TEST_LINK" ${ARGN})
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  add_library(weft_${name} STATIC ${sources})
+  target_include_directories(weft_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(weft_${name} PUBLIC ${ARG_LINK})
+  weft_test(${name}_test SOURCES ${tests} LINK weft_${name} ${ARG_TEST_LINK})
+endfunction()
+
+# weft_adapter(NAME SOURCES file... LINK target...): lib/weft/NAME.so, which the library loads on demand.
+function(weft_adapter name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_library(weft_adapter_${name} MODULE ${ARG_SOURCES})
+  target_link_libraries(weft_adapter_${name} PRIVATE ${ARG_LINK})
+  target_link_options(weft_adapter_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  set_target_properties(weft_adapter_${name} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
+  add_dependencies(weft_adapters weft_adapter_${name})
+  install(TARGETS weft_adapter_${name} LIBRARY DESTINATION lib/weft)
+endfunction()
+add_custom_target(weft_adapters)

@@ -1,0 +1,1 @@
+weft_folder(base LINK fmt::fmt Threads::Threads)
