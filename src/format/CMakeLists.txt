@@ -1,0 +1,1 @@
+weft_folder(format LINK weft_base)

@@ -1,0 +1,26 @@
+// Decoding of block-compressed formats (§19.5).
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "format/format.h"
+#include "format/texel.h"
+
+namespace weft::format {
+
+/// The uncompressed format that blocks of a typed format decode to: RGBA8 (sRGB or not) for BC1 to BC3,
+/// R16 or R16G16 for BC4 and BC5. An uncompressed format is returned unchanged.
+Format decodedFormat(Format format);
+
+/// Decodes one block into 4 rows of 4 texels of decodedFormat(format).
+void decodeBlock(Format format, const void* block, void* destination, size_t destinationPitch);
+
+/// Decodes an image of `width` by `height` texels, which need not be whole blocks.
+void decodeImage(Format format, const void* blocks, size_t blockRowPitch, uint32_t width, uint32_t height,
+                 void* destination, size_t destinationPitch);
+
+/// Reads texel (x, y) of an image in any typed format, compressed or not. `rowPitch` spans a row of blocks.
+Texel readTexel(Format format, const void* image, size_t rowPitch, uint32_t x, uint32_t y);
+
+}  // namespace weft::format
