@@ -1,0 +1,1 @@
+weft_folder(shader LINK weft_base)

@@ -1,0 +1,17 @@
+// The checks that let every back end trust a program.
+#pragma once
+
+#include "shader/program.h"
+
+namespace weft::shader {
+
+/// Throws an Error unless:
+/// - each instruction has the operands that its opcode takes, and is legal in the program's stage;
+/// - every register and binding that is used is declared, within the limits in program.h;
+/// - every index without a relative part is in range. Constant buffers are the exception: a read is checked
+///   against the bound buffer when it runs (§7.5), as relative indices must be;
+/// - flow control nests properly, at most kMaxFlowDepth deep; a switch's cases are distinct immediates;
+///   each routine ends with ret; calls name a label, never recurse and nest at most kMaxCallDepth deep.
+void validate(const Program& program);
+
+}  // namespace weft::shader
