@@ -10,7 +10,8 @@
 namespace weft::format {
 
 /// The uncompressed format that blocks of a typed format decode to: RGBA8 (sRGB or not) for BC1 to BC3,
-/// R16 or R16G16 for BC4 and BC5. An uncompressed format is returned unchanged.
+/// and one or two channels for BC4 and BC5: UNORM16, or float where SNORM16 would miss the endpoints. An
+/// uncompressed format is returned unchanged.
 Format decodedFormat(Format format);
 
 /// Decodes one block into 4 rows of 4 texels of decodedFormat(format).
