@@ -1,0 +1,62 @@
+// Recording commands.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "base/arena.h"
+#include "core/commands.h"
+
+namespace weft::core {
+
+/// Validates commands and records them for a queue. A call that throws Error records nothing, and one that
+/// would do nothing (an empty draw, copy or clear) is dropped. The list owns none of the objects it names.
+class CommandList {
+ public:
+  /// Forgets all commands and state, and keeps the memory. No queue may still be running the list.
+  void reset();
+
+  void setPipeline(const GraphicsPipeline* pipeline);
+  void setRenderTargets(const RenderTargets& targets);
+  void setViewports(std::span<const Viewport> viewports);
+  void setScissors(std::span<const Rect> scissors);
+  void setTopology(Topology topology);
+  void setVertexBuffers(uint32_t firstSlot, std::span<const VertexBufferView> views);
+  void setIndexBuffer(const IndexBufferView& view);
+  void setBlendConstant(const std::array<float, 4>& constant);
+  void setStencilReference(uint8_t reference);
+
+  /// The descriptors are read when the list runs.
+  void setTable(uint32_t index, DescriptorTable table);
+  /// Sets a table of `count` null descriptors that live in the list, for the caller to fill before it draws.
+  std::span<Descriptor> allocateTable(uint32_t index, uint32_t count);
+
+  void draw(const DrawArguments& arguments);
+
+  /// With no rectangles the whole view is cleared.
+  void clearRenderTarget(const TargetView& view, const std::array<float, 4>& color,
+                         std::span<const Rect> rects = {});
+  void clearDepthStencil(const TargetView& view, std::optional<float> depth, std::optional<uint8_t> stencil,
+                         std::span<const Rect> rects = {});
+
+  void copyBuffer(const CopyBuffer& copy);
+  void copyTexture(const CopyTexture& copy);
+  void copyResource(Resource& destination, Resource& source);
+  void generateMips(const ShaderView& view);
+
+  std::span<const Command> commands() const { return commands_; }
+
+ private:
+  /// The state as a draw will keep it, copied into the arena where it has changed.
+  const DrawState* snapshot();
+
+  Arena arena_;
+  std::vector<Command> commands_;
+  DrawState state_;
+  const DrawState* snapshot_ = nullptr;  ///< Null when `state_` has changed since the last draw.
+  std::array<VertexBufferView, kMaxVertexBuffers> vertexBuffers_;
+  std::array<DescriptorTable, kMaxTables> tables_;
+};
+
+}  // namespace weft::core

@@ -1,0 +1,45 @@
+// The interface between the APIs and an adapter.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "core/pipeline.h"
+#include "core/queue.h"
+#include "core/resource.h"
+#include "core/sampler.h"
+#include "core/view.h"
+
+namespace weft::core {
+
+/// The public calls validate, once for every API and adapter, and throw Error; an adapter implements the
+/// private ones. All are thread-safe. The device outlives what it makes.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  /// `initialData` is empty, which gives zeros, or has an entry for each subresource.
+  std::shared_ptr<Resource> createResource(const ResourceDesc& desc,
+                                           std::span<const ConstTexels> initialData = {});
+  std::shared_ptr<ShaderView> createShaderView(Resource& resource, const ShaderViewDesc& desc);
+  std::shared_ptr<Sampler> createSampler(const SamplerDesc& desc);
+  /// Also throws if the shader uses what the adapter does not implement.
+  std::shared_ptr<Shader> createShader(shader::Stage stage, std::span<const std::byte> bytecode);
+  std::shared_ptr<GraphicsPipeline> createPipeline(GraphicsPipelineDesc desc);
+  std::unique_ptr<Queue> createQueue();
+
+ private:
+  virtual std::shared_ptr<Resource> makeResource(const ResourceDesc& desc,
+                                                 std::span<const ConstTexels> initialData) = 0;
+  virtual std::shared_ptr<ShaderView> makeShaderView(Resource& resource, const ShaderViewDesc& desc) = 0;
+  virtual std::shared_ptr<Sampler> makeSampler(const SamplerDesc& desc) = 0;
+  virtual void checkSupported(const shader::Program& program) = 0;
+  virtual std::shared_ptr<GraphicsPipeline> makePipeline(GraphicsPipelineDesc desc) = 0;
+  virtual std::unique_ptr<Executor> makeExecutor() = 0;
+};
+
+/// The one symbol that an adapter's module exports. It returns a new device or throws Error.
+using CreateDeviceFunction = Device* (*)();
+constexpr const char* kCreateDeviceSymbol = "weftCreateDevice";
+
+}  // namespace weft::core

@@ -1,0 +1,77 @@
+// Views: how shaders and the output merger see a resource.
+#pragma once
+
+#include <array>
+
+#include "core/resource.h"
+
+namespace weft::core {
+
+enum class ViewDimension : uint8_t {
+  TypedBuffer,
+  RawBuffer,
+  StructuredBuffer,
+  Texture1D,
+  Texture1DArray,
+  Texture2D,
+  Texture2DArray,
+  Texture2DMS,
+  Texture2DMSArray,
+  Texture3D,
+  TextureCube,
+  TextureCubeArray,
+};
+
+enum class Swizzle : uint8_t { R, G, B, A, Zero, One };
+
+/// Every count is explicit: the API layers resolve "all the rest".
+struct ShaderViewDesc {
+  ViewDimension dimension = ViewDimension::Texture2D;
+  Format format = Format::Unknown;  ///< Unknown only for raw and structured buffers.
+  uint32_t firstMip = 0;
+  uint32_t mipCount = 1;
+  uint32_t firstSlice = 0;
+  uint32_t sliceCount = 1;  ///< Six for each cube.
+  float minLod = 0;         ///< The resource clamp, counted from the resource's level 0 (§5.8).
+  std::array<Swizzle, 4> swizzle = {Swizzle::R, Swizzle::G, Swizzle::B, Swizzle::A};
+
+  // Buffers only. The offset is in bytes, so a view can follow a buffer that was renamed into a larger one.
+  uint32_t byteOffset = 0;
+  uint32_t elementCount = 0;  ///< 32-bit words, for a raw buffer.
+  uint32_t structureStride = 0;
+};
+
+/// Immutable. An adapter derives from it to keep what it has worked out about the view.
+class ShaderView {
+ public:
+  ShaderView(Resource& resource, const ShaderViewDesc& desc) : resource_(&resource), desc_(desc) {}
+  ShaderView(const ShaderView&) = delete;
+  ShaderView& operator=(const ShaderView&) = delete;
+  virtual ~ShaderView() = default;
+
+  Resource& resource() const { return *resource_; }
+  const ShaderViewDesc& desc() const { return desc_; }
+
+ private:
+  Resource* resource_;
+  ShaderViewDesc desc_;
+};
+
+/// A render target or depth-stencil view. It is a value, copied when a command is recorded.
+struct TargetView {
+  Resource* resource = nullptr;  ///< Null for an empty slot.
+  Format format = Format::Unknown;
+  uint32_t mip = 0;
+  uint32_t firstSlice = 0;  ///< An array slice, or a depth slice of a 3D texture.
+  uint32_t sliceCount = 1;
+  bool readOnlyDepth = false;
+  bool readOnlyStencil = false;
+  bool operator==(const TargetView&) const = default;
+};
+
+/// Each throws Error if the view does not fit the resource's shape, format or usage.
+void validate(const ResourceDesc& resource, const ShaderViewDesc& view);
+void validateRenderTarget(const TargetView& view);
+void validateDepthStencil(const TargetView& view);
+
+}  // namespace weft::core

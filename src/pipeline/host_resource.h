@@ -1,0 +1,60 @@
+// Resources in ordinary memory, as both CPU adapters keep them.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/resource.h"
+#include "core/view.h"
+
+namespace weft::pipeline {
+
+/// Bytes before the first subresource and after the last that may be read, so that vector loads need no edge
+/// case.
+constexpr size_t kResourceGuardBytes = 64;
+
+/// Rows lie one after another, and every subresource starts on a 64-byte boundary. All slices of an array are
+/// laid out alike, `arrayPitch()` apart. Device memory pads a row pitch that would make a column of texels
+/// share cache sets.
+class HostResource : public core::Resource {
+ public:
+  HostResource(const core::ResourceDesc& desc, std::span<const core::ConstTexels> initialData);
+  ~HostResource() override;
+
+  static HostResource& from(core::Resource& resource) { return static_cast<HostResource&>(resource); }
+
+  core::Texels map(uint32_t subresource) override { return texels(subresource); }
+
+  std::byte* data() const { return data_; }
+  core::Texels texels(uint32_t subresource) const;
+  size_t arrayPitch() const { return arrayPitch_; }
+
+  /// Counts the copies into this resource, so that data derived from it can tell when it is stale.
+  uint64_t version() const { return version_.load(std::memory_order_relaxed); }
+  void markChanged() { version_.fetch_add(1, std::memory_order_relaxed); }
+
+ private:
+  struct Level {
+    size_t offset;
+    size_t rowPitch;
+    size_t slicePitch;
+  };
+
+  std::vector<Level> levels_;
+  size_t arrayPitch_ = 0;
+  void* allocation_ = nullptr;
+  std::byte* data_ = nullptr;
+  std::atomic<uint64_t> version_ = 0;
+};
+
+/// The first byte of a range, or null for an empty slot.
+inline const std::byte* hostAddress(const core::BufferRange& range) {
+  return range.buffer != nullptr ? HostResource::from(*range.buffer).data() + range.offset : nullptr;
+}
+
+/// The 2D image that is slice `slice` of a target view.
+core::Texels targetTexels(const core::TargetView& view, uint32_t slice);
+
+}  // namespace weft::pipeline

@@ -1,0 +1,23 @@
+// The commands that move or fill texels without drawing, on host resources.
+#pragma once
+
+#include "core/commands.h"
+
+namespace weft {
+class WorkerPool;
+}
+
+namespace weft::pipeline {
+
+void run(const core::CopyBuffer& copy);
+void run(const core::CopyTexture& copy);
+void run(const core::ClearRenderTarget& clear);
+void run(const core::ClearDepthStencil& clear);
+
+/// Box-filters in linear light, weighting by area where a size is odd.
+void run(const core::GenerateMips& command, WorkerPool& workers);
+
+/// The bytes of one texel of `format` cleared to `color`.
+std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color);
+
+}  // namespace weft::pipeline

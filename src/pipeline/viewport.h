@@ -1,0 +1,47 @@
+// From clip space to snapped pixel positions (§15.4, §15.6, §15.16).
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/commands.h"
+
+namespace weft::pipeline {
+
+constexpr int32_t kSubPixelBits = 8;
+constexpr int32_t kSubPixels = 1 << kSubPixelBits;
+
+/// Primitives are clipped in x and y only where they leave this band of pixel positions. It holds the largest
+/// target, and is narrow enough for a tile's edge functions to fit 32 bits.
+constexpr int32_t kGuardBandMin = -4096;
+constexpr int32_t kGuardBandMax = 20480;
+
+using ClipPosition = std::array<float, 4>;
+
+struct ScreenPosition {
+  int32_t x;  ///< In 1/256 pixel.
+  int32_t y;
+  float z;  ///< Not yet biased or clamped.
+  float inverseW;
+};
+
+struct ViewportTransform {
+  std::array<float, 3> scale;     ///< x and y in 1/256 pixel; the y scale is negative.
+  std::array<float, 3> offset;    ///< Likewise.
+  std::array<float, 2> guardMin;  ///< The guard band, as bounds on x/w and y/w.
+  std::array<float, 2> guardMax;
+};
+
+/// The viewport's width and height are above zero.
+ViewportTransform viewportTransform(const core::Viewport& viewport);
+
+/// Compiled code repeats this arithmetic exactly, so that both adapters cover the same pixels: inverseW = 1 /
+/// w, then (coordinate * inverseW) * scale + offset with each step rounded, then x and y to the nearest even
+/// integer. x and y are held inside the guard band, which a clipped vertex can leave by a rounding error.
+ScreenPosition project(const ClipPosition& position, const ViewportTransform& transform);
+
+/// The pixels that a draw may touch: inside its first viewport, its scissor rectangle and all its targets
+/// (§15.7).
+core::Rect drawBounds(const core::DrawState& state);
+
+}  // namespace weft::pipeline
