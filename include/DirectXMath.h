@@ -1,0 +1,10 @@
+/* Microsoft's DirectXMath when it is anywhere on the include path; otherwise only its storage types. */
+#pragma once
+
+#include <sal.h>
+
+#if __has_include_next(<DirectXMath.h>)
+#include_next <DirectXMath.h>
+#else
+#include <weft/directxmath_storage.h>
+#endif
