@@ -1,0 +1,59 @@
+// Generates the SIMD code of a shader program, an invocation in each lane, inside a stage's routine.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "cpu/jit/memory.h"
+#include "cpu/texture/sampling.h"
+#include "shader/program.h"
+
+namespace weft::cpu {
+
+struct ConstantBufferBinding {
+  /// Readable for all the vectors that the program declares, and for at least one. Those past the end of the
+  /// bound buffer are zero.
+  const float* data = nullptr;
+  uint32_t vectorCount = 0;  ///< How many are readable. A relative index from here on reads zero.
+};
+
+/// What a draw binds to one stage.
+struct StageBindings {
+  const ConstantBufferBinding* constantBuffers = nullptr;  ///< Parallel to Program::constantBuffers.
+  const texture::SampleSite* sites = nullptr;              ///< Parallel to sampleSites().
+};
+
+/// An operation on a resource. Instructions that agree in all of this share one.
+struct SampleSiteDesc {
+  texture::SampleOp op;
+  uint32_t resource = 0;            ///< An index into Program::resources.
+  std::optional<uint32_t> sampler;  ///< An index into Program::samplers.
+  bool operator==(const SampleSiteDesc&) const = default;
+};
+
+std::vector<SampleSiteDesc> sampleSites(const shader::Program& program);
+
+/// Integers keep their bits in the floats. Any component may be a scalar.
+using Register = std::array<jit::Float, 4>;
+
+struct ShaderInputs {
+  std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
+  jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
+};
+
+struct ShaderOutputs {
+  std::array<Register, shader::kMaxIoRegisters> registers;  ///< Declared components are set, and no others.
+  jit::Float depth;                                         ///< Set if the program declares any depth output.
+  jit::UInt coverage;                                       ///< Set if it declares oMask.
+  jit::Mask discarded;                                      ///< Set if it can discard.
+};
+
+/// Throws Error, naming the feature, for a program that emitShader() cannot translate.
+void checkSupported(const shader::Program& program);
+
+/// Every lane runs. The caller fills spare lanes with copies of real invocations.
+ShaderOutputs emitShader(const shader::Program& program, jit::Ptr<const StageBindings> bindings,
+                         const ShaderInputs& inputs, uint32_t width);
+
+}  // namespace weft::cpu
