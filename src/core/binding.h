@@ -24,12 +24,13 @@ enum class DescriptorKind : uint8_t { Null, ConstantBuffer, ShaderView, Sampler 
 class Descriptor {
  public:
   Descriptor() = default;
-  /// The range lies inside its buffer, and starts at a multiple of 16 bytes.
-  explicit Descriptor(const BufferRange& constants)
-      : object_(constants.buffer),
-        offset_(constants.offset),
-        size_(constants.size),
-        kind_(DescriptorKind::ConstantBuffer) {}
+  /// The range starts at a multiple of 16 bytes. It is cut down to what its buffer holds.
+  explicit Descriptor(const BufferRange& constants) : kind_(DescriptorKind::ConstantBuffer) {
+    const BufferRange range = cutToBuffer(constants);
+    object_ = range.buffer;
+    offset_ = range.offset;
+    size_ = range.size;
+  }
   explicit Descriptor(ShaderView* view) : object_(view), kind_(DescriptorKind::ShaderView) {}
   explicit Descriptor(Sampler* sampler) : object_(sampler), kind_(DescriptorKind::Sampler) {}
 
@@ -58,6 +59,7 @@ struct DescriptorTable {
   uint32_t count = 0;
 
   Descriptor operator[](uint32_t index) const { return index < count ? descriptors[index] : Descriptor(); }
+  bool operator==(const DescriptorTable&) const = default;
 };
 
 /// `count` registers from `firstRegister` on, held in a table from `tableOffset` on.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -48,13 +49,19 @@ class CommandList {
   std::span<const Command> commands() const { return commands_; }
 
  private:
-  /// The state as a draw will keep it, copied into the arena where it has changed.
+  /// The state as a draw will keep it, copied into the arena where it has changed. Null if it lets a draw
+  /// reach no pixel.
   const DrawState* snapshot();
+
+  template <typename T>
+  void change(T& field, const T& value);
 
   Arena arena_;
   std::vector<Command> commands_;
   DrawState state_;
   const DrawState* snapshot_ = nullptr;  ///< Null when `state_` has changed since the last draw.
+  bool formatsChecked_ = false;          ///< Whether the targets are known to suit the pipeline.
+  // The slots as last set. The spans in `state_` are copies of the first few, emptied when those change.
   std::array<VertexBufferView, kMaxVertexBuffers> vertexBuffers_;
   std::array<DescriptorTable, kMaxTables> tables_;
 };

@@ -22,21 +22,23 @@ struct RenderTargets {
 struct VertexBufferView {
   BufferRange range;
   uint32_t stride = 0;
+  bool operator==(const VertexBufferView&) const = default;
 };
 
 struct IndexBufferView {
   BufferRange range;
   Format format = Format::Unknown;  ///< R16Uint or R32Uint, unless the slot is empty.
+  bool operator==(const IndexBufferView&) const = default;
 };
 
 /// All that a draw reads. What it points at is immutable, lives in the command list and is shared between
 /// draws until it changes, so an adapter finds changes by comparing pointers.
 struct DrawState {
   const GraphicsPipeline* pipeline = nullptr;
-  const RenderTargets* targets = nullptr;           ///< Never null; the formats are the pipeline's.
-  std::span<const Viewport> viewports;              ///< Never empty.
+  const RenderTargets* targets = nullptr;           ///< Not all empty; the formats are the pipeline's.
+  std::span<const Viewport> viewports;              ///< There is a first, and it has an area.
   std::span<const Rect> scissors;                   ///< A viewport past the end has an empty one.
-  std::span<const VertexBufferView> vertexBuffers;  ///< Slots past the end are empty.
+  std::span<const VertexBufferView> vertexBuffers;  ///< As far as the last slot that the pipeline reads.
   std::span<const DescriptorTable> tables;          ///< One for each table of the pipeline's layout.
   IndexBufferView indexBuffer;
   std::array<float, 4> blendConstant = {1, 1, 1, 1};
@@ -75,6 +77,7 @@ struct ClearDepthStencil {
   Rect rect;  ///< Inside the view.
 };
 
+/// The two ranges do not overlap.
 struct CopyBuffer {
   Resource* destination = nullptr;
   uint32_t destinationOffset = 0;
@@ -95,7 +98,7 @@ struct CopyLocation {
 };
 
 /// Copies whole blocks bit for bit. Both formats have blocks of the same number of bytes, though one may be
-/// compressed and the other not (§19.5.15).
+/// compressed and the other not (§19.5.15). The two regions do not overlap.
 struct CopyTexture {
   CopyLocation destination;
   uint32_t x = 0;

@@ -120,6 +120,7 @@ struct Viewport {
   float height = 0;
   float minDepth = 0;
   float maxDepth = 0;
+  bool operator==(const Viewport&) const = default;
 };
 
 /// `right` and `bottom` are outside.
@@ -129,9 +130,11 @@ struct Rect {
   int32_t right = 0;
   int32_t bottom = 0;
   bool empty() const { return right <= left || bottom <= top; }
+  bool operator==(const Rect&) const = default;
 };
 
 /// Each throws Error for a value out of range. Fields that a disabled test or blend ignores are not checked.
+void validate(Topology topology);
 void validate(const RasterizerState& state);
 void validate(const DepthStencilState& state);
 void validate(const BlendState& state);

@@ -38,6 +38,9 @@ struct VertexAttribute {
   VertexSource source;
 };
 
+/// Throws Error unless the format, slot, offset and step rate are ones that can be fetched.
+void validate(const VertexSource& source);
+
 /// Checks the elements and replaces each kAppendAligned by its offset. Throws Error.
 void resolveInputLayout(std::span<InputElement> elements);
 

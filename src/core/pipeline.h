@@ -63,13 +63,20 @@ class GraphicsPipeline {
   const StageLocations& locations(shader::Stage stage) const {
     return locations_[static_cast<size_t>(stage)];
   }
+  /// One more than the last vertex buffer slot that an attribute reads.
+  uint32_t vertexSlotCount() const { return vertexSlotCount_; }
 
  private:
   GraphicsPipelineDesc desc_;
+  uint32_t vertexSlotCount_ = 0;
   std::array<StageLocations, shader::kStageCount> locations_;
 };
 
 /// Throws Error for state that is invalid, or that no adapter implements.
 void validate(const GraphicsPipelineDesc& desc);
+
+/// Turns off the tests and blends that the target formats rule out, and resets the fields that are then
+/// ignored, so that adapters see only valid enumerators and equal behaviour has equal state.
+void normalize(GraphicsPipelineDesc& desc);
 
 }  // namespace weft::core

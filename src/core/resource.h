@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "format/format.h"
 
@@ -88,7 +89,16 @@ struct BufferRange {
   Resource* buffer = nullptr;
   uint32_t offset = 0;
   uint32_t size = 0;
+  bool operator==(const BufferRange&) const = default;
 };
+
+/// The part of `range` that its buffer holds. The resource, if there is one, is a buffer.
+inline BufferRange cutToBuffer(const BufferRange& range) {
+  if (range.buffer == nullptr) return {};
+  const uint32_t bytes = range.buffer->desc().width;
+  const uint32_t offset = range.offset < bytes ? range.offset : bytes;
+  return {range.buffer, offset, range.size < bytes - offset ? range.size : bytes - offset};
+}
 
 /// The length of the chain that ends at 1x1x1.
 uint32_t fullMipCount(const ResourceDesc& desc);
@@ -96,5 +106,7 @@ Extent mipExtent(const ResourceDesc& desc, uint32_t mip);
 
 /// Throws Error if no resource can have this description.
 void validate(const ResourceDesc& desc);
+/// Throws Error unless the data is empty, or has texels and large enough pitches for each subresource.
+void validateInitialData(const ResourceDesc& desc, std::span<const ConstTexels> data);
 
 }  // namespace weft::core

@@ -1,0 +1,1 @@
+weft_folder(core LINK weft_format weft_shader)

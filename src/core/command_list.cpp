@@ -1,0 +1,192 @@
+// Recording draws and their state. A setter compares before it validates, so that repeating state is cheap.
+#include "core/command_list.h"
+
+#include <algorithm>
+
+#include "core/checks.h"
+#include "core/pipeline.h"
+
+namespace weft::core {
+namespace {
+
+constexpr RenderTargets kNoTargets;
+
+BufferRange checkedRange(const BufferRange& range) {
+  if (range.buffer != nullptr && range.buffer->desc().dimension != Dimension::Buffer) {
+    failInvalid("Vertices and indices must be in a buffer, but the resource is a texture.");
+  }
+  return cutToBuffer(range);
+}
+
+bool overlap(const TargetView& a, const TargetView& b) {
+  return a.resource == b.resource && a.mip == b.mip && a.firstSlice < b.firstSlice + b.sliceCount &&
+         b.firstSlice < a.firstSlice + a.sliceCount;
+}
+
+/// The targets, with every empty slot in its default state.
+RenderTargets checkedTargets(const RenderTargets& targets) {
+  RenderTargets checked;
+  for (uint32_t slot = 0; slot < kMaxRenderTargets; ++slot) {
+    const TargetView& view = targets.colors[slot];
+    if (view.resource == nullptr) continue;
+    validateRenderTarget(view);
+    for (uint32_t earlier = 0; earlier < slot; ++earlier) {
+      if (!overlap(checked.colors[earlier], view)) continue;
+      failInvalid("Render targets {} and {} share a subresource, but must be distinct.", earlier, slot);
+    }
+    checked.colors[slot] = view;
+  }
+  if (targets.depthStencil.resource != nullptr) {
+    validateDepthStencil(targets.depthStencil);
+    checked.depthStencil = targets.depthStencil;
+  }
+  return checked;
+}
+
+void checkFormats(const GraphicsPipelineDesc& pipeline, const RenderTargets& targets) {
+  for (uint32_t slot = 0; slot < kMaxRenderTargets; ++slot) {
+    if (targets.colors[slot].format == pipeline.targetFormats[slot]) continue;
+    failInvalid("Render target {} has the format {}, but the pipeline was made for {}.", slot,
+                format::info(targets.colors[slot].format).name,
+                format::info(pipeline.targetFormats[slot]).name);
+  }
+  if (targets.depthStencil.format != pipeline.depthFormat) {
+    failInvalid("The depth-stencil target has the format {}, but the pipeline was made for {}.",
+                format::info(targets.depthStencil.format).name, format::info(pipeline.depthFormat).name);
+  }
+}
+
+template <typename T>
+bool same(std::span<const T> a, std::span<const T> b) {
+  return std::equal(a.begin(), a.end(), b.begin(), b.end());
+}
+
+}  // namespace
+
+template <typename T>
+void CommandList::change(T& field, const T& value) {
+  if (field == value) return;
+  field = value;
+  snapshot_ = nullptr;
+}
+
+void CommandList::reset() {
+  arena_.reset();
+  commands_.clear();
+  state_ = {};
+  snapshot_ = nullptr;
+  formatsChecked_ = false;
+  vertexBuffers_ = {};
+  tables_ = {};
+}
+
+void CommandList::setPipeline(const GraphicsPipeline* pipeline) {
+  if (pipeline != state_.pipeline) formatsChecked_ = false;
+  change(state_.pipeline, pipeline);
+}
+
+void CommandList::setRenderTargets(const RenderTargets& targets) {
+  if (state_.targets != nullptr && *state_.targets == targets) return;
+  const RenderTargets checked = checkedTargets(targets);
+  state_.targets = checked == kNoTargets ? nullptr : arena_.create(checked);
+  snapshot_ = nullptr;
+  formatsChecked_ = false;
+}
+
+void CommandList::setViewports(std::span<const Viewport> viewports) {
+  if (same(viewports, state_.viewports)) return;
+  checkRange("The number of viewports", viewports.size(), 0, kMaxViewports);
+  for (const Viewport& viewport : viewports) validate(viewport);
+  state_.viewports = arena_.copy(viewports);
+  snapshot_ = nullptr;
+}
+
+void CommandList::setScissors(std::span<const Rect> scissors) {
+  if (same(scissors, state_.scissors)) return;
+  checkRange("The number of scissor rectangles", scissors.size(), 0, kMaxViewports);
+  state_.scissors = arena_.copy(scissors);
+  snapshot_ = nullptr;
+}
+
+void CommandList::setTopology(Topology topology) {
+  if (topology != state_.topology) validate(topology);
+  change(state_.topology, topology);
+}
+
+void CommandList::setVertexBuffers(uint32_t firstSlot, std::span<const VertexBufferView> views) {
+  checkRange("The end of the vertex buffer slots", firstSlot + views.size(), 0, kMaxVertexBuffers);
+  for (const VertexBufferView& view : views) {
+    if (checkedRange(view.range).buffer != nullptr) {
+      checkRange("A vertex buffer's stride", view.stride, 0, kMaxVertexStride);
+    }
+  }
+  for (size_t i = 0; i < views.size(); ++i) {
+    const size_t slot = firstSlot + i;
+    const VertexBufferView view = {cutToBuffer(views[i].range),
+                                   views[i].range.buffer != nullptr ? views[i].stride : 0};
+    if (view == vertexBuffers_[slot]) continue;
+    vertexBuffers_[slot] = view;
+    if (slot >= state_.vertexBuffers.size()) continue;
+    state_.vertexBuffers = {};
+    snapshot_ = nullptr;
+  }
+}
+
+void CommandList::setIndexBuffer(const IndexBufferView& view) {
+  if (view == state_.indexBuffer) return;
+  if (view.range.buffer == nullptr) return change(state_.indexBuffer, {});
+  checkFormat(view.format, format::Capability::IndexBuffer, "for indices; use R16_UINT or R32_UINT");
+  change(state_.indexBuffer, {checkedRange(view.range), view.format});
+}
+
+void CommandList::setBlendConstant(const std::array<float, 4>& constant) {
+  change(state_.blendConstant, constant);
+}
+
+void CommandList::setStencilReference(uint8_t reference) { change(state_.stencilReference, reference); }
+
+void CommandList::setTable(uint32_t index, DescriptorTable table) {
+  checkRange("The descriptor table's index", index, 0, kMaxTables - 1);
+  if (table.descriptors == nullptr) table.count = 0;
+  if (table == tables_[index]) return;
+  tables_[index] = table;
+  if (index >= state_.tables.size()) return;
+  state_.tables = {};
+  snapshot_ = nullptr;
+}
+
+std::span<Descriptor> CommandList::allocateTable(uint32_t index, uint32_t count) {
+  auto* descriptors = arena_.allocate<Descriptor>(count);
+  std::uninitialized_fill_n(descriptors, count, Descriptor());
+  setTable(index, {descriptors, count});
+  return {descriptors, count};
+}
+
+const DrawState* CommandList::snapshot() {
+  if (state_.pipeline == nullptr) failInvalid("No pipeline is set, but drawing needs one.");
+  if (state_.topology == Topology::Undefined)
+    failInvalid("No primitive topology is set, but drawing needs one.");
+  const GraphicsPipeline& pipeline = *state_.pipeline;
+  if (!formatsChecked_) {
+    checkFormats(pipeline.desc(), state_.targets != nullptr ? *state_.targets : kNoTargets);
+    formatsChecked_ = true;
+  }
+  if (state_.targets == nullptr || state_.viewports.empty()) return nullptr;
+  if (state_.viewports[0].width == 0 || state_.viewports[0].height == 0) return nullptr;
+
+  if (const size_t count = pipeline.vertexSlotCount(); count != state_.vertexBuffers.size()) {
+    state_.vertexBuffers = arena_.copy<VertexBufferView>({vertexBuffers_.data(), count});
+  }
+  if (const size_t count = pipeline.desc().bindings->tables.size(); count != state_.tables.size()) {
+    state_.tables = arena_.copy<DescriptorTable>({tables_.data(), count});
+  }
+  return arena_.create(state_);
+}
+
+void CommandList::draw(const DrawArguments& arguments) {
+  if (arguments.count == 0 || arguments.instanceCount == 0) return;
+  if (snapshot_ == nullptr) snapshot_ = snapshot();
+  if (snapshot_ != nullptr) commands_.emplace_back(Draw{snapshot_, arguments});
+}
+
+}  // namespace weft::core

@@ -1,0 +1,39 @@
+// The validating half of every device.
+#include "core/device.h"
+
+namespace weft::core {
+
+std::shared_ptr<Resource> Device::createResource(const ResourceDesc& desc,
+                                                 std::span<const ConstTexels> initialData) {
+  validate(desc);
+  validateInitialData(desc, initialData);
+  return makeResource(desc, initialData);
+}
+
+std::shared_ptr<ShaderView> Device::createShaderView(Resource& resource, const ShaderViewDesc& desc) {
+  validate(resource.desc(), desc);
+  return makeShaderView(resource, desc);
+}
+
+std::shared_ptr<Sampler> Device::createSampler(const SamplerDesc& desc) {
+  validate(desc);
+  SamplerDesc normalized = desc;
+  if (desc.reduction != Reduction::Comparison) normalized.comparison = Comparison::Never;
+  return makeSampler(normalized);
+}
+
+std::shared_ptr<Shader> Device::createShader(shader::Stage stage, std::span<const std::byte> bytecode) {
+  auto created = std::make_shared<Shader>(stage, bytecode);
+  checkSupported(created->program());
+  return created;
+}
+
+std::shared_ptr<GraphicsPipeline> Device::createPipeline(GraphicsPipelineDesc desc) {
+  validate(desc);
+  normalize(desc);
+  return makePipeline(std::move(desc));
+}
+
+std::unique_ptr<Queue> Device::createQueue() { return std::make_unique<Queue>(makeExecutor()); }
+
+}  // namespace weft::core

@@ -1,0 +1,88 @@
+// Checking the state of the fixed-function stages.
+#include "core/fixed_state.h"
+
+#include <cmath>
+
+#include "core/checks.h"
+
+namespace weft::core {
+namespace {
+
+void checkComparison(std::string_view what, Comparison comparison) {
+  checkEnum(what, comparison, Comparison::Never, Comparison::Always);
+}
+
+void checkFactor(std::string_view what, BlendFactor factor) {
+  using enum BlendFactor;
+  if ((factor >= Zero && factor <= SrcAlphaSaturate) || (factor >= Constant && factor <= InvSrc1Alpha))
+    return;
+  failInvalid("{} is {}, which is not a blend factor.", what, static_cast<uint32_t>(factor));
+}
+
+void checkAlphaFactor(std::string_view what, BlendFactor factor) {
+  using enum BlendFactor;
+  checkFactor(what, factor);
+  for (const BlendFactor color : {SrcColor, InvSrcColor, DestColor, InvDestColor, Src1Color, InvSrc1Color}) {
+    if (factor != color) continue;
+    failInvalid("{} is {}, a colour factor; use the alpha factor of the same name.", what,
+                static_cast<uint32_t>(factor));
+  }
+}
+
+}  // namespace
+
+void validate(Topology topology) {
+  using enum Topology;
+  if (topology <= TriangleStrip || (topology >= LineListAdjacency && topology <= TriangleStripAdjacency))
+    return;
+  constexpr uint32_t kFirstPatchList = 33;
+  constexpr uint32_t kLastPatchList = 64;
+  const auto number = static_cast<uint32_t>(topology);
+  if (number >= kFirstPatchList && number <= kLastPatchList) failNotImplemented("patch list topologies");
+  failInvalid("The primitive topology is {}, which is not one of Direct3D's.", number);
+}
+
+void validate(const RasterizerState& state) {
+  checkEnum("FillMode", state.fill, FillMode::Wireframe, FillMode::Solid);
+  checkEnum("CullMode", state.cull, CullMode::None, CullMode::Back);
+  if (std::isnan(state.depthBiasClamp) || std::isnan(state.slopeScaledDepthBias)) {
+    failInvalid("DepthBiasClamp is {} and SlopeScaledDepthBias is {}, but both must be numbers.",
+                state.depthBiasClamp, state.slopeScaledDepthBias);
+  }
+}
+
+void validate(const DepthStencilState& state) {
+  if (state.depthTest) checkComparison("DepthFunc", state.depthComparison);
+  if (!state.stencilTest) return;
+  for (const StencilFace& face : {state.front, state.back}) {
+    checkEnum("StencilFailOp", face.fail, StencilOp::Keep, StencilOp::Decrement);
+    checkEnum("StencilDepthFailOp", face.depthFail, StencilOp::Keep, StencilOp::Decrement);
+    checkEnum("StencilPassOp", face.pass, StencilOp::Keep, StencilOp::Decrement);
+    checkComparison("StencilFunc", face.comparison);
+  }
+}
+
+void validate(const BlendState& state) {
+  for (const TargetBlend& target : state.targets) {
+    checkRange<uint32_t>("RenderTargetWriteMask", target.writeMask, 0, TargetBlend().writeMask);
+    if (!target.enable) continue;
+    checkFactor("SrcBlend", target.color.source);
+    checkFactor("DestBlend", target.color.destination);
+    checkEnum("BlendOp", target.color.op, BlendOp::Add, BlendOp::Max);
+    checkAlphaFactor("SrcBlendAlpha", target.alpha.source);
+    checkAlphaFactor("DestBlendAlpha", target.alpha.destination);
+    checkEnum("BlendOpAlpha", target.alpha.op, BlendOp::Add, BlendOp::Max);
+  }
+}
+
+// §15.6.1
+void validate(const Viewport& viewport) {
+  checkRange("The viewport's left edge", viewport.left, kViewportMin, kViewportMax);
+  checkRange("The viewport's top edge", viewport.top, kViewportMin, kViewportMax);
+  checkRange("The viewport's width", viewport.width, 0, kViewportMax - viewport.left);
+  checkRange("The viewport's height", viewport.height, 0, kViewportMax - viewport.top);
+  checkRange("The viewport's MinDepth", viewport.minDepth, 0, 1);
+  checkRange("The viewport's MaxDepth", viewport.maxDepth, viewport.minDepth, 1);
+}
+
+}  // namespace weft::core

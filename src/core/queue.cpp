@@ -1,0 +1,155 @@
+// The queue's thread, and fences.
+#include "core/queue.h"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cfenv>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+namespace weft::core {
+
+struct Fence::State {
+  std::atomic<uint64_t> value;  ///< Changed under the mutex; atomic so that polling takes no lock.
+  std::mutex mutex;
+  std::condition_variable changed;
+};
+
+Fence::Fence(uint64_t value) : state_(std::make_unique<State>()) { state_->value = value; }
+
+Fence::~Fence() = default;
+
+uint64_t Fence::value() const { return state_->value; }
+
+void Fence::signal(uint64_t value) {
+  const std::lock_guard lock(state_->mutex);
+  state_->value = value;
+  state_->changed.notify_all();
+}
+
+void Fence::wait(uint64_t value) const {
+  if (state_->value >= value) return;
+  std::unique_lock lock(state_->mutex);
+  state_->changed.wait(lock, [&] { return state_->value >= value; });
+}
+
+struct Queue::State {
+  struct Operation {
+    enum class Kind : uint8_t { Execute, Signal, Wait };
+    Kind kind = Kind::Execute;
+    const CommandList* list = nullptr;
+    std::shared_ptr<Fence> fence;
+    uint64_t value = 0;
+  };
+
+  std::unique_ptr<Executor> executor;
+  bool unfinished = false;  ///< Whether a list has been started since the last finish().
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<Operation> operations;
+  bool stopping = false;
+  std::optional<Error> failure;  ///< Written only by the queue's thread, which may read it without the lock.
+  std::thread thread;
+
+  void push(Operation operation) {
+    {
+      const std::lock_guard lock(mutex);
+      operations.push_back(std::move(operation));
+    }
+    changed.notify_one();
+  }
+
+  /// Empty once the queue is stopping and has run dry.
+  std::optional<Operation> pop() {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return stopping || !operations.empty(); });
+    if (operations.empty()) return std::nullopt;
+    Operation operation = std::move(operations.front());
+    operations.pop_front();
+    return operation;
+  }
+
+  void recordFailure(const Error& error) {
+    report("running a command list", error.what());
+    const std::lock_guard lock(mutex);
+    failure = error;
+  }
+
+  template <typename Call>
+  void callExecutor(Call call) {
+    if (failure) return;
+    try {
+      call();
+    } catch (const Error& error) {
+      recordFailure(error);
+    } catch (const std::bad_alloc&) {
+      recordFailure(Error(ErrorCode::OutOfMemory, "There is not enough memory."));
+    } catch (const std::exception& exception) {
+      recordFailure(Error(ErrorCode::Internal, exception.what()));
+    }
+  }
+
+  void finish() {
+    if (unfinished) callExecutor([&] { executor->finish(); });
+    unfinished = false;
+  }
+
+  void serve() {
+    pthread_setname_np(pthread_self(), "weft-queue");
+    // A thread inherits its creator's rounding mode and traps, and results may depend on neither.
+    std::fesetenv(FE_DFL_ENV);
+    while (const std::optional<Operation> operation = pop()) {
+      switch (operation->kind) {
+        case Operation::Kind::Execute:
+          callExecutor([&] { executor->execute(*operation->list); });
+          unfinished = true;
+          break;
+        case Operation::Kind::Signal:
+          finish();
+          operation->fence->signal(operation->value);
+          break;
+        case Operation::Kind::Wait:
+          // Work that was put off must not see what is written while the queue waits.
+          finish();
+          operation->fence->wait(operation->value);
+          break;
+      }
+    }
+    finish();
+  }
+};
+
+Queue::Queue(std::unique_ptr<Executor> executor) : state_(std::make_unique<State>()) {
+  state_->executor = std::move(executor);
+  state_->thread = std::thread(&State::serve, state_.get());
+}
+
+Queue::~Queue() {
+  {
+    const std::lock_guard lock(state_->mutex);
+    state_->stopping = true;
+  }
+  state_->changed.notify_one();
+  state_->thread.join();
+}
+
+void Queue::submit(const CommandList& list) { state_->push({.list = &list}); }
+
+void Queue::signal(std::shared_ptr<Fence> fence, uint64_t value) {
+  state_->push({.kind = State::Operation::Kind::Signal, .fence = std::move(fence), .value = value});
+}
+
+void Queue::wait(std::shared_ptr<Fence> fence, uint64_t value) {
+  state_->push({.kind = State::Operation::Kind::Wait, .fence = std::move(fence), .value = value});
+}
+
+std::optional<Error> Queue::failure() const {
+  const std::lock_guard lock(state_->mutex);
+  return state_->failure;
+}
+
+}  // namespace weft::core
