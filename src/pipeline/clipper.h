@@ -32,8 +32,8 @@ struct ClippedVertex {
   /// The share of each input vertex in this one's attributes: perspective-correct, and `noperspective`.
   std::array<float, 3> weights;
   std::array<float, 3> screenWeights;
-  bool
-      edgeVisible;  ///< Whether the edge to the next vertex is part of an input edge, for wireframe (§15.13).
+  /// Whether the edge to the next vertex is part of an input edge, for wireframe (§15.13).
+  bool edgeVisible;
 };
 
 /// A convex polygon in the input's winding, a line, or nothing.

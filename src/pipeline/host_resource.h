@@ -42,9 +42,14 @@ class HostResource : public core::Resource {
     size_t slicePitch;
   };
 
+  void layOut();
+  void allocate(size_t bytes);
+  void upload(uint32_t subresource, const core::ConstTexels& source);
+
   std::vector<Level> levels_;
   size_t arrayPitch_ = 0;
   void* allocation_ = nullptr;
+  size_t mappedBytes_ = 0;  ///< 0 if the allocation is on the heap.
   std::byte* data_ = nullptr;
   std::atomic<uint64_t> version_ = 0;
 };

@@ -1,0 +1,1 @@
+weft_folder(pipeline LINK weft_core)

@@ -1,0 +1,77 @@
+// The table of topologies, and index buffers.
+#include "pipeline/topology.h"
+
+#include <cstring>
+
+#include "base/error.h"
+#include "core/pipeline.h"
+#include "pipeline/host_resource.h"
+
+namespace weft::pipeline {
+namespace {
+
+constexpr TopologyShape kPointList = {1, 1, 1, {{{0}, {0}}}};
+constexpr TopologyShape kLineList = {2, 2, 2, {{{0, 1}, {0, 1}}}};
+constexpr TopologyShape kLineStrip = {2, 2, 1, {{{0, 1}, {0, 1}}}};
+constexpr TopologyShape kTriangleList = {3, 3, 3, {{{0, 1, 2}, {0, 1, 2}}}};
+constexpr TopologyShape kTriangleStrip = {3, 3, 1, {{{0, 1, 2}, {0, 2, 1}}}};
+constexpr TopologyShape kLineListAdjacency = {2, 4, 4, {{{1, 2}, {1, 2}}}};
+constexpr TopologyShape kLineStripAdjacency = {2, 4, 1, {{{1, 2}, {1, 2}}}};
+constexpr TopologyShape kTriangleListAdjacency = {3, 6, 6, {{{0, 2, 4}, {0, 2, 4}}}};
+constexpr TopologyShape kTriangleStripAdjacency = {3, 6, 2, {{{0, 2, 4}, {0, 4, 2}}}};
+
+template <typename Index>
+uint32_t readIndex(const std::byte* data, uint32_t position) {
+  Index index = 0;
+  std::memcpy(&index, data + position * sizeof index, sizeof index);
+  return index;
+}
+
+std::optional<uint32_t> cutIndex(core::StripCut cut, bool wide) {
+  switch (cut) {
+    case core::StripCut::Disabled: break;
+    case core::StripCut::Ones16: return UINT16_MAX;
+    case core::StripCut::Ones32: return UINT32_MAX;
+    case core::StripCut::OnesOfIndexFormat: return wide ? UINT32_MAX : UINT16_MAX;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+const TopologyShape& topologyShape(core::Topology topology) {
+  switch (topology) {
+    case core::Topology::PointList: return kPointList;
+    case core::Topology::LineList: return kLineList;
+    case core::Topology::LineStrip: return kLineStrip;
+    case core::Topology::TriangleList: return kTriangleList;
+    case core::Topology::TriangleStrip: return kTriangleStrip;
+    case core::Topology::LineListAdjacency: return kLineListAdjacency;
+    case core::Topology::LineStripAdjacency: return kLineStripAdjacency;
+    case core::Topology::TriangleListAdjacency: return kTriangleListAdjacency;
+    case core::Topology::TriangleStripAdjacency: return kTriangleStripAdjacency;
+    case core::Topology::Undefined: break;
+  }
+  fail(ErrorCode::Internal, "A draw has the undefined topology {}.", static_cast<int>(topology));
+}
+
+uint32_t IndexStream::operator[](uint32_t position) const {
+  if (position >= available) return 0;
+  return wide ? readIndex<uint32_t>(data, position) : readIndex<uint16_t>(data, position);
+}
+
+IndexStream indexStream(const core::Draw& draw) {
+  const core::IndexBufferView& view = draw.state->indexBuffer;
+  IndexStream stream;
+  stream.wide = view.format == core::Format::R32Uint;
+  stream.cut = cutIndex(draw.state->pipeline->desc().stripCut, stream.wide);
+  const size_t indexBytes = stream.wide ? sizeof(uint32_t) : sizeof(uint16_t);
+  const uint32_t stored = view.range.buffer != nullptr ? view.range.size / indexBytes : 0;
+  if (draw.arguments.first < stored) {
+    stream.data = hostAddress(view.range) + draw.arguments.first * indexBytes;
+    stream.available = stored - draw.arguments.first;
+  }
+  return stream;
+}
+
+}  // namespace weft::pipeline

@@ -1,0 +1,157 @@
+// Copies and clears.
+#include "pipeline/transfer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "base/bits.h"
+#include "format/texel.h"
+#include "pipeline/host_resource.h"
+
+namespace weft::pipeline {
+namespace {
+
+/// The size of a box of blocks.
+struct Rows {
+  size_t bytes;
+  uint32_t count;
+  uint32_t slices;
+};
+
+core::Format formatOf(const core::CopyLocation& location) {
+  const core::ResourceDesc& desc = location.resource->desc();
+  return desc.dimension == core::Dimension::Buffer ? location.format : desc.format;
+}
+
+/// The box of blocks that starts at texel (x, y, z).
+core::Texels texelsAt(const core::CopyLocation& location, uint32_t x, uint32_t y, uint32_t z) {
+  const HostResource& resource = HostResource::from(*location.resource);
+  core::Texels texels =
+      resource.desc().dimension == core::Dimension::Buffer
+          ? core::Texels{resource.data() + location.offset, location.rowPitch, location.slicePitch}
+          : resource.texels(location.subresource);
+  const format::FormatInfo& info = format::info(formatOf(location));
+  texels.data += z * texels.slicePitch + y / info.blockHeight * texels.rowPitch +
+                 size_t{x} / info.blockWidth * info.blockBytes;
+  return texels;
+}
+
+const std::byte* endOf(const core::Texels& texels, const Rows& rows) {
+  return texels.data + (rows.slices - 1) * texels.slicePitch + (rows.count - 1) * texels.rowPitch +
+         rows.bytes;
+}
+
+void copyRows(const core::Texels& to, const core::Texels& from, const Rows& rows) {
+  for (uint32_t z = 0; z < rows.slices; ++z) {
+    for (uint32_t y = 0; y < rows.count; ++y) {
+      std::memcpy(to.data + z * to.slicePitch + y * to.rowPitch,
+                  from.data + z * from.slicePitch + y * from.rowPitch, rows.bytes);
+    }
+  }
+}
+
+/// Calls `visit(firstTexel)` for each row of a rectangle in every slice of a view.
+template <typename Visit>
+void forEachRow(const core::TargetView& view, const core::Rect& rect, const Visit& visit) {
+  const size_t texelBytes = format::info(view.format).blockBytes;
+  for (uint32_t slice = 0; slice < view.sliceCount; ++slice) {
+    const core::Texels texels = targetTexels(view, slice);
+    for (int32_t y = rect.top; y < rect.bottom; ++y)
+      visit(texels.data + y * texels.rowPitch + rect.left * texelBytes);
+  }
+  HostResource::from(*view.resource).markChanged();
+}
+
+void fill(const core::TargetView& view, const core::Rect& rect, const void* texel) {
+  const size_t texelBytes = format::info(view.format).blockBytes;
+  std::vector<std::byte> row((rect.right - rect.left) * texelBytes);
+  for (size_t at = 0; at < row.size(); at += texelBytes) std::memcpy(&row[at], texel, texelBytes);
+  forEachRow(view, rect, [&](std::byte* start) { std::memcpy(start, row.data(), row.size()); });
+}
+
+/// Sets one channel of a depth-stencil format and keeps the other.
+void fillChannel(const core::TargetView& view, const core::Rect& rect, format::Channel channel,
+                 uint32_t value) {
+  const size_t texelBytes = format::info(view.format).blockBytes;
+  const uint32_t shift = channel.offset % 32;
+  const uint32_t kept = ~(lowBits(channel.bits) << shift);
+  const uint32_t bits = format::packChannel(channel, value) << shift;
+  forEachRow(view, rect, [&](std::byte* start) {
+    std::byte* address = start + channel.offset / 32 * sizeof(uint32_t);
+    for (int32_t x = rect.left; x < rect.right; ++x, address += texelBytes) {
+      uint32_t word = 0;
+      std::memcpy(&word, address, sizeof word);
+      word = (word & kept) | bits;
+      std::memcpy(address, &word, sizeof word);
+    }
+  });
+}
+
+template <typename Integer>
+uint32_t truncated(float value) {
+  using Limits = std::numeric_limits<Integer>;
+  return std::isnan(value) ? 0
+                           : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
+}
+
+}  // namespace
+
+void run(const core::CopyBuffer& copy) {
+  HostResource& destination = HostResource::from(*copy.destination);
+  std::memmove(destination.data() + copy.destinationOffset, hostAddress(copy.source), copy.source.size);
+  destination.markChanged();
+}
+
+void run(const core::CopyTexture& copy) {
+  const core::Box& box = copy.sourceBox;
+  const core::Format sourceFormat = formatOf(copy.source);
+  const Rows rows = {format::rowBytes(sourceFormat, box.extent.width),
+                     format::rowCount(sourceFormat, box.extent.height), box.extent.depth};
+  const core::Texels to = texelsAt(copy.destination, copy.x, copy.y, copy.z);
+  const core::Texels from = texelsAt(copy.source, box.x, box.y, box.z);
+
+  if (copy.destination.resource == copy.source.resource && to.data < endOf(from, rows) &&
+      from.data < endOf(to, rows)) {
+    std::vector<std::byte> bytes(rows.bytes * rows.count * rows.slices);
+    const core::Texels between = {bytes.data(), rows.bytes, rows.bytes * rows.count};
+    copyRows(between, from, rows);
+    copyRows(to, between, rows);
+  } else {
+    copyRows(to, from, rows);
+  }
+  HostResource::from(*copy.destination.resource).markChanged();
+}
+
+void run(const core::ClearRenderTarget& clear) {
+  fill(clear.view, clear.rect, clearTexel(clear.view.format, clear.color).data());
+}
+
+void run(const core::ClearDepthStencil& clear) {
+  const format::FormatInfo& info = format::info(clear.view.format);
+  const format::Texel value = {std::bit_cast<uint32_t>(clear.depth), clear.stencil};
+  if (clear.clearDepth && (clear.clearStencil || !info.hasStencil)) {
+    format::Texel packed{};
+    format::packTexel(clear.view.format, value, packed.data());
+    fill(clear.view, clear.rect, packed.data());
+  } else if (clear.clearDepth) {
+    fillChannel(clear.view, clear.rect, info.channels[0], value[0]);
+  } else if (clear.clearStencil && info.hasStencil) {
+    fillChannel(clear.view, clear.rect, info.channels[1], value[1]);
+  }
+}
+
+std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color) {
+  format::Texel texel = format::toTexel(color);
+  const format::NumericType type = format::info(format).type();
+  for (size_t c = 0; c < texel.size(); ++c) {
+    if (type == format::NumericType::Uint) texel[c] = truncated<uint32_t>(color[c]);
+    if (type == format::NumericType::Sint) texel[c] = truncated<int32_t>(color[c]);
+  }
+  std::array<std::byte, 16> bytes{};
+  format::packTexel(format, texel, bytes.data());
+  return bytes;
+}
+
+}  // namespace weft::pipeline
