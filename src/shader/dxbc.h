@@ -16,7 +16,8 @@ Program readDxbc(std::span<const uint8_t> bytes);
 /// The input signature of a whole shader, or of a container that holds nothing else.
 Signature readInputSignature(std::span<const uint8_t> bytes);
 
-/// A checksummed container. Source lines, if there are any, go in a chunk that other readers skip.
+/// Validates the program and makes a checksummed container.
+/// Source lines, if there are any, go in a chunk that other readers skip.
 std::vector<uint8_t> writeDxbc(const Program& program);
 
 /// A container that holds only an input signature, as D3DGetInputSignatureBlob makes.

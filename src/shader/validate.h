@@ -14,4 +14,7 @@ namespace weft::shader {
 ///   each routine ends with ret; calls name a label, never recurse and nest at most kMaxCallDepth deep.
 void validate(const Program& program);
 
+/// Throws an Error unless each element has a known type and lies within the registers.
+void validate(const Signature& signature);
+
 }  // namespace weft::shader

@@ -1,0 +1,252 @@
+// Reads and writes the RDEF chunk, whose records point at each other by offset.
+#include "base/error.h"
+#include "shader/chunks.h"
+
+namespace weft::shader {
+namespace {
+
+constexpr uint32_t kModel50 = 0x500;
+constexpr uint32_t kModel51 = 0x501;
+constexpr uint32_t kModel51Marker = 0x25441313;
+constexpr uint32_t kNone = ~0U;
+constexpr uint32_t kWord = sizeof(uint32_t);
+
+/// Record sizes in bytes, which grew with the shader model.
+struct Sizes {
+  explicit Sizes(uint32_t model)
+      : header(model >= kModel50 ? 60 : 28),
+        binding(model >= kModel51 ? 40 : 32),
+        variable(model >= kModel50 ? 40 : 24),
+        type(model >= kModel50 ? 36 : 16) {}
+
+  uint32_t header, binding, variable, type;
+  static constexpr uint32_t kBuffer = 24;
+  static constexpr uint32_t kMember = 12;
+};
+
+class ReflectionReader {
+ public:
+  explicit ReflectionReader(ByteSpan data) : chunk_(data, "the reflection data") {}
+
+  Reflection read() {
+    ByteReader header = chunk_;
+    Reflection reflection;
+    reflection.buffers.resize(header.count(Sizes::kBuffer));
+    const uint32_t buffersOffset = header.word();
+    reflection.bindings.resize(header.count(Sizes(0).binding));
+    const uint32_t bindingsOffset = header.word();
+    model_ = header.half();
+    header.half();
+    reflection.compileFlags = header.word();
+    reflection.creator = name(header);
+
+    ByteReader in = chunk_.at(buffersOffset);
+    for (ReflectedBuffer& buffer : reflection.buffers) readBuffer(in, buffer);
+    in = chunk_.at(bindingsOffset);
+    for (ReflectedBinding& binding : reflection.bindings) readBinding(in, binding);
+    return reflection;
+  }
+
+ private:
+  // Records may be shared, so a small chunk can describe an endless or enormous tree.
+  static constexpr int kMaxTypeDepth = 64;
+  static constexpr size_t kMaxExpandedBytes = 64 << 20;
+
+  void spend(size_t bytes) {
+    spent_ += bytes;
+    if (spent_ > kMaxExpandedBytes) {
+      failInvalid("The shader's reflection data expands to more than {} bytes.", kMaxExpandedBytes);
+    }
+  }
+
+  std::string name(ByteReader& in) {
+    std::string text = in.string();
+    spend(text.size());
+    return text;
+  }
+
+  void readBinding(ByteReader& in, ReflectedBinding& binding) {
+    binding.name = name(in);
+    binding.kind = static_cast<BindingKind>(in.word());
+    binding.returnType = static_cast<ReturnType>(in.word());
+    binding.dimension = static_cast<ViewDimension>(in.word());
+    binding.sampleCount = in.word();
+    binding.reg = in.word();
+    binding.count = in.word();
+    binding.flags = in.word();
+    binding.space = model_ >= kModel51 ? in.word() : 0;
+    binding.id = model_ >= kModel51 ? in.word() : binding.reg;
+  }
+
+  void readBuffer(ByteReader& in, ReflectedBuffer& buffer) {
+    buffer.name = name(in);
+    const uint32_t recordSize = Sizes(model_).variable;
+    const uint32_t count = in.count(recordSize);
+    spend(count * sizeof(ReflectedVariable));
+    buffer.variables.resize(count);
+    size_t offset = in.word();
+    for (ReflectedVariable& variable : buffer.variables) {
+      readVariable(chunk_.at(offset), variable);
+      offset += recordSize;
+    }
+    buffer.size = in.word();
+    buffer.flags = in.word();
+    buffer.kind = static_cast<BufferKind>(in.word());
+  }
+
+  void readVariable(ByteReader in, ReflectedVariable& variable) {
+    variable.name = name(in);
+    variable.offset = in.word();
+    variable.size = in.word();
+    variable.flags = in.word();
+    readType(chunk_.at(in.word()), variable.type, 0);
+    if (const uint32_t offset = in.word()) {
+      const ByteSpan value = chunk_.at(offset).take(variable.size);
+      spend(value.size());
+      variable.defaultValue.assign(value.begin(), value.end());
+    }
+  }
+
+  void readType(ByteReader in, ReflectedType& type, int depth) {
+    if (depth > kMaxTypeDepth)
+      failInvalid("The shader's reflected types nest more than {} deep.", kMaxTypeDepth);
+    type.variableClass = static_cast<VariableClass>(in.half());
+    type.type = static_cast<VariableType>(in.half());
+    type.rows = in.half();
+    type.columns = in.half();
+    type.elements = in.half();
+    const uint16_t memberCount = in.half();
+    ByteReader members = chunk_.at(in.word());
+    if (model_ >= kModel50) {
+      in.take(4 * kWord);  // Base classes and interfaces.
+      if (ByteReader(in).word() != 0) type.name = name(in);
+    }
+    spend(memberCount * sizeof(ReflectedMember));
+    type.members.resize(memberCount);
+    for (ReflectedMember& member : type.members) {
+      member.name = name(members);
+      readType(chunk_.at(members.word()), member.type, depth + 1);
+      member.offset = members.word();
+    }
+  }
+
+  ByteReader chunk_;
+  uint32_t model_ = 0;
+  size_t spent_ = 0;
+};
+
+/// Writes what a record points at before the record, so that each offset is known when it is needed.
+class ReflectionWriter {
+ public:
+  explicit ReflectionWriter(const Program& program)
+      : program_(program), model_(program.majorVersion << 8 | program.minorVersion) {}
+
+  Bytes write(const Reflection& reflection) {
+    constexpr uint32_t kStageCodes[kStageCount] = {0xFFFE, 0x4853, 0x4453, 0x4753, 0xFFFF, 0x4353};
+    const Sizes sizes(model_);
+    out_.append(Bytes(sizes.header));
+    Words header;
+    header.push_back(static_cast<uint32_t>(reflection.buffers.size()));
+    header.push_back(table(reflection.buffers));
+    header.push_back(static_cast<uint32_t>(reflection.bindings.size()));
+    header.push_back(table(reflection.bindings));
+    header.push_back(model_ | kStageCodes[static_cast<size_t>(program_.stage)] << 16);
+    header.push_back(reflection.compileFlags);
+    header.push_back(out_.string(reflection.creator));
+    if (model_ >= kModel50) {
+      header.insert(header.end(),
+                    {model_ >= kModel51 ? kModel51Marker : fourCc("RD11"), sizes.header, Sizes::kBuffer,
+                     sizes.binding, sizes.variable, sizes.type, Sizes::kMember, 0});
+    }
+    for (size_t i = 0; i < header.size(); ++i) out_.patch(i * kWord, header[i]);
+    return out_.finish();
+  }
+
+ private:
+  using Words = std::vector<uint32_t>;
+
+  uint32_t place(const Words& words) {
+    if (words.empty()) return 0;
+    const uint32_t offset = out_.align();
+    out_.words(words);
+    return offset;
+  }
+
+  template <typename Item>
+  uint32_t table(const std::vector<Item>& items) {
+    Words all;
+    for (const Item& item : items) {
+      const Words words = record(item);
+      all.insert(all.end(), words.begin(), words.end());
+    }
+    return place(all);
+  }
+
+  Words record(const ReflectedBinding& binding) {
+    Words words = {out_.string(binding.name),
+                   static_cast<uint32_t>(binding.kind),
+                   static_cast<uint32_t>(binding.returnType),
+                   static_cast<uint32_t>(binding.dimension),
+                   binding.sampleCount,
+                   binding.reg,
+                   binding.count,
+                   binding.flags};
+    if (model_ >= kModel51) words.insert(words.end(), {binding.space, binding.id});
+    return words;
+  }
+
+  Words record(const ReflectedBuffer& buffer) {
+    return {out_.string(buffer.name),
+            static_cast<uint32_t>(buffer.variables.size()),
+            table(buffer.variables),
+            buffer.size,
+            buffer.flags,
+            static_cast<uint32_t>(buffer.kind)};
+  }
+
+  Words record(const ReflectedVariable& variable) {
+    Words words = {out_.string(variable.name),
+                   variable.offset,
+                   variable.size,
+                   variable.flags,
+                   place(record(variable.type)),
+                   0};
+    if (!variable.defaultValue.empty()) {
+      words.back() = out_.align();
+      Bytes value = variable.defaultValue;
+      value.resize(variable.size);
+      out_.append(value);
+    }
+    // The textures and samplers inside a class instance.
+    if (model_ >= kModel50) words.insert(words.end(), {kNone, 0, kNone, 0});
+    return words;
+  }
+
+  Words record(const ReflectedType& type) {
+    const auto pair = [](auto low, auto high) {
+      return static_cast<uint32_t>(low) | static_cast<uint32_t>(high) << 16;
+    };
+    Words words = {pair(type.variableClass, type.type), pair(type.rows, type.columns),
+                   pair(type.elements, type.members.size()), table(type.members)};
+    if (model_ >= kModel50) words.insert(words.end(), {0, 0, 0, 0, out_.string(type.name)});
+    return words;
+  }
+
+  Words record(const ReflectedMember& member) {
+    return {out_.string(member.name), place(record(member.type)), member.offset};
+  }
+
+  const Program& program_;
+  uint32_t model_;
+  ByteWriter out_;
+};
+
+}  // namespace
+
+Reflection readReflection(ByteSpan data) { return ReflectionReader(data).read(); }
+
+Chunk writeReflection(const Program& program) {
+  return {fourCc("RDEF"), ReflectionWriter(program).write(*program.reflection)};
+}
+
+}  // namespace weft::shader

@@ -1,0 +1,38 @@
+// One table of the properties of each register type.
+#pragma once
+
+#include <string_view>
+
+#include "shader/program.h"
+
+namespace weft::shader {
+
+struct RegisterInfo {
+  enum class Role : uint8_t { Storage, Constant, Input, Output, Binding, Other };
+
+  RegisterType type;
+  std::string_view name;  ///< As listings spell it.
+  Role role;
+  uint8_t indexCount;  ///< Before model 5.1, and leaving out an input's vertex index.
+  Selection declared;  ///< How a declaration spells an input's or output's components.
+  uint8_t stages;      ///< Bit n is set if Stage n has the register.
+
+  bool existsIn(Stage stage) const { return (stages >> static_cast<int>(stage) & 1) != 0; }
+};
+
+/// Throws an Error if there is no such type.
+const RegisterInfo& info(RegisterType type);
+
+/// The register that a declaration names.
+Operand declaredOperand(const IoDeclaration& declaration);
+
+/// Whether the pipeline makes this value (§4.4.4), rather than interprets one that a shader made (§4.4.5).
+bool isGenerated(SystemValue value);
+
+/// The declaration of a t# or u# operand; null for any other operand.
+const ResourceDeclaration* findResource(const Program& program, const Operand& operand);
+
+/// The program's own body, then its hull phases.
+std::vector<const Body*> bodies(const Program& program);
+
+}  // namespace weft::shader

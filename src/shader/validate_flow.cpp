@@ -1,0 +1,101 @@
+// The rules of control flow (§7.2, §22.7).
+#include "shader/validate_flow.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+
+namespace weft::shader {
+
+void FlowChecker::open(Opcode opener) {
+  if (blocks_.size() == kMaxFlowDepth) failInvalid("nests more than {} deep", kMaxFlowDepth);
+  blocks_.push_back({opener});
+}
+
+FlowChecker::Block& FlowChecker::innermost(Opcode opener, Opcode alternative) {
+  if (blocks_.empty() || (blocks_.back().opener != opener && blocks_.back().opener != alternative)) {
+    failInvalid("has no matching {}", info(opener).name);
+  }
+  return blocks_.back();
+}
+
+bool FlowChecker::isInside(Opcode opener) const {
+  return std::ranges::find(blocks_, opener, &Block::opener) != blocks_.end();
+}
+
+void FlowChecker::check(const Instruction& instruction) {
+  using enum Opcode;
+  const Opcode opcode = instruction.opcode;
+  const auto close = [&](Opcode opener, Opcode alternative) {
+    innermost(opener, alternative);
+    blocks_.pop_back();
+  };
+  if (previous_ == Switch && opcode != Case && opcode != Default && opcode != EndSwitch) {
+    failInvalid("comes before its switch's first case");
+  }
+  switch (opcode) {
+    case If:
+    case Loop:
+    case Switch: open(opcode); break;
+    case Else: innermost(If, If).opener = Else; break;
+    case EndIf: close(If, Else); break;
+    case EndLoop: close(Loop, Loop); break;
+    case EndSwitch: close(Switch, Switch); break;
+    case Case: {
+      const Operand& value = instruction.src[0];
+      if (value.type != RegisterType::Immediate32 || value.negate || value.absolute)
+        failInvalid("needs a plain immediate");
+      if (!innermost(Switch, Switch).cases.insert(value.value[0]).second) {
+        failInvalid("repeats the case {}", value.value[0]);
+      }
+      break;
+    }
+    case Default:
+      if (std::exchange(innermost(Switch, Switch).hasDefault, true)) failInvalid("is its switch's second");
+      break;
+    case Break:
+    case BreakC:
+      if (!isInside(Loop) && !isInside(Switch)) failInvalid("is outside any loop or switch");
+      break;
+    case Continue:
+    case ContinueC:
+      if (!isInside(Loop)) failInvalid("is outside any loop");
+      break;
+    case Call:
+    case CallC: current_->callees.insert(instruction.src.back().reg()); break;
+    case Label: {
+      if (!blocks_.empty() || previous_ != Ret) failInvalid("does not follow the ret that ends a routine");
+      const auto [routine, isNew] = subroutines_.try_emplace(instruction.src[0].reg());
+      if (!isNew) failInvalid("repeats the label l{}", routine->first);
+      current_ = &routine->second;
+      break;
+    }
+    default: break;
+  }
+  previous_ = opcode;
+}
+
+uint32_t FlowChecker::height(Routine& routine, uint32_t depth) {
+  if (depth + routine.height.value_or(0) > kMaxCallDepth) {
+    failInvalid("The shader's calls recurse, or nest more than {} deep.", kMaxCallDepth);
+  }
+  if (routine.height) return *routine.height;
+  uint32_t longest = 0;
+  for (const uint32_t label : routine.callees) {
+    const auto callee = subroutines_.find(label);
+    if (callee == subroutines_.end()) failInvalid("The shader calls l{}, but has no such label.", label);
+    longest = std::max(longest, 1 + height(callee->second, depth + 1));
+  }
+  routine.height = longest;
+  return longest;
+}
+
+void FlowChecker::finish() {
+  if (!blocks_.empty()) failInvalid("The shader ends inside an open {}.", info(blocks_.back().opener).name);
+  if (previous_ != Opcode::Ret) failInvalid("The shader does not end with ret.");
+  height(main_, 0);
+  for (auto& [label, routine] : subroutines_) height(routine, 0);
+}
+
+}  // namespace weft::shader

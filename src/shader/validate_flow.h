@@ -1,0 +1,43 @@
+// Checks that control flow nests properly and that calls end.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "shader/program.h"
+
+namespace weft::shader {
+
+class FlowChecker {
+ public:
+  /// Takes a body's instructions in order, their operands already checked. What it throws is the rest of a
+  /// sentence whose subject is the instruction.
+  void check(const Instruction& instruction);
+
+  /// Throws a whole sentence.
+  void finish();
+
+ private:
+  struct Block {
+    Opcode opener;  ///< If, Else, Loop or Switch.
+    std::set<uint32_t> cases;
+    bool hasDefault = false;
+  };
+  struct Routine {
+    std::set<uint32_t> callees;
+    std::optional<uint32_t> height;  ///< The longest chain of calls that starts here, once it is known.
+  };
+
+  void open(Opcode opener);
+  Block& innermost(Opcode opener, Opcode alternative);
+  bool isInside(Opcode opener) const;
+  uint32_t height(Routine& routine, uint32_t depth);
+
+  std::vector<Block> blocks_;
+  Routine main_;
+  std::map<uint32_t, Routine> subroutines_;
+  Routine* current_ = &main_;
+  Opcode previous_ = Opcode::Nop;
+};
+
+}  // namespace weft::shader
