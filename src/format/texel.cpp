@@ -33,6 +33,13 @@ double clampNumber(float value, double low, double high) {
   return std::isnan(value) ? 0 : std::clamp<double>(value, low, high);
 }
 
+/// Clamp, scale, add a half, truncate (§3.2.3.6).
+uint32_t quantise(float value, uint32_t bits) {
+  const double scaled = clampNumber(value, 0, 1) * lowBits(bits);
+  return static_cast<uint32_t>(bits <= kWidestUnormInFloat ? std::floor(static_cast<float>(scaled) + 0.5F)
+                                                           : std::floor(scaled + 0.5));
+}
+
 int32_t signExtend(uint32_t stored, uint32_t bits) {
   return static_cast<int32_t>(stored << (32 - bits)) >> (32 - bits);
 }
@@ -177,10 +184,11 @@ uint32_t packChannel(Channel channel, uint32_t value) {
   const uint32_t mask = lowBits(channel.bits);
   const auto signedLimit = static_cast<int32_t>(mask >> 1);
   switch (channel.type) {
-    // The products are exact in double.
-    case NumericType::Unorm:
-      return static_cast<uint32_t>(std::floor(clampNumber(floatOf(value), 0, 1) * mask + 0.5));
-    case NumericType::Snorm: return std::lround(clampNumber(floatOf(value), -1, 1) * signedLimit) & mask;
+    case NumericType::Unorm: return quantise(floatOf(value), channel.bits);
+    case NumericType::Snorm: {
+      const uint32_t magnitude = quantise(std::abs(floatOf(value)), channel.bits - 1);
+      return (floatOf(value) < 0 ? -magnitude : magnitude) & mask;
+    }
     case NumericType::Uint: return std::min(value, mask);
     case NumericType::Sint:
       return std::clamp(static_cast<int32_t>(value), -signedLimit - 1, signedLimit) & mask;

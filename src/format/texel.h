@@ -19,6 +19,10 @@ using Color = std::array<float, 4>;
 constexpr Texel toTexel(const Color& color) { return std::bit_cast<Texel>(color); }
 constexpr Color toColor(const Texel& texel) { return std::bit_cast<Color>(texel); }
 
+/// Normalised channels up to this width are rounded in float arithmetic, and wider ones in double, which they
+/// need to stay within 0.6 of a step.
+constexpr uint32_t kWidestUnormInFloat = 16;
+
 /// (0, 0, 0, 1), which stands in for missing channels; the 1 is an integer for integer formats (§19.1.3.3).
 Texel defaultTexel(Format format);
 
