@@ -1,0 +1,1 @@
+weft_folder(reference LINK weft_pipeline)

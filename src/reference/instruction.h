@@ -1,0 +1,20 @@
+// What one instruction other than flow control computes.
+#pragma once
+
+#include "reference/invocation.h"
+
+namespace weft::reference {
+
+/// A quad's pixels are its upper left, upper right, lower left and lower right.
+constexpr uint32_t kQuadLanes = 4;
+
+/// A value for each destination.
+using InstructionResult = std::array<Register, 2>;
+
+/// Computes an instruction for `lanes[lane]`, and changes nothing. Derivatives read the registers of the
+/// other lanes, whether or not flow control has them running.
+InstructionResult evaluate(const shader::Program& program, const ShaderBindings& bindings,
+                           const shader::Instruction& instruction, std::span<Invocation> lanes,
+                           uint32_t lane);
+
+}  // namespace weft::reference

@@ -1,0 +1,239 @@
+// Flow control, with a mask of the lanes that are running (§22.7).
+#include "reference/interpreter.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/bits.h"
+#include "base/error.h"
+
+namespace weft::reference {
+namespace {
+
+using shader::Instruction;
+using shader::Opcode;
+
+/// Bit i stands for lane i.
+using LaneMask = uint32_t;
+
+/// The lanes that have left the body of the innermost loop or switch. A lane that returns joins no mask.
+struct Exits {
+  LaneMask broken = 0;
+  LaneMask continued = 0;
+};
+
+struct Run {
+  const shader::Program& program;
+  const std::vector<uint32_t>& links;
+  const ShaderBindings& bindings;
+  std::span<Invocation> lanes;
+  uint32_t iterations = 0;
+  bool abandoned = false;
+
+  const Instruction& at(uint32_t position) const { return program.instructions[position]; }
+  RegisterFile registers(uint32_t lane) const { return {program, bindings, lanes[lane]}; }
+
+  template <typename Predicate>
+  LaneMask lanesWhere(LaneMask among, const Predicate& predicate) const {
+    LaneMask found = 0;
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
+      if ((among >> lane & 1) != 0 && predicate(lane)) found |= 1U << lane;
+    }
+    return found;
+  }
+
+  /// The lanes in which an instruction's _z or _nz test passes; all of them if it has none.
+  LaneMask passing(const Instruction& instruction, LaneMask active) const {
+    if (!shader::info(instruction.opcode).has(shader::kTests)) return active;
+    return lanesWhere(active, [&](uint32_t lane) {
+      return (registers(lane).read(instruction.src[0], 'u')[0] != 0) == instruction.testNonZero;
+    });
+  }
+
+  /// Runs the instructions from `begin` up to `end`, and returns the lanes that get there.
+  LaneMask block(uint32_t begin, uint32_t end, LaneMask active, Exits& exits) {
+    for (uint32_t position = begin; position < end && active != 0 && !abandoned; ++position) {
+      const Instruction& instruction = at(position);
+      const LaneMask chosen = passing(instruction, active);
+      switch (instruction.opcode) {
+        case Opcode::If: active = branch(position, chosen, active & ~chosen, exits); break;
+        case Opcode::Loop: active = loop(position, active); break;
+        case Opcode::Switch: active = select(position, active, exits); break;
+        case Opcode::Call:
+        case Opcode::CallC: routine(links[position] + 1, chosen); break;
+        case Opcode::Break:
+        case Opcode::BreakC:
+          exits.broken |= chosen;
+          active &= ~chosen;
+          break;
+        case Opcode::Continue:
+        case Opcode::ContinueC:
+          exits.continued |= chosen;
+          active &= ~chosen;
+          break;
+        case Opcode::Ret:
+        case Opcode::RetC: active &= ~chosen; break;
+        case Opcode::Discard: discard(chosen); break;
+        default: execute(instruction, active);
+      }
+    }
+    return abandoned ? 0 : active;
+  }
+
+  /// Runs one part of a construct, and moves `position` from its first instruction to the one that ends it.
+  LaneMask part(uint32_t& position, LaneMask active, Exits& exits) {
+    const uint32_t begin = position + 1;
+    position = links[position];
+    return block(begin, position, active, exits);
+  }
+
+  LaneMask branch(uint32_t& position, LaneMask taken, LaneMask others, Exits& exits) {
+    taken = part(position, taken, exits);
+    if (at(position).opcode == Opcode::Else) others = part(position, others, exits);
+    return taken | others;
+  }
+
+  LaneMask loop(uint32_t& position, LaneMask active) {
+    Exits exits;
+    while (active != 0) {
+      if (++iterations > kMaxLoopIterations) {
+        failInvalid("A {} shader was still looping after {} iterations; check that its loops end.",
+                    shader::stageName(program.stage), kMaxLoopIterations);
+      }
+      exits.continued = 0;
+      active = block(position + 1, links[position], active, exits);
+      active |= exits.continued;
+    }
+    position = links[position];
+    return exits.broken;
+  }
+
+  LaneMask select(uint32_t& position, LaneMask active, Exits& outer) {
+    std::array<uint32_t, kQuadLanes> selectors{};
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane)
+      selectors[lane] = registers(lane).read(at(position).src[0], 'i')[0];
+    const auto matching = [&](const Instruction& label) {
+      return lanesWhere(active, [&](uint32_t lane) { return selectors[lane] == label.src[0].value[0]; });
+    };
+    LaneMask unmatched = active;
+    for (uint32_t label = links[position]; at(label).opcode != Opcode::EndSwitch; label = links[label]) {
+      if (at(label).opcode == Opcode::Case) unmatched &= ~matching(at(label));
+    }
+
+    Exits exits;
+    LaneMask running = 0;
+    position = links[position];
+    while (at(position).opcode != Opcode::EndSwitch) {
+      running |= at(position).opcode == Opcode::Case ? matching(at(position)) : std::exchange(unmatched, 0);
+      running = part(position, running, exits);
+    }
+    outer.continued |= exits.continued;
+    return running | unmatched | exits.broken;
+  }
+
+  /// Ends when every lane has returned.
+  void routine(uint32_t begin, LaneMask active) {
+    Exits none;
+    block(begin, program.instructions.size(), active, none);
+  }
+
+  /// A discarded pixel runs on, for its neighbours' derivatives (§22.5.1).
+  void discard(LaneMask chosen) {
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) lanes[lane].discarded |= (chosen >> lane & 1) != 0;
+    abandoned =
+        std::ranges::all_of(lanes, [](const Invocation& pixel) { return pixel.helper || pixel.discarded; });
+  }
+
+  /// Every lane reads before any writes, since a derivative's destination may be its source.
+  void execute(const Instruction& instruction, LaneMask active) const {
+    std::array<InstructionResult, kQuadLanes> results;
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
+      if ((active >> lane & 1) != 0) results[lane] = evaluate(program, bindings, instruction, lanes, lane);
+    }
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
+      if ((active >> lane & 1) != 0) registers(lane).write(instruction, results[lane]);
+    }
+  }
+};
+
+uint32_t findLabel(const std::vector<Instruction>& instructions, const shader::Operand& label) {
+  const auto found = std::ranges::find_if(instructions, [&](const Instruction& instruction) {
+    return instruction.opcode == Opcode::Label && instruction.src[0].reg() == label.reg();
+  });
+  return found - instructions.begin();
+}
+
+std::vector<uint32_t> linkFlowControl(const std::vector<Instruction>& instructions) {
+  std::vector<uint32_t> links(instructions.size());
+  std::vector<uint32_t> open;
+  for (uint32_t position = 0; position < instructions.size(); ++position) {
+    switch (instructions[position].opcode) {
+      case Opcode::If:
+      case Opcode::Loop:
+      case Opcode::Switch: open.push_back(position); break;
+      case Opcode::Else:
+      case Opcode::Case:
+      case Opcode::Default: links[std::exchange(open.back(), position)] = position; break;
+      case Opcode::EndIf:
+      case Opcode::EndLoop:
+      case Opcode::EndSwitch:
+        links[open.back()] = position;
+        open.pop_back();
+        break;
+      case Opcode::Call:
+      case Opcode::CallC: links[position] = findLabel(instructions, instructions[position].src.back()); break;
+      default: break;
+    }
+  }
+  return links;
+}
+
+void start(const shader::Program& program, Invocation& invocation) {
+  invocation.outputs = {};
+  invocation.outputDepth = 0;
+  invocation.outputCoverage = 0;
+  invocation.discarded = false;
+  invocation.temps.assign(program.tempCount, {});
+  invocation.indexableTemps.resize(program.indexableTemps.size());
+  for (size_t i = 0; i < program.indexableTemps.size(); ++i) {
+    invocation.indexableTemps[i].assign(program.indexableTemps[i].count, {});
+  }
+}
+
+}  // namespace
+
+void checkSupported(const shader::Program& program) {
+  if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
+    failNotImplemented(std::string(shader::stageName(program.stage)) + " shaders");
+  }
+  if (program.isAtLeast(5, 1)) failNotImplemented("shader model 5.1");
+  if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
+  for (const shader::ResourceDeclaration& resource : program.resources) {
+    if (resource.dimension == shader::ResourceDimension::Texture2DMs ||
+        resource.dimension == shader::ResourceDimension::Texture2DMsArray) {
+      failNotImplemented("multisampled textures in shaders");
+    }
+  }
+  if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
+  for (const shader::IoDeclaration& input : program.inputs) {
+    if (input.type == shader::RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
+  }
+  for (const Instruction& instruction : program.instructions) {
+    const shader::OpcodeInfo& info = shader::info(instruction.opcode);
+    if (info.has(shader::kDouble) || info.has(shader::kUnordered) || info.has(shader::kMultisample)) {
+      failNotImplemented("the shader instruction " + std::string(info.name));
+    }
+  }
+}
+
+Interpreter::Interpreter(const shader::Program& program)
+    : program_(program), links_(linkFlowControl(program.instructions)) {
+  checkSupported(program);
+}
+
+void Interpreter::run(const ShaderBindings& bindings, std::span<Invocation> lanes) const {
+  for (Invocation& invocation : lanes) start(program_, invocation);
+  Run{program_, links_, bindings, lanes}.routine(0, lowBits(lanes.size()));
+}
+
+}  // namespace weft::reference

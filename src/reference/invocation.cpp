@@ -1,0 +1,106 @@
+// Operand addressing, modifiers and saturation.
+#include "reference/invocation.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace weft::reference {
+namespace {
+
+using shader::RegisterType;
+
+constexpr uint32_t kSignBit = 0x80000000;
+
+uint32_t applyModifiers(uint32_t bits, const shader::Operand& source, char type) {
+  if (type == 'i' || type == 'u') {
+    if (source.absolute && (bits & kSignBit) != 0) bits = 0 - bits;
+    return source.negate ? 0 - bits : bits;
+  }
+  if (source.absolute) bits &= ~kSignBit;
+  if (source.negate) bits ^= kSignBit;
+  return type == 'f' ? asBits(flushDenormal(asFloat(bits))) : bits;
+}
+
+std::span<uint32_t> elementOf(std::span<Register> registers, uint32_t index) {
+  return index < registers.size() ? std::span<uint32_t>(registers[index]) : std::span<uint32_t>();
+}
+
+}  // namespace
+
+Register RegisterFile::read(const shader::Operand& source, char type) const {
+  const Register stored = fetch(source);
+  Register value;
+  for (size_t c = 0; c < value.size(); ++c)
+    value[c] = applyModifiers(stored[source.swizzle[c]], source, type);
+  return value;
+}
+
+void RegisterFile::write(const shader::Instruction& instruction, std::span<const Register> results) const {
+  std::array<std::span<uint32_t>, 2> destinations;
+  for (size_t i = 0; i < instruction.dst.size(); ++i) destinations[i] = storage(instruction.dst[i]);
+
+  const std::string_view types = shader::info(instruction.opcode).destinations;
+  for (size_t i = 0; i < instruction.dst.size(); ++i) {
+    for (uint32_t c = 0; c < destinations[i].size(); ++c) {
+      if (!instruction.dst[i].writes(c)) continue;
+      uint32_t bits = results[i][c];
+      if (types[i] == 'f' || instruction.saturate) bits = asBits(flushDenormal(asFloat(bits)));
+      if (instruction.saturate) bits = asBits(clampNumber(asFloat(bits), 0, 1));
+      destinations[i][c] = bits;
+    }
+  }
+}
+
+uint32_t RegisterFile::resolve(const shader::Index& index) const {
+  return index.offset + (index.relative ? read(*index.relative, 'u')[0] : 0);
+}
+
+Register RegisterFile::fetch(const shader::Operand& source) const {
+  switch (source.type) {
+    case RegisterType::Immediate32: return source.value;
+    case RegisterType::ConstantBuffer: return fetchConstant(source);
+    case RegisterType::ImmediateConstantBuffer: {
+      const uint32_t index = resolve(source.element());
+      return index < program_.immediateConstants.size() ? program_.immediateConstants[index] : Register{};
+    }
+    default: {
+      Register value{};
+      std::ranges::copy(storage(source), value.begin());
+      return value;
+    }
+  }
+}
+
+// The bound buffer's size is what counts, not the declared one (§7.5).
+Register RegisterFile::fetchConstant(const shader::Operand& source) const {
+  const std::span<const std::byte> buffer =
+      boundTo(source, program_.constantBuffers, bindings_.constantBuffers);
+  const uint32_t index = resolve(source.element());
+  Register value{};
+  if (index < buffer.size() / sizeof value)
+    std::memcpy(value.data(), &buffer[index * sizeof value], sizeof value);
+  return value;
+}
+
+std::span<uint32_t> RegisterFile::storage(const shader::Operand& operand) const {
+  switch (operand.type) {
+    case RegisterType::Temp: return elementOf(invocation_.temps, operand.reg());
+    case RegisterType::Input: return elementOf(invocation_.inputs, resolve(operand.element()));
+    case RegisterType::Output: return elementOf(invocation_.outputs, resolve(operand.element()));
+    case RegisterType::IndexableTemp: {
+      const auto& arrays = program_.indexableTemps;
+      const auto position =
+          std::ranges::find(arrays, operand.reg(), &shader::IndexableTemp::reg) - arrays.begin();
+      return elementOf(invocation_.indexableTemps[position], resolve(operand.element()));
+    }
+    case RegisterType::InputPrimitiveId: return {&invocation_.primitiveId, 1};
+    case RegisterType::InputCoverageMask: return {&invocation_.inputCoverage, 1};
+    case RegisterType::OutputDepth:
+    case RegisterType::OutputDepthGreaterEqual:
+    case RegisterType::OutputDepthLessEqual: return {&invocation_.outputDepth, 1};
+    case RegisterType::OutputCoverageMask: return {&invocation_.outputCoverage, 1};
+    default: return {};
+  }
+}
+
+}  // namespace weft::reference

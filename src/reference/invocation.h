@@ -1,0 +1,75 @@
+// The registers of one run of a shader, and how operands read and write them (§7.1 to §7.5, §22.19).
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "core/sampler.h"
+#include "core/view.h"
+#include "reference/numeric.h"
+#include "shader/program.h"
+
+namespace weft::reference {
+
+using IoRegisters = std::array<Register, shader::kMaxIoRegisters>;
+
+/// What is bound to a program. Each list runs parallel to the program's declarations; a null entry, or one
+/// past the end, is an empty slot.
+struct ShaderBindings {
+  std::vector<std::span<const std::byte>> constantBuffers;
+  std::vector<const core::ShaderView*> resources;  ///< Views of pipeline::HostResource.
+  std::vector<const core::SamplerDesc*> samplers;
+};
+
+/// One vertex or one pixel.
+struct Invocation {
+  // The caller sets these. System values that have a v# register are among the `inputs`.
+  IoRegisters inputs{};
+  uint32_t primitiveId = 0;
+  uint32_t inputCoverage = 0;
+  bool helper = false;  ///< A pixel that runs only for its neighbours' derivatives.
+
+  // The interpreter starts these at zero.
+  IoRegisters outputs{};
+  uint32_t outputDepth = 0;  ///< The bits of oDepth, oDepthGE or oDepthLE.
+  uint32_t outputCoverage = 0;
+  bool discarded = false;
+  std::vector<Register> temps;
+  std::vector<std::vector<Register>> indexableTemps;  ///< Parallel to the program's declarations.
+};
+
+/// One invocation's view of all registers. `type` is the operand's letter in the table of opcodes. A relative
+/// index that is out of range reads 0 and writes nothing.
+class RegisterFile {
+ public:
+  RegisterFile(const shader::Program& program, const ShaderBindings& bindings, Invocation& invocation)
+      : program_(program), bindings_(bindings), invocation_(invocation) {}
+
+  /// With the swizzle and modifiers applied, and a float's denormals flushed.
+  Register read(const shader::Operand& source, char type) const;
+
+  /// Fills the destinations with one result each, after working out where all of them are.
+  void write(const shader::Instruction& instruction, std::span<const Register> results) const;
+
+ private:
+  uint32_t resolve(const shader::Index& index) const;
+  Register fetch(const shader::Operand& source) const;
+  Register fetchConstant(const shader::Operand& source) const;
+  /// The components of a register that belongs to the invocation; empty for any other.
+  std::span<uint32_t> storage(const shader::Operand& operand) const;
+
+  const shader::Program& program_;
+  const ShaderBindings& bindings_;
+  Invocation& invocation_;
+};
+
+/// What is bound to the declaration that `operand` names, or an empty value.
+template <typename Declaration, typename Bound>
+Bound boundTo(const shader::Operand& operand, const std::vector<Declaration>& declarations,
+              const std::vector<Bound>& bound) {
+  const size_t position = shader::findBinding(declarations, operand.reg()) - declarations.data();
+  return position < bound.size() ? bound[position] : Bound{};
+}
+
+}  // namespace weft::reference

@@ -1,0 +1,151 @@
+// Unfiltered reads of textures and buffers.
+#include "reference/texture.h"
+
+#include <cstring>
+
+#include "format/block_compression.h"
+#include "pipeline/host_resource.h"
+#include "reference/cube.h"
+
+namespace weft::reference {
+namespace {
+
+using core::ViewDimension;
+using pipeline::HostResource;
+
+constexpr uint32_t kWordBytes = sizeof(uint32_t);
+
+const std::byte* bufferStart(const core::ShaderView& view) {
+  return HostResource::from(view.resource()).data() + view.desc().byteOffset;
+}
+
+/// Reads up to four words of a buffer view, stopping at byte `end`.
+Register readWords(const core::ShaderView& view, uint64_t begin, uint64_t end) {
+  Register words{};
+  uint64_t at = begin / kWordBytes * kWordBytes;
+  for (uint32_t& word : words) {
+    if (at + kWordBytes <= end) std::memcpy(&word, bufferStart(view) + at, kWordBytes);
+    at += kWordBytes;
+  }
+  return words;
+}
+
+Register loadFromBuffer(const core::ShaderView& view, uint32_t element) {
+  const core::ShaderViewDesc& desc = view.desc();
+  if (element >= desc.elementCount) return outOfBoundsTexel(desc.format);
+  return format::unpackTexel(desc.format,
+                             bufferStart(view) + size_t{element} * format::info(desc.format).blockBytes);
+}
+
+Register loadFromTexture(const core::ShaderView& view, const Register& address, const TexelOffset& offset) {
+  const core::ShaderViewDesc& desc = view.desc();
+  const TextureShape shape = shapeOf(desc.dimension);
+  TexelAddress texel = {.level = address[3], .slice = shape.array ? address[shape.axes] : 0};
+  if (texel.level >= desc.mipCount || isClampedOff(view, texel.level) || texel.slice >= desc.sliceCount) {
+    return outOfBoundsTexel(desc.format);
+  }
+  for (uint32_t axis = 0; axis < shape.axes; ++axis) {
+    texel.position[axis] = address[axis] + static_cast<uint32_t>(offset[axis]);
+    if (texel.position[axis] >= levelSize(view, texel.level)[axis]) return outOfBoundsTexel(desc.format);
+  }
+  return fetchTexel(view, texel);
+}
+
+}  // namespace
+
+TextureShape shapeOf(ViewDimension dimension) {
+  switch (dimension) {
+    case ViewDimension::Texture1D: return {.axes = 1};
+    case ViewDimension::Texture1DArray: return {.axes = 1, .array = true};
+    case ViewDimension::Texture2D:
+    case ViewDimension::Texture2DMS: return {.axes = 2};
+    case ViewDimension::Texture2DArray:
+    case ViewDimension::Texture2DMSArray: return {.axes = 2, .array = true};
+    case ViewDimension::Texture3D: return {.axes = 3};
+    case ViewDimension::TextureCube: return {.axes = 2, .cube = true};
+    case ViewDimension::TextureCubeArray: return {.axes = 2, .array = true, .cube = true};
+    default: return {};
+  }
+}
+
+std::array<uint32_t, 3> levelSize(const core::ShaderView& view, uint32_t level) {
+  const core::Extent extent = core::mipExtent(view.resource().desc(), view.desc().firstMip + level);
+  return {extent.width, extent.height, extent.depth};
+}
+
+Register fetchTexel(const core::ShaderView& view, const TexelAddress& address) {
+  const HostResource& resource = HostResource::from(view.resource());
+  const core::ShaderViewDesc& desc = view.desc();
+  const core::Texels texels = resource.texels(
+      resource.desc().subresource(desc.firstMip + address.level, desc.firstSlice + address.slice));
+  const auto [x, y, z] = address.position;
+  return format::readTexel(desc.format, texels.data + z * texels.slicePitch, texels.rowPitch, x, y);
+}
+
+Register applySwizzle(const core::ShaderView& view, const Register& texel) {
+  const uint32_t one = format::defaultTexel(view.desc().format)[3];
+  const std::array choices = {texel[0], texel[1], texel[2], texel[3], 0U, one};
+  Register result;
+  for (size_t c = 0; c < result.size(); ++c) result[c] = choices[static_cast<size_t>(view.desc().swizzle[c])];
+  return result;
+}
+
+Register outOfBoundsTexel(core::Format format) {
+  return format::info(format).channels[3].present() ? Register{} : format::defaultTexel(format);
+}
+
+float resourceClamp(const core::ShaderView& view) {
+  return view.desc().minLod - static_cast<float>(view.desc().firstMip);
+}
+
+bool isClampedOff(const core::ShaderView& view, uint32_t level) {
+  const float clamp = resourceClamp(view);
+  return static_cast<float>(level) < std::floor(clamp) ||
+         clamp > static_cast<float>(view.desc().mipCount - 1);
+}
+
+Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset) {
+  if (view == nullptr) return {};
+  const ViewDimension dimension = view->desc().dimension;
+  if (dimension == ViewDimension::TypedBuffer) return applySwizzle(*view, loadFromBuffer(*view, address[0]));
+  if (shapeOf(dimension).axes == 0) return {};
+  return applySwizzle(*view, loadFromTexture(*view, address, offset));
+}
+
+Register loadRaw(const core::ShaderView* view, uint32_t byteOffset) {
+  if (view == nullptr || view->desc().dimension != ViewDimension::RawBuffer) return {};
+  return readWords(*view, byteOffset, uint64_t{view->desc().elementCount} * kWordBytes);
+}
+
+Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t byteOffset) {
+  if (view == nullptr || view->desc().dimension != ViewDimension::StructuredBuffer) return {};
+  if (element >= view->desc().elementCount) return {};
+  const uint64_t stride = view->desc().structureStride;
+  return readWords(*view, element * stride + byteOffset, (element + 1) * stride);
+}
+
+Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, uint32_t level,
+                      shader::InfoType type) {
+  Register info{};
+  if (view != nullptr && shapeOf(view->desc().dimension).axes != 0) {
+    const core::ShaderViewDesc& desc = view->desc();
+    info[3] = desc.mipCount;
+    if (level < desc.mipCount) {
+      for (uint32_t axis = 0; axis < shape.axes; ++axis) info[axis] = levelSize(*view, level)[axis];
+      if (shape.array) info[shape.axes] = desc.sliceCount / (shape.cube ? kCubeFaces : 1);
+    }
+  }
+  if (type == shader::InfoType::Uint) return info;
+  for (uint32_t c = 0; c < info.size(); ++c) {
+    const auto value = static_cast<float>(info[c]);
+    info[c] = asBits(type == shader::InfoType::RcpFloat && c < shape.axes ? 1 / value : value);
+  }
+  return info;
+}
+
+uint32_t bufferInfo(const core::ShaderView* view) {
+  if (view == nullptr || shapeOf(view->desc().dimension).axes != 0) return 0;
+  return view->desc().elementCount * (view->desc().dimension == ViewDimension::RawBuffer ? kWordBytes : 1);
+}
+
+}  // namespace weft::reference

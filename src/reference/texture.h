@@ -1,0 +1,62 @@
+// Reading a view without a sampler: its shape, its texels, and the load and size instructions (§22.4).
+//
+// Every view is of a pipeline::HostResource; neither needs a device. A null view is an empty slot.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/view.h"
+#include "reference/numeric.h"
+#include "shader/instruction.h"
+
+namespace weft::reference {
+
+using TexelOffset = std::array<int32_t, 3>;
+
+struct TextureShape {
+  uint32_t axes = 0;  ///< Of one image: 1, 2 (a cube's face too) or 3. It is 0 for a buffer.
+  bool array = false;
+  bool cube = false;
+};
+
+TextureShape shapeOf(core::ViewDimension dimension);
+
+/// A texel of a texture view. The level and the slice count from the view's first.
+struct TexelAddress {
+  uint32_t level = 0;
+  uint32_t slice = 0;
+  std::array<uint32_t, 3> position{};
+};
+
+std::array<uint32_t, 3> levelSize(const core::ShaderView& view, uint32_t level);
+
+/// The address is inside the view. The view's swizzle is not applied.
+Register fetchTexel(const core::ShaderView& view, const TexelAddress& address);
+
+Register applySwizzle(const core::ShaderView& view, const Register& texel);
+
+/// Zero in the channels that the format stores, and the defaults in the others; not swizzled.
+Register outOfBoundsTexel(core::Format format);
+
+/// The resource clamp as a level of the view (§5.8.3).
+float resourceClamp(const core::ShaderView& view);
+
+/// Whether the resource clamp puts a level of the view out of bounds (§5.8.4, §5.8.5).
+bool isClampedOff(const core::ShaderView& view, uint32_t level);
+
+/// ld, on a texture or a typed buffer. The array slice follows the position, and the level is in w.
+Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset = {});
+
+/// ld_raw and ld_structured: four consecutive words, each 0 if it is out of bounds.
+Register loadRaw(const core::ShaderView* view, uint32_t byteOffset);
+Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t byteOffset);
+
+/// resinfo. `shape` is the declared one, which decides what is a reciprocal even in an empty slot.
+Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, uint32_t level,
+                      shader::InfoType type);
+
+/// bufinfo: elements, or bytes for a raw buffer.
+uint32_t bufferInfo(const core::ShaderView* view);
+
+}  // namespace weft::reference
