@@ -47,7 +47,13 @@ struct ShaderOutputs {
   jit::Float depth;                                         ///< Set if the program declares any depth output.
   jit::UInt coverage;                                       ///< Set if it declares oMask.
   jit::Mask discarded;                                      ///< Set if it can discard.
+  /// A scalar, set if the program loops: true if it was stopped at kMaxLoopIterations. The other outputs are
+  /// then zero, and every lane counts as discarded.
+  jit::Mask timedOut;
 };
+
+/// How often the loops of one group of lanes may repeat, all together, before they count as endless.
+inline constexpr uint32_t kMaxLoopIterations = 1 << 24;
 
 /// Throws Error, naming the feature, for a program that emitShader() cannot translate.
 void checkSupported(const shader::Program& program);

@@ -1,0 +1,223 @@
+// Operands: slots, arrays in memory, and constants.
+#include "cpu/shader/register_file.h"
+
+#include <algorithm>
+
+#include "cpu/jit/control.h"
+#include "cpu/jit/math.h"
+#include "cpu/jit/table.h"
+
+namespace weft::cpu {
+namespace {
+
+using namespace jit;
+using shader::Operand;
+using shader::RegisterType;
+
+// An array has two registers after its end: one that stays zero, and one that takes unwanted writes.
+constexpr uint32_t kZeroRegister = 0;
+constexpr uint32_t kSinkRegister = 1;
+constexpr uint32_t kSpareRegisters = 2;
+
+template <typename Function>
+Register each(uint8_t components, const Function& value) {
+  Register result;
+  for (uint32_t c = 0; c < 4; ++c) {
+    if ((components >> c & 1) != 0) result[c] = value(c);
+  }
+  return result;
+}
+
+Float fromBits(uint32_t bits) { return as<Float>(UInt(bits)); }
+
+uint32_t registerCount(const std::vector<shader::IoDeclaration>& declarations) {
+  uint32_t count = 0;
+  for (const shader::IoDeclaration& declaration : declarations) count = std::max(count, declaration.reg + 1);
+  return count;
+}
+
+/// Vector `index` of a table, or zero from `count` on (§7.5). The table's first vector is always readable.
+Register loadVectors(Ptr<const float> table, UInt index, UInt count, uint8_t components) {
+  const Mask inRange = index < count;
+  const UInt first = select(inRange, index, 0) * 4;
+  Register values;
+  if (index.isScalar()) {
+    values = each(components, [&](uint32_t c) { return (table + first + c).load(); });
+  } else {
+    // A whole vector for each lane and a transpose cost less than gathering the components.
+    const std::vector<UInt> firsts = scalars(first);
+    for (uint32_t row = 0; row < 4; ++row) {
+      values[row] =
+          generate(index.lanes() / 4, [&](int quad) { return (table + firsts[4 * quad + row]).load(4); });
+    }
+    values = transposeQuads(values);
+  }
+  return each(components, [&](uint32_t c) { return as<Float>(as<Int>(values[c]) & widen(inRange)); });
+}
+
+Float modified(Float value, const Operand& operand, char kind) {
+  if (kind == 'i' || kind == 'u') {
+    Int integer = as<Int>(value);
+    if (operand.absolute) integer = max(integer, -integer);
+    return as<Float>(operand.negate ? -integer : integer);
+  }
+  if (operand.absolute) value = abs(value);
+  return operand.negate ? -value : value;
+}
+
+}  // namespace
+
+RegisterArray::RegisterArray(uint32_t count, uint32_t width)
+    : count_(count), width_(width), data_(stackArray<float>((count + kSpareRegisters) * 4 * width)) {
+  constexpr uint32_t kMaxUnrolled = 16;
+  const auto clear = [&](Int reg) {
+    for (uint32_t c = 0; c < 4; ++c)
+      (data_ + (to<UInt>(reg) * 4 + c) * width).store(splat(Float(0.0F), width));
+  };
+  const auto last = static_cast<int32_t>(count + kZeroRegister);
+  if (count > kMaxUnrolled) {
+    forLoop(0, last + 1, 1, clear);
+  } else {
+    // With constant addresses, stores that the shader overwrites are removed.
+    for (int32_t reg = 0; reg <= last; ++reg) clear(reg);
+  }
+}
+
+UInt RegisterArray::position(UInt index, uint32_t spare) const {
+  const UInt first = select(index < count_, index, count_ + spare) * (4 * width_);
+  return index.isScalar() ? first : first + as<UInt>(laneIndices(width_));
+}
+
+Register RegisterArray::load(UInt index, uint8_t components) const {
+  const UInt first = position(index, kZeroRegister);
+  if (index.isScalar())
+    return each(components, [&](uint32_t c) { return (data_ + first + c * width_).load(width_); });
+  const std::vector<UInt> firsts = scalars(first);
+  return each(components, [&](uint32_t c) {
+    return generate(width_, [&](int lane) { return (data_ + firsts[lane] + c * width_).load(); });
+  });
+}
+
+void RegisterArray::store(UInt index, const Register& values, Int running) const {
+  if (index.isScalar()) {
+    const Ptr<float> first = data_ + position(index, kSinkRegister);
+    for (uint32_t c = 0; c < 4; ++c) {
+      if (!values[c].isSet()) continue;
+      const Ptr<float> target = first + c * width_;
+      target.store(
+          splat(running.isSet() ? select(running < 0, values[c], target.load(width_)) : values[c], width_));
+    }
+    return;
+  }
+  if (running.isSet()) index = index | as<UInt>(~running);
+  const std::vector<UInt> firsts = scalars(position(index, kSinkRegister));
+  for (uint32_t c = 0; c < 4; ++c) {
+    if (!values[c].isSet()) continue;
+    for (uint32_t lane = 0; lane < width_; ++lane) {
+      (data_ + firsts[lane] + c * width_).store(values[c][static_cast<int32_t>(lane)]);
+    }
+  }
+}
+
+RegisterFile::RegisterFile(const shader::Program& program, const Slots& slots,
+                           Ptr<const StageBindings> bindings, const ShaderInputs& inputs, uint32_t width)
+    : program_(program), slots_(slots), bindings_(bindings), inputs_(inputs), width_(width) {
+  state.slots.assign(slots.count(), UInt(0));
+  for (const shader::IndexableTemp& array : program.indexableTemps)
+    arrays_.try_emplace(array.reg, array.count, width);
+  if (slots.outputsAreInMemory()) outputArray_.emplace(registerCount(program.outputs), width);
+  for (const shader::Instruction& instruction : program.instructions) {
+    for (const Operand& operand : instruction.dst) placeIndexedRegisters(operand);
+    for (const Operand& operand : instruction.src) placeIndexedRegisters(operand);
+  }
+}
+
+void RegisterFile::placeIndexedRegisters(const Operand& operand) {
+  if (operand.indexCount == 0 || !operand.element().relative) return;
+  placeIndexedRegisters(*operand.element().relative);
+  if (operand.type == RegisterType::Input && !inputArray_) {
+    const uint32_t count = registerCount(program_.inputs);
+    inputArray_.emplace(count, width_);
+    for (uint32_t reg = 0; reg < count; ++reg) inputArray_->store(reg, inputs_.registers[reg], {});
+  }
+  if (operand.type == RegisterType::ImmediateConstantBuffer && !immediateConstants_.handle()) {
+    std::vector<uint32_t> words;
+    for (const auto& vector : program_.immediateConstants)
+      words.insert(words.end(), vector.begin(), vector.end());
+    immediateConstants_ = constantTable(words).cast<const float>();
+  }
+}
+
+UInt RegisterFile::locate(const Operand& operand) const {
+  if (operand.indexCount == 0) return 0;
+  const shader::Index& index = operand.element();
+  return index.relative ? as<UInt>(readScalar(*index.relative, 'i')) + index.offset : UInt(index.offset);
+}
+
+Register RegisterFile::fetchConstant(const Operand& operand, uint8_t components) const {
+  const auto* declaration = shader::findBinding(program_.constantBuffers, operand.reg());
+  const auto binding =
+      bindings_[&StageBindings::constantBuffers].load() + (declaration - program_.constantBuffers.data());
+  const Ptr<const float> data = binding[&ConstantBufferBinding::data].load();
+  const shader::Index& index = operand.element();
+  if (!index.relative && index.offset < declaration->vectorCount) {
+    return each(components, [&](uint32_t c) { return (data + (4 * index.offset + c)).load(); });
+  }
+  return loadVectors(data, locate(operand), binding[&ConstantBufferBinding::vectorCount].load(), components);
+}
+
+Register RegisterFile::fetchImmediateConstant(const Operand& operand, uint8_t components) const {
+  const auto& constants = program_.immediateConstants;
+  if (!operand.element().relative)
+    return each(components, [&](uint32_t c) { return fromBits(constants[operand.reg()][c]); });
+  return loadVectors(immediateConstants_, locate(operand), static_cast<uint32_t>(constants.size()),
+                     components);
+}
+
+Register RegisterFile::fetch(const Operand& operand, uint8_t components) const {
+  switch (operand.type) {
+    case RegisterType::Immediate32:
+      return each(components, [&](uint32_t c) { return fromBits(operand.value[c]); });
+    case RegisterType::ConstantBuffer: return fetchConstant(operand, components);
+    case RegisterType::ImmediateConstantBuffer: return fetchImmediateConstant(operand, components);
+    case RegisterType::IndexableTemp: return arrays_.at(operand.reg()).load(locate(operand), components);
+    case RegisterType::InputCoverageMask:
+      return each(components, [&](uint32_t) { return as<Float>(inputs_.coverage); });
+    case RegisterType::Input:
+      if (operand.element().relative) return inputArray_->load(locate(operand), components);
+      return each(components, [&](uint32_t c) {
+        const Float value = inputs_.registers[operand.reg()][c];
+        return value.isSet() ? value : Float(0.0F);
+      });
+    default:
+      return each(components,
+                  [&](uint32_t c) { return as<Float>(state.slots[slots_.find(operand, c).value()]); });
+  }
+}
+
+Register RegisterFile::read(const Operand& operand, char kind, uint8_t components) const {
+  uint8_t sources = 0;
+  for (uint32_t c = 0; c < 4; ++c) sources |= (components >> c & 1) << operand.swizzle[c];
+  const Register values = fetch(operand, sources);
+  return each(components, [&](uint32_t c) { return modified(values[operand.swizzle[c]], operand, kind); });
+}
+
+void RegisterFile::write(const Operand& operand, UInt index, const Register& values) {
+  if (operand.type == RegisterType::Null) return;
+  if (!slots_.find(operand, 0)) {
+    const RegisterArray& array =
+        operand.type == RegisterType::Output ? *outputArray_ : arrays_.at(operand.reg());
+    array.store(index, each(operand.mask, [&](uint32_t c) { return values[c]; }), state.running);
+    return;
+  }
+  for (uint32_t c = 0; c < 4; ++c) {
+    if (operand.writes(c)) state.slots[*slots_.find(operand, c)] = as<UInt>(values[c]);
+  }
+}
+
+Float RegisterFile::output(uint32_t reg, uint32_t component) const {
+  if (outputArray_) return outputArray_->load(reg, 1 << component)[component];
+  return as<Float>(state.slots[Slots::kFirstOutput + 4 * reg + component]);
+}
+
+}  // namespace weft::cpu
