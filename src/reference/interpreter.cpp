@@ -215,6 +215,12 @@ void checkSupported(const shader::Program& program) {
     }
   }
   if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
+  for (const shader::IoDeclaration& output : program.outputs) {
+    if (output.systemValue == shader::SystemValue::RenderTargetArrayIndex ||
+        output.systemValue == shader::SystemValue::ViewportArrayIndex) {
+      failNotImplemented("choosing a render target slice or a viewport in a vertex shader");
+    }
+  }
   for (const shader::IoDeclaration& input : program.inputs) {
     if (input.type == shader::RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
   }

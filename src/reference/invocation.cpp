@@ -27,6 +27,18 @@ std::span<uint32_t> elementOf(std::span<Register> registers, uint32_t index) {
 
 }  // namespace
 
+std::vector<IoComponent> declaredComponents(const std::vector<shader::IoDeclaration>& declarations) {
+  std::vector<IoComponent> components;
+  for (const shader::IoDeclaration& each : declarations) {
+    if (each.type != RegisterType::Input && each.type != RegisterType::Output) continue;
+    for (uint32_t c = 0; c < Register().size(); ++c) {
+      if ((each.mask >> c & 1) != 0)
+        components.push_back({each.reg, c, each.systemValue, each.interpolation});
+    }
+  }
+  return components;
+}
+
 Register RegisterFile::read(const shader::Operand& source, char type) const {
   const Register stored = fetch(source);
   Register value;

@@ -14,6 +14,20 @@ namespace weft::reference {
 
 using IoRegisters = std::array<Register, shader::kMaxIoRegisters>;
 
+/// One component of a v# or o# register.
+struct IoComponent {
+  uint32_t reg = 0;
+  uint32_t component = 0;
+  shader::SystemValue systemValue = shader::SystemValue::None;
+  shader::Interpolation interpolation = shader::Interpolation::Undefined;
+
+  uint32_t& in(IoRegisters& registers) const { return registers[reg][component]; }
+  float valueIn(const IoRegisters& registers) const { return asFloat(registers[reg][component]); }
+};
+
+/// Leaves out registers that have a name of their own, such as oDepth.
+std::vector<IoComponent> declaredComponents(const std::vector<shader::IoDeclaration>& declarations);
+
 /// What is bound to a program. Each list runs parallel to the program's declarations; a null entry, or one
 /// past the end, is an empty slot.
 struct ShaderBindings {

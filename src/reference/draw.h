@@ -1,0 +1,11 @@
+// One draw, from the input assembler to the output merger.
+#pragma once
+
+#include "core/commands.h"
+
+namespace weft::reference {
+
+/// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource.
+void draw(const core::Draw& command);
+
+}  // namespace weft::reference

@@ -1,0 +1,36 @@
+// The output merger, for one pixel: stencil and depth, blending and the write mask (§17).
+#pragma once
+
+#include "core/fixed_state.h"
+#include "core/view.h"
+#include "reference/numeric.h"
+
+namespace weft::reference {
+
+enum class DepthStencilResult : uint8_t { Passed, FailedStencil, FailedDepth };
+
+struct DepthStencilInput {
+  float depth = 0;  ///< Already clamped to the viewport's range.
+  uint8_t stencilReference = 0;
+  bool frontFacing = true;
+};
+
+/// Tests pixel (x, y) of the view's first slice, and updates it. What the view lacks passes.
+DepthStencilResult testDepthStencil(const core::TargetView& view, int32_t x, int32_t y,
+                                    const core::DepthStencilState& state, const DepthStencilInput& input);
+
+struct BlendInputs {
+  format::Color source{};
+  format::Color secondSource{};  ///< o1, for dual-source blending.
+  format::Color constant{};
+};
+
+/// In linear light, with the inputs clamped to the format's range. Storing the result clamps that too.
+format::Color blend(const core::TargetBlend& state, core::Format format, BlendInputs inputs,
+                    const format::Color& destination);
+
+/// Blends into pixel (x, y) of the view's first slice. The source of an integer format holds integers' bits.
+void writeColor(const core::TargetView& view, int32_t x, int32_t y, const core::TargetBlend& state,
+                const BlendInputs& inputs);
+
+}  // namespace weft::reference
