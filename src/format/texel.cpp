@@ -2,6 +2,7 @@
 #include "format/texel.h"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 #include <cstring>
 
@@ -24,6 +25,7 @@ constexpr uint32_t kHalfMantissaBits = 10;
 constexpr uint32_t kHalfSign = 0x8000;
 constexpr int kSharedMantissaBits = 9;
 constexpr uint32_t kSharedExponentOffset = 27;
+constexpr float kLargestShared = 65408;
 
 uint32_t bitsOf(float value) { return std::bit_cast<uint32_t>(value); }
 float floatOf(uint32_t bits) { return std::bit_cast<float>(bits); }
@@ -87,9 +89,8 @@ float sharedExponentUnit(int exponent) {
 }
 
 uint32_t packSharedExponent(const Color& color) {
-  const double limit = lowBits(kSharedMantissaBits) * sharedExponentUnit(lowBits(kSmallExponentBits));
-  const std::array clamped{clampNumber(color[0], 0, limit), clampNumber(color[1], 0, limit),
-                           clampNumber(color[2], 0, limit)};
+  const std::array clamped{clampNumber(color[0], 0, kLargestShared), clampNumber(color[1], 0, kLargestShared),
+                           clampNumber(color[2], 0, kLargestShared)};
   const double largest = *std::max_element(clamped.begin(), clamped.end());
   auto mantissa = [](double value, int exponent) {
     return static_cast<uint32_t>(std::lround(value / sharedExponentUnit(exponent)));
@@ -195,6 +196,22 @@ uint32_t packChannel(Channel channel, uint32_t value) {
     case NumericType::Float: return packFloat(value, channel.bits);
     default: return value & mask;
   }
+}
+
+std::array<float, 2> channelRange(Channel channel) {
+  const auto below = [](uint32_t exponent) {
+    return std::floor(std::nextafter(std::ldexp(1.0F, exponent), 0.0F));
+  };
+  switch (channel.type) {
+    case NumericType::Unorm: return {0, 1};
+    case NumericType::Snorm: return {-1, 1};
+    case NumericType::Uint: return {0, below(channel.bits)};
+    case NumericType::Sint: return {-std::ldexp(1.0F, channel.bits - 1), below(channel.bits - 1)};
+    default: break;
+  }
+  if (channel.bits == kSharedMantissaBits) return {0, kLargestShared};
+  const float largest = floatOf(unpackFloat(packFloat(bitsOf(FLT_MAX), channel.bits), channel.bits));
+  return {channel.bits >= 16 ? -largest : 0, largest};
 }
 
 float srgbToLinear(float encoded) {

@@ -41,6 +41,9 @@ void packRow(Format format, std::span<const Texel> texels, void* destination);
 uint32_t unpackChannel(Channel channel, uint32_t stored);
 uint32_t packChannel(Channel channel, uint32_t value);
 
+/// The lowest and highest finite floats that lie within a typed channel's range.
+std::array<float, 2> channelRange(Channel channel);
+
 float srgbToLinear(float encoded);
 float linearToSrgb(float linear);
 

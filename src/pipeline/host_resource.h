@@ -35,6 +35,9 @@ class HostResource : public core::Resource {
   uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   void markChanged() { version_.fetch_add(1, std::memory_order_relaxed); }
 
+  /// Holds what an adapter derives from the contents, for as long as the resource lives.
+  std::shared_ptr<void>& attachment() { return attachment_; }
+
  private:
   struct Level {
     size_t offset;
@@ -52,6 +55,7 @@ class HostResource : public core::Resource {
   size_t mappedBytes_ = 0;  ///< 0 if the allocation is on the heap.
   std::byte* data_ = nullptr;
   std::atomic<uint64_t> version_ = 0;
+  std::shared_ptr<void> attachment_;
 };
 
 /// The first byte of a range, or null for an empty slot.

@@ -157,7 +157,10 @@ class TapFinder {
 Register borderTexel(const format::FormatInfo& format, const std::array<float, 4>& color) {
   Register texel = format::defaultTexel(format.format);
   for (size_t c = 0; c < texel.size(); ++c) {
-    if (format.channels[c].present()) texel[c] = asBits(clampToFormat(color[c], format));
+    if (!format.channels[c].present()) continue;
+    const auto [low, high] = format::channelRange(format.channels[c]);
+    const float value = std::isnan(color[c]) ? 0 : std::clamp(color[c], low, high);
+    texel[c] = format.isInteger() ? static_cast<uint32_t>(static_cast<int64_t>(value)) : asBits(value);
   }
   return texel;
 }
@@ -187,9 +190,12 @@ bool isTexture(const core::ShaderView* view) {
 
 bool hasNoLevel(const core::ShaderView& view) { return isClampedOff(view, view.desc().mipCount - 1); }
 
-/// §5.8.5.
-Register clampedOffResult(const core::ShaderView& view, const SampleRequest& request) {
-  return request.reference ? Register{} : applySwizzle(view, outOfBoundsTexel(view.desc().format));
+/// §5.8.5, §5.8.6.1.
+Register clampedOffResult(const core::ShaderView& view, const core::SamplerDesc& sampler,
+                          const SampleRequest& request) {
+  if (request.reference)
+    return compareTexel(format::info(view.desc().format), sampler.comparison, *request.reference, 0);
+  return applySwizzle(view, outOfBoundsTexel(view.desc().format));
 }
 
 }  // namespace
@@ -243,7 +249,7 @@ Register filterTaps(const core::ShaderView& view, const core::SamplerDesc& sampl
 Register sample(const core::ShaderView* view, const core::SamplerDesc& sampler,
                 const SampleRequest& request) {
   if (!isTexture(view)) return {};
-  if (hasNoLevel(*view)) return clampedOffResult(*view, request);
+  if (hasNoLevel(*view)) return clampedOffResult(*view, sampler, request);
   const LevelOfDetail lod = chooseLevelOfDetail(*view, sampler, request);
   return filterTaps(*view, sampler, request, chooseTaps(*view, sampler, request, lod));
 }
@@ -253,7 +259,7 @@ Register gather(const core::ShaderView* view, const core::SamplerDesc& sampler, 
   if (!isTexture(view)) return {};
   Register result;
   if (isClampedOff(*view, 0)) {
-    result.fill(clampedOffResult(*view, request)[channel]);
+    result.fill(clampedOffResult(*view, sampler, request)[channel]);
     return result;
   }
   core::SamplerDesc averaging = sampler;

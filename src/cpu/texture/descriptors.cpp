@@ -1,0 +1,141 @@
+// Works out what routines read from a view or a sampler, and keeps the decoded copies of compressed
+// resources.
+#include "cpu/texture/descriptors.h"
+
+#include <algorithm>
+#include <cmath>
+#include <mutex>
+#include <optional>
+
+#include "base/error.h"
+#include "format/block_compression.h"
+#include "pipeline/host_resource.h"
+
+namespace weft::cpu::texture {
+
+using pipeline::HostResource;
+
+/// A block-compressed resource, decoded. The resource owns it, so all its views share it.
+class DecodedCopy {
+ public:
+  DecodedCopy(const HostResource& source, format::Format format)
+      : source_(source), format_(format), copy_(describe(source.desc(), format), {}) {}
+
+  static std::shared_ptr<DecodedCopy> of(HostResource& source, format::Format format) {
+    // Views of one typeless resource may read its blocks as signed and as unsigned.
+    using Copies = std::array<std::shared_ptr<DecodedCopy>, 2>;
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    if (source.attachment() == nullptr) source.attachment() = std::make_shared<Copies>();
+    Copies& copies = *static_cast<Copies*>(source.attachment().get());
+    std::shared_ptr<DecodedCopy>& copy = copies[format::info(format).type() == format::NumericType::Snorm];
+    if (copy == nullptr) copy = std::make_shared<DecodedCopy>(source, format);
+    return copy;
+  }
+
+  const HostResource& resource() const { return copy_; }
+
+  void refresh() {
+    const uint64_t version = source_.version();
+    if (version_ == version) return;
+    const core::ResourceDesc& desc = source_.desc();
+    for (uint32_t subresource = 0; subresource < desc.subresourceCount(); ++subresource) {
+      const core::Extent extent = core::mipExtent(desc, subresource % desc.mipLevels);
+      const core::Texels from = source_.texels(subresource);
+      const core::Texels to = copy_.texels(subresource);
+      for (uint32_t z = 0; z < extent.depth; ++z) {
+        format::decodeImage(format_, from.data + z * from.slicePitch, from.rowPitch, extent.width,
+                            extent.height, to.data + z * to.slicePitch, to.rowPitch);
+      }
+    }
+    version_ = version;
+  }
+
+ private:
+  static core::ResourceDesc describe(core::ResourceDesc desc, format::Format format) {
+    desc.format = format::decodedFormat(format);
+    return desc;
+  }
+
+  const HostResource& source_;
+  format::Format format_;
+  HostResource copy_;
+  std::optional<uint64_t> version_;
+};
+
+namespace {
+
+/// Past any level, and small enough for fixed point.
+constexpr float kLodLimit = 64;
+
+float lodInSteps(float lod) { return std::clamp(lod, -kLodLimit, kLodLimit) * kOne; }
+
+}  // namespace
+
+View::View(core::Resource& resource, const core::ShaderViewDesc& desc) : ShaderView(resource, desc) {
+  if (resource.desc().dimension != core::Dimension::Buffer) {
+    describeTexture();
+    return;
+  }
+  data_.texels = reinterpret_cast<const uint8_t*>(HostResource::from(resource).data()) + desc.byteOffset;
+  data_.layerCount = desc.elementCount;
+  data_.structureStride = desc.structureStride;
+}
+
+void View::describeTexture() {
+  const core::ShaderViewDesc& view = desc();
+  if (format::info(view.format).isCompressed())
+    decoded_ = DecodedCopy::of(HostResource::from(resource()), view.format);
+  const HostResource& host = decoded_ != nullptr ? decoded_->resource() : HostResource::from(resource());
+  if (const uint64_t bytes = uint64_t{host.arrayPitch()} * view.sliceCount; bytes > UINT32_MAX) {
+    fail(ErrorCode::NotImplemented,
+         "The view spans {} bytes once decoded, but Weft samples at most 4 GiB through one view; view fewer "
+         "slices.",
+         bytes);
+  }
+
+  const std::byte* first = host.texels(host.desc().subresource(view.firstMip, view.firstSlice)).data;
+  for (uint32_t level = 0; level < view.mipCount; ++level) {
+    const core::Extent extent = core::mipExtent(host.desc(), view.firstMip + level);
+    const core::Texels texels = host.texels(host.desc().subresource(view.firstMip + level, view.firstSlice));
+    data_.levels.at(level) = {.widthInSteps = static_cast<float>(extent.width * kOne),
+                              .heightInSteps = static_cast<float>(extent.height * kOne),
+                              .rowPitch = static_cast<uint32_t>(texels.rowPitch),
+                              .offset = static_cast<uint32_t>(texels.data - first),
+                              .depthInSteps = static_cast<float>(extent.depth * kOne),
+                              .slicePitch = static_cast<uint32_t>(texels.slicePitch)};
+  }
+
+  const LevelData& top = data_.levels[0];
+  const float width = top.widthInSteps / kOne, height = top.heightInSteps / kOne;
+  const bool cube = view.dimension == core::ViewDimension::TextureCube ||
+                    view.dimension == core::ViewDimension::TextureCubeArray;
+  data_.derivativeScale = {width, width, height, height};
+  data_.size = {width, height, top.depthInSteps / kOne};
+  data_.texelSize = {1 / width, 1 / height};
+  data_.texels = reinterpret_cast<const uint8_t*>(first);
+  data_.arrayPitch = host.arrayPitch();
+  data_.layerCount = cube ? view.sliceCount / kCubeFaces : view.sliceCount;
+  data_.levelCount = view.mipCount;
+  data_.maxLod = static_cast<int32_t>(view.mipCount - 1) * kOne;
+  const float minLod = lodInSteps(std::max(0.0F, view.minLod - static_cast<float>(view.firstMip)));
+  data_.minLod =
+      static_cast<int32_t>(minLod > static_cast<float>(data_.maxLod) ? std::ceil(minLod) : std::rint(minLod));
+}
+
+const ViewData& View::currentData() const {
+  if (decoded_ != nullptr) decoded_->refresh();
+  return data_;
+}
+
+Sampler::Sampler(const core::SamplerDesc& desc) : core::Sampler(desc) {
+  const auto maxAnisotropy = static_cast<float>(std::max(desc.maxAnisotropy, 1U));
+  data_ = {.lodBias = lodInSteps(desc.lodBias),
+           .minLod = lodInSteps(desc.minLod),
+           .maxLod = lodInSteps(std::max(desc.minLod, desc.maxLod)),
+           .minorAxisFloor = 1 / (maxAnisotropy * maxAnisotropy),
+           .maxAnisotropy = maxAnisotropy,
+           .borderColor = desc.borderColor};
+}
+
+}  // namespace weft::cpu::texture

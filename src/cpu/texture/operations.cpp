@@ -1,0 +1,223 @@
+// Puts level of detail, addressing and filtering together into the texture instructions of §22.4.
+#include "cpu/texture/operations.h"
+
+#include "cpu/jit/control.h"
+#include "cpu/jit/math.h"
+#include "cpu/texture/byte_filter.h"
+#include "cpu/texture/float_filter.h"
+
+namespace weft::cpu::texture {
+namespace {
+
+using namespace jit;
+using shader::ResourceDimension;
+
+constexpr uint32_t kWordBytes = 4;
+constexpr uint32_t kImmediateOffsetBits = 4;
+constexpr uint32_t kGatherOffsetBits = 6;
+
+Color zeros() { return {0.0F, 0.0F, 0.0F, 0.0F}; }
+
+/// 0 in the stored channels, and the defaults in the others.
+Color outOfBounds(const Context& context) { return unpackTexels(context.stored, {0, 0, 0, 0}); }
+
+Color swizzled(const Context& context, const Color& color) {
+  const Float one = format::info(context.stored).isInteger() ? as<Float>(Int(1)) : 1.0F;
+  const std::array<Float, 6> sources = {color[0], color[1], color[2], color[3], 0.0F, one};
+  Color result;
+  for (uint32_t c = 0; c < result.size(); ++c)
+    result[c] = sources.at(static_cast<size_t>(context.key.swizzle[c]));
+  return result;
+}
+
+/// Only an offset's low bits count (§22.4.4), which also keeps any operand near the level.
+Int texelOffset(const Context& context, Int operand) {
+  const int32_t unused = 32 - (isGather(context.key.op.kind) ? kGatherOffsetBits : kImmediateOffsetBits);
+  return operand << unused >> unused;
+}
+
+/// §22.4.19
+Float quantiseReference(const Context& context, Float reference) {
+  const format::FormatInfo& row = format::info(context.stored);
+  if (row.type() != format::NumericType::Unorm) return reference;
+  return unpackTexels(context.stored, packTexels(context.stored, {reference, 0.0F, 0.0F, 0.0F}))[0];
+}
+
+Location locate(const Context& context, const SampleOperands& operands) {
+  const Shape& shape = context.shape;
+  Location location = {
+      .coordinates = {operands.coordinates[0], operands.coordinates[1], operands.coordinates[2]}};
+  if (shape.cube) {
+    const CubeFace face(location.coordinates);
+    location.coordinates = face.coordinates();
+    location.face = face.index();
+  } else if (context.key.op.hasOffset) {
+    for (uint32_t axis = 0; axis < shape.axes; ++axis)
+      location.offset[axis] = texelOffset(context, operands.offset[axis]);
+  }
+  if (shape.array) {
+    const Float last = to<Float>(as<Int>(context.view[&ViewData::layerCount].load()) - 1);
+    const Int layer = roundToInt(clamp(operands.coordinates[shape.coordinates()], 0.0F, last));
+    location.layerOffset =
+        as<UInt>(layer) * (context.view[&ViewData::arrayPitch].load() * (shape.cube ? kCubeFaces : 1));
+  }
+  if (context.key.reduction == core::Reduction::Comparison)
+    location.reference = quantiseReference(context, operands.reference);
+  return location;
+}
+
+/// §7.18.10. One copy of the filter serves both levels, and the second is skipped when no lane weights it.
+Color filterLevels(const Context& context, const Footprint& footprint,
+                   const std::function<Color(const Level&)>& filter) {
+  if (context.key.mipFilter == core::Filter::Point) {
+    return filter(loadLevel(context, (footprint.lod + kHalf) >> kFractionBits, footprint.sameInQuad));
+  }
+  const Int fraction = footprint.lod & kFractionMask;
+  const Variable index(footprint.lod >> kFractionBits);
+  const Variable oneMore(any(fraction != 0));
+  const ColorVariable previous(context.width), latest(context.width);
+  doWhile([&] {
+    previous.set(latest.get());
+    latest.set(filter(loadLevel(context, index.get(), footprint.sameInQuad)));
+    index.set((footprint.lod + (kOne - 1)) >> kFractionBits);
+    const Mask again = oneMore.get();
+    oneMore.set(false);
+    return again;
+  });
+  ifThen(any(fraction != 0), [&] {
+    latest.set(reduce(context, previous.get(), latest.get(), to<Float>(fraction) * (1.0F / kOne)));
+  });
+  return latest.get();
+}
+
+Color sample(const Context& context, const SampleOperands& operands) {
+  const Footprint footprint = computeFootprint(context, operands);
+  Location location = locate(context, operands);
+  if (context.key.mixesFilters())
+    location.linear =
+        context.key.minFilter == core::Filter::Linear ? footprint.minifies : ~footprint.minifies;
+  const bool inBytes = canFilterBytes(context);
+  const Color color = filterLevels(context, footprint, [&](const Level& level) {
+    return (inBytes ? filterBytes : filterFloat)(context, location, level, footprint.taps);
+  });
+  if (context.key.reduction == core::Reduction::Comparison) return color;
+  return swizzled(context, inBytes ? normaliseByteSums(context, color, footprint.taps) : color);
+}
+
+Float gatheredChannel(const Context& context, const Color& texel) {
+  if (context.key.reduction == core::Reduction::Comparison) return texel[0];
+  return swizzled(context, texel).at(context.key.op.gatherChannel);
+}
+
+/// §22.4.2: counter-clockwise from the lower left.
+Color gatherTexels(const Context& context, const SampleOperands& operands) {
+  const std::vector<Color> texels =
+      fetchKernel(context, locate(context, operands), loadLevel(context, 0, true)).texels;
+  return {gatheredChannel(context, texels[2]), gatheredChannel(context, texels[3]),
+          gatheredChannel(context, texels[1]), gatheredChannel(context, texels[0])};
+}
+
+/// What a view gives whose levels the resource clamp hides (§5.8.5).
+Color readHidden(const Context& context, const SampleOperands& operands) {
+  const Color texel = outOfBounds(context);
+  if (context.key.reduction == core::Reduction::Comparison)
+    return compare(context, quantiseReference(context, operands.reference), texel[0]);
+  if (!isGather(context.key.op.kind)) return swizzled(context, texel);
+  const Float value = gatheredChannel(context, texel);
+  return {value, value, value, value};
+}
+
+Color loadTexel(const Context& context, UInt offset, Mask valid) {
+  const uint32_t wordCount = texelWordCount(context.stored);
+  TexelWords words = fetchWords(context, select(valid, offset, 0), wordCount);
+  for (uint32_t i = 0; i < wordCount; ++i) words[i] = select(valid, words[i], 0);
+  return swizzled(context, unpackTexels(context.stored, words));
+}
+
+/// §22.4.6
+Color loadFromTexture(const Context& context, const SampleOperands& operands) {
+  const Int wanted = as<Int>(operands.lod);
+  Mask valid = (wanted >= context.view[&ViewData::minLod].load() >> kFractionBits) &
+               (wanted < as<Int>(context.view[&ViewData::levelCount].load()));
+  const Level level =
+      loadLevel(context, context.key.contents == Contents::Levels ? select(valid, wanted, 0) : 0, false);
+  UInt offset = level.offset;
+  const auto advance = [&](UInt index, UInt count, UInt pitch) {
+    valid = valid & (index < count);
+    offset = offset + index * pitch;
+  };
+  for (uint32_t axis = 0; axis < context.shape.axes; ++axis) {
+    const Int shift = context.key.op.hasOffset ? texelOffset(context, operands.offset[axis]) : 0;
+    advance(as<UInt>(as<Int>(operands.coordinates[axis]) + shift), as<UInt>(level.size(axis)),
+            level.pitch[axis]);
+  }
+  if (context.shape.array) {
+    advance(as<UInt>(operands.coordinates[context.shape.axes]), context.view[&ViewData::layerCount].load(),
+            context.view[&ViewData::arrayPitch].load());
+  }
+  return loadTexel(context, offset, valid);
+}
+
+/// Each word is 0 if it lies outside the view, or outside its structure (§22.4.10, §22.4.12).
+Color loadFromBuffer(const Context& context, const SampleOperands& operands) {
+  const UInt index = as<UInt>(operands.coordinates[0]);
+  const UInt count = context.view[&ViewData::layerCount].load();
+  if (context.key.op.dimension == ResourceDimension::Buffer)
+    return loadTexel(context, index * format::info(context.stored).blockBytes, index < count);
+
+  UInt start = 0, word = index / kWordBytes, wordCount = count;
+  if (context.key.op.dimension == ResourceDimension::StructuredBuffer) {
+    const UInt stride = context.view[&ViewData::structureStride].load();
+    start = index * stride;
+    word = as<UInt>(operands.coordinates[1]) / kWordBytes;
+    wordCount = select(index < count, stride / kWordBytes, 0);
+  }
+  const TexelWords words = fetchWords(context, select(word < wordCount, start + word * kWordBytes, 0),
+                                      context.key.op.usedChannels == 1 ? 1 : 4);
+  Color color = zeros();
+  for (uint32_t i = 0; i < words.size() && words[i].isSet(); ++i)
+    color[i] = as<Float>(select(word + i < wordCount, words[i], 0));
+  return color;
+}
+
+/// §22.4.14, and bufinfo.
+Color dimensions(const Context& context, const SampleOperands& operands) {
+  const UInt layers = context.view[&ViewData::layerCount].load();
+  if (context.shape.axes == 0) {
+    const Float size =
+        as<Float>(context.key.op.dimension == ResourceDimension::RawBuffer ? layers * kWordBytes : layers);
+    return {size, size, size, size};
+  }
+  const UInt levels = context.view[&ViewData::levelCount].load();
+  const Mask valid = as<UInt>(operands.lod) < levels;
+  const Int level = select(valid, as<Int>(operands.lod), 0);
+  Color result = zeros();
+  for (uint32_t axis = 0; axis < context.shape.axes; ++axis) {
+    result[axis] =
+        as<Float>(select(valid, max(to<Int>((context.view[&ViewData::size] + axis).load()) >> level, 1), 0));
+  }
+  if (context.shape.array) result[context.shape.axes] = as<Float>(select(valid, layers, 0));
+  result[3] = as<Float>(levels);
+  return result;
+}
+
+/// §22.5.6
+Color levelOfDetail(const Context& context, const SampleOperands& operands) {
+  const Footprint footprint = computeFootprint(context, operands);
+  return {to<Float>(footprint.lod) * (1.0F / kOne), footprint.unclampedLod * (1.0F / kOne), 0.0F, 0.0F};
+}
+
+}  // namespace
+
+Color emitOperation(const Context& context, const SampleOperands& operands) {
+  const SampleKind kind = context.key.op.kind;
+  if (context.key.contents == Contents::Unbound) return zeros();
+  if (kind == SampleKind::Dimensions) return dimensions(context, operands);
+  if (kind == SampleKind::Lod) return levelOfDetail(context, operands);
+  if (context.key.contents == Contents::Hidden) return readHidden(context, operands);
+  if (kind == SampleKind::Load)
+    return (context.shape.axes == 0 ? loadFromBuffer : loadFromTexture)(context, operands);
+  return isGather(kind) ? gatherTexels(context, operands) : sample(context, operands);
+}
+
+}  // namespace weft::cpu::texture
