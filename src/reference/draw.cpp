@@ -267,7 +267,11 @@ void reportUnbuiltLineMode(const core::DrawState& state) {
 
 void draw(const core::Draw& command) {
   reportUnbuiltLineMode(*command.state);
-  DrawCall(command).run();
+  try {
+    DrawCall(command).run();
+  } catch (const EndlessLoop& error) {
+    report("Draw", std::string(error.what()) + " The rest of the draw was dropped.");
+  }
 }
 
 }  // namespace weft::reference

@@ -5,7 +5,8 @@
 
 namespace weft::reference {
 
-/// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource.
+/// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource. A
+/// shader that loops without end is reported, and ends the draw.
 void draw(const core::Draw& command);
 
 }  // namespace weft::reference

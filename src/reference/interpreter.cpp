@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/bits.h"
-#include "base/error.h"
 
 namespace weft::reference {
 namespace {
@@ -96,10 +95,7 @@ struct Run {
   LaneMask loop(uint32_t& position, LaneMask active) {
     Exits exits;
     while (active != 0) {
-      if (++iterations > kMaxLoopIterations) {
-        failInvalid("A {} shader was still looping after {} iterations; check that its loops end.",
-                    shader::stageName(program.stage), kMaxLoopIterations);
-      }
+      if (++iterations > kMaxLoopIterations) throw EndlessLoop(program.stage);
       exits.continued = 0;
       active = block(position + 1, links[position], active, exits);
       active |= exits.continued;
@@ -201,6 +197,11 @@ void start(const shader::Program& program, Invocation& invocation) {
 }
 
 }  // namespace
+
+EndlessLoop::EndlessLoop(shader::Stage stage)
+    : Error(ErrorCode::InvalidArgument,
+            std::string("A ") + shader::stageName(stage) + " shader was still looping after " +
+                std::to_string(kMaxLoopIterations) + " iterations; check that its loops end.") {}
 
 void checkSupported(const shader::Program& program) {
   if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {

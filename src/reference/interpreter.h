@@ -1,14 +1,19 @@
 // Running a shader program, one instruction at a time, for one vertex or one quad of pixels in lock step.
 #pragma once
 
+#include "base/error.h"
 #include "reference/instruction.h"
 #include "reference/invocation.h"
 
 namespace weft::reference {
 
-/// A run whose loops go round more often than this in all is taken to be endless, and throws Error, much as a
-/// GPU's watchdog removes the device.
+/// A run whose loops go round more often than this in all throws EndlessLoop, in place of a GPU's watchdog.
 constexpr uint32_t kMaxLoopIterations = 1U << 22;
+
+class EndlessLoop : public Error {
+ public:
+  explicit EndlessLoop(shader::Stage stage);
+};
 
 /// Throws Error naming the first thing in a program that the interpreter lacks.
 void checkSupported(const shader::Program& program);
