@@ -1,0 +1,118 @@
+// Submitting batches, throttling, and reclaiming what they used.
+#include "api/d3d11/command_stream.h"
+
+#include <utility>
+
+#include "base/bits.h"
+
+namespace weft::d3d11 {
+namespace {
+
+constexpr uint64_t kMaxBatchesInFlight = 2;
+constexpr uint32_t kScratchBlockSize = 1U << 20;
+constexpr uint32_t kScratchAlignment = 64;
+
+}  // namespace
+
+CommandStream::CommandStream(core::Device& device)
+    : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue()) {}
+
+CommandStream::~CommandStream() {
+  queue_.reset();
+  freeRetired(serial());
+}
+
+void CommandStream::freeRetired(uint64_t finished) {
+  // In order, so that views go before their resources.
+  while (!retired_.empty() && retired_.front().serial <= finished) retired_.pop_front();
+}
+
+void CommandStream::beginBatch() {
+  if (spare_.empty()) {
+    open_ = std::make_unique<Batch>();
+  } else {
+    open_ = std::move(spare_.back());
+    spare_.pop_back();
+  }
+  open_->serial = ++serial_;
+}
+
+void CommandStream::submit() {
+  if (open_) {
+    const Batch& batch = *submitted_.emplace_back(std::move(open_));
+    queue_->submit(batch.list);
+    queue_->signal(fence_, batch.serial);
+    if (batch.serial > kMaxBatchesInFlight) fence_->wait(batch.serial - kMaxBatchesInFlight);
+  }
+  calls_ = 0;
+  bytes_ = 0;
+  retiredBytes_ = 0;
+  collect();
+}
+
+bool CommandStream::poll(uint64_t serial) {
+  if (open_ && open_->serial <= serial) submit();
+  if (fence_->value() < serial) return false;
+  collect();
+  return true;
+}
+
+void CommandStream::wait(uint64_t serial) {
+  if (poll(serial)) return;
+  fence_->wait(serial);
+  collect();
+}
+
+void CommandStream::collect() {
+  const uint64_t finished = fence_->value();
+  while (!submitted_.empty() && submitted_.front()->serial <= finished) {
+    Batch& batch = *spare_.emplace_back(std::move(submitted_.front()));
+    submitted_.pop_front();
+    batch.list.reset();
+    for (UploadBlock& block : batch.spentBlocks) pool_.give(std::move(block));
+    batch.spentBlocks.clear();
+  }
+  const std::lock_guard lock(retiredMutex_);
+  freeRetired(finished);
+}
+
+void CommandStream::retire(std::shared_ptr<const void> object, uint64_t bytes) noexcept {
+  if (!object) return;
+  const std::lock_guard lock(retiredMutex_);
+  retired_.push_back({serial(), std::move(object)});
+  freeRetired(fence_->value());
+  if (!retired_.empty()) retiredBytes_ += bytes;
+}
+
+UploadBlock CommandStream::takeBlock(uint64_t minimumSize) {
+  UploadBlock block = pool_.take(minimumSize);
+  if (block.buffer) return block;
+  collect();
+  block = pool_.take(minimumSize);
+  if (block.buffer) return block;
+  return UploadBlock::create(device_, minimumSize);
+}
+
+void CommandStream::recycle(UploadBlock&& block) {
+  if (!block.buffer) return;
+  bytes_ += block.size;
+  openBatch().spentBlocks.push_back(std::exchange(block, {}));
+}
+
+Upload CommandStream::allocateUpload(uint64_t size) {
+  if (size > kScratchBlockSize) {
+    UploadBlock block = takeBlock(size);
+    const Upload upload = {{block.buffer.get(), 0, static_cast<uint32_t>(size)}, block.data};
+    recycle(std::move(block));
+    return upload;
+  }
+  if (scratchUsed_ + size > scratch_.size) {
+    recycle(std::exchange(scratch_, takeBlock(kScratchBlockSize)));
+    scratchUsed_ = 0;
+  }
+  const uint32_t offset = scratchUsed_;
+  scratchUsed_ += alignUp(size, kScratchAlignment);
+  return {{scratch_.buffer.get(), offset, static_cast<uint32_t>(size)}, scratch_.data + offset};
+}
+
+}  // namespace weft::d3d11

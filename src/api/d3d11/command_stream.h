@@ -1,0 +1,107 @@
+// Direct3D 11's one endless stream of commands, cut into batches for the core's queue.
+//
+// Batches are numbered from 1, and the queue's fence counts the finished ones. Nothing tracks which objects a
+// batch uses: whatever dies or is replaced is kept until every batch begun by then has finished.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+
+#include "api/d3d11/upload_pool.h"
+#include "core/command_list.h"
+
+namespace weft::d3d11 {
+
+/// Memory for one command to read.
+struct Upload {
+  core::BufferRange range;
+  std::byte* data = nullptr;
+};
+
+/// Only the context's thread may call it, except where a function says otherwise.
+class CommandStream {
+ public:
+  explicit CommandStream(core::Device& device);
+  /// Waits for submitted batches, and forgets the open one.
+  ~CommandStream();
+
+  /// The open batch's list. A new batch's list has no state set.
+  core::CommandList& list() { return openBatch().list; }
+  /// The newest batch, open or submitted; 0 before the first.
+  uint64_t serial() const { return serial_.load(std::memory_order_relaxed); }
+
+  /// Ends an API call that recorded or allocated something, and submits the batch if it is over budget.
+  void endCall() {
+    if (++calls_ >= kMaxCallsPerBatch ||
+        bytes_ + retiredBytes_.load(std::memory_order_relaxed) >= kMaxBytesPerBatch)
+      submit();
+  }
+
+  /// Submits the open batch, if there is one. Waits if the queue is too far behind.
+  void submit();
+  /// Each submits batch `serial` if it is still open.
+  bool poll(uint64_t serial);
+  void wait(uint64_t serial);
+
+  /// Whether the adapter has failed and stopped running commands. Thread-safe.
+  bool failed() const { return queue_->failure().has_value(); }
+
+  /// Keeps an object until no command can name it. `bytes` is the memory that this ties up. Thread-safe.
+  void retire(std::shared_ptr<const void> object, uint64_t bytes = 0) noexcept;
+
+  /// A block with any contents, for the caller to keep.
+  UploadBlock takeBlock(uint64_t minimumSize);
+  /// Returns a block to the pool once the commands recorded so far have run.
+  void recycle(UploadBlock&& block);
+  /// Memory for a command that is recorded before the call ends.
+  Upload allocateUpload(uint64_t size);
+
+ private:
+  // Generous, since an adapter works best on a whole frame.
+  static constexpr uint32_t kMaxCallsPerBatch = 1U << 16;
+  static constexpr uint64_t kMaxBytesPerBatch = uint64_t{32} << 20;
+
+  struct Batch {
+    uint64_t serial = 0;
+    core::CommandList list;
+    std::vector<UploadBlock> spentBlocks;
+  };
+
+  struct Retired {
+    uint64_t serial;
+    std::shared_ptr<const void> object;
+  };
+
+  Batch& openBatch() {
+    if (!open_) beginBatch();
+    return *open_;
+  }
+  void beginBatch();
+  /// Frees or recycles what finished batches used.
+  void collect();
+  /// The caller holds `retiredMutex_`.
+  void freeRetired(uint64_t finished);
+
+  core::Device& device_;
+  std::shared_ptr<core::Fence> fence_;
+  std::atomic<uint64_t> serial_ = 0;
+
+  std::unique_ptr<Batch> open_;
+  std::deque<std::unique_ptr<Batch>> submitted_;
+  std::vector<std::unique_ptr<Batch>> spare_;
+  uint32_t calls_ = 0;
+  uint64_t bytes_ = 0;
+
+  UploadPool pool_;
+  UploadBlock scratch_;
+  uint32_t scratchUsed_ = 0;
+
+  std::mutex retiredMutex_;
+  std::deque<Retired> retired_;
+  std::atomic<uint64_t> retiredBytes_ = 0;  ///< Since the last submission.
+
+  std::unique_ptr<core::Queue> queue_;  ///< Last, so that it stops before the lists it runs are destroyed.
+};
+
+}  // namespace weft::d3d11

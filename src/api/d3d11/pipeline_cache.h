@@ -1,0 +1,62 @@
+// The core's immutable pipelines for the combinations of state that a program draws with.
+#pragma once
+
+#include <unordered_map>
+
+#include "api/d3d11/command_stream.h"
+#include "api/d3d11/shader.h"
+#include "api/d3d11/state.h"
+
+namespace weft::d3d11 {
+
+/// The bound state that a pipeline is made from. A null state object means the defaults.
+struct PipelineParts {
+  const Shader* vertexShader = nullptr;
+  const Shader* pixelShader = nullptr;
+  const InputLayout* inputLayout = nullptr;
+  const RasterizerState* rasterizer = nullptr;
+  const DepthStencilState* depthStencil = nullptr;
+  const BlendState* blend = nullptr;
+  uint32_t sampleMask = 0;
+  std::array<core::Format, core::kMaxRenderTargets> targetFormats = {};
+  core::Format depthFormat = core::Format::Unknown;
+  bool readOnlyDepth = false;
+  bool readOnlyStencil = false;
+};
+
+/// Which table of every pipeline's binding layout holds a stage's slots of one kind.
+constexpr uint32_t tableIndex(shader::Stage stage, SlotKind kind) {
+  return (stage == shader::Stage::Pixel ? kSlotKindCount : 0) + static_cast<uint32_t>(kind);
+}
+
+/// Keyed by contents, so that a program that makes its objects again every frame still finds its pipelines.
+class PipelineCache {
+ public:
+  PipelineCache(core::Device& device, CommandStream& stream) : device_(device), stream_(stream) {}
+  ~PipelineCache() { clear(); }
+
+  /// Valid for the open batch. Throws Error if the parts do not fit together.
+  const core::GraphicsPipeline& find(const PipelineParts& parts);
+
+ private:
+  struct Key {
+    std::array<uint64_t, 6> objects;
+    std::array<core::Format, core::kMaxRenderTargets> targetFormats;
+    core::Format depthFormat;
+    uint32_t sampleMask;
+    bool readOnlyDepth;
+    bool readOnlyStencil;
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHasher {
+    size_t operator()(const Key& key) const;
+  };
+
+  void clear();
+
+  core::Device& device_;
+  CommandStream& stream_;
+  std::unordered_map<Key, std::shared_ptr<core::GraphicsPipeline>, KeyHasher> pipelines_;
+};
+
+}  // namespace weft::d3d11

@@ -1,0 +1,301 @@
+// Completing view descriptions, and turning them into the core's.
+#include "api/d3d11/view.h"
+
+#include "api/d3d11/convert.h"
+#include "api/d3d11/device.h"
+
+namespace weft::d3d11 {
+namespace {
+
+using core::Dimension;
+using core::ViewDimension;
+
+constexpr UINT kAllTheRest = ~0U;
+constexpr UINT kCubeFaces = 6;
+
+/// Where one arm of a description's union keeps its range. What the arm lacks is null.
+struct Fields {
+  ViewDimension dimension;
+  UINT* firstMip = nullptr;
+  UINT* mipCount = nullptr;
+  UINT* firstSlice = nullptr;
+  UINT* sliceCount = nullptr;  ///< Counts cubes, in an array of them.
+};
+
+[[noreturn]] void failDimension(uint32_t dimension) {
+  failInvalid("ViewDimension is {}, which does not fit the resource.", dimension);
+}
+
+Fields fieldsOf(D3D11_SHADER_RESOURCE_VIEW_DESC& desc) {
+  const auto mips = [](ViewDimension dimension, auto& arm) {
+    return Fields{dimension, &arm.MostDetailedMip, &arm.MipLevels};
+  };
+  const auto array = [](ViewDimension dimension, auto& arm) {
+    return Fields{dimension, &arm.MostDetailedMip, &arm.MipLevels, &arm.FirstArraySlice, &arm.ArraySize};
+  };
+  auto& cubes = desc.TextureCubeArray;
+  auto& samples = desc.Texture2DMSArray;
+  switch (number(desc.ViewDimension)) {
+    case D3D11_SRV_DIMENSION_TEXTURE1D: return mips(ViewDimension::Texture1D, desc.Texture1D);
+    case D3D11_SRV_DIMENSION_TEXTURE1DARRAY: return array(ViewDimension::Texture1DArray, desc.Texture1DArray);
+    case D3D11_SRV_DIMENSION_TEXTURE2D: return mips(ViewDimension::Texture2D, desc.Texture2D);
+    case D3D11_SRV_DIMENSION_TEXTURE2DARRAY: return array(ViewDimension::Texture2DArray, desc.Texture2DArray);
+    case D3D11_SRV_DIMENSION_TEXTURE2DMS: return {ViewDimension::Texture2DMS};
+    case D3D11_SRV_DIMENSION_TEXTURE2DMSARRAY:
+      return {ViewDimension::Texture2DMSArray, nullptr, nullptr, &samples.FirstArraySlice,
+              &samples.ArraySize};
+    case D3D11_SRV_DIMENSION_TEXTURE3D: return mips(ViewDimension::Texture3D, desc.Texture3D);
+    case D3D11_SRV_DIMENSION_TEXTURECUBE: return mips(ViewDimension::TextureCube, desc.TextureCube);
+    case D3D11_SRV_DIMENSION_TEXTURECUBEARRAY:
+      return {ViewDimension::TextureCubeArray, &cubes.MostDetailedMip, &cubes.MipLevels,
+              &cubes.First2DArrayFace, &cubes.NumCubes};
+    default: failDimension(number(desc.ViewDimension));
+  }
+}
+
+template <typename Arm>
+Fields targetArray(ViewDimension dimension, Arm& arm) {
+  return {dimension, &arm.MipSlice, nullptr, &arm.FirstArraySlice, &arm.ArraySize};
+}
+
+Fields fieldsOf(D3D11_RENDER_TARGET_VIEW_DESC& desc) {
+  auto& samples = desc.Texture2DMSArray;
+  auto& volume = desc.Texture3D;
+  switch (number(desc.ViewDimension)) {
+    case D3D11_RTV_DIMENSION_TEXTURE1D: return {ViewDimension::Texture1D, &desc.Texture1D.MipSlice};
+    case D3D11_RTV_DIMENSION_TEXTURE1DARRAY:
+      return targetArray(ViewDimension::Texture1DArray, desc.Texture1DArray);
+    case D3D11_RTV_DIMENSION_TEXTURE2D: return {ViewDimension::Texture2D, &desc.Texture2D.MipSlice};
+    case D3D11_RTV_DIMENSION_TEXTURE2DARRAY:
+      return targetArray(ViewDimension::Texture2DArray, desc.Texture2DArray);
+    case D3D11_RTV_DIMENSION_TEXTURE2DMS: return {ViewDimension::Texture2DMS};
+    case D3D11_RTV_DIMENSION_TEXTURE2DMSARRAY:
+      return {ViewDimension::Texture2DMSArray, nullptr, nullptr, &samples.FirstArraySlice,
+              &samples.ArraySize};
+    case D3D11_RTV_DIMENSION_TEXTURE3D:
+      return {ViewDimension::Texture3D, &volume.MipSlice, nullptr, &volume.FirstWSlice, &volume.WSize};
+    default: failDimension(number(desc.ViewDimension));
+  }
+}
+
+Fields fieldsOf(D3D11_DEPTH_STENCIL_VIEW_DESC& desc) {
+  auto& samples = desc.Texture2DMSArray;
+  switch (number(desc.ViewDimension)) {
+    case D3D11_DSV_DIMENSION_TEXTURE1D: return {ViewDimension::Texture1D, &desc.Texture1D.MipSlice};
+    case D3D11_DSV_DIMENSION_TEXTURE1DARRAY:
+      return targetArray(ViewDimension::Texture1DArray, desc.Texture1DArray);
+    case D3D11_DSV_DIMENSION_TEXTURE2D: return {ViewDimension::Texture2D, &desc.Texture2D.MipSlice};
+    case D3D11_DSV_DIMENSION_TEXTURE2DARRAY:
+      return targetArray(ViewDimension::Texture2DArray, desc.Texture2DArray);
+    case D3D11_DSV_DIMENSION_TEXTURE2DMS: return {ViewDimension::Texture2DMS};
+    case D3D11_DSV_DIMENSION_TEXTURE2DMSARRAY:
+      return {ViewDimension::Texture2DMSArray, nullptr, nullptr, &samples.FirstArraySlice,
+              &samples.ArraySize};
+    default: failDimension(number(desc.ViewDimension));
+  }
+}
+
+Dimension resourceDimension(ViewDimension dimension) {
+  if (dimension == ViewDimension::Texture1D || dimension == ViewDimension::Texture1DArray)
+    return Dimension::Texture1D;
+  return dimension == ViewDimension::Texture3D ? Dimension::Texture3D : Dimension::Texture2D;
+}
+
+/// The description of a whole texture. In all three enumerations, an array's dimension follows the plain one.
+template <typename Desc, typename Enum>
+Desc wholeTexture(Enum plainDimension, bool array) {
+  Desc desc{};
+  desc.ViewDimension = static_cast<Enum>(plainDimension + (array ? 1 : 0));
+  const Fields fields = fieldsOf(desc);
+  if (fields.mipCount) *fields.mipCount = kAllTheRest;
+  if (fields.sliceCount) *fields.sliceCount = kAllTheRest;
+  return desc;
+}
+
+/// Replaces an unknown format and counts of "all the rest", as GetDesc shows them on Windows.
+template <typename Desc>
+Footprint complete(Desc& desc, const core::ResourceDesc& shape) {
+  const Fields fields = fieldsOf(desc);
+  if (resourceDimension(fields.dimension) != shape.dimension) failDimension(number(desc.ViewDimension));
+  if (desc.Format == DXGI_FORMAT_UNKNOWN) desc.Format = toDxgi(shape.format);
+
+  const auto rest = [](uint32_t total, uint32_t first) { return total - std::min(first, total); };
+  const bool cubes =
+      fields.dimension == ViewDimension::TextureCube || fields.dimension == ViewDimension::TextureCubeArray;
+  const uint32_t slicesPerItem = cubes ? kCubeFaces : 1;
+  Footprint footprint;
+  footprint.sliceCount = slicesPerItem;
+  if (fields.firstMip) footprint.firstMip = *fields.firstMip;
+  if (fields.mipCount) {
+    if (*fields.mipCount == kAllTheRest) *fields.mipCount = rest(shape.mipLevels, footprint.firstMip);
+    footprint.mipCount = *fields.mipCount;
+  }
+  if (fields.sliceCount) {
+    const uint32_t slices = shape.dimension == Dimension::Texture3D
+                                ? format::mipExtent(shape.depth, footprint.firstMip)
+                                : shape.arraySize;
+    footprint.firstSlice = *fields.firstSlice;
+    if (*fields.sliceCount == kAllTheRest)
+      *fields.sliceCount = rest(slices, footprint.firstSlice) / slicesPerItem;
+    footprint.sliceCount = std::min<uint64_t>(uint64_t{*fields.sliceCount} * slicesPerItem, UINT32_MAX);
+  }
+  return footprint;
+}
+
+void requireBindFlag(const Resource& resource, UINT flag, const char* name) {
+  if (!(resource.flags().bind & flag))
+    failInvalid("The resource's BindFlags are {:#x}; this view needs D3D11_BIND_{}.", resource.flags().bind,
+                name);
+}
+
+D3D11_SHADER_RESOURCE_VIEW_DESC defaultShaderDesc(const Resource& resource) {
+  using Desc = D3D11_SHADER_RESOURCE_VIEW_DESC;
+  const core::ResourceDesc& shape = resource.shape();
+  if (resource.isBuffer()) {
+    const UINT stride = static_cast<const Buffer&>(resource).desc().StructureByteStride;
+    if (stride == 0)
+      failInvalid("The description is null; only a structured buffer can be viewed without one.");
+    return CD3D11_SHADER_RESOURCE_VIEW_DESC(D3D11_SRV_DIMENSION_BUFFER, DXGI_FORMAT_UNKNOWN, 0,
+                                            shape.width / stride);
+  }
+  if (shape.dimension == Dimension::Texture3D)
+    return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE3D, false);
+  if (resource.flags().misc & D3D11_RESOURCE_MISC_TEXTURECUBE)
+    return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURECUBE, shape.arraySize >= 2 * kCubeFaces);
+  const bool line = shape.dimension == Dimension::Texture1D;
+  return wholeTexture<Desc>(line ? D3D11_SRV_DIMENSION_TEXTURE1D : D3D11_SRV_DIMENSION_TEXTURE2D,
+                            shape.arraySize > 1);
+}
+
+D3D11_RENDER_TARGET_VIEW_DESC defaultTargetDesc(const core::ResourceDesc& shape) {
+  using Desc = D3D11_RENDER_TARGET_VIEW_DESC;
+  if (shape.dimension == Dimension::Texture3D)
+    return wholeTexture<Desc>(D3D11_RTV_DIMENSION_TEXTURE3D, false);
+  const bool line = shape.dimension == Dimension::Texture1D;
+  return wholeTexture<Desc>(line ? D3D11_RTV_DIMENSION_TEXTURE1D : D3D11_RTV_DIMENSION_TEXTURE2D,
+                            shape.arraySize > 1);
+}
+
+D3D11_DEPTH_STENCIL_VIEW_DESC defaultDepthDesc(const core::ResourceDesc& shape) {
+  const bool line = shape.dimension == Dimension::Texture1D;
+  return wholeTexture<D3D11_DEPTH_STENCIL_VIEW_DESC>(
+      line ? D3D11_DSV_DIMENSION_TEXTURE1D : D3D11_DSV_DIMENSION_TEXTURE2D, shape.arraySize > 1);
+}
+
+}  // namespace
+
+bool View::overlaps(const View& other) const {
+  const Footprint& a = footprint_;
+  const Footprint& b = other.footprint_;
+  return &resource() == &other.resource() && (a.planes & b.planes) && a.firstMip < b.firstMip + b.mipCount &&
+         b.firstMip < a.firstMip + a.mipCount && a.firstSlice < b.firstSlice + b.sliceCount &&
+         b.firstSlice < a.firstSlice + a.sliceCount;
+}
+
+void OutputView::setTarget(DXGI_FORMAT format) {
+  target_ = {resource().storage().get(), toFormat(format), footprint_.firstMip, footprint_.firstSlice,
+             footprint_.sliceCount};
+}
+
+ShaderResourceView::ShaderResourceView(Resource& resource, const D3D11_SHADER_RESOURCE_VIEW_DESC* desc)
+    : ViewObject(resource) {
+  requireBindFlag(resource, D3D11_BIND_SHADER_RESOURCE, "SHADER_RESOURCE");
+  desc_ = desc ? *desc : defaultShaderDesc(resource);
+  if (resource.isBuffer()) {
+    describeBuffer();
+  } else {
+    describeTexture();
+  }
+  core::validate(resource.shape(), coreDesc_);
+  // The context's thread may be renaming a dynamic buffer, so its view waits for the first use. A texture's
+  // is made now, for an adapter's refusal to reach the caller; version 0 has no clamp.
+  if (!resource.isBuffer()) view_ = device().core().createShaderView(*resource.storage(), coreDesc_);
+}
+
+void ShaderResourceView::describeBuffer() {
+  const uint32_t dimension = number(desc_.ViewDimension);
+  if (dimension != D3D11_SRV_DIMENSION_BUFFER && dimension != D3D11_SRV_DIMENSION_BUFFEREX)
+    failDimension(dimension);
+  const D3D11_BUFFER_DESC& buffer = static_cast<const Buffer&>(resource()).desc();
+  uint32_t elementBytes = format::info(toFormat(desc_.Format)).blockBytes;
+  coreDesc_.dimension = ViewDimension::TypedBuffer;
+  if (dimension == D3D11_SRV_DIMENSION_BUFFEREX && (desc_.BufferEx.Flags & D3D11_BUFFEREX_SRV_FLAG_RAW)) {
+    if (!(buffer.MiscFlags & D3D11_RESOURCE_MISC_BUFFER_ALLOW_RAW_VIEWS) ||
+        desc_.Format != DXGI_FORMAT_R32_TYPELESS) {
+      failInvalid("A raw view needs the format R32_TYPELESS and a buffer made with BUFFER_ALLOW_RAW_VIEWS.");
+    }
+    coreDesc_.dimension = ViewDimension::RawBuffer;
+  } else if (buffer.StructureByteStride != 0) {
+    if (desc_.Format != DXGI_FORMAT_UNKNOWN)
+      failInvalid("Format is {}; a view of a structured buffer needs UNKNOWN.", number(desc_.Format));
+    coreDesc_.dimension = ViewDimension::StructuredBuffer;
+    coreDesc_.structureStride = elementBytes = buffer.StructureByteStride;
+  }
+  coreDesc_.byteOffset =
+      std::min<uint64_t>(uint64_t{desc_.Buffer.FirstElement} * elementBytes, buffer.ByteWidth);
+  coreDesc_.elementCount = desc_.Buffer.NumElements;
+  if (coreDesc_.dimension == ViewDimension::TypedBuffer) coreDesc_.format = toFormat(desc_.Format);
+}
+
+void ShaderResourceView::describeTexture() {
+  const core::ResourceDesc& shape = resource().shape();
+  footprint_ = complete(desc_, shape);
+  coreDesc_ = {fieldsOf(desc_).dimension, toFormat(desc_.Format), footprint_.firstMip,
+               footprint_.mipCount,       footprint_.firstSlice,  footprint_.sliceCount};
+
+  const bool cubeArray = coreDesc_.dimension == ViewDimension::TextureCubeArray;
+  if ((cubeArray || coreDesc_.dimension == ViewDimension::TextureCube) &&
+      !(resource().flags().misc & D3D11_RESOURCE_MISC_TEXTURECUBE)) {
+    failInvalid("A cube view needs a texture made with D3D11_RESOURCE_MISC_TEXTURECUBE.");
+  }
+  if (cubeArray && device().GetFeatureLevel() < D3D_FEATURE_LEVEL_10_1)
+    failInvalid("Arrays of cubes need feature level 10_1.");
+
+  if (shape.dimension == Dimension::Texture3D) footprint_.sliceCount = shape.depth;
+  if (desc_.Format == DXGI_FORMAT_X24_TYPELESS_G8_UINT || desc_.Format == DXGI_FORMAT_X32_TYPELESS_G8X24_UINT)
+    footprint_.planes = Footprint::kStencil;
+}
+
+void ShaderResourceView::follow() {
+  core::ShaderViewDesc desc = coreDesc_;
+  desc.byteOffset += resource().storageOffset();
+  desc.minLod = resource().minLod();
+  std::shared_ptr<core::ShaderView> view = device().core().createShaderView(*resource().storage(), desc);
+  retire();
+  view_ = std::move(view);
+  storage_ = resource().storage();
+  version_ = resource().version();
+}
+
+void ShaderResourceView::retire() {
+  device().stream().retire(std::move(view_));
+  device().stream().retire(std::move(storage_));
+}
+
+RenderTargetView::RenderTargetView(Resource& resource, const D3D11_RENDER_TARGET_VIEW_DESC* desc)
+    : ViewObject(resource) {
+  requireBindFlag(resource, D3D11_BIND_RENDER_TARGET, "RENDER_TARGET");
+  if (resource.isBuffer()) failNotImplemented("render target views of buffers");
+  desc_ = desc ? *desc : defaultTargetDesc(resource.shape());
+  footprint_ = complete(desc_, resource.shape());
+  setTarget(desc_.Format);
+  core::validateRenderTarget(target_);
+}
+
+DepthStencilView::DepthStencilView(Resource& resource, const D3D11_DEPTH_STENCIL_VIEW_DESC* desc)
+    : ViewObject(resource) {
+  requireBindFlag(resource, D3D11_BIND_DEPTH_STENCIL, "DEPTH_STENCIL");
+  desc_ = desc ? *desc : defaultDepthDesc(resource.shape());
+  if (desc_.Flags & ~(D3D11_DSV_READ_ONLY_DEPTH | D3D11_DSV_READ_ONLY_STENCIL)) {
+    failInvalid("Flags is {:#x}; only READ_ONLY_DEPTH and READ_ONLY_STENCIL exist.", desc_.Flags);
+  }
+  footprint_ = complete(desc_, resource.shape());
+  setTarget(desc_.Format);
+  target_.readOnlyDepth = desc_.Flags & D3D11_DSV_READ_ONLY_DEPTH;
+  target_.readOnlyStencil = desc_.Flags & D3D11_DSV_READ_ONLY_STENCIL;
+  core::validateDepthStencil(target_);
+  footprint_.planes = (target_.readOnlyDepth ? 0 : Footprint::kColorOrDepth) |
+                      (target_.readOnlyStencil ? 0 : Footprint::kStencil);
+}
+
+}  // namespace weft::d3d11

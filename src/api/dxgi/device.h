@@ -1,0 +1,54 @@
+// The face that a Direct3D device shows to DXGI.
+#pragma once
+
+#include <atomic>
+
+#include "api/dxgi/adapter.h"
+
+namespace weft::dxgi {
+
+/// A member of `owner`, whose identity, reference count and private data it shares.
+class Device final : public IDXGIDevice1 {
+ public:
+  Device(IUnknown& owner, com::PrivateData& privateData, com::ComPtr<Adapter> adapter)
+      : owner_(owner), privateData_(privateData), adapter_(std::move(adapter)) {}
+
+  static bool implements(REFIID iid) {
+    return iid == IID_IDXGIObject || iid == IID_IDXGIDevice || iid == IID_IDXGIDevice1;
+  }
+
+  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
+  ULONG AddRef() override { return owner_.AddRef(); }
+  ULONG Release() override { return owner_.Release(); }
+
+  HRESULT SetPrivateData(REFGUID key, UINT size, const void* data) override {
+    return privateData_.set(key, size, data);
+  }
+  HRESULT SetPrivateDataInterface(REFGUID key, const IUnknown* object) override {
+    return privateData_.setInterface(key, object);
+  }
+  HRESULT GetPrivateData(REFGUID key, UINT* size, void* data) override {
+    return privateData_.get(key, size, data);
+  }
+  HRESULT GetParent(REFIID iid, void** parent) override { return adapter_->QueryInterface(iid, parent); }
+
+  HRESULT GetAdapter(IDXGIAdapter** adapter) override;
+  HRESULT CreateSurface(const DXGI_SURFACE_DESC*, UINT, DXGI_USAGE, const DXGI_SHARED_RESOURCE*,
+                        IDXGISurface**) override;
+  HRESULT QueryResourceResidency(IUnknown* const* resources, DXGI_RESIDENCY* residency, UINT count) override;
+  HRESULT SetGPUThreadPriority(INT priority) override;
+  HRESULT GetGPUThreadPriority(INT* priority) override;
+  HRESULT SetMaximumFrameLatency(UINT latency) override;
+  HRESULT GetMaximumFrameLatency(UINT* latency) override;
+
+ private:
+  static constexpr UINT kDefaultFrameLatency = 3;
+
+  IUnknown& owner_;
+  com::PrivateData& privateData_;
+  com::ComPtr<Adapter> adapter_;
+  std::atomic<INT> priority_ = 0;
+  std::atomic<UINT> frameLatency_ = kDefaultFrameLatency;
+};
+
+}  // namespace weft::dxgi
