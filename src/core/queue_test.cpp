@@ -1,0 +1,87 @@
+// The order in which a queue drives its executor and its fences.
+#include "core/queue.h"
+
+#include <cfenv>
+#include <functional>
+
+#include "core/command_list.h"
+#include "core/test_objects.h"
+
+namespace weft::core {
+namespace {
+
+/// Hands 'e' for execute and 'f' for finish to a function.
+class LoggingExecutor : public Executor {
+ public:
+  explicit LoggingExecutor(std::function<void(char)> log) : log_(std::move(log)) {}
+  void execute(const CommandList& /*list*/) override { log_('e'); }
+  void finish() override { log_('f'); }
+
+ private:
+  std::function<void(char)> log_;
+};
+
+class QueueTest : public testing::Test {
+ protected:
+  std::unique_ptr<Executor> logger() {
+    return std::make_unique<LoggingExecutor>([this](char call) { calls += call; });
+  }
+
+  std::string calls;
+  CommandList list;
+  std::shared_ptr<Fence> fence = std::make_shared<Fence>();
+};
+
+TEST_F(QueueTest, FinishesOnlyBeforeASignalAndAtItsEnd) {
+  {
+    Queue queue(logger());
+    queue.submit(list);
+    queue.submit(list);
+    queue.signal(fence, 1);
+    queue.signal(fence, 2);
+    fence->wait(2);
+    EXPECT_EQ(calls, "eef");
+    queue.submit(list);
+  }
+  EXPECT_EQ(calls, "eefef");
+}
+
+TEST_F(QueueTest, WaitHoldsBackLaterWork) {
+  const auto gate = std::make_shared<Fence>();
+  Queue queue(logger());
+  queue.signal(fence, 1);
+  queue.wait(gate, 5);
+  queue.submit(list);
+  queue.signal(fence, 2);
+  fence->wait(1);
+  gate->signal(4);
+  calls += 'g';
+  gate->signal(6);
+  fence->wait(2);
+  EXPECT_EQ(calls, "gef");
+}
+
+TEST_F(QueueTest, AFailureStopsListsButNotSignals) {
+  Queue queue(std::make_unique<LoggingExecutor>([this](char call) {
+    calls += call;
+    throw std::bad_alloc();
+  }));
+  EXPECT_FALSE(queue.failure());
+  queue.submit(list);
+  queue.submit(list);
+  queue.signal(fence, 1);
+  fence->wait(1);
+  EXPECT_EQ(calls, "e");
+  EXPECT_EQ(queue.failure().value().code(), ErrorCode::OutOfMemory);
+}
+
+TEST_F(QueueTest, IgnoresItsCreatorsRoundingMode) {
+  int mode = -1;
+  std::fesetround(FE_UPWARD);
+  Queue(std::make_unique<LoggingExecutor>([&](char) { mode = std::fegetround(); })).submit(list);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(mode, FE_TONEAREST);
+}
+
+}  // namespace
+}  // namespace weft::core
