@@ -1,1 +1,5 @@
 weft_folder(shader LINK weft_base)
+
+if(TARGET shader_test)
+  target_compile_definitions(shader_test PRIVATE WEFT_FXC_SAMPLES="${PROJECT_BINARY_DIR}/fxc_samples")
+endif()

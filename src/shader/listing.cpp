@@ -79,7 +79,9 @@ std::string number(uint32_t bits, char kind) {
   const auto integer = static_cast<int32_t>(bits);
   if (kind == 'f' || (kind == 'x' && std::isnormal(real))) {
     // FXC rounds halves away from zero.
-    return fmt::format("{:.6f}", std::isfinite(real) ? std::nextafter(double{real}, 2.0 * real) : real);
+    constexpr float kWholeFrom = 0x1p23F;
+    return fmt::format("{:.6f}",
+                       std::abs(real) < kWholeFrom ? std::nextafter(double{real}, 2.0 * real) : real);
   }
   if (integer >= -kLargestDecimal && integer <= kLargestDecimal) return std::to_string(integer);
   return fmt::format("{:#010x}", bits);

@@ -56,6 +56,7 @@ Signature readElements(ByteSpan data, const Layout& layout, Stage stage) {
     element.semanticName = in.string();
     element.semanticIndex = in.word();
     element.systemValue = static_cast<SystemValue>(in.word());
+    if (element.systemValue >= SystemValue::Target) element.systemValue = SystemValue::None;
     element.componentType = static_cast<ComponentType>(in.word());
     element.reg = in.word();
     const ByteSpan masks = in.take(sizeof(uint32_t));

@@ -1,1 +1,1 @@
-weft_folder(cpu_shader LINK weft_shader weft_jit weft_cpu_texture)
+weft_folder(cpu_shader LINK weft_shader weft_jit weft_cpu_texture TEST_LINK weft_reference)

@@ -2,6 +2,7 @@
 #include "cpu/shader/emitter.h"
 
 #include "base/error.h"
+#include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/arithmetic.h"
@@ -28,7 +29,9 @@ void emitInstruction(const Instruction& instruction, RegisterFile& registers,
   for (size_t n = 0; n < instruction.dst.size(); ++n) {
     const bool saturates = instruction.saturate && (row.destinations[n] == 'f' || row.destinations[n] == 'x');
     for (uint32_t c = 0; c < 4; ++c) {
-      if (saturates && instruction.dst[n].writes(c)) results[n][c] = saturate(results[n][c]);
+      if (!instruction.dst[n].writes(c)) continue;
+      if (row.destinations[n] == 'f') results[n][c] = flushedIfConstant(results[n][c]);
+      if (saturates) results[n][c] = saturate(results[n][c]);
     }
     registers.write(instruction.dst[n], indices[n], results[n]);
   }

@@ -31,6 +31,27 @@ FlowNodes only(FlowNode node) {
   return nodes;
 }
 
+bool leaves(const FlowNode& node, uint32_t block) {
+  const auto inside = [block](const FlowNode& child) { return leaves(child, block); };
+  if (node.kind == Kind::Exit) return node.block == block;
+  return std::ranges::any_of(node.body, inside) || std::ranges::any_of(node.otherwise, inside);
+}
+
+/// A block that starts as late as it can, because what is written inside one may stop being uniform. It comes
+/// wrapped, with what precedes it, in a block that nothing leaves.
+FlowNode tightBlock(FlowNodes nodes, uint32_t block) {
+  // An exit that is the last thing its block does changes nothing.
+  const auto exit = std::ranges::find(nodes, Kind::Exit, &FlowNode::kind);
+  if (exit != nodes.end() && exit->block == block) nodes.erase(exit, nodes.end());
+
+  const auto first =
+      std::ranges::find_if(nodes, [block](const FlowNode& node) { return leaves(node, block); });
+  FlowNodes rest(std::make_move_iterator(first), std::make_move_iterator(nodes.end()));
+  nodes.erase(first, nodes.end());
+  nodes.push_back(wrap(Kind::Block, std::move(rest), block));
+  return wrap(Kind::Block, std::move(nodes));
+}
+
 class TreeBuilder {
  public:
   TreeBuilder(const shader::Program& program, FlowTree& tree) : code_(program.instructions), tree_(tree) {
@@ -53,7 +74,7 @@ class TreeBuilder {
   FlowNode routine(size_t start, uint32_t depth) {
     const size_t caller = std::exchange(next_, start);
     const Scope scope = {.onReturn = ++blockCount_, .depth = depth};
-    FlowNode node = wrap(Kind::Block, sequence(scope), scope.onReturn);
+    FlowNode node = tightBlock(sequence(scope), scope.onReturn);
     next_ = caller;
     return node;
   }
@@ -114,7 +135,7 @@ class TreeBuilder {
   FlowNode loop(Scope scope) {
     scope.onBreak = ++blockCount_;
     scope.onContinue = ++blockCount_;
-    FlowNode iteration = wrap(Kind::Block, sequence(scope), scope.onContinue);
+    FlowNode iteration = tightBlock(sequence(scope), scope.onContinue);
     ++next_;
     return wrap(Kind::Block, only(wrap(Kind::Loop, only(std::move(iteration)))), scope.onBreak);
   }
@@ -166,7 +187,7 @@ class TreeBuilder {
       nodes.push_back({Kind::If, test, 0, std::move(code)});
       if (!fallsThrough) assign(kMatched, Opcode::Mov, {Operand::immediate(0)});
     }
-    return wrap(Kind::Block, std::move(nodes), scope.onBreak);
+    return tightBlock(std::move(nodes), scope.onBreak);
   }
 
   const std::vector<Instruction>& code_;
@@ -192,12 +213,6 @@ void addWrites(const Slots& slots, const Instruction& instruction, Effects& effe
   }
 }
 
-/// An exit that is the last thing its block does changes nothing.
-void dropFinalExit(FlowNodes& nodes, uint32_t block) {
-  const auto exit = std::ranges::find(nodes, Kind::Exit, &FlowNode::kind);
-  if (exit != nodes.end() && exit->block == block) nodes.erase(exit, nodes.end());
-}
-
 /// Fills in what each node does, and removes dead code and blocks that nothing leaves. Returns whether lanes
 /// can run off the end.
 bool summarise(const Slots& slots, FlowNodes& nodes, Effects& effects) {
@@ -207,7 +222,6 @@ bool summarise(const Slots& slots, FlowNodes& nodes, Effects& effects) {
     Effects inside;
     if (node->kind == Kind::Instruction) addWrites(slots, *node->instruction, effects);
     if (node->kind == Kind::Exit) effects.exits.insert(node->block);
-    if (node->kind == Kind::Block) dropFinalExit(node->body, node->block);
     node->bodyEnds = summarise(slots, node->body, inside);
     node->otherwiseEnds = summarise(slots, node->otherwise, inside);
 

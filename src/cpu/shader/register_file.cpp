@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
-#include "cpu/jit/table.h"
 
 namespace weft::cpu {
 namespace {
@@ -61,6 +61,7 @@ Float modified(Float value, const Operand& operand, char kind) {
     if (operand.absolute) integer = max(integer, -integer);
     return as<Float>(operand.negate ? -integer : integer);
   }
+  if (kind == 'f') value = flushedIfConstant(value);
   if (operand.absolute) value = abs(value);
   return operand.negate ? -value : value;
 }

@@ -1,5 +1,5 @@
-// Constant data as a private global of the routine's module.
-#include "cpu/jit/table.h"
+// Constant tables, which are private globals of the routine's module, and constant scalars.
+#include "cpu/jit/constants.h"
 
 #include "cpu/jit/builder.h"
 
@@ -18,6 +18,14 @@ Ptr<const uint32_t> constantTable(std::span<const uint32_t> words) {
   LLVMSetLinkage(global, LLVMPrivateLinkage);
   LLVMSetAlignment(global, kAlignment);
   return Ptr<const uint32_t>::wrap(global);
+}
+
+Float flushedIfConstant(Float value) {
+  constexpr uint32_t kSign = 0x80000000;
+  constexpr uint32_t kExponent = 0x7F800000;
+  if (LLVMIsAConstantFP(value.handle()) == nullptr) return value;
+  const auto word = static_cast<uint32_t>(LLVMConstIntGetZExtValue(as<UInt>(value).handle()));
+  return (word & kExponent) == 0 ? as<Float>(UInt(word & kSign)) : value;
 }
 
 }  // namespace weft::cpu::jit

@@ -1,0 +1,126 @@
+// What validate() refuses, and what it says.
+#include "shader/validate.h"
+
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "shader/test_assembler.h"
+
+namespace weft::shader {
+namespace {
+
+using test::assemble;
+using testing::HasSubstr;
+
+std::string complaint(const Program& program) {
+  try {
+    validate(program);
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "";
+}
+
+std::string complaint(const std::string& text, const std::function<void(Program&)>& change) {
+  Program program = assemble(text);
+  change(program);
+  return complaint(program);
+}
+
+TEST(Validate, AcceptsNestedFlowAndSubroutines) {
+  EXPECT_EQ(complaint(assemble(
+                "loop; switch v0.x; case l(1); case l(2); continue; default; callc_nz r0.x, l3; break;"
+                "endswitch; if_z r0.x; break; else; retc_z r0.y; endif; endloop; ret; label l3; ret")),
+            "");
+}
+
+TEST(Validate, NamesTheInstructionAndWhatIsWrongWithIt) {
+  const std::pair<const char*, const char*> cases[] = {
+      {"nop; mov r16, v0; ret", "Instruction 1 of the shader (mov) uses r16, which is not declared"},
+      {"mov r0, v4; ret", "uses v4"},
+      {"mov o8, v0; ret", "uses o8"},
+      {"mov oDepth, v0.x; ret", "uses oDepth"},
+      {"mov r0, x0[4]; ret", "uses x0"},
+      {"mov r0, x1[r0.x]; ret", "uses x1"},
+      {"mov r0, icb[3]; ret", "uses icb3"},
+      {"mov r0, cb1[0]; ret", "uses cb1"},
+      {"mov r0, cb0[r20.x]; ret", "uses r20"},
+      {"mov r0, cb0; ret", "gives cb 1 indices, but it takes 2"},
+      {"mov r0, r[r0.x]; ret", "chooses a r register at run time"},
+      {"mov v0, r0; ret", "cannot write to v"},
+      {"mov r0, o0; ret", "cannot take o"},
+      {"mov r0, null; ret", "cannot take null"},
+      {"sample r0, v0, t1, s0; ret", "uses t1"},
+      {"sample r0, v0, t0, s1; ret", "uses s1"},
+      {"sample r0, v0, s0, t0; ret", "cannot take s"},
+      {"sample(8,0,0) r0, v0, t0, s0; ret", "texel offset 8"},
+      {"ld_raw r0, v0.x, t0; ret", "cannot use a resource of the kind that t0 is"},
+      {"emit; ret", "not allowed in a pixel shader"},
+      {"endif; ret", "no matching if"},
+      {"if_z r0.x; else; else; endif; ret", "no matching if"},
+      {"loop; if_z r0.x; endloop; endif; ret", "no matching loop"},
+      {"loop; ret", "ends inside an open loop"},
+      {"break; ret", "outside any loop or switch"},
+      {"switch r0.x; default; continue; endswitch; ret", "outside any loop"},
+      {"switch r0.x; nop; endswitch; ret", "before its switch's first case"},
+      {"switch r0.x; case l(1); case l(1); endswitch; ret", "repeats the case 1"},
+      {"switch r0.x; case r0.x; endswitch; ret", "needs a plain immediate"},
+      {"switch r0.x; default; default; endswitch; ret", "its switch's second"},
+      {"nop", "does not end with ret"},
+      {"", "does not end with ret"},
+      {"call l0; ret", "no such label"},
+      {"nop; label l0; ret", "does not follow the ret"},
+      {"ret; label l0; ret; label l0; ret", "repeats the label l0"},
+      {"call l0; ret; label l0; call l1; ret; label l1; call l0; ret", "recurse"},
+  };
+  for (const auto& [text, expected] : cases)
+    EXPECT_THAT(complaint(assemble(text)), HasSubstr(expected)) << text;
+}
+
+TEST(Validate, RefusesWrongOperandCounts) {
+  EXPECT_THAT(complaint("add r0, r0, r0; ret", [](Program& p) { p.instructions[0].src.pop_back(); }),
+              HasSubstr("has 1 destinations and 1 sources, but takes 1 and 2"));
+}
+
+TEST(Validate, AllowsImplicitDerivativesOnlyInPixelShaders) {
+  const auto asVertex = [](Program& p) { p.stage = Stage::Vertex; };
+  EXPECT_THAT(complaint("sample r0, v0, t0, s0; ret", asVertex), HasSubstr("not allowed in a vertex shader"));
+  EXPECT_EQ(complaint("sample_l r0, v0, t0, s0, l(0); ret", asVertex), "");
+}
+
+TEST(Validate, HoldsDeclarationsToTheLimits) {
+  EXPECT_EQ(complaint("ret", [](Program& p) { p.tempCount = 4092; }), "");
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.tempCount = 4093; }),
+              HasSubstr("4097, but the limit is 4096"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.samplers[0] = {{16, 16}}; }),
+              HasSubstr("last such register is s15"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.resources.emplace_back(); }), HasSubstr("t0 twice"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.inputs[0].reg = 32; }), HasSubstr("v32"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.outputs[0].reg = 8; }), HasSubstr("o8"));
+  EXPECT_THAT(
+      complaint("ret", [](Program& p) { p.inputSignature = {{.semanticName = "A", .reg = kNoRegister}}; }),
+      HasSubstr("A in register"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.majorVersion = 3; }), HasSubstr("model 3.0"));
+}
+
+TEST(Validate, LimitsTheDepthOfBranchesAndCalls) {
+  const auto nested = [](int depth) {
+    std::string text;
+    for (int i = 0; i < depth; ++i) text = fmt::format("if_z r0.x; {} endif;", text);
+    return assemble(text + "ret");
+  };
+  EXPECT_EQ(complaint(nested(64)), "");
+  EXPECT_THAT(complaint(nested(65)), HasSubstr("more than 64 deep"));
+
+  const auto chain = [](int depth) {
+    std::string text;
+    for (int i = 0; i < depth; ++i) text += fmt::format("call l{0}; ret; label l{0};", i);
+    return assemble(text + "ret");
+  };
+  EXPECT_EQ(complaint(chain(32)), "");
+  EXPECT_THAT(complaint(chain(33)), HasSubstr("more than 32 deep"));
+}
+
+}  // namespace
+}  // namespace weft::shader
