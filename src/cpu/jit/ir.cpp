@@ -78,6 +78,8 @@ Handle integerConstant(Element element, uint64_t value) {
 
 Handle realConstant(Element element, double value) { return LLVMConstReal(llvmType({element, 1}), value); }
 
+Handle nullPointer() { return LLVMConstNull(llvmType({Element::Pointer, 1})); }
+
 Handle binary(Operator op, Handle a, Handle b, bool isSigned) {
   struct Opcodes {
     LLVMOpcode real, signedInteger, unsignedInteger;

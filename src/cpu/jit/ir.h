@@ -50,6 +50,7 @@ enum class Relation : uint8_t { Equal, NotEqual, Less, LessEqual, Greater, Great
 Type typeOf(Handle value);
 Handle integerConstant(Element element, uint64_t value);
 Handle realConstant(Element element, double value);
+Handle nullPointer();
 
 /// Where one operand is a scalar and another a vector, these repeat the scalar.
 Handle binary(Operator op, Handle a, Handle b, bool isSigned);

@@ -23,6 +23,7 @@ class Ptr {
     pointer.handle_ = handle;
     return pointer;
   }
+  static Ptr null() { return wrap(ir::nullPointer()); }
   Handle handle() const { return handle_; }
 
   template <typename U>
@@ -40,9 +41,9 @@ class Ptr {
   /// The address of a member, `p[&Struct::member]`; of its first element, if it is a std::array.
   template <typename Member, typename Struct>
   auto operator[](Member Struct::* member) const {
-    static const Plain kProbe{};
+    static Plain probe;
     const auto bytes =
-        reinterpret_cast<const char*>(&(kProbe.*member)) - reinterpret_cast<const char*>(&kProbe);
+        reinterpret_cast<const char*>(&(probe.*member)) - reinterpret_cast<const char*>(&probe);
     const Handle address = ir::offset(handle_, Long(bytes).handle());
     if constexpr (requires { std::tuple_size<Member>::value; }) {
       return Ptr<LikeThis<typename Member::value_type>>::wrap(address);

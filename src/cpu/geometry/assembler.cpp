@@ -1,0 +1,140 @@
+#include "cpu/geometry/assembler.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace weft::cpu {
+namespace {
+
+template <typename Index>
+Index readIndex(const std::byte* data, size_t position) {
+  Index index;
+  std::memcpy(&index, data + position * sizeof index, sizeof index);
+  return index;
+}
+
+template <typename Index>
+void findValue(const std::byte* data, uint32_t begin, uint32_t end, Index value,
+               std::vector<uint32_t>& found) {
+  // Cuts are rare, so whole blocks are first searched without a branch.
+  constexpr uint64_t kBlock = 512;
+  for (uint64_t block = begin; block < end; block += kBlock) {
+    const size_t blockEnd = std::min<uint64_t>(block + kBlock, end);
+    Index matches = 0;
+    for (size_t i = block; i < blockEnd; ++i) matches += readIndex<Index>(data, i) == value;
+    if (matches == 0) continue;
+    for (size_t i = block; i < blockEnd; ++i) {
+      if (readIndex<Index>(data, i) == value) found.push_back(i);
+    }
+  }
+}
+
+template <typename Index>
+void widen(const std::byte* data, size_t first, size_t count, uint32_t* __restrict out) {
+  for (size_t i = 0; i < count; ++i) out[i] = readIndex<Index>(data, first + i);
+}
+
+template <uint32_t kCorners>
+void packPrimitives(const uint32_t* places, uint32_t first, uint32_t count, Primitive* primitives) {
+  for (uint32_t i = 0; i < count; ++i) {
+    Primitive primitive = {{}, static_cast<uint16_t>(first + i)};
+    for (uint32_t corner = 0; corner < kCorners; ++corner)
+      primitive.vertices[corner] = places[i * kCorners + corner];
+    primitives[first + i] = primitive;
+  }
+}
+
+}  // namespace
+
+void findCuts(const pipeline::IndexStream& indices, uint32_t begin, uint32_t end,
+              std::vector<uint32_t>& cuts) {
+  if (!indices.cut) return;
+  end = std::min(end, indices.available);
+  if (indices.wide) {
+    findValue<uint32_t>(indices.data, begin, end, *indices.cut, cuts);
+  } else if (*indices.cut <= UINT16_MAX) {
+    findValue<uint16_t>(indices.data, begin, end, *indices.cut, cuts);
+  }
+}
+
+void Assembler::assemble(const Chunk& chunk) {
+  const GeometryDraw& draw = *chunk.draw;
+  const uint32_t corners = draw.shape->corners;
+  vertexCount_ = primitiveCount_ = 0;
+  uint32_t instance = chunk.pieces.front().instance;
+  uint32_t firstOfInstance = 0;
+  for (const Piece& piece : chunk.pieces) {
+    const uint32_t firstVertex = vertexCount_;
+    if (piece.instance != instance) firstOfInstance = firstVertex;
+    instance = piece.instance;
+
+    // A mesh has about half as many vertices as triangles. If the range of indices is no more than twice
+    // that, shading all of it costs less than finding which are used.
+    readCorners(draw, piece);
+    const uint32_t cornerCount = piece.primitiveCount * corners;
+    const uint32_t worthwhile =
+        draw.indexed ? std::min(cornerCount, piece.primitiveCount + kMaxWidth) : cornerCount;
+    if (!takeWholeRange(cornerCount, worthwhile)) takeDistinct(cornerCount, firstOfInstance);
+    std::fill(&instanceIds_[firstVertex], &instanceIds_[vertexCount_], instance);
+
+    constexpr std::array kPackers = {packPrimitives<1>, packPrimitives<2>, packPrimitives<3>};
+    kPackers[corners - 1](corners_.data(), primitiveCount_, piece.primitiveCount, primitives_.data());
+    primitiveCount_ += piece.primitiveCount;
+  }
+  std::fill_n(&vertexIds_[vertexCount_], kMaxWidth, vertexIds_[vertexCount_ - 1]);
+  std::fill_n(&instanceIds_[vertexCount_], kMaxWidth, instanceIds_[vertexCount_ - 1]);
+}
+
+void Assembler::readCorners(const GeometryDraw& draw, const Piece& piece) {
+  const pipeline::TopologyShape& shape = *draw.shape;
+  const uint32_t count = piece.primitiveCount * shape.corners;
+  const uint32_t first = piece.runStart + piece.firstPrimitive * shape.step;
+  const bool plainList = shape.step == shape.corners && shape.span == shape.corners;
+  if (plainList && !draw.indexed) {
+    std::iota(corners_.begin(), corners_.begin() + count, first);
+  } else if (plainList && first + count <= draw.indices.available) {
+    (draw.indices.wide ? widen<uint32_t> : widen<uint16_t>)(draw.indices.data, first, count, corners_.data());
+  } else {
+    uint32_t* out = corners_.data();
+    for (uint32_t i = 0; i < piece.primitiveCount; ++i) {
+      for (uint32_t corner = 0; corner < shape.corners; ++corner) {
+        const uint32_t position = piece.runStart + shape.vertex(piece.firstPrimitive + i, corner);
+        *out++ = draw.indexed ? draw.indices[position] : position;
+      }
+    }
+  }
+}
+
+bool Assembler::takeWholeRange(uint32_t cornerCount, uint32_t worthwhile) {
+  uint32_t low = UINT32_MAX;
+  uint32_t high = 0;
+  for (uint32_t i = 0; i < cornerCount; ++i) {
+    low = std::min(low, corners_[i]);
+    high = std::max(high, corners_[i]);
+  }
+  if (high - low >= worthwhile) return false;
+
+  const uint32_t first = vertexCount_;
+  vertexCount_ += high - low + 1;
+  std::iota(&vertexIds_[first], &vertexIds_[vertexCount_], low);
+  for (uint32_t i = 0; i < cornerCount; ++i) corners_[i] += first - low;
+  return true;
+}
+
+void Assembler::takeDistinct(uint32_t cornerCount, uint32_t firstOfInstance) {
+  uint32_t count = vertexCount_;
+  for (uint32_t i = 0; i < cornerCount; ++i) {
+    const uint32_t id = corners_[i];
+    uint16_t& recent = recent_[id % recent_.size()];
+    uint32_t place = recent;
+    if (place - firstOfInstance >= count - firstOfInstance || vertexIds_[place] != id) {
+      place = count++;
+      vertexIds_[place] = id;
+      recent = place;
+    }
+    corners_[i] = place;
+  }
+  vertexCount_ = count;
+}
+
+}  // namespace weft::cpu

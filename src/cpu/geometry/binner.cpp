@@ -1,0 +1,170 @@
+#include "cpu/geometry/binner.h"
+
+#include <algorithm>
+
+#include "cpu/geometry/triangles.h"
+
+namespace weft::cpu {
+namespace {
+
+using pipeline::kSubPixelBits;
+using pipeline::kSubPixels;
+using pipeline::ScreenPosition;
+using simd::Ints;
+using simd::kLanes;
+
+/// Whether some of a tile, widened by a pixel, lies on the side of an edge that is inside a clockwise
+/// triangle.
+bool reachesTile(const ScreenPosition& from, const ScreenPosition& to, int32_t column, int32_t row) {
+  const int64_t a = from.y - to.y;
+  const int64_t b = to.x - from.x;
+  const int64_t x = (a > 0 ? (column + 1) * kTileSize + 1 : column * kTileSize - 1) * kSubPixels;
+  const int64_t y = (b > 0 ? (row + 1) * kTileSize + 1 : row * kTileSize - 1) * kSubPixels;
+  return a * (x - from.x) + b * (y - from.y) >= 0;
+}
+
+size_t areaOf(const core::Rect& rect) {
+  return static_cast<size_t>(rect.right - rect.left) * (rect.bottom - rect.top);
+}
+
+}  // namespace
+
+size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, TileGrid grid, Arena& arena,
+                   std::vector<Segment>& segments) {
+  columns_ = grid.columns;
+  placementCount_ = 0;
+  if (tileCounts_.size() < grid.count()) tileCounts_.resize(grid.count());
+  if (whole.corners == 3) {
+    placeTriangles(draw, whole);
+  } else if (whole.corners == 2) {
+    placeLines(draw, whole);
+  } else {
+    placePoints(draw, whole);
+  }
+
+  // A counting sort over the tiles that were touched. Each count then becomes the place of the tile's next
+  // primitive.
+  const std::span<const Placement> placements(placements_.data(), placementCount_);
+  uint32_t* counts = tileCounts_.data();
+  const size_t firstSegment = segments.size();
+  for (const Placement& placement : placements) {
+    if (counts[placement.tile]++ == 0) segments.emplace_back(whole).tile = placement.tile;
+  }
+  const std::span<Segment> added = std::span(segments).subspan(firstSegment);
+  auto* sorted = arena.allocate<Primitive>(placements.size());
+  uint32_t next = 0;
+  for (Segment& segment : added) {
+    segment.primitives = sorted + next;
+    segment.primitiveCount = counts[segment.tile];
+    counts[segment.tile] = next;
+    next += segment.primitiveCount;
+  }
+  for (const Placement& placement : placements) sorted[counts[placement.tile]++] = placement.primitive;
+  for (const Segment& segment : added) counts[segment.tile] = 0;
+  return placements.size();
+}
+
+void Binner::reserve(size_t more) {
+  if (placementCount_ + more > placements_.size()) placements_.resize(2 * (placementCount_ + more));
+}
+
+void Binner::placeTriangles(const GeometryDraw& draw, const Segment& whole) {
+  const core::RasterizerState& rasterizer = draw.state->rasterizer;
+  const core::CullMode clockwise =
+      rasterizer.frontCounterClockwise ? core::CullMode::Back : core::CullMode::Front;
+  const Ints keepsClockwise = simd::splat(rasterizer.cull != clockwise ? -1 : 0);
+  const Ints keepsCounterClockwise =
+      simd::splat(rasterizer.cull == clockwise || rasterizer.cull == core::CullMode::None ? -1 : 0);
+
+  for (uint32_t first = 0; first < whole.primitiveCount; first += kLanes) {
+    const Primitive* primitives = whole.primitives + first;
+    const auto count = static_cast<int32_t>(whole.primitiveCount - first);
+    const Triangles triangles = count >= kLanes ? Triangles(whole.vertices, primitives, kLanes)
+                                                : Triangles(whole.vertices, primitives, count);
+    const simd::Floats area = triangles.area();
+    const PixelBoxes box = triangles.boxes(draw.bounds);
+    const Ints kept = (((area > 0) & keepsClockwise) | ((area < 0) & keepsCounterClockwise)) &
+                      ~((box.lastX - box.firstX) | (box.lastY - box.firstY)) & (simd::kLaneIndex - count);
+
+    const Ints left = box.firstX >> kTileShift;
+    const Ints top = box.firstY >> kTileShift;
+    const Ints right = box.lastX >> kTileShift;
+    const Ints bottom = box.lastY >> kTileShift;
+    const Ints tile = top * static_cast<int32_t>(columns_) + left;
+    const uint32_t keptBits = simd::signBits(kept);
+    reserve(kLanes);
+    if (simd::signBits(kept & ((left != right) | (top != bottom))) == 0) {
+      Placement* out = &placements_[placementCount_];
+      for (int32_t lane = 0; lane < std::min(count, kLanes); ++lane) {
+        *out = {primitives[lane], static_cast<uint32_t>(tile[lane])};
+        out += keptBits >> lane & 1;
+      }
+      placementCount_ = out - placements_.data();
+      continue;
+    }
+    for (uint32_t bits = keptBits; bits != 0; bits &= bits - 1) {
+      const int lane = std::countr_zero(bits);
+      const core::Rect tiles = {left[lane], top[lane], right[lane] + 1, bottom[lane] + 1};
+      reserve(areaOf(tiles));
+      if (areaOf(tiles) > 2) {
+        placeLargeTriangle(whole.vertices, primitives[lane], tiles);
+        continue;
+      }
+      place(primitives[lane], tile[lane]);
+      if (areaOf(tiles) == 2) place(primitives[lane], bottom[lane] * columns_ + right[lane]);
+    }
+  }
+}
+
+void Binner::placeLargeTriangle(const Vertices& vertices, Primitive triangle, const core::Rect& tiles) {
+  const ScreenPosition a = vertices.position(triangle.vertices[0]);
+  ScreenPosition b = vertices.position(triangle.vertices[1]);
+  ScreenPosition c = vertices.position(triangle.vertices[2]);
+  if (int64_t{b.x - a.x} * (c.y - a.y) < int64_t{c.x - a.x} * (b.y - a.y)) std::swap(b, c);
+  for (int32_t row = tiles.top; row < tiles.bottom; ++row) {
+    for (int32_t column = tiles.left; column < tiles.right; ++column) {
+      if (reachesTile(a, b, column, row) && reachesTile(b, c, column, row) &&
+          reachesTile(c, a, column, row)) {
+        place(triangle, row * columns_ + column);
+      }
+    }
+  }
+}
+
+void Binner::placeLines(const GeometryDraw& draw, const Segment& whole) {
+  for (const Primitive& line : std::span(whole.primitives, whole.primitiveCount)) {
+    const ScreenPosition a = whole.vertices.position(line.vertices[0]);
+    const ScreenPosition b = whole.vertices.position(line.vertices[1]);
+    // A diamond's corners lie on the border of its pixel, so an end on a border can light the pixel before
+    // it.
+    const core::Rect pixels = {std::max((std::min(a.x, b.x) - 1) >> kSubPixelBits, draw.bounds.left),
+                               std::max((std::min(a.y, b.y) - 1) >> kSubPixelBits, draw.bounds.top),
+                               std::min((std::max(a.x, b.x) >> kSubPixelBits) + 1, draw.bounds.right),
+                               std::min((std::max(a.y, b.y) >> kSubPixelBits) + 1, draw.bounds.bottom)};
+    if (pixels.empty()) continue;
+    const core::Rect tiles = {pixels.left >> kTileShift, pixels.top >> kTileShift,
+                              ((pixels.right - 1) >> kTileShift) + 1,
+                              ((pixels.bottom - 1) >> kTileShift) + 1};
+    reserve(areaOf(tiles));
+    for (int32_t row = tiles.top; row < tiles.bottom; ++row) {
+      for (int32_t column = tiles.left; column < tiles.right; ++column) {
+        if (reachesTile(a, b, column, row) && reachesTile(b, a, column, row))
+          place(line, row * columns_ + column);
+      }
+    }
+  }
+}
+
+void Binner::placePoints(const GeometryDraw& draw, const Segment& whole) {
+  reserve(whole.primitiveCount);
+  for (const Primitive& point : std::span(whole.primitives, whole.primitiveCount)) {
+    const ScreenPosition at = whole.vertices.position(point.vertices[0]);
+    const int32_t x = pixelOfPoint(at.x);
+    const int32_t y = pixelOfPoint(at.y);
+    if (x >= draw.bounds.left && x < draw.bounds.right && y >= draw.bounds.top && y < draw.bounds.bottom) {
+      place(point, (y >> kTileShift) * columns_ + (x >> kTileShift));
+    }
+  }
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,97 @@
+// What goes into the geometry stages, and what comes out of them.
+#pragma once
+
+#include <array>
+#include <cstring>
+#include <span>
+
+#include "cpu/geometry/vertex_routine.h"
+#include "pipeline/topology.h"
+
+namespace weft::cpu {
+
+constexpr int32_t kTileShift = 6;
+constexpr int32_t kTileSize = 1 << kTileShift;
+
+/// Few enough that a chunk's vertices, with all that clipping and wireframe can add, are counted in 16 bits.
+constexpr uint32_t kMaxChunkPrimitives = 1536;
+
+struct TileGrid {
+  uint32_t columns = 0;
+  uint32_t rows = 0;
+  uint32_t count() const { return columns * rows; }
+};
+
+/// What a pipeline decides about the geometry stages.
+struct GeometryState {
+  std::vector<Varying> varyings;
+  uint32_t vertexWords = 0;
+  core::RasterizerState rasterizer;
+  core::Format depthFormat = core::Format::Unknown;
+  bool needsPrimitiveIds = false;
+};
+
+struct RasterDraw;
+
+struct GeometryDraw {
+  VertexContext context;
+  const jit::Routine* routine = nullptr;
+  const GeometryState* state = nullptr;
+  const pipeline::TopologyShape* shape = nullptr;
+  pipeline::IndexStream indices;
+  bool indexed = false;
+  core::Rect bounds;
+  const RasterDraw* raster = nullptr;
+};
+
+/// Consecutive primitives of one instance with no cut between them.
+struct Piece {
+  uint32_t instance = 0;
+  uint32_t runStart = 0;        ///< Where the vertices since the last cut begin, among the draw's.
+  uint32_t firstPrimitive = 0;  ///< Counted from `runStart`.
+  uint32_t primitiveCount = 0;
+  uint32_t firstPrimitiveId = 0;
+};
+
+/// The part of a draw that one worker takes through the geometry stages at once.
+struct Chunk {
+  const GeometryDraw* draw = nullptr;
+  std::span<const Piece> pieces;
+  uint32_t primitiveCount = 0;
+};
+
+/// A point, line or triangle of a chunk.
+struct alignas(8) Primitive {
+  /// Leading vertex first. In place of a third, a line has 1 if it is an edge of a back-facing triangle.
+  std::array<uint16_t, 3> vertices;
+  uint16_t index;  ///< Of the input primitive, within the chunk.
+};
+
+/// A chunk's shaded vertices.
+struct Vertices {
+  const float* data = nullptr;
+  uint32_t words = 0;
+
+  const float* operator[](uint32_t index) const { return data + static_cast<size_t>(index) * words; }
+  pipeline::ScreenPosition position(uint32_t index) const {
+    pipeline::ScreenPosition result;
+    std::memcpy(&result, (*this)[index], sizeof result);
+    return result;
+  }
+};
+
+/// The column or row whose centre a point's square covers, under the top-left rule (§3.4.6).
+constexpr int32_t pixelOfPoint(int32_t snapped) { return (snapped - 1) >> pipeline::kSubPixelBits; }
+
+/// The primitives of one chunk that may touch one tile, in order.
+struct Segment {
+  const RasterDraw* draw = nullptr;
+  Vertices vertices;
+  const uint32_t* primitiveIds = nullptr;  ///< By Primitive::index; null unless the pipeline needs them.
+  const Primitive* primitives = nullptr;
+  uint32_t primitiveCount = 0;
+  uint32_t corners = 0;
+  uint32_t tile = 0;
+};
+
+}  // namespace weft::cpu

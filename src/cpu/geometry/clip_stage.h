@@ -1,0 +1,36 @@
+// The scalar detour for a chunk whose primitives cannot all be drawn as they are: it rejects and clips them,
+// and turns triangles into lines for wireframe.
+#pragma once
+
+#include <vector>
+
+#include "cpu/geometry/chunk.h"
+#include "pipeline/clipper.h"
+
+namespace weft::cpu {
+
+class ClipStage {
+ public:
+  /// `job` has been shaded. New vertices are numbered from `job.count` on.
+  void run(const GeometryDraw& draw, const VertexJob& job, std::span<const Primitive> input);
+
+  std::span<const Primitive> primitives() const { return primitives_; }
+  uint32_t corners() const { return wireframe_ ? 2 : draw_->shape->corners; }
+  std::span<const float> newVertices() const { return newVertices_; }
+
+ private:
+  void clip(const Primitive& primitive);
+  uint16_t addClippedVertex(const Primitive& primitive, const pipeline::ClippedVertex& clipped);
+  void addEdges(const Primitive& triangle, std::array<bool, 3> visible);
+  uint16_t addCopy(uint16_t original, uint16_t leading);
+  float* vertex(uint32_t index);
+  pipeline::ScreenPosition position(uint32_t index);
+
+  const GeometryDraw* draw_ = nullptr;
+  const VertexJob* job_ = nullptr;
+  bool wireframe_ = false;
+  std::vector<Primitive> primitives_;
+  std::vector<float> newVertices_;
+};
+
+}  // namespace weft::cpu

@@ -1,0 +1,152 @@
+#include "cpu/raster/attachment.h"
+
+#include <algorithm>
+
+#include "base/bits.h"
+#include "cpu/raster/block.h"
+
+namespace weft::cpu {
+namespace {
+
+using simd::Ints;
+using simd::kLanes;
+
+/// Where a pixel lies in a plane.
+constexpr int32_t pixelOffset(int32_t x, int32_t y) {
+  return quadOffset(x & ~1, y & ~1) + 2 * (y & 1) + (x & 1);
+}
+
+// Each moves a run of kStep texels of two rows, whose first quad is at `planes`.
+
+template <size_t kBytes>
+struct Mover {
+  static constexpr int32_t kStep = 0;
+};
+
+template <>
+struct Mover<4> {
+  static constexpr int32_t kStep = kLanes;
+  static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
+    const Ints top = simd::load(upper);
+    const Ints bottom = simd::load(lower);
+    simd::storeQuads([planes](int group) -> void* { return planes + 8 * group; },
+                     simd::shuffleQuads<0, 1, 4, 5>(top, bottom));
+    simd::storeQuads([planes](int group) -> void* { return planes + 8 * group + 4; },
+                     simd::shuffleQuads<2, 3, 6, 7>(top, bottom));
+  }
+  static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
+    const Ints even = simd::loadQuads([planes](int group) -> const void* { return planes + 8 * group; });
+    const Ints odd = simd::loadQuads([planes](int group) -> const void* { return planes + 8 * group + 4; });
+    simd::store(upper, simd::shuffleQuads<0, 1, 4, 5>(even, odd));
+    simd::store(lower, simd::shuffleQuads<2, 3, 6, 7>(even, odd));
+  }
+};
+
+template <>
+struct Mover<8> {
+  static constexpr int32_t kStep = block::kWidth;
+  static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
+    const Ints top = simd::load(upper);
+    const Ints bottom = simd::load(lower);
+    simd::store(planes, simd::shuffleQuads<0, 2, 4, 6>(top, bottom));
+    simd::store(planes + kTilePixels, simd::shuffleQuads<1, 3, 5, 7>(top, bottom));
+  }
+  static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
+    const Ints first = simd::load(planes);
+    const Ints second = simd::load(planes + kTilePixels);
+    simd::store(upper, simd::shuffleQuads<0, 4, 1, 5>(first, second));
+    simd::store(lower, simd::shuffleQuads<2, 6, 3, 7>(first, second));
+  }
+};
+
+template <>
+struct Mover<16> {
+  static constexpr int32_t kStep = block::kWidth;
+  template <typename Byte>
+  static auto texelOfLane(Byte* upper, Byte* lower) {
+    return [=](int lane) { return (block::kY[lane] == 0 ? upper : lower) + 16 * block::kX[lane]; };
+  }
+  static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
+    const simd::Columns words = simd::loadColumns(texelOfLane(upper, lower));
+    for (int word = 0; word < 4; ++word) simd::store(planes + word * kTilePixels, words[word]);
+  }
+  static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
+    const auto word = [planes](int index) { return simd::load(planes + index * kTilePixels); };
+    simd::storeColumns(texelOfLane(upper, lower), {word(0), word(1), word(2), word(3)});
+  }
+};
+
+/// Loads if `Word` is not const, and stores if it is. What vectors cannot move goes a texel at a time.
+template <size_t kBytes, typename Word>
+void move(const core::Texels& texels, const core::Rect& area, Word* planes) {
+  constexpr bool kStores = std::is_const_v<Word>;
+  constexpr int32_t kStep = Mover<kBytes>::kStep;
+  const int32_t width = area.right - area.left;
+  const int32_t height = area.bottom - area.top;
+  const size_t pitch = texels.rowPitch;
+  std::byte* const corner = texels.data + area.top * pitch + area.left * kBytes;
+
+  int32_t vectorWidth = 0;
+  if constexpr (kStep != 0) {
+    vectorWidth = width / kStep * kStep;
+    for (int32_t y = 0; y + 1 < height; y += 2) {
+      for (int32_t x = 0; x < vectorWidth; x += kStep) {
+        std::byte* upper = corner + y * pitch + x * kBytes;
+        if constexpr (kStores) {
+          Mover<kBytes>::store(upper, upper + pitch, planes + quadOffset(x, y));
+        } else {
+          Mover<kBytes>::load(upper, upper + pitch, planes + quadOffset(x, y));
+        }
+      }
+    }
+  }
+  for (int32_t y = 0; y < height; ++y) {
+    for (int32_t x = y < (height & ~1) ? vectorWidth : 0; x < width; ++x) {
+      for (size_t offset = 0; offset < kBytes; offset += 4) {
+        std::byte* texel = corner + y * pitch + x * kBytes + offset;
+        Word* word = planes + offset / 4 * kTilePixels + pixelOffset(x, y);
+        if constexpr (kStores) {
+          std::memcpy(texel, word, std::min<size_t>(kBytes, 4));
+        } else {
+          *word = 0;
+          std::memcpy(word, texel, std::min<size_t>(kBytes, 4));
+        }
+      }
+    }
+  }
+}
+
+template <typename Word>
+void moveAnySize(const Attachment& attachment, const core::Rect& area, Word* planes) {
+  switch (attachment.texelBytes) {
+    case 1: return move<1>(attachment.texels, area, planes);
+    case 2: return move<2>(attachment.texels, area, planes);
+    case 4: return move<4>(attachment.texels, area, planes);
+    case 8: return move<8>(attachment.texels, area, planes);
+    case 12: return move<12>(attachment.texels, area, planes);
+    default: return move<16>(attachment.texels, area, planes);
+  }
+}
+
+}  // namespace
+
+void loadTile(const Attachment& attachment, const core::Rect& area, uint32_t* planes) {
+  if (!attachment.clear || attachment.clear->keepsAny()) moveAnySize(attachment, area, planes);
+  if (!attachment.clear) return;
+  for (uint32_t word = 0; word < divideRoundingUp(attachment.texelBytes, 4); ++word) {
+    const uint32_t value = attachment.clear->value[word];
+    const uint32_t kept = attachment.clear->kept[word];
+    uint32_t* plane = planes + word * kTilePixels;
+    if (kept == 0) {
+      std::fill_n(plane, kTilePixels, value);
+    } else {
+      for (int32_t i = 0; i < kTilePixels; ++i) plane[i] = (plane[i] & kept) | value;
+    }
+  }
+}
+
+void storeTile(const Attachment& attachment, const core::Rect& area, const uint32_t* planes) {
+  moveAnySize(attachment, area, planes);
+}
+
+}  // namespace weft::cpu

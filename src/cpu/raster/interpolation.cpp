@@ -1,0 +1,82 @@
+// These functions generate shared terms anew for each use, and leave it to LLVM to merge them.
+#include "cpu/raster/interpolation.h"
+
+#include "cpu/jit/math.h"
+
+namespace weft::cpu {
+namespace {
+
+using namespace jit;
+
+constexpr uint32_t kInverseWOfVertex = offsetof(pipeline::ScreenPosition, inverseW) / sizeof(float);
+
+/// One of each quad's four words, in all its lanes.
+Float spread(Float words, uint32_t index) {
+  const auto lane = static_cast<int>(index);
+  return quadShuffle(words, lane, lane, lane, lane);
+}
+
+}  // namespace
+
+Quads::Quads(Ptr<const uint32_t> words, uint32_t width) : laneInQuad_(as<UInt>(laneIndices(width)) & 3) {
+  for (uint32_t i = 0; i < width / 4; ++i) words_.push_back((words + i).load());
+  const UInt packed = words.load(width / 4);
+  wordOfLane_ = shuffle(packed, packed, width, [](int lane) { return lane / 4; });
+}
+
+Mask Quads::covered() const { return as<Int>(wordOfLane_ << (31 - laneInQuad_)) < 0; }
+Int Quads::x() const { return as<Int>(quad::x(wordOfLane_) | (laneInQuad_ & 1)); }
+Int Quads::y() const { return as<Int>(quad::y(wordOfLane_) | laneInQuad_ >> 1); }
+
+Interpolator::Interpolator(Ptr<const Tile> tile, const Quads& quads) : tile_(tile), quads_(quads) {
+  const Ptr<const std::byte> bytes = tile[&Tile::interpolants].cast<const std::byte>();
+  for (uint32_t i = 0; i < quads.count(); ++i) {
+    primitives_.push_back((bytes + (quads.word(i) >> quad::kPrimitiveShift)).cast<const Interpolants>());
+  }
+}
+
+Float Interpolator::evaluate(Interpolants::Function function) const {
+  const auto term = [&](std::array<float, 4> Interpolants::* member) {
+    return spread(generate(quads_.count(), [&](int i) { return primitives_[i][member].load(4); }), function);
+  };
+  return mulAdd(term(&Interpolants::perX), to<Float>(quads_.x()),
+                mulAdd(term(&Interpolants::perY), to<Float>(quads_.y()), term(&Interpolants::atOrigin)));
+}
+
+Float Interpolator::vertexWords(uint32_t corner, uint32_t offset) const {
+  return generate(quads_.count(), [&](int i) {
+    return ((primitives_[i][&Interpolants::vertices] + corner).load() + offset).load(4);
+  });
+}
+
+Float Interpolator::varying(uint32_t index, VaryingMode mode) const {
+  const uint32_t offset = kVertexHeaderWords + index / 4 * 4;
+  const Float leading = vertexWords(0, offset);
+  Float value = spread(leading, index % 4);
+  if (mode == VaryingMode::Flat) return value;
+
+  for (uint32_t corner = 1; corner < 3; ++corner) {
+    const Float divisor = mode == VaryingMode::Perspective
+                              ? evaluate(Interpolants::kInverseW)
+                              : spread(vertexWords(corner, 0), kInverseWOfVertex);
+    const Float share =
+        evaluate(corner == 1 ? Interpolants::kShare1 : Interpolants::kShare2) * (1.0F / divisor);
+    value = mulAdd(share, spread(vertexWords(corner, offset) - leading, index % 4), value);
+  }
+  return value;
+}
+
+Float Interpolator::position(uint32_t component) const {
+  switch (component) {
+    case 0: return to<Float>(tile_[&Tile::left].load() + quads_.x()) + 0.5F;
+    case 1: return to<Float>(tile_[&Tile::top].load() + quads_.y()) + 0.5F;
+    case 2: return evaluate(Interpolants::kDepth);
+    default: return 1.0F / evaluate(Interpolants::kInverseW);
+  }
+}
+
+UInt Interpolator::perQuad(uint32_t Interpolants::* member) const {
+  return generate(quads_.count(), [&](int i) { return splat(primitives_[i][member].load(), 4); });
+}
+
+}  // namespace weft::cpu

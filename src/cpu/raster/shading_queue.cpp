@@ -1,0 +1,155 @@
+#include "cpu/raster/shading_queue.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cpu/timeout.h"
+
+namespace weft::cpu {
+namespace {
+
+using simd::Ints;
+
+/// Enough to make a call to the pixel routine cheap.
+constexpr uint32_t kQuadsWorthShading = 256;
+
+/// `value` with each quad's lanes rotated by `kSteps`.
+template <int kSteps>
+Ints rotate(Ints value) {
+  return simd::shuffleQuads<kSteps, (kSteps + 1) % 4, (kSteps + 2) % 4, (kSteps + 3) % 4>(value, value);
+}
+
+}  // namespace
+
+ShadingQueue::ShadingQueue(Tile& tile, uint32_t width) : tile_(tile), group_(width / 4) {
+  run_.reserve(kMaxRunDraws);
+}
+
+void ShadingQueue::beginDraw(const RasterDraw& draw) {
+  // A run of deferred draws goes on past those that write no colour.
+  const RasterState& state = *draw.state;
+  if (quadCount_ != 0 || state.shading == Shading::InOrder || run_.size() == kMaxRunDraws) drain();
+  draw_ = &draw;
+  if (state.testsLate()) lateTest_ = DepthStencilTest(state.lateTest, draw, tile_);
+}
+
+void ShadingQueue::commit(uint32_t count) {
+  if (draw_->state->shading == Shading::Never) return;
+  if (draw_->state->shading == Shading::Deferred) {
+    if (run_.empty() || run_.back() != draw_) run_.push_back(draw_);
+    std::fill_n(&placeInRun_[used_], simd::kLanes, run_.size() - 1);
+  }
+  used_ += count;
+}
+
+void ShadingQueue::endQuads(const uint32_t* end) {
+  const uint32_t first = std::exchange(quadCount_, end - quads_.data());
+  if ((first & (group_ - 1)) != 0 && draw_->state->blends) separateOverlap(first);
+  if (quadCount_ >= kQuadsWorthShading) shade(*draw_, quads_.data(), std::exchange(quadCount_, 0));
+}
+
+/// The quads of a group read their target together, so no two may blend into the same pixel. If a primitive's
+/// first quads would, they move to the next group.
+void ShadingQueue::separateOverlap(uint32_t first) {
+  const uint32_t groupStart = first & ~(group_ - 1);
+  const uint32_t groupEnd = groupStart + group_;
+  bool overlap = false;
+  for (uint32_t later = first; later < std::min(groupEnd, quadCount_); ++later) {
+    for (uint32_t earlier = groupStart; earlier < first; ++earlier) {
+      overlap = overlap || (((quads_[earlier] ^ quads_[later]) & quad::kPlaneBytes) == 0 &&
+                            (quads_[earlier] & quads_[later] & quad::kCoverage) != 0);
+    }
+  }
+  if (!overlap) return;
+  std::copy_backward(&quads_[first], &quads_[quadCount_], &quads_[quadCount_ + groupEnd - first]);
+  std::fill(&quads_[first], &quads_[groupEnd], quads_[first - 1] & ~quad::kCoverage);
+  quadCount_ += groupEnd - first;
+}
+
+void ShadingQueue::drain() {
+  if (quadCount_ != 0) shade(*draw_, quads_.data(), std::exchange(quadCount_, 0));
+  if (!run_.empty()) shadeVisible();
+  run_.clear();
+  used_ = 1;
+}
+
+void ShadingQueue::shadeVisible() {
+  const uint32_t count = listVisibleQuads();
+  if (run_.size() == 1) {
+    shade(*run_[0], quads_.data(), count);
+    return;
+  }
+
+  // A counting sort by draw, with room after each for its padding.
+  const std::span<const uint32_t> quads(quads_.data(), count);
+  std::array<uint32_t, kMaxRunDraws> counts;
+  std::array<uint32_t*, kMaxRunDraws> ends;
+  std::fill_n(counts.begin(), run_.size(), 0);
+  for (const uint32_t word : quads) ++counts[placeInRun_[quad::primitiveIndex(word)]];
+  uint32_t* next = quadsByDraw_.data();
+  for (size_t i = 0; i < run_.size(); ++i) {
+    ends[i] = next;
+    next += counts[i] + kMaxGroup;
+  }
+  for (const uint32_t word : quads) *ends[placeInRun_[quad::primitiveIndex(word)]]++ = word;
+  for (size_t i = 0; i < run_.size(); ++i) shade(*run_[i], ends[i] - counts[i], counts[i]);
+}
+
+/// Lists each quad once for each primitive that is visible in it, and leaves nothing visible.
+uint32_t ShadingQueue::listVisibleQuads() {
+  if (touchedRows_ == 0) return 0;
+  const int32_t left = 2 * std::countr_zero(touchedColumns_) & -block::kWidth;
+  const auto right = static_cast<int32_t>(2 * std::bit_width(touchedColumns_));
+  const Ints own = 1 << (simd::kLaneIndex & 3);
+  const Ints quadInBlock = (simd::kLaneIndex >> 2) * static_cast<int32_t>(quad::position(2, 0));
+  uint32_t* out = quads_.data();
+  for (uint32_t rows = touchedRows_; rows != 0; rows &= rows - 1) {
+    const int32_t y = 2 * std::countr_zero(rows);
+    for (int32_t x = left; x < right; x += block::kWidth) {
+      uint32_t* address = &visible_[quadOffset(x, y)];
+      const Ints primitives = simd::load(address);
+      simd::store(address, Ints{});
+      // Each lane finds the lanes that show its primitive, and the first of them speaks for all.
+      const Ints covered = own | ((primitives == rotate<1>(primitives)) & rotate<1>(own)) |
+                           ((primitives == rotate<2>(primitives)) & rotate<2>(own)) |
+                           ((primitives == rotate<3>(primitives)) & rotate<3>(own));
+      const Ints speaks = ((covered & (own - 1)) == 0) & ~(primitives == 0);
+      const Ints position = static_cast<int32_t>(quad::position(x, y)) + quadInBlock;
+      out = simd::storeCompressed(out, primitives | position | covered, simd::signBits(speaks));
+    }
+  }
+  touchedRows_ = touchedColumns_ = 0;
+  return out - quads_.data();
+}
+
+void ShadingQueue::shade(const RasterDraw& draw, uint32_t* quads, uint32_t count) {
+  if (count == 0) return;
+  std::fill_n(quads + count, kMaxGroup, quads[count - 1] & ~quad::kCoverage);
+  const PixelJob job = {quads, static_cast<int32_t>(count), testLate, this};
+  if (draw.routine->entry<PixelFunction>()(&draw, &tile_, &job) == kTimedOut) failTimedOut("pixel");
+}
+
+uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t count, const float* depths,
+                                uint32_t covered) {
+  const auto& self = *static_cast<const ShadingQueue*>(tester);
+  uint32_t passed = 0;
+  for (uint32_t i = 0; i < count; ++i) {
+    const uint32_t bits = covered >> 4 * i & quad::kCoverage;
+    if (bits == 0) continue;
+    const Interpolants& primitive = self.tile_.interpolants[quad::primitiveIndex(quads[i])];
+    const auto quadX = static_cast<int32_t>(quad::x(quads[i]));
+    const auto y = static_cast<int32_t>(quad::y(quads[i]));
+    const int32_t x = quadX & -block::kWidth;
+    const int32_t firstLane = 2 * (quadX - x);
+    const simd::Floats depth =
+        depths != nullptr
+            ? simd::asFloats(simd::loadQuads([&](int) -> const void* { return depths + 4 * i; }))
+            : block::depth(primitive, x, y);
+    const Ints lanes = (static_cast<int32_t>(bits << firstLane) & (1 << simd::kLaneIndex)) != 0;
+    const Ints survivors = self.lateTest_(quadOffset(x, y), depth, lanes, primitive.frontFacing != 0);
+    passed |= simd::signBits(survivors) >> firstLane << 4 * i;
+  }
+  return passed;
+}
+
+}  // namespace weft::cpu

@@ -1,0 +1,48 @@
+// A device's threads, and the memory that each works in.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "base/worker_pool.h"
+#include "cpu/geometry/geometry_worker.h"
+#include "cpu/raster/tile_renderer.h"
+
+namespace weft::cpu {
+
+/// A device's queues take turns with these: each holds `turn` while it draws.
+struct Workers {
+  struct Scratch {
+    GeometryWorker geometry;
+    std::unique_ptr<TileRenderer> tiles;
+  };
+
+  Workers(uint32_t threadCount, uint32_t simdWidth)
+      : width(simdWidth), pool(threadCount), scratch_(threadCount) {}
+
+  /// Made by the worker itself, the first time that it has something to do.
+  Scratch& scratch(uint32_t worker) {
+    if (!scratch_[worker]) {
+      scratch_[worker] = std::make_unique_for_overwrite<Scratch>();
+      scratch_[worker]->tiles = TileRenderer::create(width);
+    }
+    return *scratch_[worker];
+  }
+
+  /// Frees what the geometry stages have made.
+  void release() {
+    for (const std::unique_ptr<Scratch>& each : scratch_) {
+      if (each) each->geometry.release();
+    }
+  }
+
+  const uint32_t width;
+  std::mutex turn;
+  WorkerPool pool;
+
+ private:
+  std::vector<std::unique_ptr<Scratch>> scratch_;
+};
+
+}  // namespace weft::cpu
