@@ -1,5 +1,6 @@
 /* Microsoft's DirectXMath when it is anywhere on the include path; otherwise only its storage types. */
 #pragma once
+#pragma GCC system_header
 
 #include <sal.h>
 

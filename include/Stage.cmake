@@ -24,10 +24,11 @@ function(stage_text name text)
   endif()
 endfunction()
 
+# Reads an outside header, and marks it so that its warnings do not reach a program that finds it with -I.
 function(read_header path variable)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} contents)
-  set(${variable} "${contents}" PARENT_SCOPE)
+  set(${variable} "#pragma GCC system_header\n${contents}" PARENT_SCOPE)
 endfunction()
 
 # Puts `addition` at the end of a header's text, inside its include guard.
@@ -63,6 +64,13 @@ function(complete_interface_ids variable)
   set(${variable} "${${variable}}" PARENT_SCOPE)
 endfunction()
 
+# Programs written for Microsoft's compiler take the address of a temporary helper, which only a member allows.
+function(make_helpers_addressable variable)
+  string(REGEX REPLACE "(struct (CD3D[A-Z0-9_]+) : public [A-Z0-9_]+[ \r\n]+{)" "\\1 WEFT_ADDRESSABLE(\\2)"
+    text "${${variable}}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
 file(GLOB own_headers RELATIVE ${CMAKE_CURRENT_LIST_DIR} CONFIGURE_DEPENDS *.h wrl/*.h weft/*.h)
 foreach(name IN LISTS own_headers)
   stage_copy(${CMAKE_CURRENT_LIST_DIR}/${name} ${name})
@@ -76,11 +84,13 @@ foreach(name IN LISTS mingw_headers)
   if(name MATCHES "shader|effect")
     complete_interface_ids(text)
   elseif(name STREQUAL "d3d11.h")
+    make_helpers_addressable(text)
     append_inside_guard(text "#include <weft/d3d11_helpers.h>")
   endif()
   stage_text(${name} "${text}")
 endforeach()
-stage_copy(${WEFT_MINGW_INCLUDE_DIR}/directxmath.h weft/directxmath_storage.h)
+read_header(${WEFT_MINGW_INCLUDE_DIR}/directxmath.h text)
+stage_text(weft/directxmath_storage.h "${text}")
 
 foreach(name d3dcommon.h d3d12.h d3d12sdklayers.h d3d12shader.h)
   read_header(${WEFT_DIRECTX_INCLUDE_DIR}/${name} text)
@@ -90,10 +100,8 @@ endforeach()
 stage_copy(${WEFT_DIRECTX_INCLUDE_DIR}/dxgicommon.h dxgicommon.h)
 stage_copy(${WEFT_DIRECTX_INCLUDE_DIR}/dxgiformat.h dxgiformat.h)
 
-# Programs written for Microsoft's compiler take the address of a temporary helper, which only a member allows.
 read_header(${WEFT_DIRECTX_INCLUDE_DIR}/d3dx12.h text)
-string(REGEX REPLACE "(struct (CD3DX12_[A-Z0-9_]+) : public [A-Z0-9_]+[ \r\n]+{)" "\\1 WEFT_ADDRESSABLE(\\2)"
-  text "${text}")
+make_helpers_addressable(text)
 stage_text(d3dx12.h "${text}")
 
 # stage_aliases(HEADER NAME...): other names, and other spellings, under which programs include HEADER.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "base/error.h"
 #include "format/format.h"
 
 namespace weft::d3d11 {
@@ -20,11 +21,13 @@ uint32_t number(const Enum& value) {
   return bits;
 }
 
-/// A number too large for the core's byte saturates, so that validation still refuses it.
+/// Throws Error for a number too large for the core's byte. The core checks the others.
 template <typename CoreEnum, typename Enum>
 CoreEnum toCore(const Enum& value) {
   static_assert(sizeof(CoreEnum) == 1);
-  return static_cast<CoreEnum>(std::min<uint32_t>(number(value), UINT8_MAX));
+  if (number(value) > UINT8_MAX)
+    failInvalid("A state has the value {}, which is none of its enumerators.", number(value));
+  return static_cast<CoreEnum>(number(value));
 }
 
 inline format::Format toFormat(DXGI_FORMAT format) { return static_cast<format::Format>(format); }
