@@ -1,0 +1,135 @@
+// D3DCompile and its variants.
+#include <d3dcompiler.h>
+
+#include "api/com/guard.h"
+#include "api/d3dcompiler/blob.h"
+#include "base/error.h"
+#include "hlsl/compiler.h"
+#include "hlsl/file_includes.h"
+#include "shader/dxbc.h"
+
+namespace weft::d3dcompiler {
+namespace {
+
+/// The application's ID3DInclude.
+class ApplicationIncludes final : public hlsl::IncludeHandler {
+ public:
+  explicit ApplicationIncludes(ID3DInclude* include) : include_(include) {}
+
+  std::optional<hlsl::SourceFile> open(const std::string& name, bool system,
+                                       const hlsl::SourceFile& parent) override {
+    const void* data = nullptr;
+    UINT size = 0;
+    const D3D_INCLUDE_TYPE type = system ? D3D_INCLUDE_SYSTEM : D3D_INCLUDE_LOCAL;
+    if (FAILED(include_->Open(type, name.c_str(), parent.handle, &data, &size))) return std::nullopt;
+    return hlsl::SourceFile{name, data ? std::string(static_cast<const char*>(data), size) : "", data};
+  }
+
+  void close(const hlsl::SourceFile& file) noexcept override { include_->Close(file.handle); }
+
+ private:
+  ID3DInclude* include_;
+};
+
+struct Request {
+  const char* call;
+  const D3D_SHADER_MACRO* defines;
+  ID3DInclude* include;
+  const char* entryPoint;
+  const char* target;
+  UINT flags;
+  ID3DBlob** code;
+  ID3DBlob** messages;
+};
+
+/// Errors that the application has not asked for go to standard error, so that none is silent.
+void deliver(const Request& request, const std::string& messages, bool failed) {
+  if (messages.empty()) return;
+  if (request.messages) {
+    *request.messages = makeTextBlob(messages);
+  } else if (failed) {
+    report(request.call, std::string_view(messages).substr(0, messages.size() - 1));
+  }
+}
+
+hlsl::Options optionsFor(const Request& request) {
+  constexpr UINT kBothPackings = D3DCOMPILE_PACK_MATRIX_ROW_MAJOR | D3DCOMPILE_PACK_MATRIX_COLUMN_MAJOR;
+  if (!request.target) failInvalid("The target is null; name one such as \"ps_5_0\".");
+  if ((request.flags & kBothPackings) == kBothPackings) {
+    failInvalid("The flags ask for both row-major and column-major matrices; choose one.");
+  }
+  hlsl::Options options{.entryPoint = request.entryPoint ? request.entryPoint : "main",
+                        .target = request.target,
+                        .rowMajor = (request.flags & D3DCOMPILE_PACK_MATRIX_ROW_MAJOR) != 0,
+                        .warningsAreErrors = (request.flags & D3DCOMPILE_WARNINGS_ARE_ERRORS) != 0,
+                        .legacySemantics = (request.flags & D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY) != 0};
+  for (const D3D_SHADER_MACRO* define = request.defines; define && define->Name; ++define) {
+    options.defines.push_back({define->Name, define->Definition ? define->Definition : ""});
+  }
+  return options;
+}
+
+HRESULT compile(const Request& request, const hlsl::SourceFile& source) {
+  hlsl::Options options = optionsFor(request);
+  hlsl::FileIncludes files;
+  ApplicationIncludes application(request.include);
+  if (request.include) options.includes = &application;
+  if (request.include == D3D_COMPILE_STANDARD_FILE_INCLUDE) options.includes = &files;
+  hlsl::Result result = hlsl::compile(source, options);
+  deliver(request, result.messages, !result.program);
+  if (!result.program) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
+  result.program->reflection->compileFlags = request.flags | D3DCOMPILE_NO_PRESHADER;
+  const std::vector<uint8_t> bytecode = shader::writeDxbc(*result.program);
+  if (request.code) *request.code = makeBlob(bytecode.data(), bytecode.size());
+  return S_OK;
+}
+
+HRESULT compileMemory(const Request& request, const void* data, size_t size, const char* name) {
+  com::clearOutput(request.code);
+  com::clearOutput(request.messages);
+  return com::guard(request.call, [&] {
+    const std::span<const uint8_t> bytes = bytesOf(data, size);
+    return compile(request, {name ? name : "Shader", {bytes.begin(), bytes.end()}});
+  });
+}
+
+}  // namespace
+
+WEFT_EXPORT HRESULT D3DCompile(const void* data, SIZE_T size, const char* name,
+                               const D3D_SHADER_MACRO* defines, ID3DInclude* include, const char* entryPoint,
+                               const char* target, UINT flags, UINT /*effectFlags*/, ID3DBlob** code,
+                               ID3DBlob** messages) {
+  return compileMemory({"D3DCompile", defines, include, entryPoint, target, flags, code, messages}, data,
+                       size, name);
+}
+
+WEFT_EXPORT HRESULT D3DCompile2(const void* data, SIZE_T size, const char* name,
+                                const D3D_SHADER_MACRO* defines, ID3DInclude* include, const char* entryPoint,
+                                const char* target, UINT flags, UINT /*effectFlags*/, UINT secondaryFlags,
+                                const void* secondaryData, SIZE_T /*secondarySize*/, ID3DBlob** code,
+                                ID3DBlob** messages) {
+  if (secondaryFlags != 0 && secondaryData) {
+    com::clearOutput(code);
+    com::clearOutput(messages);
+    return com::notImplemented("D3DCompile2", "matching the slots of secondary data");
+  }
+  return compileMemory({"D3DCompile2", defines, include, entryPoint, target, flags, code, messages}, data,
+                       size, name);
+}
+
+WEFT_EXPORT HRESULT D3DCompileFromFile(const WCHAR* name, const D3D_SHADER_MACRO* defines,
+                                       ID3DInclude* include, const char* entryPoint, const char* target,
+                                       UINT flags, UINT /*effectFlags*/, ID3DBlob** code,
+                                       ID3DBlob** messages) {
+  com::clearOutput(code);
+  com::clearOutput(messages);
+  const Request request{"D3DCompileFromFile", defines, include, entryPoint, target, flags, code, messages};
+  return com::guard(request.call, [&] {
+    const std::string path = narrowPath(name);
+    if (const std::optional<hlsl::SourceFile> source = hlsl::readFile(path)) return compile(request, *source);
+    deliver(request, fmt::format("error X1507: failed to open source file: '{}'\n", path), true);
+    return kFileNotFound;
+  });
+}
+
+}  // namespace weft::d3dcompiler

@@ -1,0 +1,1 @@
+weft_folder(hlsl LINK weft_shader TEST_LINK weft_reference)

@@ -1,0 +1,22 @@
+// HLSL's operators, conversions and numeric intrinsics, as instructions.
+#pragma once
+
+#include "hlsl/ast.h"
+#include "hlsl/builder.h"
+#include "hlsl/target.h"
+
+namespace weft::hlsl {
+
+Values convertBase(Builder& builder, const Values& values, Base from, Base to);
+
+/// `a op b`, where both have the base type `base`.
+Values applyOperator(Builder& builder, Operator op, const Values& a, const Values& b, Base base);
+
+Values negate(Builder& builder, const Values& values, Base base);
+
+/// The result of the intrinsic call `expr`, whose input arguments have been evaluated. Fills in its output
+/// arguments. Nothing if the intrinsic is not implemented.
+std::optional<Values> applyIntrinsic(Builder& builder, const Expr& expr, std::vector<Values>& arguments,
+                                     Target::Model model);
+
+}  // namespace weft::hlsl

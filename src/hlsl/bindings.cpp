@@ -1,0 +1,230 @@
+// Lays out constant buffers and assigns b#, t# and s# registers as FXC does.
+#include "hlsl/bindings.h"
+
+#include <algorithm>
+
+#include "base/bits.h"
+
+namespace weft::hlsl {
+namespace {
+
+using Dimension = shader::ResourceDimension;
+
+char registerKind(Binding::Kind kind) {
+  return kind == Binding::Kind::Sampler ? 's' : kind == Binding::Kind::ConstantBuffer ? 'b' : 't';
+}
+
+void checkOverlap(const Binding& buffer) {
+  std::vector<Binding::Member> members = buffer.members;
+  std::stable_sort(members.begin(), members.end(),
+                   [](const auto& a, const auto& b) { return a.offset < b.offset; });
+  for (size_t i = 1; i < members.size(); ++i) {
+    if (members[i - 1].offset + members[i - 1].size <= members[i].offset) continue;
+    error(members[i].variable->location, Code::OverlappingRegisters, "'{}' overlaps '{}' in buffer '{}'",
+          members[i].variable->name, members[i - 1].variable->name, buffer.name);
+  }
+}
+
+void declareResource(const Binding& binding, const shader::Binding& slot, shader::Program& program) {
+  shader::ResourceDeclaration declaration{slot, Dimension::Buffer};
+  declaration.returnType.fill(shader::ReturnType::Mixed);
+  if (const Type* type = binding.object) {
+    declaration.dimension = type->object->dimension;
+    declaration.returnType.fill(returnTypeOf(type));
+    declaration.sampleCount = type->object->isMultisampled() ? type->count : 0;
+    if (declaration.dimension == Dimension::StructuredBuffer) {
+      declaration.stride = layOut(type->element, Packing::Tight).size * kWordBytes;
+    }
+  } else {
+    declaration.returnType.fill(shader::ReturnType::Uint);
+  }
+  if (declaration.dimension >= Dimension::RawBuffer && program.majorVersion < 5) {
+    program.globalFlags |= shader::kEnableRawAndStructuredBuffers;
+  }
+  program.resources.push_back(declaration);
+}
+
+}  // namespace
+
+shader::ReturnType returnTypeOf(const Type* resource) {
+  using shader::ReturnType;
+  if (resource->object->dimension >= Dimension::RawBuffer) return ReturnType::Mixed;
+  if (resource->elementModifiers.has(Modifiers::Unorm)) return ReturnType::Unorm;
+  if (resource->elementModifiers.has(Modifiers::Snorm)) return ReturnType::Snorm;
+  const Base base = resource->element->base;
+  return isReal(base) ? ReturnType::Float : base == Base::Int ? ReturnType::Sint : ReturnType::Uint;
+}
+
+Bindings::Bindings(const Module& module, const Function& entry, const Target& target) : target_(target) {
+  BufferBlock globals{"$Globals", entry.location};
+  BufferBlock parameters{"$Params", entry.location};
+  const auto add = [&](const Variable* variable, BufferBlock& block) {
+    if (variable->type->holdsNumbers) block.members.push_back(variable);
+    if (innermost(variable->type)->object) addObject(*variable);
+  };
+  for (const Variable* variable : module.uniforms) add(variable, globals);
+  for (const Variable* parameter : entry.parameters) {
+    if (parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects)
+      add(parameter, parameters);
+  }
+  addBuffer(globals, true);
+  addBuffer(parameters, true);
+  for (const BufferBlock& block : module.buffers) addBuffer(block, false);
+}
+
+std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBinding>& registers,
+                                                    char kind) const {
+  std::optional<RegisterBinding> best;
+  for (const RegisterBinding& each : registers) {
+    if (each.kind != kind || !target_.name.starts_with(each.profile)) continue;
+    if (!best || each.profile.size() > best->profile.size()) best = each;
+  }
+  return best;
+}
+
+void Bindings::addObject(const Variable& variable) {
+  const Type* type = innermost(variable.type);
+  const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
+  if (!sampler && !type->isObject(ObjectClass::Resource)) return;
+  Binding binding{sampler ? Binding::Kind::Sampler : Binding::Kind::Resource, variable.name,
+                  variable.location, type, variable.type->size};
+  const char kind = registerKind(binding.kind);
+  binding.requested = requestFor(variable.registers, kind);
+  if (!variable.registers.empty() &&
+      std::none_of(variable.registers.begin(), variable.registers.end(),
+                   [&](const RegisterBinding& each) { return each.kind == kind; })) {
+    error(variable.location, Code::BadBinding, "'{}' needs a '{}' register, not '{}'", variable.name, kind,
+          variable.registers[0].kind);
+  }
+  addresses_[&variable] = {static_cast<uint32_t>(bindings_.size()), 0};
+  bindings_.push_back(std::move(binding));
+}
+
+void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) {
+  Binding buffer{block.isTextureBuffer ? Binding::Kind::TextureBuffer : Binding::Kind::ConstantBuffer,
+                 block.name, block.location};
+  buffer.requested = requestFor(block.registers, registerKind(buffer.kind));
+  std::vector<bool> placed;
+  uint32_t end = 0;
+  for (const Variable* variable : block.members) {
+    std::optional<uint32_t> offset = variable->packOffset;
+    const auto requested = requestFor(variable->registers, 'c');
+    if (requested && takesConstantRegisters) offset = requested->index * kRegisterWords;
+    if (offset && placeAfter(*offset, variable->type, Packing::Registers) != *offset) {
+      error(variable->location, Code::BadBinding, "the packoffset of '{}' makes it straddle a register",
+            variable->name);
+    }
+    buffer.members.push_back({variable, offset.value_or(0), layOut(variable->type, Packing::Registers).size});
+    placed.push_back(offset.has_value());
+    if (offset) end = std::max(end, *offset + buffer.members.back().size);
+  }
+  for (size_t i = 0; i < buffer.members.size(); ++i) {
+    Binding::Member& member = buffer.members[i];
+    if (!placed[i]) {
+      member.offset = placeAfter(end, member.variable->type, Packing::Registers);
+      end = member.offset + member.size;
+    }
+    if (end > shader::kMaxConstantVectors * kRegisterWords && !block.isTextureBuffer) {
+      error(member.variable->location, Code::LimitExceeded,
+            "constant buffer '{}' needs more than {} registers", block.name, shader::kMaxConstantVectors);
+    }
+    addresses_[member.variable] = {static_cast<uint32_t>(bindings_.size()), member.offset};
+  }
+  checkOverlap(buffer);
+  buffer.size = divideRoundingUp(end, kRegisterWords);
+  bindings_.push_back(std::move(buffer));
+}
+
+Bindings::Address Bindings::find(const Variable& variable, const Location& use) const {
+  const Type* type = innermost(variable.type);
+  const auto lacks = [&](std::string_view feature) {
+    notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
+  };
+  if (type->isObject(ObjectClass::UnorderedView)) lacks("unordered access views");
+  if (type->isObject(ObjectClass::ConstantBuffer)) lacks("shader model 5.1's ConstantBuffer<T>");
+  if (type->isStruct() && type->holdsObjects) lacks("uniform structs that hold textures or samplers");
+  if (variable.type->size == 0) lacks("empty or unbounded uniforms");
+  const auto found = addresses_.find(&variable);
+  if (found == addresses_.end()) lacks(typeName(type));
+  return found->second;
+}
+
+void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
+  Binding& buffer = bindings_[id];
+  buffer.usedElements.insert(0);
+  buffer.dynamicallyIndexed |= dynamic;
+  for (Binding::Member& member : buffer.members) {
+    if (word < member.offset || word >= member.offset + member.size) continue;
+    member.used = true;
+    const uint32_t last = dynamic ? member.offset + member.size - 1 : word;
+    buffer.usedRegisters = std::max(buffer.usedRegisters, last / kRegisterWords + 1);
+  }
+}
+
+void Bindings::assignRegisters() {
+  assignRegisters('b', shader::kMaxConstantBuffers - 1);
+  assignRegisters('t', shader::kMaxResources);
+  assignRegisters('s', shader::kMaxSamplers);
+}
+
+void Bindings::assignRegisters(char kind, uint32_t limit) {
+  std::vector<bool> reserved(limit);
+  std::vector<const Binding*> owners(limit);
+  const auto claim = [&](const Binding& binding) {
+    for (uint32_t reg = binding.reg; reg < std::min(binding.reg + binding.count, limit); ++reg)
+      reserved[reg] = true;
+    for (const uint32_t element : binding.usedElements) {
+      const uint32_t reg = binding.reg + element;
+      if (reg >= limit) {
+        error(binding.location, Code::LimitExceeded, "'{}' needs register {}{}, but the last is {}{}",
+              binding.name, kind, reg, kind, limit - 1);
+      }
+      if (owners[reg]) {
+        error(binding.location, Code::OverlappingRegisters, "'{}' and '{}' both use register {}{}",
+              owners[reg]->name, binding.name, kind, reg);
+      }
+      owners[reg] = &binding;
+    }
+  };
+  // A register that is asked for stays reserved even if the shader does not use it.
+  for (Binding& binding : bindings_) {
+    if (registerKind(binding.kind) != kind || !binding.requested) continue;
+    if (binding.requested->space != 0) {
+      if (!binding.usedElements.empty())
+        notImplemented(binding.location, "shader model 5.1's register spaces");
+      continue;
+    }
+    binding.reg = binding.requested->index;
+    claim(binding);
+  }
+  for (Binding& binding : bindings_) {
+    if (registerKind(binding.kind) != kind || binding.requested || binding.usedElements.empty()) continue;
+    binding.count = *binding.usedElements.rbegin() + 1;
+    binding.reg = std::search_n(reserved.begin(), reserved.end(), binding.count, false) - reserved.begin();
+    claim(binding);
+  }
+}
+
+void Bindings::declare(shader::Program& program) const {
+  for (const Binding& binding : bindings_) {
+    for (const uint32_t element : binding.usedElements) {
+      const shader::Binding slot{.id = binding.reg + element, .reg = binding.reg + element};
+      if (binding.kind == Binding::Kind::ConstantBuffer) {
+        program.constantBuffers.push_back({slot, binding.usedRegisters, binding.dynamicallyIndexed});
+      } else if (binding.kind == Binding::Kind::Sampler) {
+        const bool compares = binding.object->isObject(ObjectClass::ComparisonSampler);
+        program.samplers.push_back(
+            {slot, compares ? shader::SamplerMode::Comparison : shader::SamplerMode::Default});
+      } else {
+        declareResource(binding, slot, program);
+      }
+    }
+  }
+  const auto byRegister = [](const shader::Binding& a, const shader::Binding& b) { return a.reg < b.reg; };
+  std::sort(program.constantBuffers.begin(), program.constantBuffers.end(), byRegister);
+  std::sort(program.samplers.begin(), program.samplers.end(), byRegister);
+  std::sort(program.resources.begin(), program.resources.end(), byRegister);
+  program.reflection = reflect(bindings_);
+}
+
+}  // namespace weft::hlsl

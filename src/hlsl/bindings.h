@@ -1,0 +1,71 @@
+// What a shader takes from its application: buffers' layouts, registers, and their reflection.
+#pragma once
+
+#include <map>
+
+#include "hlsl/ast.h"
+#include "hlsl/target.h"
+
+namespace weft::hlsl {
+
+struct Binding {
+  enum class Kind : uint8_t { Sampler, Resource, TextureBuffer, ConstantBuffer };
+  struct Member {
+    const Variable* variable;
+    uint32_t offset = 0;  ///< In words.
+    uint32_t size = 0;
+    bool used = false;
+  };
+
+  Kind kind = Kind::ConstantBuffer;
+  std::string_view name;
+  Location location;
+  const Type* object = nullptr;  ///< Of a sampler or resource, without array dimensions.
+  uint32_t count = 1;
+  std::optional<RegisterBinding> requested;
+  std::vector<Member> members;
+  uint32_t size = 0;  ///< Of a buffer, in registers.
+
+  std::set<uint32_t> usedElements;
+  uint32_t usedRegisters = 0;  ///< One more than the last register of a buffer that is read.
+  bool dynamicallyIndexed = false;
+  uint32_t reg = 0;
+};
+
+class Bindings {
+ public:
+  struct Address {
+    uint32_t binding;
+    uint32_t offset;  ///< In words.
+  };
+
+  Bindings(const Module& module, const Function& entry, const Target& target);
+
+  /// Where a uniform lives. Reports the kinds of uniform that are not implemented.
+  Address find(const Variable& variable, const Location& use) const;
+  const Binding& operator[](uint32_t id) const { return bindings_[id]; }
+
+  void useElement(uint32_t id, uint32_t element) { bindings_[id].usedElements.insert(element); }
+  void useWord(uint32_t id, uint32_t word, bool dynamic);
+  /// Gives registers to the bindings that are used.
+  void assignRegisters();
+  /// Adds their declarations and reflection.
+  void declare(shader::Program& program) const;
+
+ private:
+  std::optional<RegisterBinding> requestFor(const std::vector<RegisterBinding>& registers, char kind) const;
+  void addObject(const Variable& variable);
+  void addBuffer(const BufferBlock& block, bool takesConstantRegisters);
+  void assignRegisters(char kind, uint32_t limit);
+
+  Target target_;
+  std::vector<Binding> bindings_;
+  std::map<const Variable*, Address> addresses_;
+};
+
+/// The RDEF chunk's view of the used bindings (reflect.cpp).
+shader::Reflection reflect(const std::vector<Binding>& bindings);
+
+shader::ReturnType returnTypeOf(const Type* resource);
+
+}  // namespace weft::hlsl

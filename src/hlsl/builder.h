@@ -1,0 +1,60 @@
+// Appends instructions, folding constants and reusing values that are already computed.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "hlsl/ir.h"
+
+namespace weft::hlsl {
+
+class Builder {
+ public:
+  Builder(Graph& graph, Block& block) : graph_(graph), block_(&block) {}
+
+  Graph& graph() { return graph_; }
+  Block* block() const { return block_; }
+  void setBlock(Block* block) { block_ = block; }
+  Block* newBlock();
+  const Location& location() const { return location_; }
+  void setLocation(const Location& location) { location_ = location; }
+
+  /// The one value of its kind with this `id` and `part`.
+  ValueId leaf(Value::Kind kind, uint32_t id, uint32_t part = 0);
+  ValueId constant(uint32_t bits) { return bits == 0 ? kZero : leaf(Value::Kind::Constant, bits); }
+  ValueId real(float value);
+  std::optional<uint32_t> bitsOf(ValueId value) const;
+  bool allConstant(const Values& values) const;
+  /// Whether one operand could name all the values without a copy, as far as is known yet.
+  bool together(const Values& values) const;
+
+  /// Applies `opcode` to any number of lanes. An operand with one value is repeated.
+  Values lanewise(Opcode opcode, std::initializer_list<Values> operands, uint8_t destination = 0);
+  ValueId scalar(Opcode opcode, ValueId a, ValueId b, uint8_t destination = 0);
+  Values select(const Values& test, const Values& yes, const Values& no);
+  Values negate(const Values& values) { return modified({values, true, false}, false); }
+  Values absolute(const Values& values) { return modified({values, false, true}, false); }
+  Values saturate(const Values& values) { return modified({values}, true); }
+  ValueId dot(const Values& a, const Values& b);
+
+  /// Appends a Fetch or a load, unless its twin is at hand, and gives components 0 to `count` - 1.
+  Values read(Instr instr, uint32_t count = kLanes);
+  Instr& append(Instr instr);
+
+ private:
+  using Key = std::vector<uint32_t>;
+
+  Values modified(Source source, bool saturate);
+  Values apply(const Instr& wide);
+  std::optional<ValueId> simplify(const Instr& instr, const std::array<ValueId, kLanes>& operands);
+  std::optional<ValueId> simplifySelect(ValueId test, ValueId yes, ValueId no) const;
+  bool available(const Instr* instr) const;
+
+  Graph& graph_;
+  Block* block_;
+  Location location_;
+  std::map<std::array<uint32_t, 3>, ValueId> leaves_;
+  std::map<Key, ValueId> computed_;
+};
+
+}  // namespace weft::hlsl

@@ -1,0 +1,376 @@
+// Conversions and operators.
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+#include "hlsl/checker.h"
+#include "hlsl/lower.h"
+
+namespace weft::hlsl {
+namespace {
+
+using Kind = Expr::Kind;
+
+constexpr uint32_t kMaxExpressionDepth = 1000;
+constexpr uint32_t kSignBit = 1U << 31;
+
+bool isLine(const Type* type) { return type->rows == 1 || type->columns == 1; }
+
+/// Whether the leading components of `from` can become those of `to`.
+bool componentsMatch(const Type* from, const Type* to, bool sameBases) {
+  if (from->size < to->size || from->isVoid() || to->isVoid()) return false;
+  const std::vector<const Type*> given = componentTypes(from);
+  const std::vector<const Type*> wanted = componentTypes(to);
+  return std::equal(wanted.begin(), wanted.end(), given.begin(), [&](const Type* a, const Type* b) {
+    return sameType(a, b) || (!sameBases && a->isNumeric() && b->isNumeric());
+  });
+}
+
+void requireNumeric(const Expr* value, const Location& location) {
+  if (!value->type->isNumeric()) {
+    error(location, Code::NumericExpected, "a scalar, vector or matrix is expected, not '{}'",
+          typeName(value->type));
+  }
+}
+
+std::vector<uint32_t> vectorSwizzle(std::string_view text, uint32_t size) {
+  for (const std::string_view letters : {"xyzw", "rgba"}) {
+    if (text.find_first_not_of(letters.substr(0, size)) != std::string_view::npos) continue;
+    std::vector<uint32_t> components;
+    for (const char c : text) components.push_back(static_cast<uint32_t>(letters.find(c)));
+    return components;
+  }
+  return {};
+}
+
+/// `_m00_m11` counts from 0, and `_11_22` from 1.
+std::vector<uint32_t> matrixSwizzle(std::string_view text, const Type* type) {
+  const std::string_view prefix = text.starts_with("_m") ? "_m" : "_";
+  const char first = prefix.size() == 2 ? '0' : '1';
+  std::vector<uint32_t> components;
+  for (; !text.empty(); text.remove_prefix(prefix.size() + 2)) {
+    if (!text.starts_with(prefix) || text.size() < prefix.size() + 2) return {};
+    const auto row = static_cast<uint32_t>(text[prefix.size()] - first);
+    const auto column = static_cast<uint32_t>(text[prefix.size() + 1] - first);
+    if (row >= type->rows || column >= type->columns) return {};
+    components.push_back(row * type->columns + column);
+  }
+  return components;
+}
+
+const Expr* rootOf(const Expr* target) {
+  while (target->kind == Kind::Member || target->kind == Kind::Swizzle ||
+         (target->kind == Kind::Index && !target->operands[0]->type->object)) {
+    const std::set<uint32_t> distinct(target->components.begin(), target->components.end());
+    if (distinct.size() != target->components.size()) break;
+    target = target->operands[0];
+  }
+  return target;
+}
+
+}  // namespace
+
+Conversion classifyConversion(const Type* from, const Type* to) {
+  if (sameType(from, to)) return Conversion::SameShape;
+  if (!from->isNumeric() || !to->isNumeric()) {
+    // Arrays convert to and from vectors and other arrays; structs only to structs of the same make-up.
+    const bool structs = innermost(from)->isStruct() || innermost(to)->isStruct();
+    const bool alike = !structs || (!from->isNumeric() && !to->isNumeric());
+    const bool fits = alike && from->size == to->size && componentsMatch(from, to, structs);
+    return fits ? Conversion::SameShape : Conversion::Impossible;
+  }
+  if (from->size == 1) return to->size == 1 ? Conversion::SameShape : Conversion::Splat;
+  if (from->isMatrix() && to->isMatrix()) {
+    if (from->rows < to->rows || from->columns < to->columns) return Conversion::Impossible;
+    return from->size == to->size ? Conversion::SameShape : Conversion::Truncation;
+  }
+  if (from->size == to->size) return Conversion::SameShape;
+  const bool truncates = to->size == 1 || (from->size > to->size && isLine(from) && isLine(to));
+  return truncates ? Conversion::Truncation : Conversion::Impossible;
+}
+
+const Type* commonShape(const Type* a, const Type* b) {
+  if (a->size == 1) return b->size == 1 && a->kind > b->kind ? a : b;
+  if (b->size == 1) return a;
+  if (a->isMatrix() && b->isMatrix()) {
+    const bool nested =
+        (a->rows <= b->rows && a->columns <= b->columns) || (a->rows >= b->rows && a->columns >= b->columns);
+    return nested ? (a->size <= b->size ? a : b) : nullptr;
+  }
+  if (a->size != b->size && !(isLine(a) && isLine(b))) return nullptr;
+  return a->size <= b->size ? a : b;
+}
+
+Expr* Checker::node(Kind kind, const Type* type, const Location& location, Exprs operands) {
+  Expr& expr = module_.exprs.emplace_back(Expr{kind, type, location, std::move(operands)});
+  expr.isConstant = kind != Kind::Call && kind != Kind::Method && !type->isVoid();
+  for (const Expr* operand : expr.operands) {
+    expr.depth = std::max(expr.depth, operand->depth + 1);
+    expr.isConstant &= operand->isConstant;
+  }
+  if (expr.depth > kMaxExpressionDepth) {
+    error(location, Code::LimitExceeded, "expressions nest more than {} deep", kMaxExpressionDepth);
+  }
+  return &expr;
+}
+
+const Expr* Checker::literal(Base base, uint32_t bits, const Location& location) {
+  Expr* expr = node(Kind::Literal, scalarType(base), location);
+  expr->bits = bits;
+  return expr;
+}
+
+const Expr* Checker::number(const Token& token) {
+  const Number value = parseNumber(token);
+  const auto real = [&](Base base, double number) {
+    return literal(base, std::bit_cast<uint32_t>(static_cast<float>(number)), token.location);
+  };
+  if (value.kind == Number::Kind::Half) return real(Base::Half, value.real);
+  if (value.kind == Number::Kind::Float) return real(Base::Float, value.real);
+  if (value.integer > std::numeric_limits<uint32_t>::max()) {
+    return real(Base::Float, static_cast<double>(value.integer));
+  }
+  const bool isUnsigned = value.kind == Number::Kind::Uint || value.integer >= kSignBit;
+  return literal(isUnsigned ? Base::Uint : Base::Int, static_cast<uint32_t>(value.integer), token.location);
+}
+
+const Expr* Checker::reference(const Variable& variable, const Location& location) {
+  Expr* expr = node(Kind::Variable, variable.type, location);
+  expr->variable = &variable;
+  expr->isConstant = variable.isCompileTimeConstant();
+  return expr;
+}
+
+const Expr* Checker::identifier(const Token& name) {
+  const Symbol* symbol = find(name.text);
+  const bool local = symbol && symbol->variable && symbol->variable->storage == Variable::Storage::Local;
+  if (!local && function_ && function_->owner) {
+    for (const Field& field : function_->owner->fields) {
+      if (field.name == name.text) return member(reference(*function_->parameters[0], name.location), name);
+    }
+  }
+  if (!symbol || !symbol->variable)
+    error(name.location, Code::Undeclared, "undeclared identifier '{}'", name.text);
+  return reference(*symbol->variable, name.location);
+}
+
+const Expr* Checker::swizzle(const Expr* object, const Token& name) {
+  const Type* type = object->type;
+  std::vector<uint32_t> components =
+      type->isMatrix() ? matrixSwizzle(name.text, type) : vectorSwizzle(name.text, type->size);
+  if (components.empty() || components.size() > 4) {
+    error(name.location, Code::BadSubscript, "invalid subscript '{}' for '{}'", name.text, typeName(type));
+  }
+  const auto size = static_cast<uint32_t>(components.size());
+  Expr* expr = node(Kind::Swizzle, scalarOrVector(type->base, size), object->location, {object});
+  expr->components = std::move(components);
+  return expr;
+}
+
+const Expr* Checker::member(const Expr* object, const Token& name) {
+  if (object->type->isNumeric()) return swizzle(object, name);
+  if (object->type->isObject(ObjectClass::ConstantBuffer)) {
+    object = index(object, literal(Base::Uint, 0, name.location), name.location);
+  }
+  for (const Field& field : object->type->fields) {
+    if (field.name != name.text) continue;
+    Expr* expr = node(Kind::Member, field.type, object->location, {object});
+    expr->bits = field.first;
+    return expr;
+  }
+  const bool counted = object->type->isArray() || object->type->isObject(ObjectClass::Patch);
+  if (counted && name.is("Length")) return literal(Base::Uint, object->type->count, name.location);
+  error(name.location, Code::BadSubscript, "invalid subscript '{}' for '{}'", name.text,
+        typeName(object->type));
+}
+
+const Expr* Checker::index(const Expr* object, const Expr* subscript, const Location& location) {
+  const Type* type = object->type;
+  const Type* result = type->element;
+  if (type->isMatrix()) result = vectorType(type->base, type->columns);
+  if (type->kind == Type::Kind::Vector) result = scalarType(type->base);
+  if (!result || (type->object && (type->object->isCube() || type->isObject(ObjectClass::Stream)))) {
+    error(location, Code::NotIndexable, "'{}' cannot be indexed", typeName(type));
+  }
+  requireNumeric(subscript, location);
+  const uint32_t size = type->object ? std::max(type->object->coordinates(), 1U) : 1;
+  const Base base = subscript->type->base == Base::Int ? Base::Int : Base::Uint;
+  subscript = convert(subscript, scalarOrVector(base, size));
+  const uint32_t count = type->isArray() ? type->count : type->isMatrix() ? type->rows : type->columns;
+  if (subscript->kind == Kind::Literal && !type->object && count != 0 && subscript->bits >= count) {
+    error(location, Code::IndexOutOfBounds, "index {} is out of bounds for '{}'", subscript->bits,
+          typeName(type));
+  }
+  return node(Kind::Index, result, object->location, {object, subscript});
+}
+
+void Checker::checkConversion(const Type* from, const Type* to, const Location& location) {
+  const Conversion conversion = classifyConversion(from, to);
+  if (conversion == Conversion::Impossible) {
+    error(location, Code::Conversion, "cannot implicitly convert from '{}' to '{}'", typeName(from),
+          typeName(to));
+  }
+  if (conversion == Conversion::Truncation) {
+    warnings_.add(location, Code::Truncation, "implicit truncation of vector type");
+  }
+}
+
+const Expr* Checker::convert(const Expr* value, const Type* type) {
+  if (sameType(value->type, type)) return value;
+  checkConversion(value->type, type, value->location);
+  return node(Kind::Convert, type, value->location, {value});
+}
+
+const Expr* Checker::cast(const Type* type, const Expr* value, const Location& location) {
+  const Type* from = value->type;
+  if (sameType(from, type)) return value;
+  const bool allowed =
+      from->isNumeric() && type->isNumeric()
+          ? classifyConversion(from, type) != Conversion::Impossible
+          : type->isVoid() || (from->size == 1 && !from->holdsObjects) || componentsMatch(from, type, false);
+  if (!allowed)
+    error(location, Code::Conversion, "cannot convert from '{}' to '{}'", typeName(from), typeName(type));
+  return node(Kind::Convert, type, location, {value});
+}
+
+const Expr* Checker::construct(const Type* type, const Exprs& arguments, const Location& location) {
+  if (!type->isNumeric()) {
+    error(location, Code::ConstructorArguments, "'{}' has no constructor; only numeric types do",
+          typeName(type));
+  }
+  uint64_t size = 0;
+  for (const Expr* argument : arguments) {
+    if (argument->type->holdsObjects || argument->type->isVoid())
+      requireNumeric(argument, argument->location);
+    size += argument->type->size;
+  }
+  if (size != type->size) {
+    error(location, Code::ConstructorArguments,
+          "incorrect number of arguments to numeric-type constructor: '{}' needs {} components, not {}",
+          typeName(type), type->size, size);
+  }
+  return node(Kind::Construct, type, location, arguments);
+}
+
+const Expr* Checker::condition(const Expr* value) {
+  if (!value->type->isNumeric() || value->type->size != 1) {
+    error(value->location, Code::ScalarExpected, "a condition must be a scalar, not '{}'; use any() or all()",
+          typeName(value->type));
+  }
+  return convert(value, scalarType(Base::Bool));
+}
+
+uint32_t Checker::integerConstant(const Expr* value, std::string_view what) {
+  if (value->type->isNumeric() && value->type->size == 1) {
+    if (const auto bits = evaluateConstant(*convert(value, scalarType(Base::Int)))) return bits->front();
+  }
+  error(value->location, Code::NotLiteral, "{} must be a literal scalar expression", what);
+}
+
+const Expr* Checker::unary(const Token& op, const Expr* operand) {
+  requireNumeric(operand, op.location);
+  const Type* type = operand->type;
+  if (op.is("-") && operand->kind == Kind::Literal && type->base == Base::Uint && operand->bits == kSignBit) {
+    return literal(Base::Int, kSignBit, op.location);
+  }
+  if (op.is("~") && isReal(type->base)) {
+    error(op.location, Code::IntegerExpected, "'~' needs an int or uint, not '{}'", typeName(type));
+  }
+  type = withBase(type, op.is("!") ? Base::Bool : std::max(type->base, Base::Int));
+  operand = convert(operand, type);
+  return op.is("+") ? operand
+                    : node(op.is("-") ? Kind::Negate : Kind::Complement, type, op.location, {operand});
+}
+
+const Type* Checker::commonType(const Expr* left, const Expr* right, const Location& location) {
+  requireNumeric(left, location);
+  requireNumeric(right, location);
+  const Type* shape = commonShape(left->type, right->type);
+  if (!shape) {
+    error(location, Code::TypeMismatch, "type mismatch between '{}' and '{}'", typeName(left->type),
+          typeName(right->type));
+  }
+  return withBase(shape, std::max(left->type->base, right->type->base));
+}
+
+const Type* Checker::operandType(Operator op, const Expr* left, const Expr* right, const Location& location) {
+  const Type* type = commonType(left, right, location);
+  if (isLogical(op)) return withBase(type, Base::Bool);
+  if ((isShift(op) || isBitwise(op)) && isReal(type->base)) {
+    error(location, Code::IntegerExpected, "bitwise operators need an int or uint, not '{}'", typeName(type));
+  }
+  return withBase(type, std::max(isShift(op) ? left->type->base : type->base, Base::Int));
+}
+
+const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, const Location& location) {
+  const Type* type = operandType(op, left, right, location);
+  Expr* expr = node(Kind::Binary, isComparison(op) ? withBase(type, Base::Bool) : type, left->location,
+                    {convert(left, type), convert(right, type)});
+  expr->op = op;
+  return expr;
+}
+
+const Expr* Checker::conditional(const Expr* test, const Expr* yes, const Expr* no,
+                                 const Location& location) {
+  requireNumeric(test, location);
+  if (!yes->type->isNumeric() && sameType(yes->type, no->type)) {
+    return node(Kind::Conditional, yes->type, test->location, {condition(test), yes, no});
+  }
+  const Type* type = commonType(yes, no, location);
+  const Type* shape = commonShape(type, test->type);
+  if (!shape) {
+    error(location, Code::TypeMismatch, "a condition of type '{}' cannot choose between values of type '{}'",
+          typeName(test->type), typeName(type));
+  }
+  type = withBase(shape, type->base);
+  const Type* testType = test->type->size == 1 ? scalarType(Base::Bool) : withBase(type, Base::Bool);
+  return node(Kind::Conditional, type, test->location,
+              {convert(test, testType), convert(yes, type), convert(no, type)});
+}
+
+bool Checker::isAssignable(const Expr* target) {
+  const Expr* root = rootOf(target);
+  if (root->kind == Kind::Index) return root->operands[0]->type->isObject(ObjectClass::UnorderedView);
+  return root->kind == Kind::Variable && root->variable->storage != Variable::Storage::Uniform &&
+         !root->variable->modifiers.has(Modifiers::Const);
+}
+
+void Checker::noteWrite(const Expr* target) {
+  const Variable* variable = rootOf(target)->variable;
+  if (!isAssignable(target)) {
+    if (!variable) error(target->location, Code::NotAssignable, "this expression cannot be assigned to");
+    error(
+        target->location, Code::NotAssignable, "l-value specifies const object '{}'{}", variable->name,
+        variable->storage == Variable::Storage::Uniform ? "; a global is constant unless it is static" : "");
+  }
+  if (!variable) return;
+  for (Stmt* loop : loops_) loop->written.insert(variable);
+  if (variable->storage == Variable::Storage::Static) effects_[function_].statics.insert(variable);
+}
+
+const Expr* Checker::assign(std::optional<Operator> op, const Expr* target, const Expr* value,
+                            const Location& location) {
+  noteWrite(target);
+  if (!op) return node(Kind::Assign, target->type, target->location, {target, convert(value, target->type)});
+  const Type* type = operandType(*op, target, value, location);
+  checkConversion(type, target->type, location);
+  checkConversion(target->type, type, location);
+  Expr* expr = node(Kind::Update, target->type, target->location, {target, convert(value, type)});
+  expr->op = *op;
+  return expr;
+}
+
+const Expr* Checker::increment(const Token& op, const Expr* target, bool postfix) {
+  const Expr* one = literal(Base::Int, 1, op.location);
+  const Expr* update = assign(op.is("++") ? Operator::Add : Operator::Subtract, target, one, op.location);
+  if (!postfix) return update;
+  Expr* expr = node(Kind::PostUpdate, update->type, update->location, update->operands);
+  expr->op = update->op;
+  return expr;
+}
+
+const Expr* Checker::comma(const Expr* left, const Expr* right) {
+  return node(Kind::Comma, right->type, left->location, {left, right});
+}
+
+}  // namespace weft::hlsl

@@ -1,0 +1,127 @@
+// The language's rules of names and types. The parser hands it each construct and gets a checked node back.
+#pragma once
+
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "hlsl/ast.h"
+#include "hlsl/lexer.h"
+
+namespace weft::hlsl {
+
+using Exprs = std::vector<const Expr*>;
+
+class Checker {
+ public:
+  Checker(Module& module, StringPool& pool, Warnings& warnings);
+
+  // Names and declarations (check_declaration.cpp).
+  void pushScope() { scopes_.emplace_back(); }
+  void popScope() { scopes_.pop_back(); }
+  void enterNamespace(std::string_view name);
+  void leaveNamespace() { namespaces_.pop_back(); }
+  /// A struct or typedef, unless a variable hides it.
+  const Type* findType(std::string_view name) const;
+  bool isVariable(std::string_view name) const;
+  void declareType(std::string_view name, const Type* type, const Location& location);
+  /// `count` 0 makes an unsized array.
+  const Type* arrayOf(const Type* element, uint32_t count, const Location& location);
+  const Type* withPacking(const Type* type, bool rowMajor);
+  void addField(Type& structure, Field field);
+  /// Checks a variable and its initialiser, which is a list if `braced`, and brings it into scope.
+  const Variable* declareVariable(Variable variable, const Exprs& initialiser, bool braced,
+                                  BufferBlock* block);
+  const Expr* initialiserFor(const Type*& type, const Exprs& values, bool braced, const Location& location);
+  /// Merges `function` with an earlier prototype, if there is one.
+  Function* declareFunction(Function function, bool defining);
+  void beginBody(Function& function);
+  void endBody(const Stmt* body);
+  const Function* currentFunction() const { return function_; }
+  /// Called before and after a `for` header declares a variable.
+  void beginLoopHeader(std::string_view name);
+  void endLoopHeader(const Variable* variable) { loopVariables_.insert(variable); }
+  void beginLoop(Stmt& loop) { loops_.push_back(&loop); }
+  void endLoop() { loops_.pop_back(); }
+  /// Adds to each loop what its calls write, now that every function has a body.
+  void finish();
+
+  // Expressions (check_expression.cpp).
+  const Expr* literal(Base base, uint32_t bits, const Location& location);
+  const Expr* number(const Token& token);
+  const Expr* identifier(const Token& name);
+  const Expr* member(const Expr* object, const Token& name);
+  const Expr* index(const Expr* object, const Expr* subscript, const Location& location);
+  const Expr* unary(const Token& op, const Expr* operand);
+  const Expr* increment(const Token& op, const Expr* target, bool postfix);
+  const Expr* binary(Operator op, const Expr* left, const Expr* right, const Location& location);
+  const Expr* conditional(const Expr* test, const Expr* yes, const Expr* no, const Location& location);
+  const Expr* assign(std::optional<Operator> op, const Expr* target, const Expr* value,
+                     const Location& location);
+  const Expr* comma(const Expr* left, const Expr* right);
+  const Expr* cast(const Type* type, const Expr* value, const Location& location);
+  const Expr* construct(const Type* type, const Exprs& arguments, const Location& location);
+  /// An implicit conversion.
+  const Expr* convert(const Expr* value, const Type* type);
+  const Expr* condition(const Expr* value);
+  uint32_t integerConstant(const Expr* value, std::string_view what);
+
+  // Calls (check_call.cpp).
+  const Expr* call(const Token& name, Exprs arguments);
+  const Expr* methodCall(const Expr* object, const Token& name, Exprs arguments);
+
+ private:
+  struct Symbol {
+    const Variable* variable = nullptr;
+    const Type* type = nullptr;
+    std::vector<Function*> functions;
+  };
+  using Scope = std::unordered_map<std::string_view, Symbol>;
+  struct Effects {
+    VariableSet statics;
+    std::set<const Function*> callees;
+  };
+
+  const Symbol* find(std::string_view name) const;
+  std::string_view qualified(std::string_view name);
+  void bind(const Variable& variable);
+  void allocateSlots(Variable& variable);
+  void noteCall(const Function* callee);
+
+  Expr* node(Expr::Kind kind, const Type* type, const Location& location, Exprs operands = {});
+  const Expr* reference(const Variable& variable, const Location& location);
+  const Expr* swizzle(const Expr* object, const Token& name);
+  const Type* commonType(const Expr* left, const Expr* right, const Location& location);
+  const Type* operandType(Operator op, const Expr* left, const Expr* right, const Location& location);
+  void checkConversion(const Type* from, const Type* to, const Location& location);
+  static bool isAssignable(const Expr* target);
+  void noteWrite(const Expr* target);
+
+  const Function* resolve(std::span<Function* const> candidates, const Token& name, const Exprs& arguments);
+  const Expr* callFunction(const Function& function, Exprs arguments, const Location& location);
+  const Expr* intrinsic(const Token& name, Exprs arguments);
+  const Expr* multiply(const Token& name, const Exprs& arguments);
+  const Expr* outputArgument(const Expr* target, const Type* from);
+
+  Module& module_;
+  StringPool& pool_;
+  Warnings& warnings_;
+  std::vector<Scope> scopes_;
+  std::vector<std::string> namespaces_;  ///< Prefixes such as "a::b::", innermost last.
+  std::map<std::pair<const Type*, std::string_view>, std::vector<Function*>> memberFunctions_;
+  Function* function_ = nullptr;
+  std::vector<Stmt*> loops_;
+  std::map<const Function*, Effects> effects_;
+  std::map<Stmt*, std::set<const Function*>> loopCalls_;
+  VariableSet loopVariables_;
+};
+
+/// How one type becomes another without a cast, from best to worst.
+enum class Conversion { SameShape, Splat, Truncation, Impossible };
+
+Conversion classifyConversion(const Type* from, const Type* to);
+
+/// The shape to which two numeric operands are both converted; null if there is none.
+const Type* commonShape(const Type* a, const Type* b);
+
+}  // namespace weft::hlsl

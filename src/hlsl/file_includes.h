@@ -1,0 +1,22 @@
+// Source files on disk, named as Windows programs name them.
+#pragma once
+
+#include "hlsl/options.h"
+
+namespace weft::hlsl {
+
+/// Reads the regular file at `path`. Backslashes separate folders, and a name that does not exist as spelt
+/// matches in any letter case. The result's name is the path that was found.
+std::optional<SourceFile> readFile(const std::string& path);
+
+/// Looks beside the including file, then beside each file that led to it, then in the working directory.
+class FileIncludes : public IncludeHandler {
+ public:
+  std::optional<SourceFile> open(const std::string& name, bool system, const SourceFile& parent) override;
+  void close(const SourceFile& file) noexcept override;
+
+ private:
+  std::vector<std::string> folders_;
+};
+
+}  // namespace weft::hlsl

@@ -1,0 +1,123 @@
+// The intermediate form: scalar values in single assignment, made by vector instructions in structured
+// blocks. Because operands list their values one by one, swizzles, copies and constructors cost nothing here.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <utility>
+#include <vector>
+
+#include "hlsl/diagnostics.h"
+#include "shader/instruction.h"
+
+namespace weft::hlsl {
+
+using shader::Opcode;
+
+using ValueId = uint32_t;
+using Values = std::vector<ValueId>;
+
+/// The constant whose bits are all 0; also what a variable holds before it is assigned.
+inline constexpr ValueId kZero = 0;
+inline constexpr uint32_t kTrueBits = ~0U;
+inline constexpr size_t kLanes = 4;
+
+struct Instr;
+
+struct Value {
+  enum class Kind : uint8_t {
+    Constant,  ///< `id` holds the bits.
+    Input,     ///< Component `part` of input port `id`.
+    Uniform,   ///< Word `part` of binding `id`.
+    Object,    ///< Array element `part` of binding `id`.
+    Result,    ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
+    Phi,       ///< Set by one Move on each path that reaches its uses.
+  };
+  Kind kind = Kind::Constant;
+  uint32_t id = 0;
+  uint32_t part = 0;
+  Instr* def = nullptr;
+
+  bool isTemporary() const { return kind >= Kind::Result; }
+};
+
+struct Source {
+  Values values;
+  bool negate = false;
+  bool absolute = false;
+};
+
+struct Block {
+  std::vector<Instr*> instrs;
+  Block* parent = nullptr;
+  uint32_t depth = 0;
+  bool breaks = false;  ///< Ends by leaving the innermost Loop.
+};
+
+struct Instr {
+  enum class Kind : uint8_t {
+    Lanewise,     ///< Result i is `opcode` of value i of each source.
+    Fetch,        ///< `opcode` of whole sources: dot products and resource reads.
+    LoadUniform,  ///< Register `offset` + source 0 of binding `id`.
+    LoadTable,    ///< Row source 0 of Graph::tables[id].
+    LoadArray,    ///< Register `offset` + source 0 of Graph::arrays[id].
+    StoreArray,   ///< Source 1 to components `parts` of that register.
+    Move,         ///< Source 0 to the phis in `results`, all at once.
+    Output,       ///< Source 0 to components `parts` of output port `id`.
+    Discard,      ///< If source 0 is true.
+    If,
+    Loop,
+  };
+  enum class Hint : uint8_t { None, Branch, Flatten };
+
+  Kind kind = Kind::Lanewise;
+  Opcode opcode = Opcode::Mov;
+  Values results;
+  std::vector<Source> sources;
+  uint8_t destination = 0;  ///< Which of an opcode's two destinations is wanted.
+  bool saturate = false;
+  uint8_t channel = 0;  ///< Of a gather.
+  shader::InfoType infoType = shader::InfoType::Float;
+  std::array<int8_t, 3> texelOffset{};
+  uint32_t id = 0;
+  uint32_t offset = 0;
+  std::vector<uint8_t> parts;
+  Hint hint = Hint::None;
+  std::array<Block*, 2> blocks{};  ///< If: both branches. Loop: the body.
+  Block* block = nullptr;          ///< Where it was first put.
+  Location location;
+};
+
+using Table = std::vector<std::array<uint32_t, kLanes>>;
+
+struct Graph {
+  Graph() : values(1), blocks(1) {}
+
+  std::vector<Value> values;
+  std::deque<Instr> instrs;
+  std::deque<Block> blocks;
+  std::vector<Table> tables;
+  std::vector<uint32_t> arrays;  ///< The length of each indexable temporary, in registers.
+
+  Block& root() { return blocks.front(); }
+  const Block& root() const { return blocks.front(); }
+  const Value& operator[](ValueId id) const { return values[id]; }
+
+  ValueId add(const Value& value) {
+    values.push_back(value);
+    return static_cast<ValueId>(values.size() - 1);
+  }
+};
+
+/// Visits instructions in program order, an If or a Loop before its contents.
+inline void forEachInstr(const Block& block, const std::function<void(Instr&)>& visit) {
+  for (Instr* instr : block.instrs) {
+    visit(*instr);
+    for (const Block* inner : instr->blocks) {
+      if (inner) forEachInstr(*inner, visit);
+    }
+  }
+}
+
+}  // namespace weft::hlsl

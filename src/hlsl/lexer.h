@@ -1,0 +1,55 @@
+// Turns the bytes of a source file into tokens.
+#pragma once
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hlsl/diagnostics.h"
+
+namespace weft::hlsl {
+
+/// Owns the text that tokens and locations point into.
+class StringPool {
+ public:
+  std::string_view keep(std::string text) { return strings_.emplace_back(std::move(text)); }
+
+ private:
+  std::deque<std::string> strings_;
+};
+
+enum class TokenKind : uint8_t { End, Identifier, Number, String, Character, Punctuator, Invalid };
+
+struct Token {
+  TokenKind kind = TokenKind::End;
+  bool startsLine = false;
+  bool spaceBefore = false;
+  bool neverExpands = false;  ///< Named a macro from within that macro's own expansion.
+  bool rowMajor = false;      ///< The default matrix packing where the token stands.
+  std::string_view text;
+  Location location;
+
+  bool is(std::string_view spelling) const { return text == spelling; }
+};
+
+/// Converts UTF-16 to UTF-8, drops a byte order mark and trailing NULs, and makes every line end a '\n'.
+std::string decodeSource(std::string_view bytes);
+
+/// The tokens of decoded text, closed by an End token. Stray characters become Invalid tokens, because they
+/// are harmless in a skipped `#if` group.
+std::vector<Token> tokenize(std::string_view text, std::string_view file, StringPool& pool);
+
+struct Number {
+  enum class Kind { Int, Uint, Half, Float } kind = Kind::Int;
+  uint64_t integer = 0;
+  double real = 0;
+};
+
+/// The value of a Number or Character token.
+Number parseNumber(const Token& token);
+
+std::string toLower(std::string_view text);
+void appendUtf8(std::string& out, uint32_t point);
+
+}  // namespace weft::hlsl

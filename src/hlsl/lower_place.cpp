@@ -1,0 +1,320 @@
+// Reads and writes variables and buffers, with subscripts that may be known only at run time.
+#include <algorithm>
+#include <numeric>
+
+#include "base/bits.h"
+#include "hlsl/lowerer.h"
+
+namespace weft::hlsl {
+namespace {
+
+// Up to this many elements, a chain of selections beats an indexable temporary.
+constexpr size_t kMaxSelections = 4;
+
+std::vector<uint32_t> consecutive(uint32_t first, size_t count) {
+  std::vector<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
+
+std::vector<uint32_t> slice(const std::vector<uint32_t>& all, size_t first, size_t count) {
+  return {all.begin() + static_cast<ptrdiff_t>(first), all.begin() + static_cast<ptrdiff_t>(first + count)};
+}
+
+}  // namespace
+
+Lowerer::Place Lowerer::temporary(Values values) {
+  return {Place::Storage::Temporary, consecutive(0, values.size()), {}, std::move(values)};
+}
+
+uint32_t Lowerer::firstSlot(const Variable& variable) {
+  if (variable.storage == Variable::Storage::Static) return variable.slot;
+  if (frames_.empty())
+    notImplemented(builder_.location(), "static variables initialised from local variables");
+  return frames_.back().base + variable.slot;
+}
+
+Lowerer::Place Lowerer::uniformPlace(const Variable& variable) {
+  const Bindings::Address address = unit_->bindings.find(variable, builder_.location());
+  if (variable.type->holdsObjects) {
+    Values objects;
+    for (uint32_t i = 0; i < variable.type->size; ++i)
+      objects.push_back(builder_.leaf(Value::Kind::Object, address.binding, i));
+    return temporary(std::move(objects));
+  }
+  Place place{.storage = Place::Storage::Uniform,
+              .addresses = layOut(variable.type, Packing::Registers).offsets,
+              .id = address.binding};
+  for (uint32_t& word : place.addresses) word += address.offset;
+  return place;
+}
+
+Lowerer::Place Lowerer::placeOf(const Variable& variable) {
+  spend(variable.type->size);
+  if (variable.isCompileTimeConstant()) {
+    Values& values = constants_[&variable];
+    for (size_t i = values.size(); i < variable.constant->size(); ++i)
+      values.push_back(builder_.constant((*variable.constant)[i]));
+    return temporary(values);
+  }
+  if (variable.storage == Variable::Storage::Uniform) return uniformPlace(variable);
+  if (variable.storage == Variable::Storage::GroupShared)
+    notImplemented(builder_.location(), "groupshared memory");
+  if (!plan_.inMemory.contains(&variable)) {
+    return {.storage = Place::Storage::Slots,
+            .addresses = consecutive(firstSlot(variable), variable.type->size),
+            .variable = &variable};
+  }
+  Layout layout = layOut(variable.type, Packing::Registers);
+  const auto [array, added] = arrays_.try_emplace(&variable, graph_.arrays.size());
+  if (added) graph_.arrays.push_back(divideRoundingUp(layout.size, kRegisterWords));
+  return {.storage = Place::Storage::Array, .addresses = std::move(layout.offsets), .id = array->second};
+}
+
+Lowerer::Place Lowerer::placeOf(const Expr& expr) {
+  const NestingGuard guard(depth_, kMaxLoweringDepth, expr.location, "calls, statements and expressions");
+  if (expr.kind == Expr::Kind::Variable) {
+    builder_.setLocation(expr.location);
+    return placeOf(*expr.variable);
+  }
+  if (expr.kind == Expr::Kind::Index) return elementPlace(expr);
+  if (expr.kind != Expr::Kind::Member && expr.kind != Expr::Kind::Swizzle) return temporary(evaluate(expr));
+  Place place = placeOf(*expr.operands[0]);
+  std::vector<uint32_t> addresses;
+  for (const uint32_t component :
+       expr.kind == Expr::Kind::Member ? consecutive(expr.bits, expr.type->size) : expr.components) {
+    addresses.push_back(place.addresses[component]);
+  }
+  place.addresses = std::move(addresses);
+  return place;
+}
+
+Lowerer::Place Lowerer::structuredPlace(const Expr& buffer, const Expr& element) {
+  const ValueId resource = object(buffer);
+  return {Place::Storage::Structured,
+          layOut(buffer.type->element, Packing::Tight).offsets,
+          {},
+          {resource, evaluate(element)[0]}};
+}
+
+Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
+  const Expr& whole = *expr.operands[0];
+  const Expr& subscript = *expr.operands[1];
+  if (const ObjectInfo* info = whole.type->object) {
+    if (info->dimension == shader::ResourceDimension::StructuredBuffer)
+      return structuredPlace(whole, subscript);
+    const ValueId texture = object(whole);
+    return temporary(loadTexel(whole.type, texture, evaluate(subscript), kZero, {}));
+  }
+  Place place = placeOf(whole);
+  const ValueId index = evaluate(subscript)[0];
+  const uint32_t size = expr.type->size;
+  if (size == 0) return place;
+  const uint32_t count = whole.type->size / size;
+  uint32_t first = 0;
+  if (const std::optional<uint32_t> known = builder_.bitsOf(index)) {
+    if (*known >= count && subscript.isConstant) {
+      error(subscript.location, Code::IndexOutOfBounds, "index {} is out of bounds for '{}'",
+            static_cast<int32_t>(*known), typeName(whole.type));
+    }
+    // Unrolling and inlining can put a bad index in a branch that is never taken.
+    first = std::min(*known, count - 1) * size;
+  } else {
+    Place::Term& term = place.terms.emplace_back(Place::Term{index});
+    for (uint32_t i = 0; i < count; ++i)
+      term.offsets.push_back(place.addresses[i * size] - place.addresses[0]);
+  }
+  place.addresses = slice(place.addresses, first, size);
+  return place;
+}
+
+Lowerer::Addressing Lowerer::addressing(const Place& place) {
+  Addressing result;
+  const auto scaled = [&](ValueId index, size_t factor) {
+    return builder_.scalar(Opcode::IMul, index, builder_.constant(factor), 1);
+  };
+  for (const Place::Term& term : place.terms) {
+    if (term.offsets.size() == 1) continue;
+    const uint32_t stride = term.offsets[1];
+    bool even = place.storage >= Place::Storage::Array && stride != 0;
+    for (uint32_t i = 0; i < term.offsets.size(); ++i) even &= term.offsets[i] == i * stride;
+    if (even && place.storage == Place::Storage::Structured) {
+      result.relative =
+          builder_.scalar(Opcode::IAdd, result.relative, scaled(term.index, stride * kWordBytes));
+    } else if (even && stride % kRegisterWords == 0 && static_cast<int32_t>(stride) > 0) {
+      result.relative =
+          builder_.scalar(Opcode::IAdd, result.relative, scaled(term.index, stride / kRegisterWords));
+    } else {
+      result.choice = builder_.scalar(Opcode::IAdd, scaled(result.choice, term.offsets.size()), term.index);
+      std::vector<uint32_t> offsets;
+      for (const uint32_t outer : result.offsets) {
+        for (const uint32_t inner : term.offsets) offsets.push_back(outer + inner);
+      }
+      result.offsets = std::move(offsets);
+    }
+  }
+  spend(result.offsets.size() * place.addresses.size());
+  return result;
+}
+
+Values Lowerer::loadRegister(const Place& place, ValueId relative, uint32_t reg) {
+  const auto plus = [&](uint32_t offset) {
+    return builder_.scalar(Opcode::IAdd, relative, builder_.constant(offset));
+  };
+  if (place.storage == Place::Storage::Structured) {
+    const ValueId bytes = plus(reg * kRegisterWords * kWordBytes);
+    return builder_.read({Instr::Kind::Fetch,
+                          Opcode::LdStructured,
+                          {},
+                          {{{place.values[1]}}, {{bytes}}, {{place.values[0]}}}});
+  }
+  if (place.storage == Place::Storage::Uniform &&
+      unit_->bindings[place.id].kind == Binding::Kind::TextureBuffer) {
+    const ValueId buffer = builder_.leaf(Value::Kind::Object, place.id);
+    return builder_.read({.kind = Instr::Kind::Fetch,
+                          .opcode = Opcode::Ld,
+                          .sources = {{{plus(reg)}}, {{buffer}}},
+                          .offset = reg});
+  }
+  if (place.storage == Place::Storage::Uniform && relative == kZero) {
+    Values words;
+    for (uint32_t i = 0; i < kRegisterWords; ++i)
+      words.push_back(builder_.leaf(Value::Kind::Uniform, place.id, reg * kRegisterWords + i));
+    return words;
+  }
+  const Instr::Kind kind =
+      place.storage == Place::Storage::Array ? Instr::Kind::LoadArray : Instr::Kind::LoadUniform;
+  return builder_.read({.kind = kind, .sources = {{{relative}}}, .id = place.id, .offset = reg});
+}
+
+Values Lowerer::loadAt(const Place& place, ValueId relative, uint32_t offset) {
+  Values values;
+  std::map<uint32_t, Values> registers;
+  for (uint32_t address : place.addresses) {
+    address += offset;
+    if (place.storage <= Place::Storage::Slots) {
+      values.push_back((place.storage == Place::Storage::Slots ? flow_.slots() : place.values)[address]);
+      continue;
+    }
+    Values& words = registers[address / kRegisterWords];
+    if (words.empty()) words = loadRegister(place, relative, address / kRegisterWords);
+    values.push_back(words[address % kRegisterWords]);
+  }
+  return values;
+}
+
+Values Lowerer::load(const Place& place, const Type* type) {
+  const Addressing at = addressing(place);
+  std::vector<Values> candidates;
+  candidates.reserve(at.offsets.size());
+  for (const uint32_t offset : at.offsets) candidates.push_back(loadAt(place, at.relative, offset));
+  Values values = candidates.size() == 1 ? std::move(candidates[0]) : choose(place, at.choice, candidates);
+  if (place.storage < Place::Storage::Uniform) return values;
+  // An application's bool is true if any bit is set.
+  std::vector<const Type*> stored = componentTypes(type);
+  std::replace(stored.begin(), stored.end(), scalarType(Base::Bool), scalarType(Base::Uint));
+  return convertComponents(std::move(values), stored, type);
+}
+
+Values Lowerer::lookUp(ValueId choice, const std::vector<Values>& candidates) {
+  Values values;
+  for (size_t first = 0; first < candidates[0].size(); first += kLanes) {
+    const size_t width = std::min(kLanes, candidates[0].size() - first);
+    Table table(candidates.size());
+    for (size_t row = 0; row < table.size(); ++row) {
+      for (size_t i = 0; i < width; ++i) table[row][i] = graph_[candidates[row][first + i]].id;
+    }
+    const auto id = static_cast<uint32_t>(std::find(graph_.tables.begin(), graph_.tables.end(), table) -
+                                          graph_.tables.begin());
+    if (id == graph_.tables.size()) graph_.tables.push_back(std::move(table));
+    const Values row =
+        builder_.read({.kind = Instr::Kind::LoadTable, .sources = {{{choice}}}, .id = id}, width);
+    values.insert(values.end(), row.begin(), row.end());
+  }
+  return values;
+}
+
+/// An array that was copied out of a constant buffer, as an argument is, can be indexed where it came from.
+std::optional<Values> Lowerer::chooseUniform(ValueId choice, const std::vector<Values>& candidates) {
+  Place origin{.storage = Place::Storage::Uniform, .id = graph_[candidates[0][0]].id};
+  for (const ValueId value : candidates[0]) origin.addresses.push_back(graph_[value].part);
+  const uint32_t stride = graph_[candidates[1][0]].part - origin.addresses[0];
+  if (stride % kRegisterWords != 0 || static_cast<int32_t>(stride) <= 0) return std::nullopt;
+  for (uint32_t row = 0; row < candidates.size(); ++row) {
+    for (size_t i = 0; i < origin.addresses.size(); ++i) {
+      const Value& value = graph_[candidates[row][i]];
+      if (value.kind != Value::Kind::Uniform || value.id != origin.id ||
+          value.part != origin.addresses[i] + row * stride) {
+        return std::nullopt;
+      }
+    }
+  }
+  // Only the variable that the first element belongs to is known to be in use.
+  const uint32_t last = graph_[candidates.back()[0]].part;
+  for (const Binding::Member& member : unit_->bindings[origin.id].members) {
+    if (member.offset > origin.addresses[0] && member.offset <= last) return std::nullopt;
+  }
+  return loadAt(origin, builder_.scalar(Opcode::IMul, choice, builder_.constant(stride / kRegisterWords), 1),
+                0);
+}
+
+void Lowerer::keepInMemoryIfLarge(const Place& place, size_t candidates) {
+  if (candidates <= kMaxSelections || !place.variable || place.variable->type->holdsObjects ||
+      place.variable->type->isNumeric()) {
+    return;
+  }
+  plan_.inMemory.insert(place.variable);
+  throw Plan::Changed();
+}
+
+Values Lowerer::choose(const Place& place, ValueId choice, const std::vector<Values>& candidates) {
+  if (candidates[0].empty()) return {};
+  if (std::all_of(candidates.begin(), candidates.end(),
+                  [&](const Values& each) { return builder_.allConstant(each); })) {
+    return lookUp(choice, candidates);
+  }
+  if (std::optional<Values> values = chooseUniform(choice, candidates)) return std::move(*values);
+  keepInMemoryIfLarge(place, candidates.size());
+  Values values = candidates[0];
+  for (uint32_t i = 1; i < candidates.size(); ++i) {
+    values =
+        builder_.select({builder_.scalar(Opcode::IEq, choice, builder_.constant(i))}, candidates[i], values);
+  }
+  return values;
+}
+
+void Lowerer::storeAt(const Place& place, ValueId relative, uint32_t offset, const Values& values) {
+  std::map<uint32_t, Instr*> stores;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const uint32_t address = place.addresses[i] + offset;
+    if (place.storage == Place::Storage::Slots) {
+      flow_.slots()[address] = values[i];
+      continue;
+    }
+    Instr*& instr = stores[address / kRegisterWords];
+    if (!instr) {
+      instr = &builder_.append({.kind = Instr::Kind::StoreArray,
+                                .sources = {{{relative}}, {}},
+                                .id = place.id,
+                                .offset = address / kRegisterWords});
+    }
+    instr->parts.push_back(address % kRegisterWords);
+    instr->sources[1].values.push_back(values[i]);
+  }
+}
+
+void Lowerer::store(const Place& place, const Values& values) {
+  if (place.storage != Place::Storage::Slots && place.storage != Place::Storage::Array) {
+    notImplemented(builder_.location(), "unordered access views");
+  }
+  const Addressing at = addressing(place);
+  if (at.offsets.size() == 1) return storeAt(place, at.relative, 0, values);
+  keepInMemoryIfLarge(place, at.offsets.size());
+  for (uint32_t i = 0; i < at.offsets.size(); ++i) {
+    const ValueId chosen = builder_.scalar(Opcode::IEq, at.choice, builder_.constant(i));
+    storeAt(place, at.relative, at.offsets[i],
+            builder_.select({chosen}, values, loadAt(place, at.relative, at.offsets[i])));
+  }
+}
+
+}  // namespace weft::hlsl

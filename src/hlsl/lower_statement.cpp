@@ -1,0 +1,325 @@
+// Lowers statements, loops, calls and the entry point.
+#include <algorithm>
+
+#include "hlsl/lowerer.h"
+
+namespace weft::hlsl {
+namespace {
+
+using LoopMode = Plan::LoopMode;
+
+constexpr uint32_t kMaxUnrolledIterations = 1024;  // As in FXC.
+// A loop that nobody asked to unroll stays a loop beyond these: code generation grows faster than size.
+constexpr uint32_t kCheapIterations = 64;
+constexpr size_t kCheapInstructions = 400;
+constexpr uint64_t kMaxWork = 400'000'000;  // A few seconds, in components handled.
+constexpr uint64_t kStepWork = 32;
+
+}  // namespace
+
+Lowerer::Lowerer(Graph& graph, Plan& plan, const Unit* unit)
+    : graph_(graph), plan_(plan), unit_(unit), builder_(graph, graph.root()), flow_(builder_) {}
+
+void Lowerer::spend(uint64_t work) {
+  plan_.work += kStepWork + work + flow_.work() - std::exchange(flowWork_, flow_.work());
+  if (plan_.work > kMaxWork) {
+    error(builder_.location(), Code::LimitExceeded,
+          "the shader is too large once its calls are inlined and its loops unrolled");
+  }
+}
+
+void Lowerer::execute(const Stmt& stmt) {
+  if (!flow_.reachable()) return;
+  const NestingGuard guard(depth_, kMaxLoweringDepth, stmt.location, "calls, statements and expressions");
+  builder_.setLocation(stmt.location);
+  spend(0);
+  switch (stmt.kind) {
+    case Stmt::Kind::Block:
+    case Stmt::Kind::Case: {
+      const Flow::Region region = flow_.open();
+      for (const Stmt* child : stmt.children) {
+        execute(*child);
+        flow_.limitNesting(region);
+      }
+      return flow_.close();
+    }
+    case Stmt::Kind::Expression: evaluate(*stmt.expr); return;
+    case Stmt::Kind::Declare:
+      if (stmt.variable->initialiser) {
+        const Values values = evaluate(*stmt.variable->initialiser);
+        store(placeOf(*stmt.variable), values);
+      }
+      return;
+    case Stmt::Kind::If: return executeIf(stmt);
+    case Stmt::Kind::Loop: return executeLoop(stmt);
+    case Stmt::Kind::Switch: return executeSwitch(stmt);
+    case Stmt::Kind::Break: return flow_.jump(frames_.back().breaks.back());
+    case Stmt::Kind::Continue: return flow_.jump(frames_.back().continues.back());
+    case Stmt::Kind::Return:
+      if (stmt.expr) {
+        const Values values = evaluate(*stmt.expr);
+        std::copy_backward(values.begin(), values.end(), flow_.slots().end());
+      }
+      return flow_.jump(frames_.back().exit);
+    case Stmt::Kind::Discard:
+      builder_.append({Instr::Kind::Discard, Opcode::Discard, {}, {{{builder_.constant(kTrueBits)}}}});
+      return;
+  }
+}
+
+void Lowerer::executeIf(const Stmt& stmt) {
+  const Instr::Hint hint = stmt.hint == Stmt::Hint::Branch    ? Instr::Hint::Branch
+                           : stmt.hint == Stmt::Hint::Flatten ? Instr::Hint::Flatten
+                                                              : Instr::Hint::None;
+  flow_.branch(
+      evaluate(*stmt.expr)[0], hint, [&] { execute(*stmt.children[0]); },
+      [&] {
+        if (stmt.children.size() > 1) execute(*stmt.children[1]);
+      });
+}
+
+void Lowerer::executeSwitch(const Stmt& stmt) {
+  const ValueId selector = evaluate(*stmt.expr)[0];
+  const Flow::Region region = flow_.open();
+  frames_.back().breaks.push_back(region);
+  const Stmt* fallback = nullptr;
+  for (const Stmt* section : stmt.children) {
+    if (section->isDefault) fallback = section;
+    if (section->isDefault || !flow_.reachable()) continue;
+    builder_.setLocation(section->location);
+    ValueId matches = kZero;
+    for (const uint32_t label : section->labels) {
+      matches = builder_.scalar(Opcode::Or, matches,
+                                builder_.scalar(Opcode::IEq, selector, builder_.constant(label)));
+    }
+    const auto run = [&] {
+      execute(*section);
+      flow_.jump(region);
+    };
+    flow_.branch(matches, Instr::Hint::None, run, nullptr);
+    flow_.limitNesting(region);
+  }
+  if (fallback) execute(*fallback);
+  frames_.back().breaks.pop_back();
+  flow_.close();
+}
+
+void Lowerer::executeLoop(const Stmt& stmt) {
+  const LoopMode initial = stmt.hint == Stmt::Hint::Loop ? LoopMode::Rolled : LoopMode::Trial;
+  LoopMode& mode = plan_.loops.try_emplace({&stmt, calls_}, initial).first->second;
+  if (mode == LoopMode::Rolled || mode == LoopMode::Impossible) {
+    rolledLoops_.push_back(&mode);
+    roll(stmt);
+    rolledLoops_.pop_back();
+  } else if (!unroll(stmt, mode == LoopMode::Forced || stmt.hint == Stmt::Hint::Unroll)) {
+    mode = mode == LoopMode::Forced ? LoopMode::Impossible : LoopMode::Rolled;
+    throw Plan::Changed();
+  }
+}
+
+void Lowerer::unrollForConstant() {
+  for (auto loop = rolledLoops_.rbegin(); loop != rolledLoops_.rend(); ++loop) {
+    if (**loop != LoopMode::Rolled) continue;
+    // The loops inside may have constant bounds once this one is unrolled.
+    for (auto inner = rolledLoops_.rbegin(); inner != loop; ++inner) **inner = LoopMode::Rolled;
+    **loop = LoopMode::Forced;
+    throw Plan::Changed();
+  }
+}
+
+/// Leaves for `exit` if the condition fails, and says whether that was decided while compiling.
+bool Lowerer::testLoop(const Stmt& stmt, Flow::Region exit) {
+  if (!stmt.expr || !flow_.reachable()) return true;
+  const ValueId test = evaluate(*stmt.expr)[0];
+  flow_.branch(test, Instr::Hint::None, nullptr, [&] { flow_.jump(exit); });
+  return builder_.bitsOf(test).has_value();
+}
+
+void Lowerer::iterate(const Stmt& stmt, Flow::Region exit) {
+  if (!flow_.reachable()) return;
+  frames_.back().breaks.push_back(exit);
+  frames_.back().continues.push_back(flow_.open());
+  execute(*stmt.children[0]);
+  flow_.close();
+  frames_.back().breaks.pop_back();
+  frames_.back().continues.pop_back();
+  if (stmt.step && flow_.reachable()) evaluate(*stmt.step);
+}
+
+bool Lowerer::unroll(const Stmt& stmt, bool insist) {
+  const size_t start = graph_.instrs.size();
+  const Flow::Region region = flow_.open();
+  uint32_t undecided = 0;
+  for (uint32_t done = 0; stmt.unrollLimit == 0 || done < stmt.unrollLimit; ++done) {
+    if ((stmt.testsFirst || done > 0) && !testLoop(stmt, region)) ++undecided;
+    if (!flow_.reachable()) break;
+    const bool cheap = !flow_.hasJumped(region) && done < kCheapIterations &&
+                       graph_.instrs.size() - start <= kCheapInstructions;
+    const bool endless =
+        done >= kMaxUnrolledIterations || (stmt.unrollLimit == 0 && undecided > kCheapIterations);
+    if (insist ? endless : !cheap) return false;
+    iterate(stmt, region);
+    flow_.limitNesting(region);
+  }
+  flow_.close();
+  return true;
+}
+
+void Lowerer::roll(const Stmt& stmt) {
+  std::vector<uint32_t> changing;
+  for (const Variable* variable : stmt.written) {
+    if (variable->storage == Variable::Storage::GroupShared || plan_.inMemory.contains(variable)) continue;
+    for (uint32_t i = 0; i < variable->type->size; ++i) changing.push_back(firstSlot(*variable) + i);
+  }
+  std::sort(changing.begin(), changing.end());
+  spend(changing.size() * kStepWork);
+  flow_.loop(changing, [&](Flow::Region exit) {
+    if (stmt.testsFirst) testLoop(stmt, exit);
+    iterate(stmt, exit);
+    if (!stmt.testsFirst) testLoop(stmt, exit);
+  });
+}
+
+Values Lowerer::invoke(const Function& function, std::vector<Values>& arguments) {
+  if (!function.body)
+    error(builder_.location(), Code::MissingBody, "'{}': function missing implementation", function.name);
+  if (std::any_of(frames_.begin(), frames_.end(),
+                  [&](const Frame& frame) { return frame.function == &function; })) {
+    error(builder_.location(), Code::Recursion, "'{}': recursive functions are not allowed", function.name);
+  }
+  // The return value takes the last slots of the frame.
+  Values& slots = flow_.slots();
+  const auto base = static_cast<uint32_t>(slots.size());
+  slots.resize(base + function.slotCount + function.returnType->size, kZero);
+  spend(function.slotCount);
+  frames_.push_back({&function, base});
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (!arguments[i].empty()) store(placeOf(*function.parameters[i]), arguments[i]);
+  }
+  frames_.back().exit = flow_.open();
+  execute(*function.body);
+  if (flow_.reachable() && !function.returnType->isVoid()) {
+    error(function.location, Code::MissingReturn, "'{}': not all control paths return a value",
+          function.name);
+  }
+  flow_.close();
+  if (!flow_.reachable())
+    error(function.location, Code::EndlessLoop, "'{}' has a loop that never ends", function.name);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Variable& parameter = *function.parameters[i];
+    if (parameter.modifiers.has(Modifiers::Out)) arguments[i] = load(placeOf(parameter), parameter.type);
+  }
+  Values result(slots.end() - function.returnType->size, slots.end());
+  frames_.pop_back();
+  slots.resize(base);
+  return result;
+}
+
+Values Lowerer::call(const Expr& expr) {
+  const Function& function = *expr.function;
+  std::vector<Values> arguments(expr.operands.size());
+  std::vector<Place> outputs(expr.operands.size());
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Expr& argument = *expr.operands[i];
+    const Variable& parameter = *function.parameters[i];
+    if (!parameter.modifiers.has(Modifiers::Out)) {
+      arguments[i] = evaluate(argument);
+      continue;
+    }
+    outputs[i] = placeOf(argument);
+    if (parameter.modifiers.has(Modifiers::In)) {
+      arguments[i] = convert(load(outputs[i], argument.type), argument.type, parameter.type);
+    }
+  }
+  builder_.setLocation(expr.location);
+  calls_.push_back(&expr);
+  Values result = invoke(function, arguments);
+  calls_.pop_back();
+  builder_.setLocation(expr.location);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const Variable& parameter = *function.parameters[i];
+    if (outputs[i].storage == Place::Storage::Temporary) continue;
+    store(outputs[i], convert(arguments[i], parameter.type, expr.operands[i]->type));
+  }
+  return result;
+}
+
+std::vector<Values> Lowerer::entryArguments() {
+  std::map<const Variable*, Values> inputs;
+  for (uint32_t id = 0; id < unit_->ports.inputs.size(); ++id) {
+    const Port& port = unit_->ports.inputs[id];
+    Values values;
+    for (uint32_t i = 0; i < port.components.size(); ++i)
+      values.push_back(builder_.leaf(Value::Kind::Input, id, port.first + i));
+    if (port.base == Base::Bool) values = builder_.lanewise(Opcode::INe, {values, {kZero}});
+    const auto deliver = [&](const Variable* parameter, const std::vector<uint32_t>& components) {
+      inputs[parameter].resize(parameter->type->size);
+      for (size_t i = 0; i < components.size(); ++i) inputs[parameter][components[i]] = values[i];
+    };
+    deliver(port.parameter, port.components);
+    for (const auto& [parameter, components] : port.readers) deliver(parameter, components);
+  }
+  std::vector<Values> arguments;
+  for (const Variable* parameter : unit_->entry.parameters) {
+    const bool uniform = parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects;
+    arguments.push_back(uniform ? load(uniformPlace(*parameter), parameter->type) : inputs[parameter]);
+  }
+  return arguments;
+}
+
+void Lowerer::lowerEntry() {
+  const Function& entry = unit_->entry;
+  flow_.slots().resize(unit_->module.staticSlotCount, kZero);
+  for (const Variable* variable : unit_->module.statics) {
+    builder_.setLocation(variable->location);
+    const Values values =
+        variable->initialiser ? evaluate(*variable->initialiser) : Values(variable->type->size, kZero);
+    store(placeOf(*variable), values);
+  }
+  builder_.setLocation(entry.location);
+  std::vector<Values> arguments = entryArguments();
+  const Values result = invoke(entry, arguments);
+  for (uint32_t id = 0; id < unit_->ports.outputs.size(); ++id) {
+    const Port& port = unit_->ports.outputs[id];
+    const auto parameter = std::find(entry.parameters.begin(), entry.parameters.end(), port.parameter);
+    const Values& from = port.parameter ? arguments[parameter - entry.parameters.begin()] : result;
+    Instr output{.kind = Instr::Kind::Output, .sources = {{}}, .id = id};
+    for (const uint32_t component : port.components) {
+      output.parts.push_back(port.first + output.parts.size());
+      output.sources[0].values.push_back(from[component]);
+    }
+    builder_.append(std::move(output));
+  }
+}
+
+std::unique_ptr<Graph> lower(const Unit& unit) {
+  for (Plan plan;;) {
+    auto graph = std::make_unique<Graph>();
+    try {
+      Lowerer(*graph, plan, &unit).lowerEntry();
+      return graph;
+    } catch (const Plan::Changed&) {
+      plan.work += graph->values.size() * kStepWork;
+    }
+  }
+}
+
+std::optional<std::vector<uint32_t>> evaluateConstant(const Expr& expr) {
+  if (!expr.isConstant) return std::nullopt;
+  Graph graph;
+  Plan plan;
+  std::vector<uint32_t> bits;
+  try {
+    for (const ValueId value : Lowerer(graph, plan, nullptr).evaluate(expr)) {
+      if (graph[value].kind != Value::Kind::Constant) return std::nullopt;
+      bits.push_back(graph[value].id);
+    }
+  } catch (const CompileError& failure) {
+    // It is reported later, if the entry point needs the value.
+    if (failure.code() == Code::NotImplemented) return std::nullopt;
+    throw;
+  }
+  return bits;
+}
+
+}  // namespace weft::hlsl

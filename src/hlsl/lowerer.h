@@ -1,0 +1,136 @@
+// Runs the checked tree symbolically, emitting an instruction for whatever is not known while compiling.
+#pragma once
+
+#include "hlsl/flow.h"
+#include "hlsl/lower.h"
+
+namespace weft::hlsl {
+
+/// Decisions that can be made only by trying. When one turns out wrong, lowering changes it and starts again.
+struct Plan {
+  enum class LoopMode : uint8_t {
+    Trial,  ///< Unroll it if that is cheap, or asked for.
+    Rolled,
+    Forced,      ///< Its body needs a constant that only unrolling gives.
+    Impossible,  ///< Forcing failed.
+  };
+  /// A loop, and the calls through which it was reached.
+  using LoopKey = std::pair<const Stmt*, std::vector<const Expr*>>;
+  struct Changed {};
+
+  std::map<LoopKey, LoopMode> loops;
+  VariableSet inMemory;  ///< Indexed at run time, so kept in an indexable temporary.
+  uint64_t work = 0;     ///< Of all attempts together.
+};
+
+class Lowerer {
+ public:
+  /// Without a `unit`, only constant expressions can be evaluated.
+  Lowerer(Graph& graph, Plan& plan, const Unit* unit);
+
+  void lowerEntry();
+  Values evaluate(const Expr& expr);
+
+ private:
+  /// Some components of a variable, a buffer or a computed value.
+  struct Place {
+    enum class Storage : uint8_t { Temporary, Slots, Array, Uniform, Structured };
+    /// A subscript known only at run time, which adds `offsets[index]` to every address.
+    struct Term {
+      ValueId index;
+      std::vector<uint32_t> offsets;
+    };
+    Storage storage = Storage::Temporary;
+    std::vector<uint32_t> addresses;
+    std::vector<Term> terms;
+    Values values;    ///< Temporary: what the addresses index. Structured: the buffer and the element.
+    uint32_t id = 0;  ///< The array or the binding.
+    const Variable* variable = nullptr;
+  };
+  /// A place's terms, split into a relative index that instructions can take and a choice among offsets.
+  struct Addressing {
+    ValueId relative = kZero;
+    ValueId choice = kZero;
+    std::vector<uint32_t> offsets{0};
+  };
+  struct Frame {
+    const Function* function;
+    uint32_t base;
+    Flow::Region exit = 0;
+    std::vector<Flow::Region> breaks;
+    std::vector<Flow::Region> continues;
+  };
+
+  // Statements and calls (lower_statement.cpp).
+  void spend(uint64_t work);
+  void execute(const Stmt& stmt);
+  void executeIf(const Stmt& stmt);
+  void executeSwitch(const Stmt& stmt);
+  void executeLoop(const Stmt& stmt);
+  bool unroll(const Stmt& stmt, bool insist);
+  void roll(const Stmt& stmt);
+  bool testLoop(const Stmt& stmt, Flow::Region exit);
+  void iterate(const Stmt& stmt, Flow::Region exit);
+  /// Unrolls an enclosing loop and starts again; returns if none is left to try.
+  void unrollForConstant();
+  Values call(const Expr& expr);
+  /// Runs `function`, and replaces the arguments of its output parameters with their final values.
+  Values invoke(const Function& function, std::vector<Values>& arguments);
+  std::vector<Values> entryArguments();
+
+  // Variables and buffers (lower_place.cpp).
+  Place placeOf(const Expr& expr);
+  Place placeOf(const Variable& variable);
+  Place uniformPlace(const Variable& variable);
+  Place elementPlace(const Expr& expr);
+  Place structuredPlace(const Expr& buffer, const Expr& element);
+  static Place temporary(Values values);
+  uint32_t firstSlot(const Variable& variable);
+  Addressing addressing(const Place& place);
+  Values load(const Place& place, const Type* type);
+  Values loadAt(const Place& place, ValueId relative, uint32_t offset);
+  Values loadRegister(const Place& place, ValueId relative, uint32_t reg);
+  Values choose(const Place& place, ValueId choice, const std::vector<Values>& candidates);
+  Values lookUp(ValueId choice, const std::vector<Values>& candidates);
+  std::optional<Values> chooseUniform(ValueId choice, const std::vector<Values>& candidates);
+  void store(const Place& place, const Values& values);
+  void storeAt(const Place& place, ValueId relative, uint32_t offset, const Values& values);
+  void keepInMemoryIfLarge(const Place& place, size_t candidates);
+
+  // Operators (lower_expression.cpp).
+  Values compute(const Expr& expr);
+  Values convert(const Values& values, const Type* from, const Type* to);
+  Values convertComponents(Values values, const std::vector<const Type*>& from, const Type* to);
+  Values construct(const Expr& expr);
+  Values update(const Expr& expr);
+  void assign(const Expr& target, const Values& values, const Type* from);
+  Values intrinsic(const Expr& expr);
+
+  // Resources (lower_texture.cpp).
+  Values method(const Expr& expr);
+  ValueId object(const Expr& expr);
+  Values sample(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
+  Values gather(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
+  Values loadTexel(const Type* type, ValueId texture, Values position, ValueId level, const Values& offset);
+  void getDimensions(const Expr& expr, ValueId texture);
+  bool setOffset(Instr& instr, const Values& offset);
+  void requireOffset(Instr& instr, const Values& offset);
+
+  Graph& graph_;
+  Plan& plan_;
+  const Unit* unit_;
+  Builder builder_;
+  Flow flow_;
+  std::vector<Frame> frames_;
+  std::vector<const Expr*> calls_;
+  std::vector<Plan::LoopMode*> rolledLoops_;
+  std::map<const Variable*, uint32_t> arrays_;
+  std::map<const Variable*, Values> constants_;
+  uint32_t depth_ = 0;
+  uint64_t flowWork_ = 0;
+};
+
+/// Of statements, expressions and inlined calls together.
+inline constexpr uint32_t kMaxLoweringDepth = 1200;
+
+}  // namespace weft::hlsl

@@ -1,0 +1,41 @@
+// What a caller tells the compiler.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace weft::hlsl {
+
+struct SourceFile {
+  std::string name;   ///< Shown in messages, and the identity that `#pragma once` goes by.
+  std::string bytes;  ///< UTF-8, UTF-16 or any ASCII-compatible code page.
+  const void* handle =
+      nullptr;  ///< The include handler's own; it comes back as the parent of nested includes.
+};
+
+class IncludeHandler {
+ public:
+  virtual ~IncludeHandler() = default;
+  /// The file that `parent` includes as "name", or as <name> if `system`; nothing if there is none.
+  virtual std::optional<SourceFile> open(const std::string& name, bool system, const SourceFile& parent) = 0;
+  /// Called once for each opened file when it has been read, even if the compilation fails.
+  virtual void close(const SourceFile& /*file*/) noexcept {}
+};
+
+struct Define {
+  std::string name;  ///< May carry a parameter list, as in "SQUARE(x)".
+  std::string value;
+};
+
+struct Options {
+  std::string entryPoint = "main";
+  std::string target;  ///< Such as "ps_5_0".
+  std::vector<Define> defines;
+  IncludeHandler* includes = nullptr;  ///< Without one, `#include` is an error.
+  bool rowMajor = false;               ///< The packing of matrices that name none.
+  bool warningsAreErrors = false;
+  bool legacySemantics = false;  ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
+};
+
+}  // namespace weft::hlsl

@@ -1,0 +1,250 @@
+// The syntax of globals, variables and functions.
+#include <charconv>
+
+#include "hlsl/parser.h"
+
+namespace weft::hlsl {
+namespace {
+
+/// The number after the `prefix` letters of a register's name.
+uint32_t registerNumber(const Token& token, size_t prefix) {
+  constexpr uint32_t kMaxNumber = 1U << 24;
+  const std::string_view digits = token.text.substr(std::min(prefix, token.text.size()));
+  uint32_t number = 0;
+  const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (status != std::errc() || end != digits.data() + digits.size() || number > kMaxNumber) {
+    error(token.location, Code::BadBinding, "'{}' is not a register such as t0", token.text);
+  }
+  return number;
+}
+
+}  // namespace
+
+void Parser::parseUnit() {
+  while (peek().kind != TokenKind::End) parseGlobal(nullptr);
+  checker_.finish();
+}
+
+void Parser::parseGlobal(BufferBlock* block) {
+  const NestingGuard guard = nest();
+  if (accept(";")) return;
+  if (peek().is("typedef")) return parseTypedef();
+  if (peek().is("cbuffer") || peek().is("tbuffer")) return parseBufferBlock();
+  if (accept("namespace")) {
+    checker_.enterNamespace(expectName().text);
+    expect("{");
+    while (!accept("}")) parseGlobal(block);
+    return checker_.leaveNamespace();
+  }
+  // Effect files compile one entry point at a time; their techniques mean nothing then.
+  if (accept("technique") || accept("technique10") || accept("technique11") || accept("fxgroup")) {
+    while (!peek().is("{")) take();
+    return skipBracketed("{", "}");
+  }
+  const Attributes attributes = parseAttributes();
+  const Specifier specifier = parseSpecifier();
+  if (!peek(1).is("(")) {
+    parseVariables(specifier, block, false);
+    return;
+  }
+  const size_t qualifier = peek().text.rfind("::");
+  const Type* owner =
+      qualifier == std::string_view::npos ? nullptr : checker_.findType(peek().text.substr(0, qualifier));
+  if (owner) tokens_[at_].text.remove_prefix(qualifier + 2);
+  Function* function = parseFunctionHeader(specifier, owner);
+  for (const Attribute& attribute : attributes)
+    function->earlyDepthStencil |= attribute.name == "earlydepthstencil";
+  if (!accept(";")) parseBody(*function);
+}
+
+void Parser::parseBufferBlock() {
+  const bool isTextureBuffer = take().is("tbuffer");
+  const Token& name = expectName();
+  Variable annotated;
+  parseAnnotations(annotated);
+  BufferBlock& block = module_.buffers.emplace_back(
+      BufferBlock{name.text, name.location, isTextureBuffer, annotated.registers});
+  expect("{");
+  while (!accept("}")) parseGlobal(&block);
+}
+
+void Parser::parseTypedef() {
+  expect("typedef");
+  const Specifier specifier = parseSpecifier();
+  do {
+    const Token& name = expectName();
+    checker_.declareType(name.text, parseDimensions(specifier.type), name.location);
+  } while (accept(","));
+  expect(";");
+}
+
+Parser::Attributes Parser::parseAttributes() {
+  Attributes attributes;
+  while (accept("[")) {
+    Attribute& attribute = attributes.emplace_back(Attribute{toLower(expectName().text)});
+    if (peek().is("(") && peek(1).kind == TokenKind::String) {
+      skipBracketed("(", ")");
+    } else if (peek().is("(")) {
+      attribute.arguments = parseArguments();
+    }
+    expect("]");
+  }
+  return attributes;
+}
+
+RegisterBinding Parser::parseRegister() {
+  RegisterBinding binding;
+  expect("(");
+  if (peek(1).is(",") && (peek().text.substr(1, 2) == "s" || peek().text.substr(1, 2) == "s_")) {
+    binding.profile = take().text;
+    take();
+  }
+  const Token& name = expectName();
+  binding.kind = toLower(name.text)[0];
+  binding.index = registerNumber(name, 1);
+  if (accept("[")) {
+    binding.index += checker_.integerConstant(parseAssignment(), "a register offset");
+    expect("]");
+  }
+  if (accept(",")) {
+    constexpr std::string_view kSpace = "space";
+    if (!peek().text.starts_with(kSpace)) unexpected("a register space such as space1");
+    binding.space = registerNumber(take(), kSpace.size());
+  }
+  expect(")");
+  return binding;
+}
+
+uint32_t Parser::parsePackOffset() {
+  expect("(");
+  if (!peek().text.starts_with('c') && !peek().text.starts_with('C')) unexpected("a register such as c0");
+  uint32_t offset = registerNumber(take(), 1) * kRegisterWords;
+  if (accept(".")) {
+    const size_t letter =
+        peek().text.size() == 1 ? std::string_view("xyzwrgba").find(peek().text) : std::string::npos;
+    if (letter == std::string::npos) unexpected("x, y, z or w");
+    take();
+    offset += letter % kRegisterWords;
+  }
+  expect(")");
+  return offset;
+}
+
+void Parser::parseAnnotations(Variable& variable) {
+  while (accept(":")) {
+    if (accept("register")) {
+      if (peek(1).kind == TokenKind::End) unexpected();
+      variable.registers.push_back(parseRegister());
+    } else if (accept("packoffset")) {
+      variable.packOffset = parsePackOffset();
+    } else {
+      variable.semantic = expectName().text;
+    }
+  }
+  if (peek().is("<")) skipBracketed("<", ">");
+}
+
+Variable Parser::parseDeclarator(const Specifier& specifier) {
+  const Token& name = expectName();
+  Variable variable{name.text, parseDimensions(specifier.type), name.location, specifier.modifiers};
+  parseAnnotations(variable);
+  return variable;
+}
+
+void Parser::parseInitialiserList(Exprs& values) {
+  const NestingGuard guard = nest();
+  expect("{");
+  while (!peek().is("}")) {
+    if (peek().is("{")) {
+      parseInitialiserList(values);
+    } else {
+      values.push_back(parseAssignment());
+    }
+    if (!accept(",")) break;
+  }
+  expect("}");
+}
+
+std::vector<const Variable*> Parser::parseVariables(const Specifier& specifier, BufferBlock* block,
+                                                    bool loopHeader) {
+  std::vector<const Variable*> variables;
+  if (specifier.type->isStruct() && accept(";")) return variables;
+  do {
+    Variable variable = parseDeclarator(specifier);
+    Exprs values;
+    bool braced = false;
+    const bool isObject = variable.type->object != nullptr;
+    if (isObject && peek().is("=") && (peek(1).is("sampler_state") || peek(1).kind == TokenKind::String))
+      at_ += 2;
+    if (isObject && peek().is("{")) {
+      skipBracketed("{", "}");
+    } else if (accept("=")) {
+      braced = peek().is("{");
+      if (braced) {
+        parseInitialiserList(values);
+      } else {
+        values.push_back(parseAssignment());
+      }
+    }
+    if (loopHeader) checker_.beginLoopHeader(variable.name);
+    variables.push_back(checker_.declareVariable(std::move(variable), values, braced, block));
+    if (loopHeader) checker_.endLoopHeader(variables.back());
+  } while (accept(","));
+  expect(";");
+  return variables;
+}
+
+Variable* Parser::parseParameter() {
+  const Specifier specifier = parseSpecifier();
+  const bool named = !peek().is(",") && !peek().is(")");
+  Variable& parameter = module_.variables.emplace_back(
+      named ? parseDeclarator(specifier)
+            : Variable{{}, specifier.type, peek().location, specifier.modifiers});
+  if (!parameter.modifiers.has(Modifiers::Out)) parameter.modifiers.flags |= Modifiers::In;
+  if (parameter.type->isVoid() || (parameter.type->isArray() && parameter.type->count == 0)) {
+    error(parameter.location, Code::VoidVariable, "parameter '{}' has no size", parameter.name);
+  }
+  if (accept("=")) {
+    const bool braced = peek().is("{");
+    Exprs values;
+    if (braced) {
+      parseInitialiserList(values);
+    } else {
+      values.push_back(parseAssignment());
+    }
+    parameter.initialiser = checker_.initialiserFor(parameter.type, values, braced, parameter.location);
+  }
+  return &parameter;
+}
+
+Function* Parser::parseFunctionHeader(const Specifier& specifier, const Type* owner) {
+  const Token& name = expectName();
+  Function function{.name = name.text,
+                    .location = name.location,
+                    .returnType = specifier.type,
+                    .modifiers = specifier.modifiers,
+                    .owner = owner};
+  if (owner) {
+    function.parameters.push_back(&module_.variables.emplace_back(
+        Variable{"this", owner, name.location, {Modifiers::In | Modifiers::Out}}));
+  }
+  expect("(");
+  if (peek().is("void") && peek(1).is(")")) take();
+  if (!peek().is(")")) {
+    do {
+      function.parameters.push_back(parseParameter());
+    } while (accept(","));
+  }
+  expect(")");
+  Variable annotated;
+  parseAnnotations(annotated);
+  function.semantic = annotated.semantic;
+  return checker_.declareFunction(std::move(function), !peek().is(";"));
+}
+
+void Parser::parseBody(Function& function) {
+  checker_.beginBody(function);
+  checker_.endBody(parseBlock());
+}
+
+}  // namespace weft::hlsl

@@ -1,0 +1,311 @@
+// The parser's token handling, and the syntax of types.
+#include <algorithm>
+
+#include "hlsl/parser.h"
+
+namespace weft::hlsl {
+namespace {
+
+constexpr uint32_t kMaxNesting = 512;
+constexpr uint32_t kMaxTemplateCount = 128;
+
+struct ModifierName {
+  std::string_view name;
+  uint32_t flags;
+  bool reserved = true;  ///< The others may also name variables.
+};
+
+constexpr ModifierName kModifiers[] = {
+    {"static", Modifiers::Static},
+    {"const", Modifiers::Const},
+    {"uniform", Modifiers::Uniform},
+    {"in", Modifiers::In},
+    {"out", Modifiers::Out},
+    {"inout", Modifiers::In | Modifiers::Out},
+    {"groupshared", Modifiers::GroupShared},
+    {"row_major", Modifiers::RowMajor},
+    {"column_major", Modifiers::ColumnMajor},
+    {"nointerpolation", Modifiers::NoInterpolation},
+    {"noperspective", Modifiers::NoPerspective, false},
+    {"centroid", Modifiers::Centroid, false},
+    {"sample", Modifiers::Sample, false},
+    {"unorm", Modifiers::Unorm},
+    {"snorm", Modifiers::Snorm},
+    {"precise", Modifiers::Precise, false},
+    {"linear", 0, false},
+    {"extern", 0},
+    {"shared", 0},
+    {"volatile", 0},
+    {"inline", 0},
+    {"globallycoherent", 0},
+    {"point", 0, false},
+    {"line", 0, false},
+    {"triangle", 0, false},
+    {"lineadj", 0, false},
+    {"triangleadj", 0, false},
+};
+
+constexpr std::string_view kKeywords[] = {"break",  "case",   "cbuffer", "continue", "default", "discard",
+                                          "do",     "else",   "false",   "for",      "if",      "return",
+                                          "struct", "switch", "tbuffer", "true",     "typedef", "unsigned",
+                                          "void",   "while",  "register"};
+
+const ModifierName* findModifier(std::string_view name) {
+  for (const ModifierName& modifier : kModifiers) {
+    if (modifier.name == name) return &modifier;
+  }
+  return nullptr;
+}
+
+bool isShapeTemplate(const Token& token) {
+  return token.is("vector") || token.is("matrix") || token.is("Matrix");
+}
+
+}  // namespace
+
+Parser::Parser(const std::vector<Token>& tokens, Module& module, StringPool& pool, Warnings& warnings)
+    : module_(module), checker_(module, pool, warnings) {
+  // A qualified name is one token to the rest of the parser.
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    Token& token = tokens_.emplace_back(tokens[i]);
+    if (token.kind != TokenKind::Identifier || !tokens[i + 1].is("::")) continue;
+    std::string name(token.text);
+    for (; tokens[i + 1].is("::") && tokens[i + 2].kind == TokenKind::Identifier; i += 2) {
+      name.append("::").append(tokens[i + 2].text);
+    }
+    token.text = pool.keep(std::move(name));
+  }
+}
+
+const Token& Parser::peek(size_t ahead) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
+
+const Token& Parser::take() {
+  if (peek().kind == TokenKind::End) unexpected();
+  return tokens_[at_++];
+}
+
+bool Parser::accept(std::string_view text) {
+  if (!peek().is(text)) return false;
+  ++at_;
+  return true;
+}
+
+const Token& Parser::expect(std::string_view text) {
+  if (!peek().is(text)) unexpected(fmt::format("'{}'", text));
+  return take();
+}
+
+const Token& Parser::expectName() {
+  const ModifierName* modifier = findModifier(peek().text);
+  const bool keyword =
+      std::find(std::begin(kKeywords), std::end(kKeywords), peek().text) != std::end(kKeywords);
+  if (peek().kind != TokenKind::Identifier || keyword || (modifier && modifier->reserved))
+    unexpected("a name");
+  return take();
+}
+
+void Parser::unexpected(std::string_view wanted) const {
+  const std::string found =
+      peek().kind == TokenKind::End ? "end of file" : fmt::format("token '{}'", peek().text);
+  error(peek().location, Code::Syntax, "syntax error: unexpected {}{}{}", found,
+        wanted.empty() ? "" : "; expected ", wanted);
+}
+
+NestingGuard Parser::nest() {
+  return {depth_, kMaxNesting, peek().location, "brackets, operators and statements"};
+}
+
+void Parser::skipBracketed(std::string_view open, std::string_view close) {
+  expect(open);
+  for (size_t depth = 1; depth > 0;) {
+    const Token& token = take();
+    if (token.is(open)) ++depth;
+    if (token.is(close)) --depth;
+  }
+}
+
+bool Parser::isModifier(size_t ahead) const {
+  const ModifierName* modifier = findModifier(peek(ahead).text);
+  return modifier && (modifier->reserved || peek(ahead + 1).kind == TokenKind::Identifier);
+}
+
+bool Parser::startsType(size_t ahead) const {
+  const Token& token = peek(ahead);
+  if (token.kind != TokenKind::Identifier) return false;
+  if (isModifier(ahead) || checker_.findType(token.text)) return true;
+  if (checker_.isVariable(token.text)) return false;
+  return findNumericType(token.text) || findObject(token.text) || isShapeTemplate(token) ||
+         token.is("void") || token.is("struct") || token.is("class") || token.is("unsigned");
+}
+
+Parser::Specifier Parser::parseSpecifier() {
+  const NestingGuard guard = nest();
+  Specifier specifier;
+  const auto parseModifiers = [&](bool onlyReserved) {
+    while (isModifier(0) && (!onlyReserved || findModifier(peek().text)->reserved)) {
+      specifier.modifiers.flags |= findModifier(take().text)->flags;
+    }
+  };
+  parseModifiers(false);
+  const Token& first = peek();
+  specifier.type = parseType();
+  parseModifiers(true);
+  // A typedef has its packing from where it stands.
+  if (specifier.modifiers.has(Modifiers::RowMajor | Modifiers::ColumnMajor)) {
+    specifier.type = checker_.withPacking(specifier.type, specifier.modifiers.has(Modifiers::RowMajor));
+  } else if (!checker_.findType(first.text)) {
+    specifier.type = checker_.withPacking(specifier.type, first.rowMajor);
+  }
+  return specifier;
+}
+
+const Type* Parser::parseType() {
+  if (peek().kind != TokenKind::Identifier) unexpected("a type");
+  const Token& token = take();
+  if (const Type* type = checker_.findType(token.text)) return type;
+  if (const Type* type = findNumericType(token.text)) return type;
+  if (const ObjectInfo* object = findObject(token.text)) return parseObject(*object);
+  if (isShapeTemplate(token)) return parseShapeTemplate(!token.is("vector"));
+  if (token.is("void")) return voidType();
+  if (token.is("struct") || token.is("class")) return parseStruct();
+  if (token.is("interface")) notImplemented(token.location, "interfaces (dynamic shader linkage)");
+  if (token.is("sampler2D") || token.is("texture"))
+    notImplemented(token.location, "Direct3D 9 textures and samplers");
+  if (token.is("unsigned")) {
+    const Type* type = findNumericType(peek().text);
+    if (!type) return scalarType(Base::Uint);
+    if (type->base != Base::Int) unexpected("an int type");
+    take();
+    return withBase(type, Base::Uint);
+  }
+  error(token.location, Code::Syntax, "unrecognized identifier '{}'; expected a type", token.text);
+}
+
+uint32_t Parser::parseTemplateInteger(uint32_t most) {
+  const Expr* expr = parseBinary(findOperator("+")->precedence);
+  const uint32_t value = checker_.integerConstant(expr, "a dimension");
+  if (value == 0 || value > most) {
+    error(expr->location, Code::BadDimension, "dimension {} is not between 1 and {}", value, most);
+  }
+  return value;
+}
+
+const Type* Parser::parseShapeTemplate(bool matrix) {
+  if (!accept("<")) return matrix ? matrixType(Base::Float, 4, 4) : vectorType(Base::Float, 4);
+  const Location location = peek().location;
+  const Type* scalar = parseSpecifier().type;
+  if (scalar->kind != Type::Kind::Scalar) {
+    error(location, Code::NumericExpected, "a scalar type is expected, not '{}'", typeName(scalar));
+  }
+  expect(",");
+  const uint32_t first = parseTemplateInteger(4);
+  if (matrix) expect(",");
+  const Type* type =
+      matrix ? matrixType(scalar->base, first, parseTemplateInteger(4)) : vectorType(scalar->base, first);
+  if (peek().is(">>")) {
+    tokens_[at_].text = ">";
+  } else {
+    expect(">");
+  }
+  return type;
+}
+
+const Type* Parser::parseObject(const ObjectInfo& object) {
+  using Dimension = shader::ResourceDimension;
+  Type type{.kind = Type::Kind::Object, .holdsObjects = true, .size = 1, .object = &object};
+  const bool typed = object.dimension != Dimension::Unknown && object.dimension < Dimension::RawBuffer;
+  const bool templated =
+      object.dimension == Dimension::StructuredBuffer ||
+      (object.objectClass >= ObjectClass::ConstantBuffer && object.objectClass <= ObjectClass::Patch);
+  if (typed) type.element = vectorType(Base::Float, 4);
+  if (templated || (typed && peek().is("<"))) {
+    const Location location = expect("<").location;
+    const Specifier element = parseSpecifier();
+    type.element = element.type;
+    type.elementModifiers = element.modifiers;
+    if (typed ? !element.type->isNumeric() || element.type->size > 4
+              : element.type->holdsObjects || !element.type->holdsNumbers) {
+      error(location, Code::NumericExpected, "a {} cannot hold '{}'", object.name, typeName(element.type));
+    }
+    if (accept(",")) type.count = parseTemplateInteger(kMaxTemplateCount);
+    expect(">");
+  }
+  return &module_.types.emplace_back(std::move(type));
+}
+
+const Type* Parser::parseStruct() {
+  const Token* name = peek().is("{") ? nullptr : &expectName();
+  if (name && !peek().is("{") && !peek().is(":")) {
+    if (const Type* known = checker_.findType(name->text)) return known;
+    unexpected("'{'");
+  }
+  Type& structure =
+      module_.types.emplace_back(Type{.kind = Type::Kind::Struct, .name = name ? name->text : "<unnamed>"});
+  if (accept(":")) {
+    const Type* parent = checker_.findType(peek().text);
+    if (!parent || !parent->isStruct()) unexpected("the name of a struct");
+    take();
+    for (const Field& field : parent->fields) checker_.addField(structure, field);
+  }
+  if (name) checker_.declareType(name->text, &structure, name->location);
+  std::vector<MemberBody> bodies;
+  expect("{");
+  openStructs_.push_back(&structure);
+  while (!accept("}")) {
+    if (!accept(";")) parseMembers(structure, bodies);
+  }
+  openStructs_.pop_back();
+  // Member functions see every member, so their bodies are read last.
+  const size_t end = at_;
+  for (const MemberBody& body : bodies) {
+    at_ = body.start;
+    parseBody(*body.function);
+  }
+  at_ = end;
+  return &structure;
+}
+
+void Parser::parseMembers(Type& structure, std::vector<MemberBody>& bodies) {
+  const Specifier specifier = parseSpecifier();
+  if (specifier.modifiers.has(Modifiers::Static))
+    notImplemented(peek().location, "static members of structs");
+  if (peek(1).is("(")) {
+    if (checker_.currentFunction() || openStructs_.size() > 1) {
+      notImplemented(peek().location, "member functions of local or nested structs");
+    }
+    Function* function = parseFunctionHeader(specifier, &structure);
+    if (accept(";")) return;
+    bodies.push_back({function, at_});
+    skipBracketed("{", "}");
+    return;
+  }
+  if (std::find(openStructs_.begin(), openStructs_.end(), specifier.type) != openStructs_.end()) {
+    error(peek().location, Code::VoidVariable, "'{}' cannot contain itself", specifier.type->name);
+  }
+  do {
+    const Variable member = parseDeclarator(specifier);
+    checker_.addField(structure,
+                      {member.name, member.type, member.modifiers, member.semantic, member.location});
+  } while (accept(","));
+  expect(";");
+}
+
+const Type* Parser::parseDimensions(const Type* element) {
+  if (!peek().is("[")) return element;
+  const NestingGuard guard = nest();
+  const Location location = take().location;
+  if (std::find(openStructs_.begin(), openStructs_.end(), element) != openStructs_.end()) {
+    notImplemented(location, "arrays of a struct within that struct's own definition");
+  }
+  uint32_t count = 0;
+  if (!peek().is("]")) {
+    count = checker_.integerConstant(parseAssignment(), "an array dimension");
+    if (static_cast<int32_t>(count) <= 0) {
+      error(location, Code::BadArraySize, "array dimension {} is not positive", static_cast<int32_t>(count));
+    }
+  }
+  expect("]");
+  return checker_.arrayOf(parseDimensions(element), count, location);
+}
+
+}  // namespace weft::hlsl

@@ -1,0 +1,339 @@
+// Directives: includes, conditional groups and their expressions, #line and pragmas.
+#include "hlsl/preprocessor.h"
+
+#include <set>
+
+#include "hlsl/macros.h"
+#include "hlsl/operators.h"
+
+namespace weft::hlsl {
+namespace {
+
+constexpr size_t kMaxIncludeDepth = 64;
+constexpr size_t kIncludeCost = 16;  // In tokens, so that includes of tiny files cannot run away either.
+constexpr uint32_t kMaxConditionNesting = 200;
+
+using Line = std::span<const Token>;
+
+/// Evaluates the expanded expression of an `#if`.
+class Condition {
+ public:
+  Condition(Line tokens, const Location& location) : tokens_(tokens), location_(location) {}
+
+  bool evaluate() {
+    const int64_t value = conditional(true);
+    if (at_ != tokens_.size()) malformed();
+    return value != 0;
+  }
+
+ private:
+  [[noreturn]] void malformed() const {
+    error(location_, Code::BadCondition, "'{}' is not an integer constant expression", spell(tokens_));
+  }
+
+  bool accept(std::string_view text) {
+    const bool found = at_ < tokens_.size() && tokens_[at_].is(text);
+    at_ += found ? 1 : 0;
+    return found;
+  }
+
+  int64_t conditional(bool live) {
+    const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
+    const int64_t test = binary(1, live);
+    if (!accept("?")) return test;
+    const int64_t yes = conditional(live && test != 0);
+    if (!accept(":")) malformed();
+    const int64_t no = conditional(live && test == 0);
+    return test != 0 ? yes : no;
+  }
+
+  int64_t binary(int precedence, bool live) {
+    int64_t left = unary(live);
+    while (at_ < tokens_.size()) {
+      const OperatorInfo* info = findOperator(tokens_[at_].text);
+      if (!info || info->precedence < precedence) break;
+      ++at_;
+      const bool decided = isLogical(info->op) && (left != 0) == (info->op == Operator::LogicalOr);
+      const int64_t right = binary(info->precedence + 1, live && !decided);
+      left = live ? apply(info->op, left, right) : 0;
+    }
+    return left;
+  }
+
+  int64_t apply(Operator op, int64_t a, int64_t b) const {
+    const auto x = static_cast<uint64_t>(a);
+    const auto y = static_cast<uint64_t>(b);
+    if ((op == Operator::Divide || op == Operator::Remainder) && b == 0) {
+      error(location_, Code::BadCondition, "division by zero in a preprocessor expression");
+    }
+    switch (op) {
+      case Operator::Multiply: return static_cast<int64_t>(x * y);
+      case Operator::Divide: return b == -1 ? static_cast<int64_t>(0 - x) : a / b;
+      case Operator::Remainder: return b == -1 ? 0 : a % b;
+      case Operator::Add: return static_cast<int64_t>(x + y);
+      case Operator::Subtract: return static_cast<int64_t>(x - y);
+      case Operator::ShiftLeft: return static_cast<int64_t>(x << (y % 64));
+      case Operator::ShiftRight: return a >> (y % 64);
+      case Operator::Less: return a < b;
+      case Operator::Greater: return a > b;
+      case Operator::LessEqual: return a <= b;
+      case Operator::GreaterEqual: return a >= b;
+      case Operator::Equal: return a == b;
+      case Operator::NotEqual: return a != b;
+      case Operator::BitAnd: return a & b;
+      case Operator::BitXor: return a ^ b;
+      case Operator::BitOr: return a | b;
+      case Operator::LogicalAnd: return a != 0 && b != 0;
+      case Operator::LogicalOr: return a != 0 || b != 0;
+    }
+    return 0;
+  }
+
+  int64_t unary(bool live) {
+    const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
+    if (accept("+")) return unary(live);
+    if (accept("-")) return apply(Operator::Subtract, 0, unary(live));
+    if (accept("~")) return ~unary(live);
+    if (accept("!")) return unary(live) == 0;
+    if (accept("(")) {
+      const int64_t value = conditional(live);
+      if (!accept(")")) malformed();
+      return value;
+    }
+    if (at_ == tokens_.size()) malformed();
+    const Token& token = tokens_[at_++];
+    if (token.kind == TokenKind::Identifier) return 0;
+    if (token.kind != TokenKind::Number && token.kind != TokenKind::Character) malformed();
+    const Number number = parseNumber(token);
+    if (number.kind != Number::Kind::Int && number.kind != Number::Kind::Uint) malformed();
+    return static_cast<int64_t>(number.integer);
+  }
+
+  Line tokens_;
+  Location location_;
+  size_t at_ = 0;
+  uint32_t depth_ = 0;
+};
+
+class Preprocessor {
+ public:
+  Preprocessor(const Options& options, StringPool& pool, Warnings& warnings)
+      : options_(options),
+        pool_(pool),
+        warnings_(warnings),
+        macros_(pool, warnings),
+        rowMajor_(options.rowMajor) {}
+  Preprocessor(const Preprocessor&) = delete;
+  Preprocessor& operator=(const Preprocessor&) = delete;
+  ~Preprocessor() {
+    while (files_.size() > 1) leave();
+  }
+
+  std::vector<Token> run(const SourceFile& source) {
+    for (const Define& define : options_.defines) {
+      const std::vector<Token> line =
+          tokenize(decodeSource(define.name + ' ' + define.value), "<define>", pool_);
+      macros_.define(Line(line).first(line.size() - 1), line[0].location);
+    }
+    enter(source);
+    std::vector<Token> tokens = macros_.expand([this] { return next(); });
+    tokens.push_back(files_.back().tokens.back());
+    return tokens;
+  }
+
+ private:
+  struct Group {
+    Location location;
+    bool active;
+    bool taken;  ///< No later branch may become active.
+    bool sawElse = false;
+  };
+  struct File {
+    SourceFile source;
+    std::vector<Token> tokens;
+    size_t next = 0;
+    std::vector<Group> groups;
+    std::string_view shownName;
+    uint32_t lineShift = 0;  ///< What `#line` adds, modulo 2^32.
+  };
+
+  void enter(SourceFile source) {
+    File& file = files_.emplace_back(File{std::move(source)});
+    file.shownName = pool_.keep(file.source.name);
+    if (once_.contains(file.source.name)) {
+      file.tokens.emplace_back();
+    } else {
+      file.tokens = tokenize(decodeSource(file.source.bytes), file.shownName, pool_);
+    }
+    macros_.spend(file.tokens.size() + kIncludeCost, {file.shownName});
+  }
+
+  void leave() {
+    options_.includes->close(files_.back().source);
+    files_.pop_back();
+  }
+
+  bool active() const { return files_.back().groups.empty() || files_.back().groups.back().active; }
+
+  Token take() {
+    File& file = files_.back();
+    Token token = file.tokens[file.next++];
+    token.location.file = file.shownName;
+    token.location.line += file.lineShift;
+    token.rowMajor = rowMajor_;
+    return token;
+  }
+
+  Token next() {
+    for (;;) {
+      File& file = files_.back();
+      if (file.tokens[file.next].kind == TokenKind::End) {
+        if (!file.groups.empty()) {
+          error(file.groups.back().location, Code::UnbalancedConditional, "this #if has no #endif");
+        }
+        if (files_.size() == 1) return file.tokens.back();
+        leave();
+        continue;
+      }
+      const Token token = take();
+      if (token.startsLine && token.is("#")) {
+        std::vector<Token> line;
+        while (!file.tokens[file.next].startsLine) line.push_back(take());
+        if (!line.empty()) directive(line[0], Line(line).subspan(1));
+      } else if (active()) {
+        return token;
+      }
+    }
+  }
+
+  void directive(const Token& name, Line line) {
+    if (name.is("if") || name.is("ifdef") || name.is("ifndef")) {
+      const bool enclosing = active();
+      const bool holds = enclosing && test(name, line);
+      files_.back().groups.push_back({name.location, holds, holds || !enclosing});
+    } else if (name.is("elif") || name.is("else") || name.is("endif")) {
+      continueGroup(name, line);
+    } else if (!active()) {
+      return;
+    } else if (name.is("define")) {
+      macros_.define(line, name.location);
+    } else if (name.is("undef")) {
+      macros_.undefine(macroName(name, line));
+    } else if (name.is("include")) {
+      include(name.location, line);
+    } else if (name.is("line")) {
+      setLine(name.location, macros_.expand(line));
+    } else if (name.is("pragma")) {
+      pragma(line);
+    } else if (name.is("error")) {
+      error(name.location, Code::ErrorDirective, "#error {}", spell(line));
+    } else {
+      error(name.location, Code::BadDirective, "invalid preprocessor command '{}'", name.text);
+    }
+  }
+
+  void continueGroup(const Token& name, Line line) {
+    std::vector<Group>& groups = files_.back().groups;
+    if (groups.empty() || (groups.back().sawElse && !name.is("endif"))) {
+      error(name.location, Code::UnbalancedConditional, "this #{} has no #if", name.text);
+    }
+    if (name.is("endif")) {
+      groups.pop_back();
+      return;
+    }
+    Group& group = groups.back();
+    group.sawElse = name.is("else");
+    group.active = !group.taken && (group.sawElse || test(name, line));
+    group.taken |= group.active;
+  }
+
+  static std::string_view macroName(const Token& name, Line line) {
+    if (line.empty() || line[0].kind != TokenKind::Identifier) {
+      error(name.location, Code::BadDirective, "'{}' needs the name of a macro", name.text);
+    }
+    return line[0].text;
+  }
+
+  bool test(const Token& name, Line line) {
+    if (name.text.ends_with("def")) return macros_.isDefined(macroName(name, line)) == name.is("ifdef");
+    // The second pass is for a `defined` that comes out of a macro.
+    const std::vector<Token> tokens = replaceDefined(macros_.expand(replaceDefined(line)));
+    return Condition(tokens, name.location).evaluate();
+  }
+
+  std::vector<Token> replaceDefined(Line line) const {
+    std::vector<Token> out;
+    for (size_t at = 0; at < line.size(); ++at) {
+      Token token = line[at];
+      if (token.is("defined")) {
+        const bool bracketed = at + 3 < line.size() && line[at + 1].is("(") && line[at + 3].is(")");
+        token.text = macros_.isDefined(macroName(token, line.subspan(at + (bracketed ? 2 : 1)))) ? "1" : "0";
+        token.kind = TokenKind::Number;
+        at += bracketed ? 3 : 1;
+      }
+      out.push_back(token);
+    }
+    return out;
+  }
+
+  void include(const Location& location, Line line) {
+    const bool computed = !line.empty() && line[0].kind == TokenKind::Identifier;
+    const std::string text = computed ? spell(macros_.expand(line)) : spell(line);
+    const bool system = text.starts_with('<');
+    const size_t end = text.find(system ? '>' : '"', 1);
+    if ((!system && !text.starts_with('"')) || end == std::string::npos) {
+      error(location, Code::BadDirective, "#include needs a \"file\" or a <file>");
+    }
+    const std::string name = text.substr(1, end - 1);
+    if (!options_.includes) {
+      error(location, Code::IncludeNotFound,
+            "cannot include '{}' without an include handler; pass D3D_COMPILE_STANDARD_FILE_INCLUDE", name);
+    }
+    if (files_.size() > kMaxIncludeDepth) {
+      error(location, Code::LimitExceeded, "includes nest more than {} deep at '{}'", kMaxIncludeDepth, name);
+    }
+    std::optional<SourceFile> source = options_.includes->open(name, system, files_.back().source);
+    if (!source) error(location, Code::IncludeNotFound, "failed to open source file: '{}'", name);
+    enter(std::move(*source));
+  }
+
+  void setLine(const Location& location, Line line) {
+    if (line.empty() || line[0].kind != TokenKind::Number) {
+      error(location, Code::BadDirective, "#line needs a line number");
+    }
+    File& file = files_.back();
+    file.lineShift += static_cast<uint32_t>(parseNumber(line[0]).integer) - (location.line + 1);
+    if (line.size() > 1 && line[1].kind == TokenKind::String) {
+      file.shownName = line[1].text.substr(1, line[1].text.size() - 2);
+    }
+  }
+
+  void pragma(Line line) {
+    if (line.empty()) return;
+    if (line[0].is("once")) once_.insert(files_.back().source.name);
+    bool disabling = false;
+    for (const Token& token : line) {
+      if (line[0].is("pack_matrix") && token.text.ends_with("_major")) rowMajor_ = token.is("row_major");
+      if (token.kind == TokenKind::Identifier) disabling = line[0].is("warning") && token.is("disable");
+      if (disabling && token.kind == TokenKind::Number)
+        warnings_.disable(static_cast<int>(parseNumber(token).integer));
+    }
+  }
+
+  const Options& options_;
+  StringPool& pool_;
+  Warnings& warnings_;
+  Macros macros_;
+  std::deque<File> files_;
+  std::set<std::string> once_;
+  bool rowMajor_;
+};
+
+}  // namespace
+
+std::vector<Token> preprocess(const SourceFile& source, const Options& options, StringPool& pool,
+                              Warnings& warnings) {
+  return Preprocessor(options, pool, warnings).run(source);
+}
+
+}  // namespace weft::hlsl

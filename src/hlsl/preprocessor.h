@@ -1,0 +1,13 @@
+// The C preprocessor, with HLSL's pragmas.
+#pragma once
+
+#include "hlsl/lexer.h"
+#include "hlsl/options.h"
+
+namespace weft::hlsl {
+
+/// The tokens of `source` after directives and macros, closed by an End token. Throws CompileError.
+std::vector<Token> preprocess(const SourceFile& source, const Options& options, StringPool& pool,
+                              Warnings& warnings);
+
+}  // namespace weft::hlsl

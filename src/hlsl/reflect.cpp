@@ -1,0 +1,151 @@
+// Describes the used bindings, and the variables in their buffers, for reflection.
+#include <algorithm>
+#include <cstring>
+
+#include "hlsl/bindings.h"
+
+namespace weft::hlsl {
+namespace {
+
+using Dimension = shader::ResourceDimension;
+using shader::BindingKind;
+using shader::ViewDimension;
+
+constexpr uint32_t kBufferUserPacked = 1;
+
+shader::VariableType variableType(Base base) {
+  switch (base) {
+    case Base::Bool: return shader::VariableType::Bool;
+    case Base::Int: return shader::VariableType::Int;
+    case Base::Uint: return shader::VariableType::Uint;
+    case Base::Double: return shader::VariableType::Double;
+    default: return shader::VariableType::Float;
+  }
+}
+
+shader::ReflectedType reflectType(const Type* whole, Packing packing) {
+  using shader::VariableClass;
+  const Type* type = innermost(whole);
+  shader::ReflectedType out{VariableClass::Scalar, variableType(type->base), type->rows, type->columns};
+  out.elements = whole->isArray() ? whole->size / type->size : 0;
+  out.name = typeName(type);
+  if (type->kind == Type::Kind::Vector) out.variableClass = VariableClass::Vector;
+  if (type->isMatrix())
+    out.variableClass = type->rowMajor ? VariableClass::MatrixRows : VariableClass::MatrixColumns;
+  if (!type->isStruct()) return out;
+  out.variableClass = VariableClass::Struct;
+  out.type = shader::VariableType::Void;
+  out.columns = type->size;
+  const Layout layout = layOut(type, packing);
+  for (const Field& field : type->fields) {
+    if (!field.type->holdsNumbers) continue;
+    out.members.push_back({std::string(field.name), layout.offsets[field.first] * kWordBytes,
+                           reflectType(field.type, packing)});
+  }
+  return out;
+}
+
+shader::ReflectedVariable reflectMember(const Binding::Member& member) {
+  const Variable& variable = *member.variable;
+  shader::ReflectedVariable out{std::string(variable.name), member.offset * kWordBytes,
+                                member.size * kWordBytes};
+  out.flags =
+      (member.used ? shader::kVariableUsed : 0) | (variable.packOffset ? shader::kVariableUserPacked : 0);
+  out.type = reflectType(variable.type, Packing::Registers);
+  if (variable.constant) {
+    const Layout layout = layOut(variable.type, Packing::Registers);
+    out.defaultValue.resize(out.size);
+    for (size_t i = 0; i < layout.offsets.size(); ++i) {
+      std::memcpy(&out.defaultValue[layout.offsets[i] * kWordBytes], &(*variable.constant)[i], kWordBytes);
+    }
+  }
+  return out;
+}
+
+shader::ReflectedBuffer reflectBuffer(const Binding& binding) {
+  shader::ReflectedBuffer out{std::string(binding.name)};
+  if (binding.object) {
+    const Type* element = binding.object->element;
+    out.kind = shader::BufferKind::ResourceBindInfo;
+    out.size = layOut(element, Packing::Tight).size * kWordBytes;
+    out.variables.push_back(
+        {"$Element", 0, out.size, shader::kVariableUsed, reflectType(element, Packing::Tight)});
+    return out;
+  }
+  if (binding.kind == Binding::Kind::TextureBuffer) out.kind = shader::BufferKind::Texture;
+  out.size = binding.size * kRegisterWords * kWordBytes;
+  for (const Binding::Member& member : binding.members) {
+    out.variables.push_back(reflectMember(member));
+    if (member.variable->packOffset) out.flags = kBufferUserPacked;
+  }
+  return out;
+}
+
+ViewDimension viewDimension(Dimension dimension) {
+  switch (dimension) {
+    case Dimension::Texture1D: return ViewDimension::Texture1D;
+    case Dimension::Texture1DArray: return ViewDimension::Texture1DArray;
+    case Dimension::Texture2D: return ViewDimension::Texture2D;
+    case Dimension::Texture2DArray: return ViewDimension::Texture2DArray;
+    case Dimension::Texture2DMs: return ViewDimension::Texture2DMs;
+    case Dimension::Texture2DMsArray: return ViewDimension::Texture2DMsArray;
+    case Dimension::Texture3D: return ViewDimension::Texture3D;
+    case Dimension::TextureCube: return ViewDimension::TextureCube;
+    case Dimension::TextureCubeArray: return ViewDimension::TextureCubeArray;
+    default: return ViewDimension::Buffer;
+  }
+}
+
+shader::ReflectedBinding reflectBinding(const Binding& binding) {
+  shader::ReflectedBinding out{.name = std::string(binding.name), .reg = binding.reg, .count = binding.count};
+  out.id = binding.reg;
+  out.flags = binding.requested ? shader::kBindingUserPacked : 0;
+  const Type* type = binding.object;
+  if (!type) {
+    out.kind = binding.kind == Binding::Kind::TextureBuffer ? BindingKind::TextureBuffer
+                                                            : BindingKind::ConstantBuffer;
+    return out;
+  }
+  if (binding.kind == Binding::Kind::Sampler) {
+    out.kind = BindingKind::Sampler;
+    if (type->isObject(ObjectClass::ComparisonSampler)) out.flags |= shader::kBindingComparisonSampler;
+    return out;
+  }
+  out.returnType = returnTypeOf(type);
+  out.dimension = viewDimension(type->object->dimension);
+  if (type->object->dimension == Dimension::RawBuffer) {
+    out.kind = BindingKind::ByteAddress;
+  } else if (type->object->dimension == Dimension::StructuredBuffer) {
+    out.kind = BindingKind::Structured;
+    out.sampleCount = layOut(type->element, Packing::Tight).size * kWordBytes;
+  } else {
+    out.sampleCount = type->object->isMultisampled() ? type->count : ~0U;
+    out.flags |= (type->element->size - 1) << shader::kBindingComponentShift;
+  }
+  return out;
+}
+
+}  // namespace
+
+shader::Reflection reflect(const std::vector<Binding>& bindings) {
+  std::vector<const Binding*> used;
+  for (const Binding& binding : bindings) {
+    if (!binding.usedElements.empty()) used.push_back(&binding);
+  }
+  std::sort(used.begin(), used.end(), [](const Binding* a, const Binding* b) {
+    return std::pair(a->kind, a->reg) < std::pair(b->kind, b->reg);
+  });
+  shader::Reflection reflection{.creator = "Weft HLSL Shader Compiler"};
+  for (const Binding* binding : used) {
+    reflection.bindings.push_back(reflectBinding(*binding));
+    if (!binding->object) reflection.buffers.push_back(reflectBuffer(*binding));
+  }
+  for (const Binding* binding : used) {
+    if (binding->object && binding->object->object->dimension == Dimension::StructuredBuffer) {
+      reflection.buffers.push_back(reflectBuffer(*binding));
+    }
+  }
+  return reflection;
+}
+
+}  // namespace weft::hlsl

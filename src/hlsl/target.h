@@ -1,0 +1,21 @@
+// The stage and shader model being compiled for.
+#pragma once
+
+#include <string>
+
+#include "shader/stage.h"
+
+namespace weft::hlsl {
+
+struct Target {
+  /// Major and minor version as two digits.
+  enum Model : uint32_t { k40 = 40, k41 = 41, k50 = 50, k51 = 51 };
+
+  shader::Stage stage = shader::Stage::Vertex;
+  Model model = k50;
+  std::string name;  ///< Such as "vs_4_0_level_9_1".
+
+  bool isPixel() const { return stage == shader::Stage::Pixel; }
+};
+
+}  // namespace weft::hlsl

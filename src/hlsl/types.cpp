@@ -1,0 +1,247 @@
+// The tables of built-in types, and the packing rules.
+#include "hlsl/types.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/bits.h"
+
+namespace weft::hlsl {
+namespace {
+
+using Dimension = shader::ResourceDimension;
+using Kind = Type::Kind;
+using enum ObjectClass;
+
+constexpr ObjectInfo kObjects[] = {
+    {"SamplerState", Sampler},
+    {"sampler", Sampler},
+    {"SamplerComparisonState", ComparisonSampler},
+    {"Buffer", Resource, Dimension::Buffer, 1},
+    {"Texture1D", Resource, Dimension::Texture1D, 1},
+    {"Texture1DArray", Resource, Dimension::Texture1DArray, 1, true},
+    {"Texture2D", Resource, Dimension::Texture2D, 2},
+    {"texture2D", Resource, Dimension::Texture2D, 2},
+    {"Texture2DArray", Resource, Dimension::Texture2DArray, 2, true},
+    {"Texture2DMS", Resource, Dimension::Texture2DMs, 2},
+    {"Texture2DMSArray", Resource, Dimension::Texture2DMsArray, 2, true},
+    {"Texture3D", Resource, Dimension::Texture3D, 3},
+    {"TextureCube", Resource, Dimension::TextureCube, 3},
+    {"TextureCubeArray", Resource, Dimension::TextureCubeArray, 3, true},
+    {"ByteAddressBuffer", Resource, Dimension::RawBuffer, 1},
+    {"StructuredBuffer", Resource, Dimension::StructuredBuffer, 1},
+    {"RWBuffer", UnorderedView, Dimension::Buffer, 1},
+    {"RWTexture1D", UnorderedView, Dimension::Texture1D, 1},
+    {"RWTexture1DArray", UnorderedView, Dimension::Texture1DArray, 1, true},
+    {"RWTexture2D", UnorderedView, Dimension::Texture2D, 2},
+    {"RWTexture2DArray", UnorderedView, Dimension::Texture2DArray, 2, true},
+    {"RWTexture3D", UnorderedView, Dimension::Texture3D, 3},
+    {"RWByteAddressBuffer", UnorderedView, Dimension::RawBuffer, 1},
+    {"RWStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
+    {"AppendStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
+    {"ConsumeStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
+    {"ConstantBuffer", ConstantBuffer},
+    {"PointStream", Stream},
+    {"LineStream", Stream},
+    {"TriangleStream", Stream},
+    {"InputPatch", Patch},
+    {"OutputPatch", Patch},
+    {"BlendState", EffectState},
+    {"DepthStencilState", EffectState},
+    {"RasterizerState", EffectState},
+    {"string", EffectState},
+};
+
+struct BaseName {
+  std::string_view name;
+  Base base;
+};
+// The first entries are in the order of Base.
+constexpr BaseName kBaseNames[] = {
+    {"bool", Base::Bool},       {"int", Base::Int},       {"uint", Base::Uint},    {"half", Base::Half},
+    {"float", Base::Float},     {"double", Base::Double}, {"dword", Base::Uint},   {"min16float", Base::Half},
+    {"min10float", Base::Half}, {"min16int", Base::Int},  {"min12int", Base::Int}, {"min16uint", Base::Uint},
+};
+constexpr size_t kBaseCount = 6;
+
+struct NumericTypes {
+  Type scalar;
+  std::array<Type, 4> vectors;
+  Type matrices[4][4][2];
+};
+
+Type makeNumeric(Kind kind, Base base, uint32_t rows, uint32_t columns, bool rowMajor) {
+  return {.kind = kind,
+          .base = base,
+          .rows = static_cast<uint8_t>(rows),
+          .columns = static_cast<uint8_t>(columns),
+          .rowMajor = rowMajor,
+          .holdsNumbers = true,
+          .size = rows * columns};
+}
+
+const NumericTypes& numericTypes(Base base) {
+  static const std::vector<NumericTypes> table = [] {
+    std::vector<NumericTypes> all(kBaseCount);
+    for (size_t i = 0; i < kBaseCount; ++i) {
+      const auto each = static_cast<Base>(i);
+      all[i].scalar = makeNumeric(Kind::Scalar, each, 1, 1, false);
+      for (uint32_t c = 0; c < 4; ++c) {
+        all[i].vectors[c] = makeNumeric(Kind::Vector, each, 1, c + 1, false);
+        for (uint32_t r = 0; r < 4; ++r) {
+          all[i].matrices[r][c][0] = makeNumeric(Kind::Matrix, each, r + 1, c + 1, false);
+          all[i].matrices[r][c][1] = makeNumeric(Kind::Matrix, each, r + 1, c + 1, true);
+        }
+      }
+    }
+    return all;
+  }();
+  return table[static_cast<size_t>(base)];
+}
+
+void appendComponentTypes(const Type* type, std::vector<const Type*>& out) {
+  if (type->size == 0) return;
+  if (type->isNumeric()) out.insert(out.end(), type->size, scalarType(type->base));
+  if (type->object) out.push_back(type);
+  for (uint32_t i = 0; type->isArray() && i < type->count; ++i) appendComponentTypes(type->element, out);
+  for (const Field& field : type->fields) appendComponentTypes(field.type, out);
+}
+
+uint32_t wordsPerComponent(const Type* type) { return type->base == Base::Double ? 2 : 1; }
+
+Layout layOutNumeric(const Type* type, Packing packing) {
+  const bool byColumn = type->isMatrix() && !type->rowMajor;
+  const uint32_t words = wordsPerComponent(type);
+  const uint32_t length = (byColumn ? type->rows : type->columns) * words;
+  const uint32_t stride = packing == Packing::Tight ? length : alignUp(length, kRegisterWords);
+  Layout layout;
+  for (uint32_t r = 0; r < type->rows; ++r) {
+    for (uint32_t c = 0; c < type->columns; ++c) {
+      layout.offsets.push_back(byColumn ? c * stride + r * words : r * stride + c * words);
+    }
+  }
+  layout.size = layout.offsets.back() + words;
+  return layout;
+}
+
+}  // namespace
+
+bool ObjectInfo::isCube() const {
+  return dimension == Dimension::TextureCube || dimension == Dimension::TextureCubeArray;
+}
+bool ObjectInfo::isMultisampled() const {
+  return dimension == Dimension::Texture2DMs || dimension == Dimension::Texture2DMsArray;
+}
+bool ObjectInfo::isBuffer() const {
+  return dimension == Dimension::Buffer || dimension == Dimension::RawBuffer ||
+         dimension == Dimension::StructuredBuffer;
+}
+
+const ObjectInfo* findObject(std::string_view name) {
+  for (const ObjectInfo& object : kObjects) {
+    if (object.name == name) return &object;
+  }
+  return nullptr;
+}
+
+const Type* voidType() {
+  static const Type type;
+  return &type;
+}
+const Type* scalarType(Base base) { return &numericTypes(base).scalar; }
+const Type* vectorType(Base base, uint32_t size) { return &numericTypes(base).vectors.at(size - 1); }
+const Type* scalarOrVector(Base base, uint32_t size) {
+  return size == 1 ? scalarType(base) : vectorType(base, size);
+}
+const Type* matrixType(Base base, uint32_t rows, uint32_t columns, bool rowMajor) {
+  return &numericTypes(base).matrices[rows - 1][columns - 1][rowMajor ? 1 : 0];
+}
+
+const Type* withBase(const Type* numeric, Base base) {
+  if (numeric->isMatrix()) return matrixType(base, numeric->rows, numeric->columns, numeric->rowMajor);
+  return numeric->kind == Kind::Vector ? vectorType(base, numeric->size) : scalarType(base);
+}
+
+const Type* findNumericType(std::string_view name) {
+  const auto isExtent = [](char c) { return c >= '1' && c <= '4'; };
+  for (const auto& [prefix, base] : kBaseNames) {
+    if (!name.starts_with(prefix)) continue;
+    const std::string_view shape = name.substr(prefix.size());
+    if (shape.empty()) return scalarType(base);
+    if (shape.size() == 1 && isExtent(shape[0])) return vectorType(base, shape[0] - '0');
+    if (shape.size() == 3 && isExtent(shape[0]) && shape[1] == 'x' && isExtent(shape[2])) {
+      return matrixType(base, shape[0] - '0', shape[2] - '0');
+    }
+  }
+  return nullptr;
+}
+
+const Type* innermost(const Type* type) {
+  while (type->isArray()) type = type->element;
+  return type;
+}
+
+bool sameType(const Type* a, const Type* b) {
+  if (a == b) return true;
+  if (!a || !b || a->kind != b->kind || a->isStruct()) return false;
+  if (a->isNumeric()) return a->base == b->base && a->rows == b->rows && a->columns == b->columns;
+  if (a->isArray()) return a->count == b->count && sameType(a->element, b->element);
+  return a->object->objectClass == b->object->objectClass && a->object->dimension == b->object->dimension &&
+         sameType(a->element, b->element);
+}
+
+std::string typeName(const Type* type) {
+  const std::string_view base = kBaseNames[static_cast<size_t>(type->base)].name;
+  switch (type->kind) {
+    case Kind::Void: return "void";
+    case Kind::Scalar: return std::string(base);
+    case Kind::Vector: return fmt::format("{}{}", base, type->size);
+    case Kind::Matrix: return fmt::format("{}{}x{}", base, type->rows, type->columns);
+    case Kind::Struct: return std::string(type->name);
+    case Kind::Object:
+      return std::string(type->object->name) + (type->element ? "<" + typeName(type->element) + ">" : "");
+    case Kind::Array: break;
+  }
+  std::string name = typeName(innermost(type));
+  for (; type->isArray(); type = type->element) name += fmt::format("[{}]", type->count);
+  return name;
+}
+
+std::vector<const Type*> componentTypes(const Type* type) {
+  std::vector<const Type*> types;
+  types.reserve(type->size);
+  appendComponentTypes(type, types);
+  return types;
+}
+
+uint32_t placeAfter(uint32_t end, const Type* type, Packing packing) {
+  if (!type->holdsNumbers) return end;
+  end = alignUp(end, wordsPerComponent(innermost(type)));
+  if (packing == Packing::Tight) return end;
+  const bool fits = type->isNumeric() && end % kRegisterWords + layOut(type, packing).size <= kRegisterWords;
+  return fits ? end : alignUp(end, kRegisterWords);
+}
+
+Layout layOut(const Type* type, Packing packing) {
+  if (type->isNumeric()) return layOutNumeric(type, packing);
+  Layout layout;
+  if (!type->holdsNumbers) {
+    layout.offsets.resize(type->size);
+    return layout;
+  }
+  const auto append = [&](const Layout& part, uint32_t start) {
+    for (const uint32_t offset : part.offsets) layout.offsets.push_back(start + offset);
+    layout.size = start + part.size;
+  };
+  for (const Field& field : type->fields) {
+    append(layOut(field.type, packing), placeAfter(layout.size, field.type, packing));
+  }
+  if (type->isArray()) {
+    const Layout element = layOut(type->element, packing);
+    const uint32_t stride = placeAfter(element.size, type, packing);
+    for (uint32_t i = 0; i < type->count; ++i) append(element, i * stride);
+  }
+  return layout;
+}
+
+}  // namespace weft::hlsl
