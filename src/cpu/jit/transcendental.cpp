@@ -64,8 +64,9 @@ Float log2(Float x) {
   const Float slope = polynomial(t, {1.44269477F, -0.721357148F, 0.480939441F, -0.360087256F, 0.2867076F,
                                      -0.250068764F, 0.236889097F, -0.145743572F});
   const Float result = select(x < Limits::infinity(), mulAdd(slope, t, to<Float>(exponent)), x);
-  const Float belowDomain = select(x > -Limits::min(), Float(-Limits::infinity()), Limits::quiet_NaN());
-  return select(x < Limits::min(), belowDomain, result);
+  const Float withZero = select(x < Limits::min(), Float(-Limits::infinity()), result);
+  // All ones is a NaN.
+  return as<Float>(as<Int>(withZero) | widen(x <= -Limits::min()));
 }
 
 Float sin(Float x) {

@@ -49,7 +49,7 @@ std::string exercise(const OpcodeInfo& row, std::mt19937& random) {
   return text + "ret";
 }
 
-bool sameResult(const OpcodeInfo& row, uint32_t actual, uint32_t expected) {
+bool sameResult(const OpcodeInfo& row, uint32_t actual, uint32_t expected, uint32_t reg) {
   if (actual == expected) return true;
   if (row.opcode == Opcode::F32toF16) {
     const auto isNan = [](uint32_t half) { return half <= 0xFFFF && (half & 0x7FFF) > 0x7C00; };
@@ -59,6 +59,9 @@ bool sameResult(const OpcodeInfo& row, uint32_t actual, uint32_t expected) {
   const double a = std::bit_cast<float>(actual);
   const double e = std::bit_cast<float>(expected);
   if (std::isnan(a) || std::isnan(e)) return std::isnan(a) && std::isnan(e);
+  // LLVM removes arithmetic with an identity, such as x * 1, and with it the flushing of a denormal x.
+  constexpr uint32_t kWithImmediates = 6;
+  if (reg == kWithImmediates && e == 0 && std::abs(a) < 0x1p-126) return true;
   switch (row.opcode) {
     // Either zero may win, and a denormal need not be flushed (§22.10.11).
     case Opcode::Min:
@@ -90,8 +93,8 @@ TEST(ShaderArithmetic, EveryInstructionAgreesWithTheInterpreter) {
           scene.constants[n / 4][n % 4] = awkwardValue(random);
           for (Invocation& lane : scene.lanes) lane.inputs[n / 4][n % 4] = awkwardValue(random);
         }
-        result =
-            agree(program, compiled, scene, [&](uint32_t a, uint32_t e) { return sameResult(row, a, e); });
+        result = agree(program, compiled, scene,
+                       [&](uint32_t a, uint32_t e, uint32_t reg) { return sameResult(row, a, e, reg); });
       }
       EXPECT_TRUE(result) << "width " << width;
     }

@@ -106,6 +106,12 @@ void checkSupported(const shader::Program& program) {
   }
   if (program.isAtLeast(5, 1)) failNotImplemented("Shader Model 5.1");
   if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
+  for (const shader::ResourceDeclaration& resource : program.resources) {
+    using enum shader::ResourceDimension;
+    if (resource.dimension == Texture2DMs || resource.dimension == Texture2DMsArray) {
+      failNotImplemented(fmt::format("multisampling, which the shader's texture t{} needs", resource.reg));
+    }
+  }
   for (const auto* declarations : {&program.inputs, &program.outputs}) {
     for (const shader::IoDeclaration& declaration : *declarations) {
       if (declaration.type == RegisterType::OutputStencilRef ||

@@ -13,16 +13,37 @@ using Kind = FlowNode::Kind;
 
 constexpr int32_t kAllLanes = -1;
 
-/// Whether running the nodes for no lane costs less than a branch around them that may be mispredicted.
-bool isCheap(std::span<const FlowNode> nodes, size_t maxInstructions) {
-  return nodes.size() <= maxInstructions && std::ranges::all_of(nodes, [](const FlowNode& node) {
-           if (node.kind != Kind::Instruction) return node.kind == Kind::Exit;
-           return !shader::info(node.instruction->opcode).has(shader::kReadsResource);
-         });
+// Costs are in simple instructions.
+constexpr uint32_t kCheapSide = 6;
+constexpr uint32_t kCheapAfterDiscard = 16;
+
+uint32_t costOf(shader::Opcode opcode) {
+  using enum shader::Opcode;
+  switch (opcode) {
+    case Div:
+    case Rcp:
+    case Rsq:
+    case Sqrt: return 3;
+    case Exp:
+    case Log:
+    case SinCos:
+    case UDiv: return 8;
+    default: return shader::info(opcode).has(shader::kReadsResource) ? 32 : 1;
+  }
 }
 
-constexpr size_t kCheapSide = 6;
-constexpr size_t kCheapAfterDiscard = 16;
+/// Whether running the nodes for no lane costs less than a branch around them that may be mispredicted.
+/// Nested control flow never does: it relies on some lane running.
+bool isCheap(std::span<const FlowNode> nodes, uint32_t budget) {
+  uint32_t cost = 0;
+  for (const FlowNode& node : nodes) {
+    if (node.kind == Kind::Exit) break;
+    if (node.kind != Kind::Instruction) return false;
+    cost += costOf(node.instruction->opcode);
+    if (cost > budget) return false;
+  }
+  return true;
+}
 
 }  // namespace
 

@@ -20,7 +20,8 @@ class ProgramWriter {
   std::string write() {
     std::string text = sequence(2 + below(5), {});
     text +=
-        "mov o4, r0; mov o5, r1; mov o6, r2; iadd r0, x0[0], x0[1]; imad r0, r0, l(7), x0[2]; xor o7, r0, "
+        "mov o4, r0; mov o5, r1; mov o6, r2; iadd r0, x0[0], x0[1]; imad r0, r0, l(7), x0[2]; xor o7.xyz, "
+        "r0, "
         "x0[3]; ret;";
     // Loops take their counters from their depth, so subroutines start deeper than any call.
     for (uint32_t label = 0; label < kSubroutines; ++label) {
@@ -66,7 +67,15 @@ class ProgramWriter {
     return reg() + "." + std::string{component(), component(), component(), component()};
   }
 
-  std::string selector() { return reg() + "." + component(); }
+  /// Temporaries soon all vary, so uniform branches need sources of their own.
+  std::string selector() {
+    switch (below(4)) {
+      case 0: return fmt::format("cb0[{}].{}", below(4), component());
+      case 1: return fmt::format("v{}.{}", below(4), component());
+      case 2: return fmt::format("r{}.w", 8 + below(2));
+      default: return reg() + "." + component();
+    }
+  }
   std::string condition() { return pick({"_z ", "_nz "}) + selector(); }
 
   std::string assignment() {
@@ -80,13 +89,15 @@ class ProgramWriter {
                        source(), source());
   }
 
+  /// The counter is in x, and w holds its second bit.
   std::string loop(Place place) {
     const std::string counter = fmt::format("r{}", 7 + place.depth);
     place.canBreak = place.canContinue = true;
+    const std::string limit = below(3) != 0 ? "l(3)" : selector();
     return fmt::format(
-        "mov {0}, l(0); loop; iadd {0}.x, {0}.x, l(1); and {0}.y, {1}, l(3); ult {0}.z, {0}.y, {0}.x;"
-        "breakc_nz {0}.z; {2} endloop;",
-        counter, below(2) ? "l(3)" : selector(), sequence(1 + below(4), place));
+        "mov {0}, l(0); loop; iadd {0}.x, {0}.x, l(1); and {0}.w, {0}.x, l(2); and {0}.y, {1}, l(3);"
+        "ult {0}.z, {0}.y, {0}.x; breakc_nz {0}.z; {2} endloop;",
+        counter, limit, sequence(1 + below(5), place));
   }
 
   std::string choice(Place place) {
@@ -111,7 +122,7 @@ class ProgramWriter {
 
   std::string statement(Place place) {
     const uint32_t kind = below(20);
-    if (kind < 3) return exit(place);
+    if (kind < 3 || (place.canBreak && below(4) == 0)) return exit(place);
     if (kind == 3 && below(5) == 0) return fmt::format("ieq r3.x, {}, l(3); discard_nz r3.x;", selector());
     if (kind == 4 && !place.inSubroutine && place.depth < kMaxDepth) {
       return fmt::format("{} l{};", below(2) ? "call" : "callc" + condition() + ",", below(kSubroutines));
@@ -126,7 +137,12 @@ class ProgramWriter {
 
   std::string sequence(uint32_t count, const Place& place) {
     std::string text;
-    for (uint32_t n = 0; n < count; ++n) text += statement(place);
+    for (uint32_t n = 0; n < count; ++n) {
+      text += statement(place);
+      // o7.w is a hash of the path that the lane took.
+      if (below(2) == 0)
+        text += fmt::format("imad r4.x, r4.x, l(31), l({}); mov o7.w, r4.x;", 1 + below(1000));
+    }
     return text;
   }
 
@@ -152,6 +168,7 @@ Scene smallNumbers(std::mt19937& random) {
 
 TEST(ShaderFlow, RandomProgramsAgreeWithTheInterpreter) {
   constexpr uint32_t kPrograms = 150;
+  const auto equal = [](uint32_t a, uint32_t e, uint32_t) { return a == e; };
   // --gtest_random_seed with --gtest_shuffle tries other programs.
   const uint32_t first =
       GTEST_FLAG_GET(shuffle) ? testing::UnitTest::GetInstance()->random_seed() * kPrograms : 0;
@@ -160,7 +177,7 @@ TEST(ShaderFlow, RandomProgramsAgreeWithTheInterpreter) {
     CompiledShader compiled(program, kWidths[seed / 3 % 3]);
     std::mt19937 random(seed);
     for (int trial = 0; trial < 20; ++trial) {
-      ASSERT_TRUE(agree(program, compiled, smallNumbers(random), std::equal_to())) << "seed " << seed;
+      ASSERT_TRUE(agree(program, compiled, smallNumbers(random), equal)) << "seed " << seed;
     }
   }
 }
@@ -181,6 +198,14 @@ TEST(ShaderFlow, EachLaneLeavesALoopInItsOwnTime) {
     const auto lanes = CompiledShader(program, width).run(numberedLanes());
     for (uint32_t n = 0; n < kLanes; ++n) EXPECT_EQ(lanes[n].outputs[0], (Words{n, n * (n + 1) / 2}));
   }
+}
+
+TEST(ShaderFlow, AUniformBreakDoesNotTakeLanesThatContinued) {
+  const auto program = assemble(
+      "loop; iadd r0.x, r0.x, l(1); ult r1.x, r0.x, v0.x; continuec_nz r1.x; break; endloop;"
+      "mov o0, r0; ret");
+  const auto lanes = CompiledShader(program, 8).run(numberedLanes());
+  for (uint32_t n = 1; n < kLanes; ++n) EXPECT_EQ(lanes[n].outputs[0][0], n);
 }
 
 TEST(ShaderFlow, WhatDependsOnlyOnConstantsStaysScalar) {

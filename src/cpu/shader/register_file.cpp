@@ -39,19 +39,21 @@ uint32_t registerCount(const std::vector<shader::IoDeclaration>& declarations) {
 /// Vector `index` of a table, or zero from `count` on (§7.5). The table's first vector is always readable.
 Register loadVectors(Ptr<const float> table, UInt index, UInt count, uint8_t components) {
   const Mask inRange = index < count;
-  const UInt first = select(inRange, index, 0) * 4;
-  Register values;
   if (index.isScalar()) {
-    values = each(components, [&](uint32_t c) { return (table + first + c).load(); });
-  } else {
-    // A whole vector for each lane and a transpose cost less than gathering the components.
-    const std::vector<UInt> firsts = scalars(first);
-    for (uint32_t row = 0; row < 4; ++row) {
-      values[row] =
-          generate(index.lanes() / 4, [&](int quad) { return (table + firsts[4 * quad + row]).load(4); });
-    }
-    values = transposeQuads(values);
+    // Choosing the address lets each component be one broadcasting load.
+    const Ptr<const uint32_t> zeros = constantTable(std::array<uint32_t, 4>{});
+    const auto vector =
+        Ptr<const float>::wrap(ir::select(inRange.handle(), (table + index * 4).handle(), zeros.handle()));
+    return each(components, [&](uint32_t c) { return (vector + c).load(); });
   }
+  // A whole vector for each lane and a transpose cost less than gathering the components.
+  const std::vector<UInt> firsts = scalars(select(inRange, index, 0) * 4);
+  Register rows;
+  for (uint32_t row = 0; row < 4; ++row) {
+    rows[row] =
+        generate(index.lanes() / 4, [&](int quad) { return (table + firsts[4 * quad + row]).load(4); });
+  }
+  const Register values = transposeQuads(rows);
   return each(components, [&](uint32_t c) { return as<Float>(as<Int>(values[c]) & widen(inRange)); });
 }
 

@@ -56,7 +56,7 @@ class ResourceAccessTest : public testing::Test {
     const auto sampler = texture::makeSampler(desc);
     scene_.sampler = sampler.get();
     CompiledShader compiled(program, 8);
-    EXPECT_TRUE(agree(program, compiled, scene_, [](uint32_t a, uint32_t e) {
+    EXPECT_TRUE(agree(program, compiled, scene_, [](uint32_t a, uint32_t e, uint32_t) {
       const auto expected = std::bit_cast<float>(e);
       return a == e || (std::isnormal(expected) && std::abs(std::bit_cast<float>(a) - expected) < 0.01F);
     }));

@@ -113,7 +113,7 @@ class CompiledShader {
   jit::Routine routine_;
 };
 
-/// Compares compiled code with the interpreter. `same(actual, expected)` judges one component.
+/// Compares compiled code with the interpreter. `same(actual, expected, reg)` judges one component.
 template <typename Same>
 testing::AssertionResult agree(const shader::Program& program, CompiledShader& compiled, const Scene& scene,
                                const Same& same) {
@@ -126,7 +126,7 @@ testing::AssertionResult agree(const shader::Program& program, CompiledShader& c
     for (uint32_t n = 0; n < 4 * kOutputs && !expected[lane].discarded; ++n) {
       const uint32_t a = actual[lane].outputs[n / 4][n % 4];
       const uint32_t e = expected[lane].outputs[n / 4][n % 4];
-      if (same(a, e)) continue;
+      if (same(a, e, n / 4)) continue;
       const auto& in = scene.lanes[lane].inputs;
       return testing::AssertionFailure()
              << fmt::format("o{}.{} of lane {} is {:#x}, not {:#x}; the inputs are {:#x}, {:#x}, {:#x} in\n",
