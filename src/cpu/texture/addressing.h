@@ -6,19 +6,30 @@
 
 namespace weft::cpu::texture {
 
-/// A mip for each lane.
-struct Level {
-  std::array<jit::Float, 3> scale;  ///< From a normalised coordinate to fixed point.
-  std::array<jit::UInt, 3> pitch;   ///< The bytes from a texel to the next along each axis.
-  jit::UInt offset;
+/// A mip for each lane. Its numbers are loaded where they are asked for.
+class Level {
+ public:
+  /// `index` must lie in the view. It is cheapest as a scalar, and next when each quad's lanes agree.
+  Level(const Context& context, jit::Int index, bool sameInQuad);
 
-  /// An edge in fixed point, and in texels.
+  jit::Ptr<const LevelData> ofLane(uint32_t lane) const { return data_[lane * data_.size() / width_]; }
+
+  jit::Float scale(uint32_t axis) const;
   jit::Int span(uint32_t axis) const;
-  jit::Int size(uint32_t axis) const { return span(axis) >> kFractionBits; }
-};
+  jit::Int size(uint32_t axis) const;
+  jit::Int lastInside(uint32_t axis) const;
+  jit::UInt pitch(uint32_t axis) const;  ///< The bytes from a texel to the next.
+  jit::UInt rowTexels() const;
+  jit::UInt offset() const;
 
-/// `index` must lie in the view. It is cheapest as a scalar, and next when each quad's lanes agree.
-Level loadLevel(const Context& context, jit::Int index, bool sameInQuad);
+ private:
+  template <typename Member>
+  auto field(Member member, uint32_t element = 0) const;
+
+  uint32_t width_;
+  uint32_t texelBytes_;
+  std::vector<jit::Ptr<const LevelData>> data_;  ///< One, one for each quad, or one for each lane.
+};
 
 /// Where one filter kernel lies, whatever the level.
 struct Location {
@@ -33,9 +44,6 @@ struct Location {
 /// The kernel's centre along one axis, in fixed point and within a bounded range for any coordinate. Where
 /// filters are mixed, point lanes move to their texel's centre, so that a linear filter gives that texel.
 jit::Int kernelCentre(const Context& context, const Location& location, const Level& level, uint32_t axis);
-
-/// `index` modulo `size`, not negative. The quicker form takes only -size to 2 * size - 1.
-jit::Int wrapIndex(jit::Int index, jit::Int size, bool isNear);
 
 /// The texel that an address mode turns a tap's index into. Border clamps: its caller replaces what is read.
 jit::Int applyAddressMode(const Context& context, uint32_t axis, jit::Int index, jit::Int size);

@@ -31,117 +31,187 @@ constexpr float kLargestCode = 255;
 using Sums = std::array<Int, kTexelBytes>;
 
 /// Element k holds the kernels of every quad's lane k: upper left, upper right, lower left, lower right.
-using Kernels = std::array<UInt, kQuad>;
+using Kernels = std::array<Float, kQuad>;
 
-/// Where the kernel starts along one axis, in fixed point and inside the level. Mirroring and clamping the
-/// position gives the same result as doing so to both taps, so only wrapping ever separates them.
-Int kernelStart(const Context& context, const Location& location, const Level& level, uint32_t axis) {
+/// Where the kernel starts along one axis, in fixed point. It is right if the kernel lies inside the level;
+/// if not, it is some position outside, which spares the checks that kernelCentre makes.
+Int startIfInside(const Context& context, const Location& location, const Level& level, uint32_t axis) {
   const AddressMode mode = context.key.address[axis];
-  const bool isPlain = !context.key.op.hasOffset && !context.key.mixesFilters();
-  if (isPlain && mode == AddressMode::Clamp) {
-    return roundToInt(
-               clamp(location.coordinates[axis] * level.scale[axis], kHalf, level.scale[axis] - kHalf)) -
-           kHalf;
-  }
-  const Int span = level.span(axis);
-  const auto wrap = [&](Int position, Int period) {
-    return wrapIndex(position >> kFractionBits, period >> kFractionBits, !context.key.op.hasOffset)
-               << kFractionBits |
-           (position & kFractionMask);
-  };
-  Int centre = kernelCentre(context, location, level, axis);
-  if (mode == AddressMode::Wrap) {
-    return isPlain ? as<Int>(min(as<UInt>(centre - kHalf), as<UInt>(centre + (span - kHalf))))
-                   : wrap(centre - kHalf, span);
-  }
-  if (mode == AddressMode::Mirror) {
-    if (!isPlain) centre = wrap(centre, span + span);
-    centre = min(centre, span + span - centre);
-  }
-  if (mode == AddressMode::MirrorOnce) centre = max(centre, -centre);
-  return clamp(centre - kHalf, 0, span - kOne);
+  const Float u = location.coordinates[axis];
+  const bool isPlain =
+      !context.key.op.hasOffset && !context.key.mixesFilters() && mode != AddressMode::Mirror;
+  Int centre = isPlain ? roundToInt((mode == AddressMode::Wrap ? u - floor(u) : u) * level.scale(axis))
+                       : kernelCentre(context, location, level, axis);
+  // Mirroring the position gives what mirroring both taps gives.
+  if (mode == AddressMode::Mirror) centre = min(centre, level.span(axis) * 2 - centre);
+  return centre - kHalf;
 }
 
-Kernels loadKernels(const Context& context, UInt upper, UInt lower) {
-  const Ptr<const uint8_t> texels = context.view[&ViewData::texels].load();
-  const std::array rows = {scalars(upper), scalars(lower)};
+Kernels loadInside(const Context& context, const Location& location, const Level& level, Int x, Int y) {
+  const UInt row = as<UInt>(y) >> kFractionBits, column = as<UInt>(x) >> kFractionBits;
+  const std::vector<UInt> texels =
+      scalars(row * level.rowTexels() + (column + location.layerOffset / kTexelBytes));
+  const auto loadPair = [&](uint32_t lane, bool lower) {
+    const Ptr<const LevelData> data = level.ofLane(lane);
+    Ptr<const uint8_t> first = context.view[&ViewData::texels].load() + data[&LevelData::offset].load();
+    if (lower) first = first + data[&LevelData::rowPitch].load();
+    return (first.cast<const uint32_t>() + texels[lane]).cast<const double>().load();
+  };
   Kernels kernels;
-  for (uint32_t k = 0; k < kQuad; ++k) {
-    kernels[k] = as<UInt>(generate(context.width / 2, [&](int i) {
-      return (texels + rows[i & 1][i / 2 * kQuad + k]).cast<const double>().load();
-    }));
-  }
+  for (uint32_t k = 0; k < kQuad; ++k)
+    kernels[k] =
+        as<Float>(generate(context.width / 2, [&](int i) { return loadPair(i / 2 * kQuad + k, i & 1); }));
   return kernels;
 }
 
-/// Loads the kernels, taking the right-hand texels from the rows' beginnings in lanes that wrap around.
-Kernels loadWrappedKernels(const Context& context, UInt upper, UInt lower, Mask wraps, UInt rowBytes) {
-  Kernels kernels = loadKernels(context, upper, lower);
-  const std::array merged = {Variable(kernels[0]), Variable(kernels[1]), Variable(kernels[2]),
-                             Variable(kernels[3])};
-  const auto reload = [&] {
-    // The second pairs begin with the right-hand texels.
-    const UInt back = select(wraps, rowBytes, 0) - kTexelBytes;
-    const Kernels right = loadKernels(context, upper - back, lower - back);
-    for (uint32_t k = 0; k < kQuad; ++k) {
-      merged[k].set(shuffle(kernels[k], right[k], context.width,
-                            [&](int i) { return i & 1 ? context.width + i - 1 : i; }));
-    }
+/// Addresses and loads each texel alone, in a loop that keeps this rare path short.
+Kernels loadAcrossEdges(const Context& context, const Location& location, const Level& level, Int x, Int y) {
+  const Ptr<uint32_t> taps = stackArray<uint32_t>(kQuad * context.width);
+  const auto offsetAlong = [&](uint32_t axis, Int start, Int next) {
+    return as<UInt>(applyAddressMode(context, axis, (start >> kFractionBits) + next, level.size(axis))) *
+           level.pitch(axis);
   };
-  ifThen(any(wraps), reload, Likelihood::Unlikely);
-  return {merged[0].get(), merged[1].get(), merged[2].get(), merged[3].get()};
+  forLoop(0, kQuad, 1, [&](Int tap) {
+    const UInt offset =
+        level.offset() + location.layerOffset + offsetAlong(1, y, tap >> 1) + offsetAlong(0, x, tap & 1);
+    (taps + tap * context.width).store(fetchWords(context, offset, 1)[0]);
+  });
+  const auto read = [&](uint32_t tap) { return as<Float>((taps + tap * context.width).load(context.width)); };
+  return transposeQuads({read(0), read(1), read(2), read(3)});
 }
 
 /// The sums for codes less kCodeBias; 0 in lanes that are not active.
-Sums filterKernel(const Context& context, const Location& location, const Level& level, Mask active) {
-  const Int x = kernelStart(context, location, level, 0);
-  const Int y = kernelStart(context, location, level, 1);
-  // A weight of 256 does not fit a byte. So at weight zero the upper row is read twice, and weighted 255
-  // and 1.
-  UInt nextY = as<UInt>(y + (kOne - 1));
-  if (context.key.address[1] == AddressMode::Wrap) nextY = min(nextY, nextY - as<UInt>(level.span(1)));
-  const UInt column = (as<UInt>(x) >> kFractionBits) * kTexelBytes + (level.offset + location.layerOffset);
-  const UInt upper = (as<UInt>(y) >> kFractionBits) * level.pitch[1] + column;
-  const UInt lower = (nextY >> kFractionBits) * level.pitch[1] + column;
-  const Kernels kernels = context.key.address[0] == AddressMode::Wrap
-                              ? loadWrappedKernels(context, upper, lower, x > level.span(0) - kOne,
-                                                   as<UInt>(level.size(0)) * kTexelBytes)
-                              : loadKernels(context, upper, lower);
-
-  std::array<Float, kQuad> regrouped;
+Sums weigh(const Kernels& kernels, Int x, Int y, Mask active) {
+  constexpr int kKernelBytes = kQuad * kTexelBytes;
+  constexpr int kTapOrder[] = {0, 2, 1, 3};
+  Kernels regrouped;
   for (uint32_t k = 0; k < kQuad; ++k) {
-    constexpr int kTapOrder[] = {0, 2, 1, 3};
-    const Byte codes = as<Byte>(kernels[k] ^ (kCodeBias * 0x01010101U));
+    const Byte codes = as<Byte>(kernels[k]) ^ kCodeBias;
     regrouped[k] = as<Float>(shuffle(codes, codes, codes.lanes(), [&](int i) {
-      return (i & ~15) + kTapOrder[i & 3] * kTexelBytes + (i >> 2 & 3);
+      return i / kKernelBytes * kKernelBytes + kTapOrder[i % kQuad] * kTexelBytes + i / kQuad % kTexelBytes;
     }));
   }
   const std::array<Float, kTexelBytes> channels = transposeQuads(regrouped);
 
-  // Each product puts the fraction in the upper of two fields and subtracts it from the lower.
-  const Int vertical = max(y & kFractionMask, 1) * 0x00FF00FF + kOne * 0x00010001;
+  // The upper weight can be 256, which no byte holds. So it is 255 - fraction, and the upper texel is added
+  // once more.
+  const Byte fractions = shuffle(as<Byte>(y), as<Byte>(y), y.lanes() * 4, [](int i) { return i & ~3; });
+  const Byte vertical = as<Byte>(as<UShort>(fractions) ^ 0x00FF);
+  const Byte upperOnly = as<Byte>(splat(UShort(1), y.lanes() * 2));
+  // The product puts the fraction in the upper half and subtracts it from the lower.
   const Int horizontal =
       select(active, (x & kFractionMask) * (kHorizontalFactor * 0xFFFF) + kHorizontalFactor * kOne, 0);
   Sums sums;
   for (uint32_t c = 0; c < kTexelBytes; ++c) {
-    sums[c] =
-        multiplyAddPairs(multiplyAddPairs(as<Byte>(vertical), as<SByte>(channels[c])), as<Short>(horizontal));
+    const SByte codes = as<SByte>(channels[c]);
+    sums[c] = multiplyAddPairs(multiplyAddPairs(vertical, codes) + multiplyAddPairs(upperOnly, codes),
+                               as<Short>(horizontal));
   }
   return sums;
 }
 
-Sums sumTaps(const Context& context, const Location& location, const Level& level, const TapLine& taps) {
-  const auto zero = [&] { return Variable<int32_t>(context.width, 0); };
-  const std::array totals = {zero(), zero(), zero(), zero()};
-  const Variable done(Int(0));
+/// Negative where a kernel that starts here is not wholly inside the level.
+Int margin(const Level& level, uint32_t axis, Int start) { return start | (level.lastInside(axis) - start); }
+
+/// Four vectors that change in branches or loops.
+template <typename T>
+class Four {
+ public:
+  using Values = std::array<Value<T>, 4>;
+  explicit Four(uint32_t width)
+      : parts_{Variable<T>(width, 0), Variable<T>(width, 0), Variable<T>(width, 0), Variable<T>(width, 0)} {}
+  Values get() const { return {parts_[0].get(), parts_[1].get(), parts_[2].get(), parts_[3].get()}; }
+  void set(const Values& values) const {
+    for (size_t i = 0; i < values.size(); ++i) parts_[i].set(values[i]);
+  }
+
+ private:
+  std::array<Variable<T>, 4> parts_;
+};
+
+Sums filterKernel(const Context& context, const Location& location, const Level& level) {
+  const Variable x(startIfInside(context, location, level, 0)), y(startIfInside(context, location, level, 1));
+  const Four<float> kernels(context.width);
+  const auto inside = [&] { kernels.set(loadInside(context, location, level, x.get(), y.get())); };
+  const auto acrossEdges = [&] {
+    x.set(kernelCentre(context, location, level, 0) - kHalf);
+    y.set(kernelCentre(context, location, level, 1) - kHalf);
+    kernels.set(loadAcrossEdges(context, location, level, x.get(), y.get()));
+  };
+  ifElse(any((margin(level, 0, x.get()) | margin(level, 1, y.get())) < 0), acrossEdges, inside,
+         Likelihood::Unlikely);
+  return weigh(kernels.get(), x.get(), y.get(), true);
+}
+
+/// Walks the line of taps in fixed point, so that a tap's address is one addition away from the last one's.
+Sums filterTapLine(const Context& context, const Location& location, const Level& level,
+                   const TapLine& taps) {
+  // Steps have extra fraction bits, lest their error add up. The longest still cannot overflow in 16 taps.
+  constexpr int32_t kStepBits = 6;
+  constexpr float kLongestStep = 1 << 26;
+  const Int lastTap = taps.count - 1;
+  std::array<Int, 2> centre, step, first;
+  for (uint32_t axis = 0; axis < centre.size(); ++axis) {
+    centre[axis] = kernelCentre(context, location, level, axis) - kHalf;
+    step[axis] = roundToInt(
+        clamp(taps.step[axis] * level.scale(axis) * (1 << kStepBits), -kLongestStep, kLongestStep));
+    first[axis] = (1 << (kStepBits - 1)) - (step[axis] * lastTap >> 1);
+  }
+
+  const Four<int32_t> totals(context.width);
+  const Variable tap(context.width, Int(0)), xTravel(first[0]), yTravel(first[1]);
   doWhile([&] {
-    const Int tap = done.get();
-    const Sums sums = filterKernel(context, locationOfTap(location, taps, tap), level, tap < taps.count);
-    for (uint32_t c = 0; c < kTexelBytes; ++c) totals[c].set(totals[c].get() + sums[c]);
-    done.set(tap + 1);
-    return any(tap + 1 < taps.count);
+    const Int x = centre[0] + (xTravel.get() >> kStepBits), y = centre[1] + (yTravel.get() >> kStepBits);
+    const Four<float> kernels(context.width);
+    ifElse(
+        any((margin(level, 0, x) | margin(level, 1, y)) < 0),
+        [&] { kernels.set(loadAcrossEdges(context, location, level, x, y)); },
+        [&] { kernels.set(loadInside(context, location, level, x, y)); }, Likelihood::Unlikely);
+    Sums sums = weigh(kernels.get(), x, y, tap.get() < taps.count);
+    for (uint32_t c = 0; c < kTexelBytes; ++c) sums[c] = sums[c] + totals.get()[c];
+    totals.set(sums);
+    xTravel.set(xTravel.get() + step[0]);
+    yTravel.set(yTravel.get() + step[1]);
+    tap.set(tap.get() + 1);
+    return any(tap.get() < taps.count);
   });
-  return {totals[0].get(), totals[1].get(), totals[2].get(), totals[3].get()};
+  return totals.get();
+}
+
+/// The weighted sums of the codes on one level, in the order red, green, blue, alpha.
+Color filterLevel(const Context& context, const Location& location, const Level& level, const TapLine& taps) {
+  const bool anisotropic = context.key.anisotropic;
+  const Sums sums =
+      anisotropic ? filterTapLine(context, location, level, taps) : filterKernel(context, location, level);
+  const Int bias = (anisotropic ? taps.count : 1) * (kCodeBias * kWeightSum);
+  Color color;
+  for (uint32_t c = 0; c < color.size(); ++c)
+    color[c] = to<Float>(sums[format::info(context.stored).channels[c].offset / 8] + bias);
+  return color;
+}
+
+/// Filters both levels as one vector of twice the width, so that each one's loads overlap the other's
+/// arithmetic.
+Color filterTwoLevels(const Context& context, Location location, const Footprint& footprint) {
+  const auto repeat = [](auto&... values) {
+    ((values = values.isSet() && !values.isScalar() ? join(std::vector{values, values}) : values), ...);
+  };
+  TapLine taps = footprint.taps;
+  repeat(location.coordinates[0], location.coordinates[1], location.offset[0], location.offset[1],
+         location.layerOffset, location.linear, taps.count, taps.step[0], taps.step[1]);
+  Context wide = context;
+  wide.width *= 2;
+  const Int levels =
+      join<int32_t>({footprint.lod >> kFractionBits, (footprint.lod + (kOne - 1)) >> kFractionBits});
+  Color color = filterLevel(wide, location, Level(wide, levels, footprint.sameInQuad), taps);
+
+  const Float weight = to<Float>(footprint.lod & kFractionMask) * (1.0F / kOne);
+  for (Float& channel : color) {
+    const Float finer = slice(channel, 0, context.width),
+                coarser = slice(channel, context.width, context.width);
+    channel = mulAdd(coarser - finer, weight, finer);
+  }
+  return color;
 }
 
 }  // namespace
@@ -154,23 +224,25 @@ bool canFilterBytes(const Context& context) {
          key.reduction == core::Reduction::Average && !key.isPoint() && !key.hasBorder();
 }
 
-Color filterBytes(const Context& context, const Location& location, const Level& level, const TapLine& taps) {
-  const bool anisotropic = context.key.anisotropic;
-  const Sums sums =
-      anisotropic ? sumTaps(context, location, level, taps) : filterKernel(context, location, level, true);
-  const Int bias = (anisotropic ? taps.count : 1) * (kCodeBias * kWeightSum);
-  Color color;
-  for (uint32_t c = 0; c < color.size(); ++c)
-    color[c] = to<Float>(sums[format::info(context.stored).channels[c].offset / 8] + bias);
-  return color;
-}
+Color filterBytes(const Context& context, const Location& location, const Footprint& footprint) {
+  const Four<float> sums(context.width);
+  const auto oneLevel = [&](Int lod) {
+    sums.set(filterLevel(context, location, Level(context, lod >> kFractionBits, footprint.sameInQuad),
+                         footprint.taps));
+  };
+  if (context.key.mipFilter == core::Filter::Point) {
+    oneLevel(footprint.lod + kHalf);
+  } else {
+    ifElse(
+        any((footprint.lod & kFractionMask) != 0),
+        [&] { sums.set(filterTwoLevels(context, location, footprint)); }, [&] { oneLevel(footprint.lod); });
+  }
 
-Color normaliseByteSums(const Context& context, const Color& sums, const TapLine& taps) {
   constexpr float kFullScale = kLargestCode * kWeightSum;
-  Color color;
-  for (uint32_t c = 0; c < color.size(); ++c) {
-    color[c] =
-        context.key.anisotropic ? sums[c] / (to<Float>(taps.count) * kFullScale) : sums[c] * (1 / kFullScale);
+  Color color = sums.get();
+  for (Float& channel : color) {
+    channel = context.key.anisotropic ? channel / (to<Float>(footprint.taps.count) * kFullScale)
+                                      : channel * (1 / kFullScale);
   }
   if (!format::info(context.stored).channels[3].present()) color[3] = 1.0F;
   return color;

@@ -1,4 +1,4 @@
-// Bilinear filtering of four 8-bit channels within one mip, in exact integer arithmetic.
+// Linear filtering of 2D images with four 8-bit channels, in exact integer arithmetic.
 #pragma once
 
 #include "cpu/texture/addressing.h"
@@ -8,9 +8,7 @@ namespace weft::cpu::texture {
 
 bool canFilterBytes(const Context& context);
 
-/// The weighted sum of the codes, not yet normalised, so that two levels can be blended first.
-Color filterBytes(const Context& context, const Location& location, const Level& level, const TapLine& taps);
-
-Color normaliseByteSums(const Context& context, const Color& sums, const TapLine& taps);
+/// Bilinear, trilinear or anisotropic, as the routine's key says. The view's swizzle is not applied.
+Color filterBytes(const Context& context, const Location& location, const Footprint& footprint);
 
 }  // namespace weft::cpu::texture

@@ -19,15 +19,15 @@ constexpr int32_t kFractionMask = kOne - 1;
 constexpr uint32_t kMaxLevels = 15;
 constexpr uint32_t kCubeFaces = 6;
 
-/// One mip. Each half is loaded whole, and a 2D texture needs only the first.
-struct alignas(32) LevelData {
-  float widthInSteps;  ///< In fixed-point steps: kOne for each texel.
-  float heightInSteps;
+struct alignas(64) LevelData {
+  std::array<float, 3> scale;   ///< Each edge in fixed-point steps, of which a texel has kOne.
+  std::array<int32_t, 3> span;  ///< The same as integers.
+  std::array<int32_t, 2>
+      lastInside;  ///< The last position from which a 2x2 kernel lies inside; negative if none does.
   uint32_t rowPitch;
-  uint32_t offset;  ///< From ViewData::texels.
-
-  float depthInSteps;
+  uint32_t rowTexels;  ///< The pitch in texels.
   uint32_t slicePitch;
+  uint32_t offset;  ///< From ViewData::texels.
 };
 
 struct ViewData {

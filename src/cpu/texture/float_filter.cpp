@@ -52,7 +52,7 @@ Color compareIfAsked(const Context& context, const Location& location, const Col
 
 std::vector<Color> fetchAddressed(const Context& context, const Location& location, const Level& level,
                                   const std::array<IndexPair, 3>& indices) {
-  UInt base = level.offset + location.layerOffset;
+  UInt base = level.offset() + location.layerOffset;
   if (context.shape.cube) base = base + as<UInt>(location.face) * context.view[&ViewData::arrayPitch].load();
   std::vector<Color> texels(context.key.isPoint() ? 1 : 1U << context.shape.axes);
   for (uint32_t tap = 0; tap < texels.size(); ++tap) {
@@ -61,7 +61,7 @@ std::vector<Color> fetchAddressed(const Context& context, const Location& locati
     for (uint32_t axis = context.shape.axes; axis-- > 0;) {
       const Int index = indices[axis][tap >> axis & 1];
       offset =
-          offset + as<UInt>(applyAddressMode(context, axis, index, level.size(axis))) * level.pitch[axis];
+          offset + as<UInt>(applyAddressMode(context, axis, index, level.size(axis))) * level.pitch(axis);
       if (context.key.address[axis] == core::AddressMode::Border)
         outside = outside | isOutside(index, level.size(axis));
     }
@@ -98,9 +98,9 @@ std::vector<Color> fetchSeamless(const Context& context, const Location& locatio
     return CubeTexel{location.face, indices[0][tap & 1], indices[1][tap >> 1]};
   };
   const auto offsetOf = [&](const CubeTexel& texel) {
-    return level.offset + location.layerOffset +
+    return level.offset() + location.layerOffset +
            as<UInt>(texel.face) * context.view[&ViewData::arrayPitch].load() +
-           as<UInt>(texel.y) * level.pitch[1] + as<UInt>(texel.x) * level.pitch[0];
+           as<UInt>(texel.y) * level.pitch(1) + as<UInt>(texel.x) * level.pitch(0);
   };
 
   std::vector<Variable<uint32_t>> offsets;

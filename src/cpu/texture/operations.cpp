@@ -70,7 +70,7 @@ Location locate(const Context& context, const SampleOperands& operands) {
 Color filterLevels(const Context& context, const Footprint& footprint,
                    const std::function<Color(const Level&)>& filter) {
   if (context.key.mipFilter == core::Filter::Point) {
-    return filter(loadLevel(context, (footprint.lod + kHalf) >> kFractionBits, footprint.sameInQuad));
+    return filter(Level(context, (footprint.lod + kHalf) >> kFractionBits, footprint.sameInQuad));
   }
   const Int fraction = footprint.lod & kFractionMask;
   const Variable index(footprint.lod >> kFractionBits);
@@ -78,7 +78,7 @@ Color filterLevels(const Context& context, const Footprint& footprint,
   const ColorVariable previous(context.width), latest(context.width);
   doWhile([&] {
     previous.set(latest.get());
-    latest.set(filter(loadLevel(context, index.get(), footprint.sameInQuad)));
+    latest.set(filter(Level(context, index.get(), footprint.sameInQuad)));
     index.set((footprint.lod + (kOne - 1)) >> kFractionBits);
     const Mask again = oneMore.get();
     oneMore.set(false);
@@ -96,12 +96,11 @@ Color sample(const Context& context, const SampleOperands& operands) {
   if (context.key.mixesFilters())
     location.linear =
         context.key.minFilter == core::Filter::Linear ? footprint.minifies : ~footprint.minifies;
-  const bool inBytes = canFilterBytes(context);
+  if (canFilterBytes(context)) return swizzled(context, filterBytes(context, location, footprint));
   const Color color = filterLevels(context, footprint, [&](const Level& level) {
-    return (inBytes ? filterBytes : filterFloat)(context, location, level, footprint.taps);
+    return filterFloat(context, location, level, footprint.taps);
   });
-  if (context.key.reduction == core::Reduction::Comparison) return color;
-  return swizzled(context, inBytes ? normaliseByteSums(context, color, footprint.taps) : color);
+  return context.key.reduction == core::Reduction::Comparison ? color : swizzled(context, color);
 }
 
 Float gatheredChannel(const Context& context, const Color& texel) {
@@ -112,7 +111,7 @@ Float gatheredChannel(const Context& context, const Color& texel) {
 /// §22.4.2: counter-clockwise from the lower left.
 Color gatherTexels(const Context& context, const SampleOperands& operands) {
   const std::vector<Color> texels =
-      fetchKernel(context, locate(context, operands), loadLevel(context, 0, true)).texels;
+      fetchKernel(context, locate(context, operands), Level(context, 0, true)).texels;
   return {gatheredChannel(context, texels[2]), gatheredChannel(context, texels[3]),
           gatheredChannel(context, texels[1]), gatheredChannel(context, texels[0])};
 }
@@ -140,8 +139,8 @@ Color loadFromTexture(const Context& context, const SampleOperands& operands) {
   Mask valid = (wanted >= context.view[&ViewData::minLod].load() >> kFractionBits) &
                (wanted < as<Int>(context.view[&ViewData::levelCount].load()));
   const Level level =
-      loadLevel(context, context.key.contents == Contents::Levels ? select(valid, wanted, 0) : 0, false);
-  UInt offset = level.offset;
+      Level(context, context.key.contents == Contents::Levels ? select(valid, wanted, 0) : 0, false);
+  UInt offset = level.offset();
   const auto advance = [&](UInt index, UInt count, UInt pitch) {
     valid = valid & (index < count);
     offset = offset + index * pitch;
@@ -149,7 +148,7 @@ Color loadFromTexture(const Context& context, const SampleOperands& operands) {
   for (uint32_t axis = 0; axis < context.shape.axes; ++axis) {
     const Int shift = context.key.op.hasOffset ? texelOffset(context, operands.offset[axis]) : 0;
     advance(as<UInt>(as<Int>(operands.coordinates[axis]) + shift), as<UInt>(level.size(axis)),
-            level.pitch[axis]);
+            level.pitch(axis));
   }
   if (context.shape.array) {
     advance(as<UInt>(operands.coordinates[context.shape.axes]), context.view[&ViewData::layerCount].load(),
