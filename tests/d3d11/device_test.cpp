@@ -1,0 +1,192 @@
+// Making devices, finding their adapters, and asking what they support.
+#include <cstdlib>
+#include <optional>
+
+#include "d3d11/object_fixture.h"
+
+namespace weft::test {
+namespace {
+
+/// Sets an environment variable, or unsets it for null, until the end of the scope.
+class Variable {
+ public:
+  Variable(const char* name, const char* value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    assign(value);
+  }
+  ~Variable() { assign(old_ ? old_->c_str() : nullptr); }
+
+ private:
+  void assign(const char* value) { value ? setenv(name_, value, 1) : unsetenv(name_); }
+
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+HRESULT createDevice(D3D_DRIVER_TYPE type, ID3D11Device** device,
+                     const std::vector<D3D_FEATURE_LEVEL>& levels = {}, IDXGIAdapter* adapter = nullptr) {
+  return D3D11CreateDevice(adapter, type, nullptr, 0, levels.data(), levels.size(), D3D11_SDK_VERSION, device,
+                           nullptr, nullptr);
+}
+
+std::wstring adapterName(D3D_DRIVER_TYPE type) {
+  ComPtr<ID3D11Device> device;
+  ComPtr<IDXGIDevice> dxgi;
+  ComPtr<IDXGIAdapter> adapter;
+  DXGI_ADAPTER_DESC desc;
+  check(createDevice(type, &device));
+  check(device.As(&dxgi));
+  check(dxgi->GetAdapter(&adapter));
+  check(adapter->GetDesc(&desc));
+  return desc.Description;
+}
+
+TEST(CreateDevice, HardwareAndWarpTakeTheCpuAdapter) {
+  for (const char* choice : {static_cast<const char*>(nullptr), "cpu"}) {
+    const Variable variable("WEFT_ADAPTER", choice);
+    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_HARDWARE), L"Weft CPU adapter");
+    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_WARP), L"Weft CPU adapter");
+    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_REFERENCE), L"Weft reference adapter");
+  }
+}
+
+TEST(CreateDevice, TheEnvironmentCanForceTheReference) {
+  const Variable variable("WEFT_ADAPTER", "reference");
+  EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_HARDWARE), L"Weft reference adapter");
+  EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_WARP), L"Weft reference adapter");
+}
+
+TEST(CreateDevice, NamesABadEnvironmentVariable) {
+  ComPtr<ID3D11Device> device;
+  const Variable adapter("WEFT_ADAPTER", "fast");
+  EXPECT_REFUSED(createDevice(D3D_DRIVER_TYPE_HARDWARE, &device), E_INVALIDARG, "WEFT_ADAPTER is \"fast\"");
+  const Variable cpuAdapter("WEFT_ADAPTER", "cpu");
+  const Variable level("WEFT_CPU", "avx9");
+  EXPECT_REFUSED(createDevice(D3D_DRIVER_TYPE_HARDWARE, &device), E_INVALIDARG, "WEFT_CPU is \"avx9\"");
+}
+
+TEST(CreateDevice, TakesTheFirstFeatureLevelThatItHas) {
+  ComPtr<ID3D11Device> device;
+  check(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device));
+  EXPECT_EQ(device->GetFeatureLevel(), D3D_FEATURE_LEVEL_11_0);
+  check(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device,
+                     {D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_11_0}));
+  EXPECT_EQ(device->GetFeatureLevel(), D3D_FEATURE_LEVEL_10_0);
+  EXPECT_REFUSED(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device, {D3D_FEATURE_LEVEL_12_0}),
+                 DXGI_ERROR_UNSUPPORTED, "11_0");
+  EXPECT_EQ(createDevice(D3D_DRIVER_TYPE_REFERENCE, nullptr), S_FALSE);
+}
+
+TEST(CreateDevice, ALowerFeatureLevelHasItsOwnLimits) {
+  ComPtr<ID3D11Device> device;
+  check(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device, {D3D_FEATURE_LEVEL_10_0}));
+  const CD3D11_TEXTURE2D_DESC wide(DXGI_FORMAT_R8_UNORM, 8193, 1);
+  EXPECT_REFUSED(device->CreateTexture2D(&wide, nullptr, nullptr), E_INVALIDARG, "8192");
+  const auto code = compile("float4 main() : SV_Target { return 1; }", "main", "ps_5_0");
+  EXPECT_REFUSED(device->CreatePixelShader(code->GetBufferPointer(), code->GetBufferSize(), nullptr, nullptr),
+                 E_INVALIDARG, "up to 4.0");
+}
+
+TEST(Dxgi, ADeviceLeadsBackToItsAdapterAndFactory) {
+  const Variable variable("WEFT_ADAPTER", "reference");
+  ComPtr<IDXGIFactory1> factory;
+  ComPtr<IDXGIAdapter> adapter;
+  ComPtr<ID3D11Device> device;
+  check(CreateDXGIFactory1(IID_PPV_ARGS(&factory)));
+  EXPECT_EQ(factory->EnumAdapters(2, &adapter), DXGI_ERROR_NOT_FOUND);
+  check(factory->EnumAdapters(0, &adapter));
+  EXPECT_REFUSED(createDevice(D3D_DRIVER_TYPE_HARDWARE, &device, {}, adapter.Get()), E_INVALIDARG, "UNKNOWN");
+  check(createDevice(D3D_DRIVER_TYPE_UNKNOWN, &device, {}, adapter.Get()));
+
+  ComPtr<IDXGIDevice1> dxgi;
+  ComPtr<IDXGIAdapter> parent;
+  ComPtr<IDXGIFactory1> grandparent;
+  ComPtr<IUnknown> identity;
+  check(device.As(&dxgi));
+  check(dxgi->GetParent(IID_PPV_ARGS(&parent)));
+  check(parent->GetParent(IID_PPV_ARGS(&grandparent)));
+  check(dxgi.As(&identity));
+  EXPECT_EQ(parent.Get(), adapter.Get());
+  EXPECT_EQ(grandparent.Get(), factory.Get());
+  EXPECT_EQ(identity.Get(), device.Get());
+}
+
+using Support = ObjectTest;
+
+TEST_F(Support, EveryFormatAnswerAgreesWithCreation) {
+  constexpr std::pair<UINT, UINT> kUses[] = {{D3D11_FORMAT_SUPPORT_TEXTURE2D, 0},
+                                             {D3D11_FORMAT_SUPPORT_SHADER_LOAD, D3D11_BIND_SHADER_RESOURCE},
+                                             {D3D11_FORMAT_SUPPORT_RENDER_TARGET, D3D11_BIND_RENDER_TARGET},
+                                             {D3D11_FORMAT_SUPPORT_DEPTH_STENCIL, D3D11_BIND_DEPTH_STENCIL}};
+  const auto works = [&](DXGI_FORMAT format, UINT bind) {
+    const CD3D11_TEXTURE2D_DESC desc(format, 4, 4, 1, 1, bind);
+    ComPtr<ID3D11Texture2D> texture;
+    if (FAILED(device->CreateTexture2D(&desc, nullptr, &texture))) return false;
+    return bind == 0 || SUCCEEDED(device->CreateShaderResourceView(texture.Get(), nullptr, nullptr)) ||
+           SUCCEEDED(device->CreateRenderTargetView(texture.Get(), nullptr, nullptr)) ||
+           SUCCEEDED(device->CreateDepthStencilView(texture.Get(), nullptr, nullptr));
+  };
+  messagesOf([&] {
+    for (UINT number = 0; number <= DXGI_FORMAT_B4G4R4A4_UNORM; ++number) {
+      const auto format = static_cast<DXGI_FORMAT>(number);
+      UINT support = ~0U;
+      const HRESULT result = device->CheckFormatSupport(format, &support);
+      EXPECT_EQ(result, support ? S_OK : E_FAIL);
+      for (const auto& [bit, bind] : kUses) {
+        const bool promised = (support & bit) && (support & D3D11_FORMAT_SUPPORT_TEXTURE2D);
+        EXPECT_EQ(works(format, bind), promised) << "format " << number << ", bind " << bind;
+      }
+    }
+  });
+}
+
+TEST_F(Support, MissingFeaturesAreNotAdvertised) {
+  UINT value = 0;
+  check(device->CheckFormatSupport(kColor, &value));
+  EXPECT_EQ(value & (D3D11_FORMAT_SUPPORT_DISPLAY | D3D11_FORMAT_SUPPORT_MULTISAMPLE_RENDERTARGET |
+                     D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW),
+            0U);
+  check(device->CheckMultisampleQualityLevels(kColor, 1, &value));
+  EXPECT_EQ(value, 1U);
+  check(device->CheckMultisampleQualityLevels(kColor, 4, &value));
+  EXPECT_EQ(value, 0U);
+  D3D11_FEATURE_DATA_THREADING threading = {FALSE, TRUE};
+  check(device->CheckFeatureSupport(D3D11_FEATURE_THREADING, &threading, sizeof threading));
+  EXPECT_TRUE(threading.DriverConcurrentCreates);
+  EXPECT_FALSE(threading.DriverCommandLists);
+  EXPECT_REFUSED(device->CheckFeatureSupport(D3D11_FEATURE_THREADING, &threading, 4), E_INVALIDARG,
+                 "8 bytes");
+}
+
+TEST_F(Support, MissingFeaturesFailByName) {
+  CD3D11_TEXTURE2D_DESC multisampled(kColor, 4, 4, 1, 1, D3D11_BIND_RENDER_TARGET);
+  multisampled.SampleDesc.Count = 4;
+  const CD3D11_QUERY_DESC occlusion(D3D11_QUERY_OCCLUSION);
+  ComPtr<ID3D11DeviceContext> deferred;
+  ComPtr<IDXGISwapChain> swapChain;
+  EXPECT_REFUSED(device->CreateTexture2D(&multisampled, nullptr, nullptr), E_NOTIMPL, "multisampl");
+  EXPECT_REFUSED(device->CreateQuery(&occlusion, nullptr), E_NOTIMPL, "queries");
+  EXPECT_REFUSED(device->CreateDeferredContext(0, &deferred), E_NOTIMPL, "deferred contexts");
+  EXPECT_REFUSED(device->CreateComputeShader("", 1, nullptr, nullptr), E_NOTIMPL, "compute shaders");
+  EXPECT_REFUSED(device->CreateUnorderedAccessView(nullptr, nullptr, nullptr), E_NOTIMPL, "unordered access");
+  EXPECT_REFUSED(
+      D3D11CreateDeviceAndSwapChain(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0,
+                                    D3D11_SDK_VERSION, nullptr, &swapChain, nullptr, nullptr, nullptr),
+      E_NOTIMPL, "swap chains");
+  EXPECT_REPORTED(context->Dispatch(1, 1, 1), "Dispatch: Weft does not implement compute shaders.");
+  EXPECT_REPORTED(context->DrawAuto(), "stream output");
+}
+
+TEST_F(Support, EmptyingAMissingStageIsSilent) {
+  EXPECT_EQ(messagesOf([&] {
+              ID3D11UnorderedAccessView* none = nullptr;
+              context->GSSetShader(nullptr, nullptr, 0);
+              context->CSSetShader(nullptr, nullptr, 0);
+              context->CSSetUnorderedAccessViews(0, 1, &none, nullptr);
+              context->SOSetTargets(0, nullptr, nullptr);
+            }),
+            "");
+}
+
+}  // namespace
+}  // namespace weft::test
