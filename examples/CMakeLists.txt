@@ -1,0 +1,24 @@
+if(NOT (WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCH OR WEFT_BUILD_TESTS))
+  return()
+endif()
+
+# What the examples share with the benchmark and the tests of real clients.
+set(WEFT_ASSET_DIR /usr/share/assimp/models CACHE PATH "Assimp's collection of test models")
+set(WEFT_FONT /usr/share/fonts/truetype/dejavu/DejaVuSans-Bold.ttf CACHE FILEPATH "The font of captions")
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ExampleLibraries REQUIRED IMPORTED_TARGET assimp glm libpng stb)
+add_library(weft_sample STATIC common/caption.cpp common/direct3d.cpp common/image.cpp common/model.cpp)
+target_include_directories(weft_sample PUBLIC .)
+target_compile_definitions(weft_sample PRIVATE WEFT_ASSET_DIR="${WEFT_ASSET_DIR}" WEFT_FONT="${WEFT_FONT}")
+target_link_libraries(weft_sample PUBLIC weft::weft PkgConfig::ExampleLibraries)
+
+if(NOT WEFT_BUILD_EXAMPLES)
+  return()
+endif()
+
+add_executable(triangle triangle/triangle.cpp)
+target_link_libraries(triangle PRIVATE weft::weft)
+
+add_executable(filtering filtering/filtering.cpp)
+target_compile_definitions(filtering PRIVATE SHADER_FILE="${CMAKE_CURRENT_SOURCE_DIR}/filtering/filtering.hlsl")
+target_link_libraries(filtering PRIVATE weft_sample)
