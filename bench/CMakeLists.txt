@@ -1,0 +1,27 @@
+if(NOT (WEFT_BUILD_BENCH OR WEFT_BUILD_TESTS))
+  return()
+endif()
+
+# The tests of real clients compare with llvmpipe too.
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
+add_library(weft_llvmpipe STATIC llvmpipe.cpp)
+target_include_directories(weft_llvmpipe PUBLIC .)
+target_link_libraries(weft_llvmpipe PUBLIC weft_sample OpenGL::OpenGL PRIVATE OpenGL::EGL fmt::fmt)
+
+if(NOT WEFT_BUILD_BENCH)
+  return()
+endif()
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+add_library(weft_bench STATIC d3d11_renderer.cpp gl_renderer.cpp measure.cpp options.cpp report.cpp scenes.cpp
+                              textures.cpp)
+target_compile_definitions(weft_bench PRIVATE WEFT_SHADER_DIR="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
+target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+# These two run once, and their libraries take long to optimise.
+set_source_files_properties(options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+add_executable(weft-bench main.cpp)
+target_link_libraries(weft-bench PRIVATE weft_bench)
+
+weft_test(bench_test SOURCES bench_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)

@@ -1,0 +1,70 @@
+// Reads the command line with CLI11.
+#include "options.h"
+
+#include <fmt/core.h>
+#include <sched.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+namespace weft::bench {
+namespace {
+
+/// llvmpipe starts no more, and the two sides must get the same number.
+constexpr uint32_t kMaxThreads = 16;
+constexpr uint32_t kMaxCount = 1'000'000;
+
+uint32_t availableCores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+}  // namespace
+
+Options parseOptions(int argc, char** argv) {
+  std::vector<std::string> known;
+  std::string sceneList = "Scenes:";
+  for (const SceneRecipe& recipe : sceneRecipes()) {
+    known.push_back(recipe.name);
+    sceneList += fmt::format("\n  {:<14}{}", recipe.name, recipe.description);
+  }
+
+  Options options{.threads = std::min(availableCores(), kMaxThreads)};
+  std::vector<std::string> chosen;
+  std::string only;
+  CLI::App app("Draws each scene through Weft and through llvmpipe, and compares pictures and frame times.");
+  app.footer(sceneList);
+  app.add_option("scenes", chosen, "The scenes to draw (default: all)")
+      ->check(CLI::IsMember(known).description(""));
+  const auto addCount = [&](const char* name, uint32_t& count, const char* help, uint32_t low,
+                            uint32_t high) {
+    return app.add_option(name, count, help)->check(CLI::Range(low, high))->capture_default_str();
+  };
+  const CLI::Option* frames =
+      addCount("--frames", options.schedule.framesPerRound,
+               "Timed frames in a turn; unless given, a very slow side draws fewer", 1, kMaxCount);
+  addCount("--rounds", options.schedule.rounds, "Turns that each side gets", 1, kMaxCount);
+  addCount("--warm-up", options.schedule.warmUpFrames, "Untimed frames before the first round", 0, kMaxCount);
+  addCount("--threads", options.threads, "Threads for each side", 1, kMaxThreads)->envname("WEFT_THREADS");
+  app.add_option("--only", only, "Run one side, for a profiler")->check(CLI::IsMember({"weft", "llvmpipe"}));
+  app.add_option("--save", options.pictureFolder, "Write each side's pictures into this folder");
+  app.add_flag("--json", options.json, "Print JSON instead of a table");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    std::exit(app.exit(error) == 0 ? EXIT_SUCCESS : 2);
+  }
+
+  if (frames->count() > 0) options.schedule.turnLimit = std::numeric_limits<double>::infinity();
+  options.weft = only != "llvmpipe";
+  options.llvmpipe = only != "weft";
+  for (const SceneRecipe& recipe : sceneRecipes()) {
+    if (chosen.empty() || std::count(chosen.begin(), chosen.end(), recipe.name))
+      options.scenes.push_back(recipe);
+  }
+  return options;
+}
+
+}  // namespace weft::bench

@@ -1,0 +1,27 @@
+// What the benchmark asks of a graphics API.
+#pragma once
+
+#include <memory>
+
+#include "common/image.h"
+#include "scene.h"
+
+namespace weft::bench {
+
+/// One scene, loaded into one API. The scene must outlive it. Failures throw std::runtime_error.
+class Renderer {
+ public:
+  virtual ~Renderer() = default;
+
+  /// Clears, sets the constants of every draw, draws, and waits for the frame by reading one pixel back.
+  virtual void drawFrame() = 0;
+
+  virtual sample::Image readPicture() = 0;
+};
+
+std::unique_ptr<Renderer> makeDirect3D11Renderer(const Scene& scene);
+
+/// Only one may exist at a time, because it keeps its context current.
+std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene);
+
+}  // namespace weft::bench

@@ -1,0 +1,112 @@
+// Formats the results. A ratio is llvmpipe's time over Weft's, so more than 1 means that Weft is faster.
+#include "report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+namespace weft::bench {
+namespace {
+
+using Clock = double FrameTime::*;
+using Figure = std::optional<double>;
+
+Figure timeOf(const std::optional<FrameTime>& time, Clock clock) {
+  return time ? Figure(*time.*clock) : Figure();
+}
+
+Figure ratio(const SceneResult& result, Clock clock) {
+  if (!result.weft || !result.llvmpipe) return {};
+  return *result.llvmpipe.*clock / *result.weft.*clock;
+}
+
+/// Leaving out the best ratios shows how much of the mean rests on one slow path in llvmpipe.
+Figure meanRatio(const std::vector<SceneResult>& results, Clock clock, size_t bestLeftOut = 0) {
+  std::vector<double> ratios;
+  for (const SceneResult& result : results) {
+    if (const Figure value = ratio(result, clock)) ratios.push_back(*value);
+  }
+  if (ratios.size() <= bestLeftOut) return {};
+  std::sort(ratios.begin(), ratios.end());
+  ratios.resize(ratios.size() - bestLeftOut);
+  return geometricMean(ratios);
+}
+
+std::string cell(Figure figure, int decimals) {
+  return figure ? fmt::format("{:.{}f}", *figure, decimals) : "-";
+}
+
+std::string columns(std::string_view weft, std::string_view llvmpipe, std::string_view speedUp) {
+  return fmt::format("{:>10}{:>10}{:>7}", weft, llvmpipe, speedUp);
+}
+
+std::string columns(const SceneResult& result, Clock clock) {
+  return columns(cell(timeOf(result.weft, clock), 1), cell(timeOf(result.llvmpipe, clock), 1),
+                 cell(ratio(result, clock), 2));
+}
+
+std::string line(std::string_view name, std::string_view elapsed, std::string_view cpu, std::string_view psnr,
+                 std::string_view remark = "") {
+  return fmt::format("{:<14}{:>27}{:>29}{:>9}{}\n", name, elapsed, cpu, psnr, remark);
+}
+
+nlohmann::ordered_json toJson(const SceneResult& result) {
+  nlohmann::ordered_json scene{{"name", result.name}};
+  for (const auto& [side, time] : {std::pair("weft", result.weft), std::pair("llvmpipe", result.llvmpipe)}) {
+    if (time) scene[side] = {{"frame_ms", time->elapsed}, {"cpu_ms", time->cpu}};
+  }
+  if (result.psnr) {
+    scene["ratio"] = *ratio(result, &FrameTime::elapsed);
+    scene["cpu_ratio"] = *ratio(result, &FrameTime::cpu);
+    scene["psnr_db"] = *result.psnr;
+    scene["required_psnr_db"] = result.requiredPsnr;
+    scene["pictures_agree"] = !result.picturesDisagree();
+  }
+  return scene;
+}
+
+}  // namespace
+
+std::string tableHead(const Conditions& conditions) {
+  const std::string sides = columns("Weft", "llvmpipe", "ratio");
+  return fmt::format(
+             "Processor: {}\nPeer:      {}\nFrames:    {}x{}, median of up to {}; threads for each side: "
+             "{}\n\n",
+             conditions.processor, conditions.peer.empty() ? "none" : conditions.peer, kWidth, kHeight,
+             conditions.timedFrames, conditions.threads) +
+         line("", "frame time, ms", "CPU time, ms", "PSNR") + line("scene", sides, sides, "dB");
+}
+
+std::string tableRow(const SceneResult& result) {
+  return line(
+      result.name, columns(result, &FrameTime::elapsed), columns(result, &FrameTime::cpu),
+      cell(result.psnr, 1),
+      result.picturesDisagree() ? fmt::format("  below {}: pictures disagree", result.requiredPsnr) : "");
+}
+
+std::string tableFoot(const std::vector<SceneResult>& results) {
+  const auto meanLine = [&](std::string_view name, size_t bestLeftOut) {
+    const Figure mean = meanRatio(results, &FrameTime::elapsed, bestLeftOut);
+    return mean ? line(name, cell(mean, 2), cell(meanRatio(results, &FrameTime::cpu, bestLeftOut), 2), "")
+                : "";
+  };
+  return meanLine("geometric mean", 0) + meanLine("  without best", 1);
+}
+
+std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results) {
+  nlohmann::ordered_json report{{"processor", conditions.processor},
+                                {"peer", conditions.peer},
+                                {"threads", conditions.threads},
+                                {"max_timed_frames", conditions.timedFrames},
+                                {"width", kWidth},
+                                {"height", kHeight}};
+  for (const SceneResult& result : results) report["scenes"].push_back(toJson(result));
+  if (const Figure mean = meanRatio(results, &FrameTime::elapsed)) {
+    report["geometric_mean_ratio"] = *mean;
+    report["geometric_mean_cpu_ratio"] = *meanRatio(results, &FrameTime::cpu);
+  }
+  return report.dump(2) + "\n";
+}
+
+}  // namespace weft::bench
