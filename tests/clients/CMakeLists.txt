@@ -1,0 +1,17 @@
+# Other people's Direct3D code, compiled as it is shipped.
+
+set(WEFT_IMGUI_BACKENDS /usr/share/doc/libimgui-dev/examples/backends CACHE PATH "Sources of Dear ImGui's back ends")
+if(NOT EXISTS ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp)
+  message(FATAL_ERROR "${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp is missing. Debian's libimgui-dev provides it, "
+                      "unless /etc/dpkg/dpkg.cfg.d excludes /usr/share/doc. ./dev test mends both.")
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
+pkg_get_variable(imgui_headers imgui includedir)
+add_library(imgui_backends STATIC ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp
+                                  ${WEFT_IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
+target_include_directories(imgui_backends SYSTEM PUBLIC ${imgui_headers}/backends)
+target_link_libraries(imgui_backends PUBLIC weft::weft PkgConfig::ImGui ${CMAKE_DL_LIBS})
+
+weft_test(imgui_test SOURCES imgui_test.cpp LINK imgui_backends weft_llvmpipe)

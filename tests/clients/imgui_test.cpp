@@ -1,0 +1,134 @@
+// Dear ImGui's demo window through its own Direct3D 11 back end, held against its OpenGL back end on
+// llvmpipe.
+#include <gtest/gtest.h>
+#include <imgui.h>
+#include <imgui_impl_dx11.h>
+#include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
+
+#include <algorithm>
+#include <functional>
+
+#include "common/direct3d.h"
+#include "llvmpipe.h"
+
+namespace {
+
+using namespace sample;
+
+constexpr uint32_t kWidth = 1280;
+constexpr uint32_t kHeight = 720;
+constexpr float kBackground[] = {0.4F, 0.6F, 0.8F, 1};
+constexpr const char* kTitle = "Dear ImGui Demo";
+
+/// An ImGui context that shows the same frames whichever back end draws them.
+class DemoWindow {
+ public:
+  DemoWindow() {
+    ImGui::CreateContext();
+    ImGui::GetIO().DisplaySize = ImVec2(kWidth, kHeight);
+    ImGui::GetIO().IniFilename = nullptr;
+  }
+  ~DemoWindow() { ImGui::DestroyContext(); }
+
+  /// The first frame shows the closed sections. The others open enough to scroll, and so need larger buffers.
+  void play(const std::function<void(ImDrawData*)>& draw) const {
+    for (int frame = 0; frame < 4; ++frame) {
+      ImGui::NewFrame();
+      ImGui::ShowDemoWindow();
+      ImGuiWindow* window = ImGui::FindWindowByName(kTitle);
+      const ImGuiID section = window->GetID("Widgets");
+      window->StateStorage.SetBool(section, true);
+      window->StateStorage.SetBool(window->GetID("Basic"), true);
+      ImGui::Render();
+      draw(ImGui::GetDrawData());
+    }
+  }
+};
+
+Image drawWithOpenGl() {
+  const weft::bench::LlvmpipeContext context(kWidth, kHeight);
+  const DemoWindow demo;
+  EXPECT_TRUE(ImGui_ImplOpenGL3_Init());
+  ImGui_ImplOpenGL3_NewFrame();
+  demo.play([](ImDrawData* frame) {
+    glClearBufferfv(GL_COLOR, 0, kBackground);
+    ImGui_ImplOpenGL3_RenderDrawData(frame);
+  });
+  ImGui_ImplOpenGL3_Shutdown();
+
+  Image picture = context.readPixels();
+  for (uint32_t y = 0; y < kHeight / 2; ++y) {
+    std::swap_ranges(&picture.at(0, y), &picture.at(0, y + 1), &picture.at(0, kHeight - 1 - y));
+  }
+  return picture;
+}
+
+class ImGuiTest : public testing::TestWithParam<D3D_DRIVER_TYPE> {
+ protected:
+  void SetUp() override {
+    ASSERT_EQ(S_OK, D3D11CreateDevice(nullptr, GetParam(), nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
+                                      &device_, nullptr, &context_));
+  }
+
+  Image drawWithDirect3D() {
+    const auto target =
+        createSurface(device_.Get(), kWidth, kHeight, DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_BIND_RENDER_TARGET);
+    ComPtr<ID3D11RenderTargetView> view;
+    check(device_->CreateRenderTargetView(target.Get(), nullptr, &view), "CreateRenderTargetView");
+    context_->OMSetRenderTargets(1, view.GetAddressOf(), nullptr);
+
+    const DemoWindow demo;
+    EXPECT_TRUE(ImGui_ImplDX11_Init(device_.Get(), context_.Get()));
+    if (!ImGui_ImplDX11_CreateDeviceObjects())
+      throw std::runtime_error("The back end could not make its objects.");
+    demo.play([&](ImDrawData* frame) {
+      context_->ClearRenderTargetView(view.Get(), kBackground);
+      ImGui_ImplDX11_RenderDrawData(frame);
+    });
+    ImGui_ImplDX11_Shutdown();
+    return readBack(device_.Get(), target.Get());
+  }
+
+  ComPtr<ID3D11Device> device_;
+  ComPtr<ID3D11DeviceContext> context_;
+};
+
+TEST_P(ImGuiTest, DrawsTheDemoWindowAsOpenGlDoes) {
+  const Image picture = drawWithDirect3D();
+  const Image expected = drawWithOpenGl();
+  savePng(picture, "imgui-direct3d.png");
+  savePng(expected, "imgui-opengl.png");
+  EXPECT_GE(psnr(picture, expected), 50);
+
+  // Two empty pictures would agree too. The focused title bar has the dark style's (0.16, 0.29, 0.48).
+  EXPECT_EQ(picture.at(1000, 28), (Rgba{41, 74, 122}));
+  EXPECT_EQ(picture.at(10, 10), (Rgba{102, 153, 204}));
+}
+
+TEST_P(ImGuiTest, RestoresTheApplicationsStateAndReleasesEverything) {
+  const D3D11_VIEWPORT viewport{1, 2, 30, 40, 0, 1};
+  context_->RSSetViewports(1, &viewport);
+  context_->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_LINESTRIP);
+  drawWithDirect3D();
+
+  D3D11_VIEWPORT restored{};
+  UINT count = 1;
+  context_->RSGetViewports(&count, &restored);
+  EXPECT_EQ(restored.Width, viewport.Width);
+  D3D11_PRIMITIVE_TOPOLOGY topology{};
+  context_->IAGetPrimitiveTopology(&topology);
+  EXPECT_EQ(topology, D3D11_PRIMITIVE_TOPOLOGY_LINESTRIP);
+
+  context_->ClearState();
+  context_.Reset();
+  EXPECT_EQ(device_.Detach()->Release(), 0U);
+}
+
+INSTANTIATE_TEST_SUITE_P(Adapters, ImGuiTest,
+                         testing::Values(D3D_DRIVER_TYPE_WARP, D3D_DRIVER_TYPE_REFERENCE),
+                         [](const auto& adapter) {
+                           return adapter.param == D3D_DRIVER_TYPE_WARP ? "Cpu" : "Reference";
+                         });
+
+}  // namespace
