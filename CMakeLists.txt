@@ -10,7 +10,7 @@ option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Targets.cmake)
 
 foreach(folder include src/base src/format src/shader src/hlsl src/core src/pipeline src/reference src/cpu
-               src/api examples bench tests packaging)
+               src/api examples bench tests packaging scripts)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

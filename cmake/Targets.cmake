@@ -67,3 +67,12 @@ function(weft_adapter name)
   install(TARGETS weft_adapter_${name} LIBRARY DESTINATION lib/weft)
 endfunction()
 add_custom_target(weft_adapters)
+
+# weft_python_test(NAME [VARIABLE=value...]): the current folder's unittest program NAME.py, with that environment.
+function(weft_python_test name)
+  if(WEFT_BUILD_TESTS)
+    find_program(WEFT_PYTHON python3 REQUIRED)
+    add_test(NAME ${name} COMMAND ${WEFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${ARGN}")
+  endif()
+endfunction()

@@ -1,0 +1,8 @@
+# A project of its own that uses an installed Weft.
+cmake_minimum_required(VERSION 3.25)
+project(triangle LANGUAGES CXX)
+
+find_package(weft 0.1 REQUIRED)
+add_executable(triangle ../../examples/triangle/triangle.cpp)
+target_link_libraries(triangle PRIVATE weft::weft)
+install(TARGETS triangle)

@@ -1,0 +1,76 @@
+"""Installs the build in WEFT_BUILD_DIR, moves the prefix, and uses it as a stranger would."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ["WEFT_BUILD_DIR"])
+
+# The triangle example spreads 8x8 cells of its 2x2 texture over pixels 32 to 224 of 256.
+SIZE, MARGIN, CELL = 256, 32, 24
+TEXELS = [[(230, 60, 50), (250, 200, 60)], [(60, 170, 90), (50, 110, 220)]]
+BACKGROUND = (51, 51, 51)
+
+
+def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path | None = None) -> str:
+    result = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, check=False)
+    if result.returncode != 0:
+        raise AssertionError(f"{command} gave {result.returncode}:\n{result.stdout}{result.stderr}")
+    return result.stdout
+
+
+class InstallTest(unittest.TestCase):
+    folder: Path
+    prefix: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.folder = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        run("cmake", "--install", BUILD, "--prefix", cls.folder / "first")
+        cls.prefix = (cls.folder / "first").rename(cls.folder / "moved")
+
+    def assert_draws_with_empty_environment(self, program: Path) -> None:
+        picture = self.folder / "triangle.ppm"
+        for driver_type in ("hardware", "warp", "reference"):
+            with self.subTest(driver_type):
+                picture.unlink(missing_ok=True)
+                run(program, driver_type, env={}, cwd=self.folder)
+                self.assert_shows_triangle(picture.read_bytes()[-3 * SIZE * SIZE :])
+
+    def assert_shows_triangle(self, pixels: bytes) -> None:
+        for row in range(8):
+            for column in range(8):
+                x, y = (MARGIN + CELL * cell + CELL // 2 for cell in (column, row))
+                inside = abs(x - SIZE / 2) < (y - MARGIN) / 2
+                expected = TEXELS[row % 2][column % 2] if inside else BACKGROUND
+                start = 3 * (y * SIZE + x)
+                self.assertEqual(tuple(pixels[start : start + 3]), expected, f"pixel {x}, {y}")
+
+    def test_pkg_config(self) -> None:
+        search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
+        flags = run("pkg-config", "--cflags", "--libs", "weft", env={**os.environ, **search})
+        program = self.folder / "triangle"
+        source = ROOT / "examples/triangle/triangle.cpp"
+        run("g++", "-Wall", "-Wextra", "-Werror", source, *shlex.split(flags), "-o", program)
+        self.assert_draws_with_empty_environment(program)
+
+    def test_find_package(self) -> None:
+        source, build = ROOT / "packaging/consumer", self.folder / "build"
+        run("cmake", "-GNinja", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={self.prefix}")
+        run("cmake", "--build", build)
+        run("cmake", "--install", build, "--prefix", self.folder / "application")
+        self.assert_draws_with_empty_environment(self.folder / "application/bin/triangle")
+
+    def test_package_files_name_neither_the_checkout_nor_the_first_prefix(self) -> None:
+        files = [self.prefix / "lib/pkgconfig/weft.pc", *self.prefix.glob("lib/cmake/weft/*")]
+        for file in files:
+            for folder in (ROOT, BUILD, self.folder):
+                self.assertNotIn(f"{folder}/", file.read_text(), file)
+
+
+if __name__ == "__main__":
+    unittest.main()

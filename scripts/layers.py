@@ -1,0 +1,75 @@
+"""Checks that each #include obeys the table of which folder may use which."""
+
+import posixpath
+import re
+from pathlib import PurePosixPath
+
+# The folders of src/, and what each may include directly. Permission is transitive.
+# The API reaches the adapters only through core's factory.
+MAY_INCLUDE: dict[str, set[str]] = {
+    "base": set(),
+    "format": {"base"},
+    "shader": {"base"},
+    "hlsl": {"shader"},
+    "core": {"format", "shader"},
+    "pipeline": {"core"},
+    "reference": {"pipeline"},
+    "cpu": {"pipeline"},
+    "api": {"core", "hlsl"},
+}
+
+# A test beside a source may hold it against the reference adapter.
+TESTS_MAY_INCLUDE = {"reference"}
+
+# Outside headers that, within src/, belong to one place.
+CONFINED = [
+    ("LLVM", re.compile(r"llvm(-c)?/"), "src/cpu/jit/"),
+    (
+        "COM",
+        re.compile(r"(d3d|dxgi|wrl|windows|winerror|unknwn|guiddef)[^/]*$|(wrl|directx)/", re.I),
+        "src/api/",
+    ),
+]
+
+INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^">]+)[">]')
+
+
+def reachable(folders: set[str]) -> set[str]:
+    return folders.union(*(reachable(MAY_INCLUDE[folder]) for folder in folders))
+
+
+def source_folder(path: str) -> str | None:
+    parts = PurePosixPath(path).parts
+    return parts[1] if len(parts) > 2 and parts[0] == "src" else None
+
+
+def included_folder(path: str, header: str) -> str | None:
+    if header.startswith("."):
+        return source_folder(posixpath.normpath(posixpath.join(posixpath.dirname(path), header)))
+    folder = source_folder(f"src/{header}")
+    return folder if folder in MAY_INCLUDE else None
+
+
+def objection(path: str, header: str) -> str | None:
+    own, included = source_folder(path), included_folder(path, header)
+    if own is None:
+        return "only the public headers may be used outside src/" if included else None
+    for name, pattern, home in CONFINED:
+        if pattern.match(header) and not path.startswith(home):
+            return f"{name}'s headers stay in {home}"
+    is_test = PurePosixPath(path).stem.endswith("_test")
+    if included and included not in reachable({own} | (TESTS_MAY_INCLUDE if is_test else set())):
+        return f"src/{own} may not use src/{included}"
+    return None
+
+
+def check(path: str, text: str) -> list[str]:
+    """Returns a message for each fault in a file, whose path is relative to the checkout."""
+    folder = source_folder(path)
+    if folder and folder not in MAY_INCLUDE:
+        return [f"{path}: src/{folder} is missing from the table in scripts/layers.py."]
+    messages = []
+    for number, line in enumerate(text.splitlines(), start=1):
+        if (include := INCLUDE.match(line)) and (reason := objection(path, include[1])):
+            messages.append(f"{path}:{number}: includes {include[1]}, but {reason}.")
+    return messages
