@@ -78,10 +78,9 @@ const AttributeStream* Binder::bindStreams(const core::DrawState& state) {
     const auto& [range, stride] = state.vertexBuffers[source.slot];
     if (range.buffer == nullptr) continue;
     willRead_(*range.buffer);
-    const uint32_t end = range.offset + range.size;
     const uint32_t size = format::info(source.format).blockBytes;
-    streams[i] = {pipeline::HostResource::from(*range.buffer).data(), range.offset + source.offset, stride,
-                  range.size >= size ? end - size + 1 : 0, ~0U};
+    streams[i] = {pipeline::hostAddress(range), source.offset, stride,
+                  range.size >= size ? range.size - size + 1 : 0, ~0U};
   }
   return streams;
 }

@@ -1,0 +1,110 @@
+// Holds the CPU adapter against the reference, and against itself on other numbers of threads.
+//
+// WEFT_TEST_SCALE=N draws N times as many scenes.
+#include "rendering/random_scene.h"
+
+#include <cmath>
+#include <cstdlib>
+
+#include "rendering/formats.h"
+#include "support/fixture.h"
+
+namespace weft::test {
+namespace {
+
+/// Depth formats give their depth and their stencil.
+std::array<double, 4> valuesAt(const Outcome& outcome, UINT x, UINT y) {
+  const Image& image = outcome.image;
+  switch (outcome.format) {
+    case DXGI_FORMAT_D16_UNORM: return {image.at<uint16_t>(x, y) / 65535.0};
+    case DXGI_FORMAT_D32_FLOAT: return {image.at<float>(x, y)};
+    case DXGI_FORMAT_D24_UNORM_S8_UINT:
+      return {(image.at<uint32_t>(x, y) & 0xFFFFFF) / 16777215.0,
+              static_cast<double>(image.address(x, y, 4)[3])};
+    case DXGI_FORMAT_D32_FLOAT_S8X24_UINT:
+      return {image.at<float>(x, y), static_cast<double>(image.address(x, y, 8)[4])};
+    // Rounding errors are even in the encoded values.
+    case DXGI_FORMAT_R8G8B8A8_UNORM_SRGB:
+      return testFormat(DXGI_FORMAT_R8G8B8A8_UNORM).decode(image.address(x, y, 1));
+    // One step of a 2-bit alpha is too coarse to compare.
+    case DXGI_FORMAT_R10G10B10A2_UNORM: {
+      const auto [r, g, b, a] = testFormat(outcome.format).decode(image.address(x, y, 1));
+      return {r, g, b};
+    }
+    default: return testFormat(outcome.format).decode(image.address(x, y, 1));
+  }
+}
+
+testing::AssertionResult agree(const Outcome& actual, const Outcome& expected) {
+  size_t differing = 0;
+  testing::Message first;
+  for (UINT y = 0; y < expected.image.height; ++y) {
+    for (UINT x = 0; x < expected.image.width; ++x) {
+      const size_t bytes = expected.image.texelBytes;
+      if (std::memcmp(actual.image.address(x, y, bytes), expected.image.address(x, y, bytes), bytes) == 0)
+        continue;
+      const std::array<double, 4> got = valuesAt(actual, x, y);
+      const std::array<double, 4> wanted = valuesAt(expected, x, y);
+      bool same = true;
+      for (size_t c = 0; c < got.size(); ++c) {
+        same &= std::abs(got[c] - wanted[c]) <= expected.tolerance * std::max(1.0, std::abs(wanted[c]));
+      }
+      if (same || differing++ != 0) continue;
+      first << "(" << x << ", " << y << ") is " << testing::PrintToString(got) << ", not "
+            << testing::PrintToString(wanted);
+    }
+  }
+  if (differing == 0) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << differing << " of " << expected.image.width << "x"
+                                     << expected.image.height << " pixels of format " << expected.format
+                                     << " differ; " << first;
+}
+
+std::vector<Outcome> drawOn(Adapter adapter, Scene scene, uint32_t seed) {
+  Renderer renderer(adapter);
+  return scene(renderer, seed);
+}
+
+void expectAgreement(Scene scene, uint32_t seeds) {
+  if (const char* scale = std::getenv("WEFT_TEST_SCALE")) seeds *= std::stoul(scale);
+  for (uint32_t seed = 1; seed <= seeds; ++seed) {
+    const std::vector<Outcome> expected = drawOn(Adapter::Reference, scene, seed);
+    const std::vector<Outcome> actual = drawOn(Adapter::Cpu, scene, seed);
+    for (size_t i = 0; i < expected.size(); ++i) {
+      EXPECT_TRUE(agree(actual[i], expected[i])) << "seed " << seed << ", target " << i;
+    }
+  }
+}
+
+TEST(CpuAgainstReference, MixedScenes) { expectAgreement(drawMixedScene, 16); }
+TEST(CpuAgainstReference, CrowdedScenes) { expectAgreement(drawCrowdedScene, 2); }
+TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 6); }
+
+/// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
+class CpuThreads : public testing::Test {
+ protected:
+  ~CpuThreads() override { setenv("WEFT_THREADS", original_.c_str(), 1); }
+
+  static std::vector<Outcome> drawWith(const char* threads, Scene scene, uint32_t seed) {
+    setenv("WEFT_THREADS", threads, 1);
+    return drawOn(Adapter::Cpu, scene, seed);
+  }
+
+ private:
+  std::string original_ = std::getenv("WEFT_THREADS") != nullptr ? std::getenv("WEFT_THREADS") : "";
+};
+
+TEST_F(CpuThreads, AFrameIsTheSameBytesOnOneTwoAndSeven) {
+  for (const Scene scene : {drawMixedScene, drawCrowdedScene, drawSmoothScene}) {
+    const std::vector<Outcome> expected = drawWith("1", scene, 3);
+    for (const char* threads : {"2", "7"}) {
+      const std::vector<Outcome> actual = drawWith(threads, scene, 3);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        EXPECT_TRUE(actual[i].image.bytes == expected[i].image.bytes) << threads << " threads, target " << i;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace weft::test
