@@ -25,3 +25,9 @@ add_executable(weft-bench main.cpp)
 target_link_libraries(weft-bench PRIVATE weft_bench)
 
 weft_test(bench_test SOURCES bench_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)
+
+# The pictures, not the times: one frame of every scene on each side.
+if(WEFT_BUILD_TESTS)
+  add_test(NAME bench_pictures_test COMMAND weft-bench --warm-up 0 --rounds 1 --frames 1)
+  set_tests_properties(bench_pictures_test PROPERTIES TIMEOUT 900)
+endif()

@@ -22,3 +22,10 @@ target_link_libraries(triangle PRIVATE weft::weft)
 add_executable(filtering filtering/filtering.cpp)
 target_compile_definitions(filtering PRIVATE SHADER_FILE="${CMAKE_CURRENT_SOURCE_DIR}/filtering/filtering.hlsl")
 target_link_libraries(filtering PRIVATE weft_sample)
+
+weft_test(filtering_test SOURCES filtering/filtering_test.cpp LINK weft_sample)
+if(WEFT_BUILD_TESTS)
+  add_dependencies(filtering_test filtering)
+  target_compile_definitions(filtering_test PRIVATE DEMO="$<TARGET_FILE:filtering>"
+                             PUBLISHED_PICTURE="${PROJECT_SOURCE_DIR}/docs/images/filtering.png")
+endif()

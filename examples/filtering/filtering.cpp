@@ -39,7 +39,7 @@ constexpr UINT kViewHeight = 400;
 constexpr UINT kGap = 4;
 constexpr UINT kWidth = kColumns * (kViewWidth + kGap) - kGap;
 constexpr UINT kHeight = std::size(kViews) / kColumns * (kViewHeight + kGap) - kGap;
-constexpr float kReach = 200;  // From the jeep, whose length is 1, to the edge of the world.
+constexpr float kReach = 500;  // From the jeep, whose length is 1, to the edge of the world.
 
 // With an sRGB format, filtering and mip generation happen in linear light.
 constexpr DXGI_FORMAT kColorFormat = DXGI_FORMAT_R8G8B8A8_UNORM_SRGB;
@@ -48,17 +48,18 @@ glm::uvec2 cornerOfView(UINT index) {
   return {index % kColumns * (kViewWidth + kGap), index / kColumns * (kViewHeight + kGap)};
 }
 
-/// Four tiles, each with a diamond. It is small, so that the nearest tiles show single texels.
+/// Four paving stones, two of them with a diamond. It is small, so that the nearest stones show single
+/// texels.
 Image floorTiles() {
   constexpr int kTile = 16;
-  constexpr Rgba kLight{236, 228, 212}, kDark{38, 52, 72}, kAccent{206, 92, 54};
+  constexpr Rgba kStone{238, 228, 208}, kJoint{34, 44, 62}, kDiamond{200, 78, 44};
   Image image(2 * kTile, 2 * kTile);
   for (int y = 0; y < 2 * kTile; ++y) {
     for (int x = 0; x < 2 * kTile; ++x) {
-      const bool dark = (x < kTile) != (y < kTile);
-      const bool diamond =
-          std::abs(x % kTile * 2 + 1 - kTile) + std::abs(y % kTile * 2 + 1 - kTile) <= kTile / 2;
-      image.at(x, y) = dark ? kDark : diamond ? kAccent : kLight;
+      const glm::vec2 fromCentre = glm::abs(glm::vec2(x % kTile, y % kTile) - (kTile - 1) / 2.0F);
+      const bool joint = glm::max(fromCentre.x, fromCentre.y) > kTile / 2.0F - 2;
+      const bool diamond = (x < kTile) == (y < kTile) && fromCentre.x + fromCentre.y <= 5;
+      image.at(x, y) = joint ? kJoint : diamond ? kDiamond : kStone;
     }
   }
   return image;
@@ -66,10 +67,13 @@ Image floorTiles() {
 
 Mesh floorMesh() {
   constexpr float kRepeatsPerUnit = 3;
+  // The joints run away from the camera, where a filter's blur across the slant shows most.
+  const float cosine = glm::cos(glm::radians(62.0F)), sine = glm::sin(glm::radians(62.0F));
+  const glm::mat2 toTexture = glm::mat2(cosine, -sine, sine, cosine) * kRepeatsPerUnit;
   Mesh mesh{.indices = {0, 1, 2, 0, 2, 3}};
   for (const glm::vec2 corner : {glm::vec2(-1, -1), glm::vec2(-1, 1), glm::vec2(1, 1), glm::vec2(1, -1)}) {
     const glm::vec2 place = corner * kReach;
-    mesh.vertices.push_back({{place.x, 0, place.y}, {0, 1, 0}, place * kRepeatsPerUnit});
+    mesh.vertices.push_back({{place.x, 0, place.y}, {0, 1, 0}, toTexture * place});
   }
   return mesh;
 }
@@ -172,9 +176,9 @@ class Demo {
     context_->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
 
     // GLM stores a matrix by columns, as HLSL does by default, so it needs no transposing.
-    const glm::vec3 eye(0.95F, 0.42F, -1.05F), lookAt(-0.22F, 0.14F, -0.2F), up(0, 1, 0);
+    const glm::vec3 eye(1.75F, 0.42F, -1.85F), lookAt(-0.2F, 0.13F, -0.2F), up(0, 1, 0);
     const glm::mat4 viewProjection =
-        glm::perspectiveRH_ZO(glm::radians(42.0F), float{kViewWidth} / kViewHeight, 0.1F, 2 * kReach) *
+        glm::perspectiveRH_ZO(glm::radians(26.0F), float{kViewWidth} / kViewHeight, 0.1F, 2 * kReach) *
         glm::lookAtRH(eye, lookAt, up);
     const auto constants = createImmutableBuffer(device_.Get(), D3D11_BIND_CONSTANT_BUFFER, &viewProjection,
                                                  sizeof viewProjection);

@@ -10,7 +10,7 @@ SamplerState colorSampler : register(s0);  // The one thing that differs between
 static const float3 TO_SUN = float3(0.6, 0.74, -0.3);
 static const float3 SUNLIGHT = float3(2.3, 2.1, 1.8);
 static const float3 HORIZON = float3(0.86, 0.84, 0.8);
-static const float3 ZENITH = float3(0.07, 0.25, 0.62);
+static const float3 ZENITH = float3(0.05, 0.18, 0.5);
 
 struct Vertex {
   float3 position : POSITION;
@@ -49,5 +49,5 @@ float4 floorMain(Pixel pixel) : SV_Target {
 
 float4 skyMain(Pixel pixel) : SV_Target {
   float elevation = saturate(normalize(pixel.world).y);
-  return float4(lerp(ZENITH, HORIZON, exp(-11 * elevation)), 1);
+  return float4(lerp(ZENITH, HORIZON, exp(-36 * elevation)), 1);
 }

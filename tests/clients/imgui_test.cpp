@@ -31,15 +31,14 @@ class DemoWindow {
   }
   ~DemoWindow() { ImGui::DestroyContext(); }
 
-  /// The first frame shows the closed sections. The others open enough to scroll, and so need larger buffers.
+  /// Opens two sections, and runs on until the layout has settled and the scroll bar is there.
   void play(const std::function<void(ImDrawData*)>& draw) const {
-    for (int frame = 0; frame < 4; ++frame) {
+    for (int frame = 0; frame < 3; ++frame) {
       ImGui::NewFrame();
       ImGui::ShowDemoWindow();
       ImGuiWindow* window = ImGui::FindWindowByName(kTitle);
-      const ImGuiID section = window->GetID("Widgets");
-      window->StateStorage.SetBool(section, true);
-      window->StateStorage.SetBool(window->GetID("Basic"), true);
+      for (const char* section : {"Widgets", "Basic"})
+        window->StateStorage.SetBool(window->GetID(section), true);
       ImGui::Render();
       draw(ImGui::GetDrawData());
     }
@@ -97,13 +96,15 @@ class ImGuiTest : public testing::TestWithParam<D3D_DRIVER_TYPE> {
 TEST_P(ImGuiTest, DrawsTheDemoWindowAsOpenGlDoes) {
   const Image picture = drawWithDirect3D();
   const Image expected = drawWithOpenGl();
-  savePng(picture, "imgui-direct3d.png");
-  savePng(expected, "imgui-opengl.png");
-  EXPECT_GE(psnr(picture, expected), 50);
+  EXPECT_GE(psnr(picture, expected), 60);
 
   // Two empty pictures would agree too. The focused title bar has the dark style's (0.16, 0.29, 0.48).
   EXPECT_EQ(picture.at(1000, 28), (Rgba{41, 74, 122}));
   EXPECT_EQ(picture.at(10, 10), (Rgba{102, 153, 204}));
+  if (HasFailure()) {
+    savePng(picture, "imgui-direct3d.png");
+    savePng(expected, "imgui-opengl.png");
+  }
 }
 
 TEST_P(ImGuiTest, RestoresTheApplicationsStateAndReleasesEverything) {
