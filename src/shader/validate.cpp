@@ -74,6 +74,14 @@ void checkGlobalDeclarations(const Program& program) {
   for (const GroupSharedMemory& memory : program.sharedMemory) sharedBytes += memory.byteCount;
   checkLimit(sharedBytes, kMaxSharedBytes, "a group-shared byte count of");
   for (const auto& stream : program.geometry.streams) checkLimit(stream.index, kMaxStreams - 1, "stream");
+  for (const IoDeclaration& output : program.outputs) {
+    const auto& streams = program.geometry.streams;
+    if (program.stage == Stage::Geometry &&
+        std::ranges::count(streams, output.stream, &GeometryLayout::Stream::index) != 1) {
+      failInvalid("The geometry shader's o{} is in stream {}, which must be declared once.", output.reg,
+                  output.stream);
+    }
+  }
   checkLimit(program.tessellation.inputControlPoints, kMaxControlPoints, "an input control point count of");
   checkLimit(program.tessellation.outputControlPoints, kMaxControlPoints, "an output control point count of");
   if (program.stage == Stage::Hull ? !program.instructions.empty() : !program.hullPhases.empty()) {

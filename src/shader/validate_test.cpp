@@ -104,6 +104,15 @@ TEST(Validate, HoldsDeclarationsToTheLimits) {
   EXPECT_THAT(complaint("ret", [](Program& p) { p.majorVersion = 3; }), HasSubstr("model 3.0"));
 }
 
+TEST(Validate, GeometryOutputsNeedTheirStream) {
+  Program program = assemble("emit; ret");
+  program.stage = Stage::Geometry;
+  program.inputs.clear();
+  EXPECT_THAT(complaint(program), HasSubstr("stream 0, which must be declared once"));
+  program.geometry.streams.emplace_back();
+  EXPECT_EQ(complaint(program), "");
+}
+
 TEST(Validate, LimitsTheDepthOfBranchesAndCalls) {
   const auto nested = [](int depth) {
     std::string text;

@@ -1,7 +1,2 @@
-# The test support calls D3DCompile.
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/api/d3dcompiler)
-  return()
-endif()
-
 weft_test(bytecode_test SOURCES fxc_test.cpp LINK weft_test_support)
 target_compile_definitions(bytecode_test PRIVATE WEFT_FXC_SAMPLES="${PROJECT_BINARY_DIR}/fxc_samples")
