@@ -95,7 +95,7 @@ std::optional<ValueId> Builder::simplify(const Instr& instr, const std::array<Va
     case Opcode::MovC: return simplifySelect(operands[0], operands[1], operands[2]);
     case Opcode::Add: return absorbs(0) ? identity(0) : identity(kNegativeZeroBits);
     case Opcode::Mul: return identity(kOneBits);
-    case Opcode::Div: return identity(kOneBits, false);
+
     case Opcode::IAdd:
     case Opcode::Xor: return identity(0);
     case Opcode::IMul: return absorbs(0) ? kZero : identity(1);

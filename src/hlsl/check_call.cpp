@@ -340,7 +340,8 @@ const Expr* Checker::callFunction(const Function& function, Exprs arguments, con
 }
 
 const Expr* Checker::call(const Token& name, Exprs arguments) {
-  if (function_ && memberFunctions_.contains({function_->owner, name.text})) {
+  for (const Type* owner = function_ ? function_->owner : nullptr; owner; owner = owner->parent) {
+    if (!memberFunctions_.contains({owner, name.text})) continue;
     return methodCall(reference(*function_->parameters[0], name.location), name, std::move(arguments));
   }
   const Symbol* symbol = find(name.text);
@@ -413,6 +414,9 @@ const Expr* Checker::multiply(const Token& name, const Exprs& arguments) {
 }
 
 const Expr* Checker::methodCall(const Expr* object, const Token& name, Exprs arguments) {
+  while (object->type->parent && !memberFunctions_.contains({object->type, name.text})) {
+    object = node(Kind::Member, object->type->parent, object->location, {object});
+  }
   const Type* receiver = object->type;
   if (const auto found = memberFunctions_.find({receiver, name.text}); found != memberFunctions_.end()) {
     Exprs all{object};

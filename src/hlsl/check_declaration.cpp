@@ -51,6 +51,7 @@ const Checker::Symbol* Checker::find(std::string_view name) const {
     const auto found = scope.find(key);
     return found == scope.end() ? nullptr : &found->second;
   };
+  if (name.starts_with("::")) return in(scopes_[0], name.substr(2));
   for (size_t i = scopes_.size() - 1; i > 0; --i) {
     if (const Symbol* symbol = in(scopes_[i], name)) return symbol;
   }

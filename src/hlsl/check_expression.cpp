@@ -71,7 +71,9 @@ const Expr* rootOf(const Expr* target) {
 }  // namespace
 
 Conversion classifyConversion(const Type* from, const Type* to) {
-  if (sameType(from, to)) return Conversion::SameShape;
+  for (const Type* type = from; type; type = type->parent) {
+    if (sameType(type, to)) return Conversion::SameShape;
+  }
   if (!from->isNumeric() || !to->isNumeric()) {
     // Arrays convert to and from vectors and other arrays; structs only to structs of the same make-up.
     const bool structs = innermost(from)->isStruct() || innermost(to)->isStruct();

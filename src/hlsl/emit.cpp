@@ -137,8 +137,7 @@ class Emitter {
     } else {
       auto& arrays = program_.indexableTemps;
       const auto [number, added] = arrays_.try_emplace(instr.id, arrays.size());
-      if (added) arrays.push_back({number->second, graph_.arrays[instr.id], 1});
-      arrays[number->second].components = std::max(arrays[number->second].components, component + 1);
+      if (added) arrays.push_back({number->second, graph_.arrays[instr.id]});
       cell.type = RegisterType::IndexableTemp;
       cell.reg = number->second;
     }

@@ -244,6 +244,43 @@ Real firstBitHigh(const Call& c) {
   return select(fromTop.apply(Opcode::IEq, none), none, fromTop.apply(Opcode::Xor, fromTop.bits(kTopBit)));
 }
 
+// Before model 5.0 there are no instructions for 16-bit floats, so their fields are moved by hand.
+constexpr uint32_t kHalfSign = 0x8000;
+constexpr uint32_t kHalfInfinity = 0x7C00;
+constexpr uint32_t kHalfSmallestNormal = 0x400;
+constexpr uint32_t kHalfSignShift = 16;
+constexpr uint32_t kHalfFractionShift = kFractionBits - 10;
+constexpr uint32_t kHalfRebias = (127 - 15) << kFractionBits;
+constexpr float kHalfDenormalStep = 0x1p-24F;
+
+Real fromHalf(const Call& c) {
+  const Real x = c[0];
+  if (c.model >= Target::k50 && !c.builder.allConstant(x.values)) return x.apply(Opcode::F16toF32);
+  const Real magnitude = x & x.bits(kHalfSign - 1);
+  const Real moved = magnitude.apply(Opcode::IShl, x.bits(kHalfFractionShift));
+  const Real finite = select(magnitude.apply(Opcode::ULt, x.bits(kHalfSmallestNormal)),
+                             magnitude.apply(Opcode::UtoF) * kHalfDenormalStep,
+                             moved.apply(Opcode::IAdd, x.bits(kHalfRebias)));
+  return select(magnitude.apply(Opcode::ULt, x.bits(kHalfInfinity)), finite,
+                moved.apply(Opcode::Or, x.bits(kExponentMask)))
+      .apply(Opcode::Or, (x & x.bits(kHalfSign)).apply(Opcode::IShl, x.bits(kHalfSignShift)));
+}
+
+/// Rounds toward zero, so a finite value never becomes infinite (§3.2.2).
+Real toHalf(const Call& c) {
+  const Real x = c[0];
+  if (c.model >= Target::k50 && !c.builder.allConstant(x.values)) return x.apply(Opcode::F32toF16);
+  const Real magnitude = x & x.bits(~0U >> 1);
+  const Real normal = magnitude.apply(Opcode::IAdd, x.bits(0 - kHalfRebias))
+                          .apply(Opcode::UShr, x.bits(kHalfFractionShift))
+                          .apply(Opcode::UMin, x.bits(kHalfInfinity - 1));
+  const Real finite = select(magnitude < kHalfSmallestNormal * kHalfDenormalStep,
+                             (magnitude * (1 / kHalfDenormalStep)).apply(Opcode::FtoU), normal);
+  const Real special = select(x.apply(Opcode::Ne, x), x.bits(kHalfSign - 1), x.bits(kHalfInfinity));
+  return select(magnitude.apply(Opcode::ULt, x.bits(kExponentMask)), finite, special)
+      .apply(Opcode::Or, x.apply(Opcode::UShr, x.bits(kHalfSignShift)) & x.bits(kHalfSign));
+}
+
 Real msad4(const Call& c) {
   constexpr uint32_t kByteBits = 8;
   const auto byte = [&](const Real& word, uint32_t index) {
@@ -290,8 +327,7 @@ constexpr Direct kDirect[] = {
     {"countbits", Opcode::CountBits},
     {"reversebits", Opcode::BfRev},
     {"firstbitlow", Opcode::FirstBitLo},
-    {"f16tof32", Opcode::F16toF32},
-    {"f32tof16", Opcode::F32toF16},
+
     {"ddx_fine", Opcode::DerivRtxFine},
     {"ddy_fine", Opcode::DerivRtyFine},
     {"ddx_coarse", Opcode::DerivRtxCoarse},
@@ -341,6 +377,8 @@ constexpr Formula kFormulas[] = {
        return c[0].with({c.builder.real(1), (c[0] * c[1]).values[1], c.arguments[0][2], c.arguments[1][3]});
      }},
     {"exp", [](const Call& c) { return exp(c[0]); }},
+    {"f16tof32", fromHalf},
+    {"f32tof16", toHalf},
     {"faceforward", [](const Call& c) { return select(dot(c[1], c[2]) < 0, c[0], -c[0]); }},
     {"firstbithigh", firstBitHigh},
     {"fmod", [](const Call& c) { return c.apply(Operator::Remainder, c[0], c[1]); }},

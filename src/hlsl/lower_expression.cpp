@@ -1,5 +1,6 @@
 // Lowers operators and conversions.
 #include <bit>
+#include <cmath>
 
 #include "hlsl/arithmetic.h"
 #include "hlsl/lowerer.h"
@@ -39,10 +40,23 @@ Values divideSigned(Builder& builder, const Values& a, const Values& b, bool rem
   return builder.select(negative, negate(builder, result, Base::Int), result);
 }
 
+/// A multiplication is much the faster, and by the reciprocal of a power of two it gives the same result.
+Values divideReal(Builder& builder, const Values& a, const Values& b) {
+  Values reciprocals;
+  for (const ValueId value : b) {
+    const auto divisor = std::bit_cast<float>(builder.bitsOf(value).value_or(0));
+    int exponent = 0;
+    if (std::fabs(std::frexp(divisor, &exponent)) != 0.5F || !std::isnormal(1 / divisor))
+      return builder.lanewise(Opcode::Div, {a, b});
+    reciprocals.push_back(builder.real(1 / divisor));
+  }
+  return builder.lanewise(Opcode::Mul, {a, reciprocals});
+}
+
 Values divide(Builder& builder, const Values& a, const Values& b, Base base, bool remainder) {
   if (base == Base::Int) return divideSigned(builder, a, b, remainder);
   if (!isReal(base)) return divideUnsigned(builder, a, b, remainder);
-  Values quotient = builder.lanewise(Opcode::Div, {a, b});
+  Values quotient = divideReal(builder, a, b);
   if (!remainder) return quotient;
   const Values whole = builder.negate(builder.lanewise(Opcode::RoundZ, {quotient}));
   return builder.lanewise(Opcode::Add, {builder.lanewise(Opcode::Mul, {whole, b}), a});
@@ -142,14 +156,37 @@ void Lowerer::assign(const Expr& target, const Values& values, const Type* from)
   store(place, convert(values, from, target.type));
 }
 
+/// A matrix is worked a row or a column at a time, whichever way its operands lie in registers.
+Values Lowerer::binary(Operator op, const Values& a, const Values& b, const Type* type) {
+  if (!type->isMatrix()) return applyOperator(builder_, op, a, b, type->base);
+  const auto line = [&](const Values& matrix, bool column, uint32_t index) {
+    Values values;
+    for (uint32_t i = 0; i < type->size; ++i) {
+      if ((column ? i % type->columns : i / type->columns) == index) values.push_back(matrix[i]);
+    }
+    return values;
+  };
+  const auto liesInColumns = [&](const Values& matrix) {
+    return builder_.together(line(matrix, true, 0)) && !builder_.together(line(matrix, false, 0));
+  };
+  const bool byColumn = liesInColumns(a) || liesInColumns(b);
+  Values result(type->size);
+  for (uint32_t index = 0; index < (byColumn ? type->columns : type->rows); ++index) {
+    const Values values =
+        applyOperator(builder_, op, line(a, byColumn, index), line(b, byColumn, index), type->base);
+    for (uint32_t i = 0; i < values.size(); ++i) {
+      result[byColumn ? i * type->columns + index : index * type->columns + i] = values[i];
+    }
+  }
+  return result;
+}
+
 Values Lowerer::update(const Expr& expr) {
   const Type* type = expr.operands[1]->type;
   const Values operand = evaluate(*expr.operands[1]);
   const Place place = placeOf(*expr.operands[0]);
   Values before = load(place, expr.type);
-  Values after =
-      convert(applyOperator(builder_, expr.op, convert(before, expr.type, type), operand, type->base), type,
-              expr.type);
+  Values after = convert(binary(expr.op, convert(before, expr.type, type), operand, type), type, expr.type);
   store(place, after);
   return expr.kind == Kind::PostUpdate ? before : after;
 }
@@ -179,7 +216,7 @@ Values Lowerer::compute(const Expr& expr) {
     case Kind::Convert: return convert(operands[0], type, expr.type);
     case Kind::Negate: return negate(builder_, operands[0], type->base);
     case Kind::Complement: return builder_.lanewise(Opcode::Not, {operands[0]});
-    case Kind::Binary: return applyOperator(builder_, expr.op, operands[0], operands[1], type->base);
+    case Kind::Binary: return binary(expr.op, operands[0], operands[1], type);
     case Kind::Conditional: return builder_.select(operands[0], operands[1], operands[2]);
     default: return operands.back();
   }

@@ -149,12 +149,16 @@ void Lowerer::iterate(const Stmt& stmt, Flow::Region exit) {
 bool Lowerer::unroll(const Stmt& stmt, bool insist) {
   const size_t start = graph_.instrs.size();
   const Flow::Region region = flow_.open();
+  const uint32_t derivativesBefore = derivatives_;
   uint32_t undecided = 0;
   for (uint32_t done = 0; stmt.unrollLimit == 0 || done < stmt.unrollLimit; ++done) {
     if ((stmt.testsFirst || done > 0) && !testLoop(stmt, region)) ++undecided;
     if (!flow_.reachable()) break;
-    const bool cheap = !flow_.hasJumped(region) && done < kCheapIterations &&
-                       graph_.instrs.size() - start <= kCheapInstructions;
+    // Pixels of a quad that leave at different times would spoil each other's derivatives in a real loop.
+    const bool jumps = flow_.hasJumped(region);
+    const bool needsQuad = jumps && undecided == 0 && derivatives_ > derivativesBefore;
+    const bool cheap = done < kCheapIterations &&
+                       (needsQuad || (!jumps && graph_.instrs.size() - start <= kCheapInstructions));
     const bool endless =
         done >= kMaxUnrolledIterations || (stmt.unrollLimit == 0 && undecided > kCheapIterations);
     if (insist ? endless : !cheap) return false;

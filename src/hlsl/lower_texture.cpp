@@ -78,6 +78,7 @@ Values Lowerer::sample(const Expr& expr, ValueId texture, const std::vector<Valu
   Instr instr = fetch(how.opcode, {arguments[1], {texture}, arguments[0]});
   for (size_t i = 0; i < how.extras; ++i) instr.sources.push_back({arguments[2 + i]});
   if (arguments.size() > 2 + how.extras) requireOffset(instr, arguments.back());
+  if (shader::info(how.opcode).has(shader::kPixelOnly)) ++derivatives_;
   Values texel = builder_.read(std::move(instr));
   if (expr.name.ends_with("Unclamped")) return {texel[1]};
   texel.resize(expr.type->size);

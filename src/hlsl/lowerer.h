@@ -103,6 +103,7 @@ class Lowerer {
   Values convertComponents(Values values, const std::vector<const Type*>& from, const Type* to);
   Values construct(const Expr& expr);
   Values update(const Expr& expr);
+  Values binary(Operator op, const Values& a, const Values& b, const Type* type);
   void assign(const Expr& target, const Values& values, const Type* from);
   Values intrinsic(const Expr& expr);
 
@@ -127,6 +128,7 @@ class Lowerer {
   std::map<const Variable*, uint32_t> arrays_;
   std::map<const Variable*, Values> constants_;
   uint32_t depth_ = 0;
+  uint32_t derivatives_ = 0;  ///< How many samples have chosen their own level of detail.
   uint64_t flowWork_ = 0;
 };
 

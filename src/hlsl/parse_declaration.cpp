@@ -93,9 +93,10 @@ Parser::Attributes Parser::parseAttributes() {
 }
 
 RegisterBinding Parser::parseRegister() {
+  constexpr std::string_view kSpace = "space";
   RegisterBinding binding;
   expect("(");
-  if (peek(1).is(",") && (peek().text.substr(1, 2) == "s" || peek().text.substr(1, 2) == "s_")) {
+  if (peek(1).is(",") && !peek(2).text.starts_with(kSpace)) {
     binding.profile = take().text;
     take();
   }
@@ -107,7 +108,6 @@ RegisterBinding Parser::parseRegister() {
     expect("]");
   }
   if (accept(",")) {
-    constexpr std::string_view kSpace = "space";
     if (!peek().text.starts_with(kSpace)) unexpected("a register space such as space1");
     binding.space = registerNumber(take(), kSpace.size());
   }
@@ -133,7 +133,6 @@ uint32_t Parser::parsePackOffset() {
 void Parser::parseAnnotations(Variable& variable) {
   while (accept(":")) {
     if (accept("register")) {
-      if (peek(1).kind == TokenKind::End) unexpected();
       variable.registers.push_back(parseRegister());
     } else if (accept("packoffset")) {
       variable.packOffset = parsePackOffset();

@@ -57,6 +57,10 @@ const ModifierName* findModifier(std::string_view name) {
   return nullptr;
 }
 
+bool isKeyword(const Token& token) {
+  return std::find(std::begin(kKeywords), std::end(kKeywords), token.text) != std::end(kKeywords);
+}
+
 bool isShapeTemplate(const Token& token) {
   return token.is("vector") || token.is("matrix") || token.is("Matrix");
 }
@@ -68,8 +72,12 @@ Parser::Parser(const std::vector<Token>& tokens, Module& module, StringPool& poo
   // A qualified name is one token to the rest of the parser.
   for (size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens_.emplace_back(tokens[i]);
-    if (token.kind != TokenKind::Identifier || !tokens[i + 1].is("::")) continue;
+    const bool global = token.is("::") && tokens[i + 1].kind == TokenKind::Identifier;
+    if (!global && (token.kind != TokenKind::Identifier || !tokens[i + 1].is("::") || isKeyword(token)))
+      continue;
     std::string name(token.text);
+    if (global) name += tokens[++i].text;
+    token.kind = TokenKind::Identifier;
     for (; tokens[i + 1].is("::") && tokens[i + 2].kind == TokenKind::Identifier; i += 2) {
       name.append("::").append(tokens[i + 2].text);
     }
@@ -97,9 +105,8 @@ const Token& Parser::expect(std::string_view text) {
 
 const Token& Parser::expectName() {
   const ModifierName* modifier = findModifier(peek().text);
-  const bool keyword =
-      std::find(std::begin(kKeywords), std::end(kKeywords), peek().text) != std::end(kKeywords);
-  if (peek().kind != TokenKind::Identifier || keyword || (modifier && modifier->reserved))
+
+  if (peek().kind != TokenKind::Identifier || isKeyword(peek()) || (modifier && modifier->reserved))
     unexpected("a name");
   return take();
 }
@@ -245,6 +252,7 @@ const Type* Parser::parseStruct() {
     const Type* parent = checker_.findType(peek().text);
     if (!parent || !parent->isStruct()) unexpected("the name of a struct");
     take();
+    structure.parent = parent;
     for (const Field& field : parent->fields) checker_.addField(structure, field);
   }
   if (name) checker_.declareType(name->text, &structure, name->location);

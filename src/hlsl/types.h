@@ -94,8 +94,9 @@ struct Type {
   const Type* element = nullptr;  ///< Of an array, or an object's template argument.
   Modifiers elementModifiers;     ///< unorm or snorm.
   const ObjectInfo* object = nullptr;
-  std::string_view name;  ///< Of a struct.
-  std::vector<Field> fields;
+  std::string_view name;      ///< Of a struct.
+  std::vector<Field> fields;  ///< Those of `parent` come first.
+  const Type* parent = nullptr;
 
   bool isNumeric() const { return kind >= Kind::Scalar && kind <= Kind::Matrix; }
   bool isMatrix() const { return kind == Kind::Matrix; }
