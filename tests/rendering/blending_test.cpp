@@ -105,6 +105,24 @@ TEST_P(Blending, AlphaHasItsOwnEquation) {
   EXPECT_TRUE(near(blended(DXGI_FORMAT_R8G8B8A8_UNORM), {0.36F, 0.32F, 0.64F, 0.2F}, kStep));
 }
 
+// §17.6
+TEST_P(Blending, TheSecondOutputCanBeAFactor) {
+  usePixelShader(
+      "void main(out float4 a : SV_Target0, out float4 b : SV_Target1) { a = 1; b = float4(0, 0.25, 0.5, "
+      "0.75); }");
+  D3D11_BLEND_DESC desc = {};
+  desc.RenderTarget[0] = {TRUE,
+                          D3D11_BLEND_SRC1_COLOR,
+                          D3D11_BLEND_INV_SRC1_ALPHA,
+                          D3D11_BLEND_OP_ADD,
+                          D3D11_BLEND_SRC1_ALPHA,
+                          D3D11_BLEND_ZERO,
+                          D3D11_BLEND_OP_ADD,
+                          D3D11_COLOR_WRITE_ENABLE_ALL};
+  useState(desc);
+  EXPECT_TRUE(near(blended(DXGI_FORMAT_R8G8B8A8_UNORM), {0.15F, 0.3F, 0.6F, 0.75F}, kStep));
+}
+
 TEST_P(Blending, TransparentAndOpaqueSourcesAreExact) {
   useState(blending(D3D11_BLEND_SRC_ALPHA, D3D11_BLEND_INV_SRC_ALPHA));
   for (const DXGI_FORMAT format : {DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB}) {

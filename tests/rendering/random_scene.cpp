@@ -29,8 +29,12 @@ constexpr D3D11_PRIMITIVE_TOPOLOGY kTopologies[] = {
     D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP_ADJ};
 
 /// Blending may round each layer differently by one step of an 8-bit format, and a few such errors add up.
-constexpr double kBlendedTolerance = 6 / 255.0;
+constexpr double kBlendedTolerance = 3 / 255.0;
 constexpr double kFlatDepthTolerance = 1.1 / 65535;
+/// Filtering has eight bits of weight; interpolation alone is far closer.
+constexpr double kFilteredTolerance = 1.5 / 255;
+constexpr double kInterpolatedTolerance = 1e-3;
+constexpr double kSlantedDepthTolerance = 2.1 / 65535;
 
 /// Instances are moved by a multiple of w, which keeps z/w exact.
 constexpr const char* kFlatVertexShader = R"(
@@ -45,10 +49,12 @@ constexpr const char* kFlatVertexShader = R"(
 std::string flatPixelShader(bool counting, const std::string& outputs, const std::string& body) {
   return std::string(R"(
     Texture2D other;
+    float4 tint;
     void main(float4 p : SV_Position, nointerpolation float4 c : COLOR, uint primitive : SV_PrimitiveID,
               bool front : SV_IsFrontFace, out float4 color : SV_Target0, out float mark : SV_Target1)") +
-         outputs + ") { color = front ? c : c.yzwx; mark = " + (counting ? "1;" : "primitive + c.x;") + body +
-         "}";
+         outputs +
+         ") { color = max(front ? c : c.yzwx, tint / 2); mark = " + (counting ? "1;" : "primitive + c.x;") +
+         body + "}";
 }
 
 struct Surface {
@@ -83,6 +89,12 @@ class FlatScene {
     const bool marked = !random_.oneIn(3);
     for (Surface& surface : surfaces_) surface = makeSurface(format, depthFormat, marked);
     for (Material& material : materials_) material = makeMaterial(format);
+    // The commonest state of all, under which an adapter may reorder the most work.
+    materials_[0].rasterizer = noCulling();
+    materials_[0].depthStencil = {TRUE, D3D11_DEPTH_WRITE_MASK_ALL, D3D11_COMPARISON_LESS_EQUAL};
+    materials_[0].blend.RenderTarget[0] = CD3D11_BLEND_DESC(D3D11_DEFAULT).RenderTarget[0];
+    tint_ = renderer_.makeBuffer(D3D11_BIND_CONSTANT_BUFFER, Float4());
+    context_->PSSetConstantBuffers(0, 1, tint_.GetAddressOf());
     bind();
   }
 
@@ -90,7 +102,8 @@ class FlatScene {
 
   void drawAnything() {
     useRandomState();
-    if (random_.oneIn(2)) return drawFlatTriangles(1 + random_.below(60), random_.pick({0.02F, 0.2F, 2.0F}));
+    if (random_.oneIn(2))
+      return drawFlatTriangles(1 + random_.below(60), random_.pick({0.02F, 0.2F, 0.2F, 2.0F}));
     const float scale = random_.pick({0.01F, 0.1F, 1.0F});
     std::vector<Vertex> vertices(1 + random_.below(40));
     for (size_t i = 0; i < vertices.size(); ++i)
@@ -117,7 +130,7 @@ class FlatScene {
   /// A long run of vertices, each near the one before.
   void drawWalk(uint32_t count) {
     std::vector<Vertex> vertices(count);
-    Float4 position = {0, 0, 0.5F, 1};
+    Float4 position = {random_.between(-1, 1), random_.between(-1, 1), 0.5F, 1};
     for (Vertex& vertex : vertices) {
       for (size_t axis = 0; axis < 2; ++axis)
         position[axis] = std::clamp(position[axis] + random_.between(-0.03F, 0.03F), -1.1F, 1.1F);
@@ -127,7 +140,9 @@ class FlatScene {
   }
 
   void useRandomState() {
-    const Material& material = materials_[random_.below(materials_.size())];
+    if (random_.oneIn(2)) material_ = random_.below(materials_.size());
+    const Material& material = materials_[material_];
+    context_->UpdateSubresource(tint_.Get(), 0, nullptr, random_.color().data(), 0, 0);
     renderer_.useState(material.rasterizer);
     renderer_.useState(material.depthStencil, random_.below(4));
     renderer_.useState(material.blend, random_.color());
@@ -152,8 +167,8 @@ class FlatScene {
     }
   }
 
-  std::vector<Outcome> finish() {
-    std::vector<Outcome> outcomes;
+  /// Reads the surfaces back before later draws hide what they hold, and opens their depth buffers again.
+  void record(std::vector<Outcome>& outcomes) {
     for (const Surface& surface : surfaces_) {
       outcomes.push_back({surface.format, renderer_.read(surface.color.texture.Get()), kBlendedTolerance});
       if (surface.marks.texture)
@@ -162,8 +177,8 @@ class FlatScene {
         outcomes.push_back(
             {surface.depthFormat, renderer_.read(surface.depth.texture.Get()), kFlatDepthTolerance});
       }
+      clearDepthStencil(surface, D3D11_CLEAR_DEPTH);
     }
-    return outcomes;
   }
 
  private:
@@ -304,6 +319,8 @@ class FlatScene {
   std::array<Surface, 2> surfaces_;
   uint32_t current_ = 0;
   std::array<Material, 4> materials_;
+  uint32_t material_ = 0;
+  ComPtr<ID3D11Buffer> tint_;
 };
 
 /// Binds a full chain of a texture that changes slowly and wraps smoothly.
@@ -345,27 +362,56 @@ std::vector<Vertex> smoothTriangles(Random& random, uint32_t count) {
   return vertices;
 }
 
+/// Colours that run along points, lines and triangles, some of which reach behind the eye or leave the guard
+/// band.
+void drawClippedGradients(Renderer& renderer, Random& random, std::vector<Outcome>& outcomes) {
+  renderer.useStandardPipeline();
+  renderer.context->OMSetRenderTargets(1, renderer.target.view.GetAddressOf(), nullptr);
+  renderer.useAddition();
+  for (const D3D11_FILL_MODE fill : {D3D11_FILL_SOLID, D3D11_FILL_WIREFRAME}) {
+    D3D11_RASTERIZER_DESC rasterizer = noCulling();
+    rasterizer.FillMode = fill;
+    renderer.useState(rasterizer);
+    std::vector<Vertex> vertices(24);
+    for (Vertex& vertex : vertices) {
+      const float w = random.between(-1, 4);
+      const float reach = random.pick({3.0F, 3.0F, 1000.0F});
+      vertex = {{random.between(-reach, reach), random.between(-3, 3), w - 0.25F, w}, random.color()};
+    }
+    renderer.clear();
+    renderer.draw(vertices);
+    renderer.draw(vertices, D3D11_PRIMITIVE_TOPOLOGY_LINESTRIP);
+    renderer.draw(vertices, D3D11_PRIMITIVE_TOPOLOGY_POINTLIST);
+    outcomes.push_back({DXGI_FORMAT_R32G32B32A32_FLOAT, renderer.read(), kInterpolatedTolerance});
+  }
+}
+
 }  // namespace
 
 std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed) {
   FlatScene scene(renderer, seed);
-  for (int step = 0; step < 40; ++step) {
-    if (scene.random().oneIn(5)) scene.interrupt();
+  std::vector<Outcome> outcomes;
+  for (int step = 1; step <= 48; ++step) {
+    if (scene.random().oneIn(4)) scene.interrupt();
     scene.drawAnything();
+    if (step % 8 == 0) scene.record(outcomes);
   }
-  return scene.finish();
+  return outcomes;
 }
 
 std::vector<Outcome> drawCrowdedScene(Renderer& renderer, uint32_t seed) {
   FlatScene scene(renderer, seed);
+  scene.useRandomState();
+  std::vector<Outcome> outcomes;
   const bool manyDraws = seed % 2 == 0;
   for (int step = 0; step < (manyDraws ? 6000 : 2); ++step) {
-    scene.useRandomState();
     scene.drawFlatTriangles(manyDraws ? 2 : 70000, 0.02F);
     scene.useRandomState();
     scene.drawWalk(manyDraws ? 6 : 40000);
+    scene.useRandomState();
   }
-  return scene.finish();
+  scene.record(outcomes);
+  return outcomes;
 }
 
 std::vector<Outcome> drawSmoothScene(Renderer& renderer, uint32_t seed) {
@@ -383,9 +429,9 @@ std::vector<Outcome> drawSmoothScene(Renderer& renderer, uint32_t seed) {
       std::string("Texture2D t; SamplerState s; float4 main(float4 p : SV_Position, ") +
       random.pick({"", "noperspective"}) +
       " float4 c : COLOR) : SV_Target { return float4(c.zw * 10, t.Sample(s, c.xy).xy); }");
-  const std::vector<Vertex> triangles = smoothTriangles(random, 120);
+  const std::vector<Vertex> triangles = smoothTriangles(random, 60);
   renderer.draw(triangles);
-  std::vector<Outcome> outcomes = {{DXGI_FORMAT_R32G32B32A32_FLOAT, renderer.read(), 3 / 255.0}};
+  std::vector<Outcome> outcomes = {{DXGI_FORMAT_R32G32B32A32_FLOAT, renderer.read(), kFilteredTolerance}};
 
   // Where surfaces cross, adapters may pick either colour, but the depth that remains is nearly the same.
   const DXGI_FORMAT depthFormat = random.pick(kDepthFormats);
@@ -401,7 +447,9 @@ std::vector<Outcome> drawSmoothScene(Renderer& renderer, uint32_t seed) {
   rasterizer.DepthClipEnable = random.oneIn(2);
   renderer.useState(rasterizer);
   renderer.draw(triangles);
-  outcomes.push_back({depthFormat, renderer.read(renderer.depthTarget.texture.Get()), 2.1 / 65535});
+  outcomes.push_back(
+      {depthFormat, renderer.read(renderer.depthTarget.texture.Get()), kSlantedDepthTolerance});
+  drawClippedGradients(renderer, random, outcomes);
   return outcomes;
 }
 

@@ -76,9 +76,9 @@ void expectAgreement(Scene scene, uint32_t seeds) {
   }
 }
 
-TEST(CpuAgainstReference, MixedScenes) { expectAgreement(drawMixedScene, 16); }
+TEST(CpuAgainstReference, MixedScenes) { expectAgreement(drawMixedScene, 14); }
 TEST(CpuAgainstReference, CrowdedScenes) { expectAgreement(drawCrowdedScene, 2); }
-TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 6); }
+TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 5); }
 
 /// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
 class CpuThreads : public testing::Test {

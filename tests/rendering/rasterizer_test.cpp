@@ -234,6 +234,28 @@ TEST_P(Rasterizer, ANanPositionDropsOnlyItsPrimitive) {
   }
 }
 
+// §15.4.1 to §15.4.3
+TEST_P(Rasterizer, ClipDistancesCutPrimitivesAndCullDistancesDropThemWhole) {
+  useVertexShader(R"(
+    void main(float4 p : POSITION, float4 c : COLOR, out float4 position : SV_Position, out float4 color : COLOR,
+              out float2 clipping : SV_ClipDistance, out float culling : SV_CullDistance) {
+      position = p;
+      color = 1;
+      clipping = p.xy + c.xy;
+      culling = c.z;
+    })",
+                  {{"POSITION", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, 0},
+                   {"COLOR", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, 16}});
+  const auto with = [&](const Float4& first, const Float4& others) {
+    return drawn({at(0, 0, first), at(20, 0, others), at(0, 20, others)});
+  };
+  EXPECT_EQ(with({0.5, 0}, {0.5, 0}), "..111111 ..111111 ........ ........");
+  EXPECT_EQ(with({99, 99, 1}, {99, 99, -1}), kFull);
+  EXPECT_EQ(with({99, 99, NAN}, {99, 99, -1}), kEmpty);
+  EXPECT_EQ(with({NAN, 99}, {99, 99}), kEmpty);
+  EXPECT_EQ(drawn({at(0.5, 0.5, {}), at(7.5, 0.5, {})}, kLines).substr(0, 8), "....111.");
+}
+
 // §15.6, §15.7
 TEST_P(Rasterizer, TheViewportMapsAndScissors) {
   useViewport({2, 1, 4, 2, 0, 1});

@@ -488,6 +488,66 @@ TEST_P(Sampling, TexturesAndSamplersPairFreelyUpToTheLastSlots) {
       (Float4{0, 1, 1, 0.75F}));
 }
 
+TEST_P(Sampling, AnArrayIndexRoundsToEvenAndClampsToTheView) {
+  declaration = "Texture2DArray t;";
+  const CD3D11_SHADER_RESOURCE_VIEW_DESC view(D3D11_SRV_DIMENSION_TEXTURE2DARRAY, DXGI_FORMAT_R32_FLOAT, 0, 1,
+                                              1, 4);
+  useTexture(makeTexture(CD3D11_TEXTURE2D_DESC(DXGI_FORMAT_R32_FLOAT, 1, 1, 6, 1),
+                         {9.0F, 0.0F, 1.0F, 2.0F, 3.0F, 9.0F})
+                 .Get(),
+             0, &view);
+  for (const auto& [index, slice] :
+       {std::pair{-3.0F, 0}, {0.5F, 0}, {0.6F, 1}, {1.5F, 2}, {2.5F, 2}, {4.0F, 3}}) {
+    EXPECT_EQ(evaluate("t.Sample(s, float3(uv, z))", {0, 0, index})[0], slice) << index;
+  }
+}
+
+// §7.18.7, §7.18.12
+TEST_P(Sampling, ACubesFaceFollowsTheLargestComponentAndEdgesBlendTwoFaces) {
+  declaration = "TextureCube t;";
+  CD3D11_TEXTURE2D_DESC desc(DXGI_FORMAT_R32_FLOAT, 1, 1, 6, 1);
+  desc.MiscFlags = D3D11_RESOURCE_MISC_TEXTURECUBE;
+  useTexture(makeTexture(desc, {0.0F, 1.0F, 2.0F, 3.0F, 4.0F, 5.0F}).Get());
+  const auto toward = [&](const Float4& direction) {
+    return evaluate("t.Sample(s, float3(uv, z))", direction)[0];
+  };
+  for (int face = 0; face < 6; ++face) {
+    Float4 direction = {};
+    direction[face / 2] = face % 2 == 0 ? 3 : -3;
+    EXPECT_EQ(toward(direction), face);
+  }
+  EXPECT_EQ(toward({-1, 0, 1}), 2.5F);
+}
+
+TEST_P(Sampling, AVolumeIsFilteredAndAddressedAlongItsDepth) {
+  declaration = "Texture3D t;";
+  const D3D11_TEXTURE3D_DESC desc = {
+      1, 1, 2, 1, DXGI_FORMAT_R32_FLOAT, D3D11_USAGE_IMMUTABLE, D3D11_BIND_SHADER_RESOURCE};
+  const float slices[] = {0, 8};
+  const D3D11_SUBRESOURCE_DATA data = {slices, sizeof(float), sizeof(float)};
+  ComPtr<ID3D11Texture3D> volume;
+  check(device->CreateTexture3D(&desc, &data, &volume));
+  useTexture(volume.Get());
+  D3D11_SAMPLER_DESC sampler = sampling(kTrilinear);
+  sampler.AddressW = D3D11_TEXTURE_ADDRESS_WRAP;
+  useSampler(sampler);
+  EXPECT_EQ(evaluate("t.Sample(s, float3(uv, z))", {0, 0, 1.375F})[0], 2);
+}
+
+TEST_P(Sampling, ABufferViewStartsAtItsFirstElementAndFollowsADiscard) {
+  declaration = "Buffer<float4> t;";
+  const auto buffer = makeBuffer(D3D11_BIND_SHADER_RESOURCE, Float4{1, 2, 3, 4}, D3D11_USAGE_DYNAMIC);
+  const CD3D11_SHADER_RESOURCE_VIEW_DESC view(D3D11_SRV_DIMENSION_BUFFER, DXGI_FORMAT_R32_FLOAT, 1, 2);
+  useTexture(buffer.Get(), 0, &view);
+  const std::string firstThree = "float4(t[0].x, t[1].x, t[2].x, 0)";
+  EXPECT_EQ(evaluate(firstThree), (Float4{2, 3, 0, 0}));
+  D3D11_MAPPED_SUBRESOURCE mapped;
+  check(context->Map(buffer.Get(), 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped));
+  *static_cast<Float4*>(mapped.pData) = {5, 6, 7, 8};
+  context->Unmap(buffer.Get(), 0);
+  EXPECT_EQ(evaluate(firstThree), (Float4{6, 7, 0, 0}));
+}
+
 TEST_P(Sampling, AVertexShaderSamplesAndLoads) {
   useLevels();
   useVertexShader(R"(
