@@ -26,7 +26,7 @@ constexpr vec3 kUp(0, 1, 0);
 class Random {
  public:
   float between(float low, float high) {
-    return glm::mix(low, high, static_cast<float>(engine_()) / std::minstd_rand::max());
+    return glm::mix(low, high, static_cast<float>(engine_()) / static_cast<float>(std::minstd_rand::max()));
   }
   vec3 between(vec3 low, vec3 high) {
     return {between(low.x, high.x), between(low.y, high.y), between(low.z, high.z)};

@@ -18,7 +18,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "api": {"core", "hlsl"},
 }
 
-# A test beside a source may hold it against the reference adapter.
+# A test beside a source (x_test.cpp, or a helper such as test_rig.h) may hold it against the reference adapter.
 TESTS_MAY_INCLUDE = {"reference"}
 
 # Outside headers that, within src/, belong to one place.
@@ -54,10 +54,11 @@ def objection(path: str, header: str) -> str | None:
     own, included = source_folder(path), included_folder(path, header)
     if own is None:
         return "only the public headers may be used outside src/" if included else None
-    for name, pattern, home in CONFINED:
+    for owner, pattern, home in CONFINED:
         if pattern.match(header) and not path.startswith(home):
-            return f"{name}'s headers stay in {home}"
-    is_test = PurePosixPath(path).stem.endswith("_test")
+            return f"{owner}'s headers stay in {home}"
+    name = PurePosixPath(path).stem
+    is_test = name.endswith("_test") or name.startswith("test_")
     if included and included not in reachable({own} | (TESTS_MAY_INCLUDE if is_test else set())):
         return f"src/{own} may not use src/{included}"
     return None

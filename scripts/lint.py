@@ -109,7 +109,9 @@ def main() -> int:
             if not step(*chosen):
                 failed.append(name)
     if failed:
-        print(f"Failed: {', '.join(failed)}. ./dev format mends layout.")
+        print(f"Failed: {', '.join(failed)}.")
+    if any("format" in name for name in failed):
+        print("./dev format mends the layout.")
     return 1 if failed else 0
 
 

@@ -17,6 +17,7 @@ class LayersTest(unittest.TestCase):
             ("src/cpu/jit/engine.cpp", "llvm/IR/Module.h"),
             ("src/cpu/texture/sampler_test.cpp", "reference/sampler.h"),
             ("src/api/d3d11/device.cpp", "d3d11.h"),
+            ("src/cpu/shader/test_rig.h", "reference/interpreter.h"),
             ("src/api/d3dcompiler/compile.cpp", "hlsl/compile.h"),
             ("src/base/error.h", "fmt/format.h"),
             ("bench/main.cpp", "wrl/client.h"),
