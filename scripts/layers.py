@@ -18,7 +18,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "api": {"core", "hlsl"},
 }
 
-# A test beside a source (x_test.cpp, or a helper such as test_rig.h) may hold it against the reference adapter.
+# A test beside a source (NAME_test.cpp, or a helper test_NAME.h) may hold it against the reference adapter.
 TESTS_MAY_INCLUDE = {"reference"}
 
 # Outside headers that, within src/, belong to one place.
