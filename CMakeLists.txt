@@ -11,7 +11,5 @@ include(cmake/Targets.cmake)
 
 foreach(folder include src/base src/format src/shader src/hlsl src/core src/pipeline src/reference src/cpu
                src/api examples bench tests packaging scripts)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

@@ -23,9 +23,13 @@ add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initialize
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
+include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
+weft_precompile(library_prefix -fPIC -DFMT_SHARED)
+
 if(WEFT_BUILD_TESTS)
   enable_testing()
   find_package(GTest REQUIRED)
+  weft_precompile(test_prefix -fPIE -O0 -DGTEST_HAS_PTHREAD=1)
 endif()
 
 # weft_test(NAME SOURCES file... [LINK target...]): a GoogleTest program, run by CTest as one test.
@@ -37,7 +41,7 @@ function(weft_test name)
   add_executable(${name} ${ARG_SOURCES})
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE ${ARG_LINK} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE weft_test_prefix ${ARG_LINK} GTest::gmock GTest::gtest_main)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()

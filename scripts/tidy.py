@@ -9,11 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
-PROGRAM = "clang-tidy-19"
+# Earlier versions run every check over the standard headers too, and take three times as long.
+PROGRAM = "clang-tidy-22"
 UNUSED_ENTRY_SECONDS = 30 * 24 * 60 * 60
 
 # With -H, the compiler lists each header that it opens, after one dot for each level of nesting.
 HEADER_LINE = re.compile(r"^\.+ (.+)\n", re.MULTILINE)
+PRECOMPILED = re.compile(r"-include\w+_prefix\.h")
 
 
 def digest(data: bytes) -> str:
@@ -41,6 +43,7 @@ class Tidy:
             return ""
         entry, started = self._entry(source), time.time()
         command = [PROGRAM, "--quiet", "-p", str(self._build), "--extra-arg=-H", source]
+        command += [f"--removed-arg={flag}" for flag in PRECOMPILED.findall(self._commands[self._root / source])]
         result = subprocess.run(command, cwd=self._root, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             remarks = HEADER_LINE.sub("", result.stderr)

@@ -68,7 +68,7 @@ void Binner::reserve(size_t more) {
   if (placementCount_ + more > placements_.size()) placements_.resize(2 * (placementCount_ + more));
 }
 
-void Binner::placeTriangles(const GeometryDraw& draw, const Segment& whole) {
+[[gnu::flatten]] void Binner::placeTriangles(const GeometryDraw& draw, const Segment& whole) {
   const core::RasterizerState& rasterizer = draw.state->rasterizer;
   const core::CullMode clockwise =
       rasterizer.frontCounterClockwise ? core::CullMode::Back : core::CullMode::Front;
@@ -116,7 +116,8 @@ void Binner::placeTriangles(const GeometryDraw& draw, const Segment& whole) {
   }
 }
 
-void Binner::placeLargeTriangle(const Vertices& vertices, Primitive triangle, const core::Rect& tiles) {
+[[gnu::noinline]] void Binner::placeLargeTriangle(const Vertices& vertices, Primitive triangle,
+                                                  const core::Rect& tiles) {
   const ScreenPosition a = vertices.position(triangle.vertices[0]);
   ScreenPosition b = vertices.position(triangle.vertices[1]);
   ScreenPosition c = vertices.position(triangle.vertices[2]);

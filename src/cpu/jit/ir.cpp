@@ -234,6 +234,7 @@ Handle callNamed(std::string_view name, Type result, std::span<const Handle> arg
 
 std::vector<Handle> call(const Signature& signature, Handle function, std::span<const Handle> arguments) {
   std::vector<Handle> values;
+  values.reserve(arguments.size());
   for (size_t i = 0; i < arguments.size(); ++i)
     values.push_back(splat(arguments[i], signature.parameters.at(i).lanes));
   Handle result = LLVMBuildCall2(code(), Builder::current().functionType(signature), function, values.data(),

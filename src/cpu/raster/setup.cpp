@@ -71,8 +71,9 @@ uint32_t primitiveId(const Segment& segment, const Primitive& primitive) {
 
 }  // namespace
 
-void setUpTriangles(const Segment& segment, uint32_t first, const Tile& tile, const core::Rect& bounds,
-                    TriangleCoverage& coverage, Interpolants* out) {
+[[gnu::flatten]] void setUpTriangles(const Segment& segment, uint32_t first, const Tile& tile,
+                                     const core::Rect& bounds, TriangleCoverage& coverage,
+                                     Interpolants* out) {
   const Primitive* primitives = segment.primitives + first;
   const auto count = static_cast<int32_t>(std::min<uint32_t>(segment.primitiveCount - first, simd::kLanes));
   Triangles triangles(segment.vertices, primitives, count);
