@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cpu/raster/pixel_routine.h"
+#include "cpu/shader/early_samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -50,7 +51,8 @@ Pipeline::Pipeline(core::GraphicsPipelineDesc description, RoutineCache& cache, 
   geometry_ = {varyings, vertexWords(varyings.size()), own.rasterizer, own.depthFormat,
                pixelProgram != nullptr && readsPrimitiveId(*pixelProgram)};
   sites_[static_cast<size_t>(Stage::Vertex)] = sampleSites(own.vertexShader->program());
-  if (pixelProgram != nullptr) sites_[static_cast<size_t>(Stage::Pixel)] = sampleSites(*pixelProgram);
+  if (pixelProgram != nullptr)
+    sites_[static_cast<size_t>(Stage::Pixel)] = sampleSites(*pixelProgram, findEarlySamples(*pixelProgram));
 
   // The generators hold copies, as another pipeline may be the one to run them.
   vertexRoutine_ = cache.get(vertexKey(own, varyings), [own, varyings, width] {

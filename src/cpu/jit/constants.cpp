@@ -20,6 +20,8 @@ Ptr<const uint32_t> constantTable(std::span<const uint32_t> words) {
   return Ptr<const uint32_t>::wrap(global);
 }
 
+bool isConstant(Handle value) { return LLVMIsConstant(value) != 0; }
+
 Float flushedIfConstant(Float value) {
   constexpr uint32_t kSign = 0x80000000;
   constexpr uint32_t kExponent = 0x7F800000;

@@ -4,6 +4,7 @@
 #include "cpu/jit/math.h"
 #include "cpu/raster/interpolation.h"
 #include "cpu/raster/output_merger.h"
+#include "cpu/shader/early_samples.h"
 #include "cpu/timeout.h"
 
 namespace weft::cpu {
@@ -21,8 +22,8 @@ Float systemValue(SystemValue value, uint32_t component, const Interpolator& int
   }
 }
 
-ShaderOutputs shade(const shader::Program& program, Ptr<const RasterDraw> draw,
-                    const Interpolator& interpolator, std::span<const Varying> varyings, Mask covered) {
+ShaderInputs inputsOf(const shader::Program& program, const Interpolator& interpolator,
+                      std::span<const Varying> varyings, Mask covered) {
   ShaderInputs inputs;
   inputs.coverage = to<UInt>(covered);
   for (const shader::IoDeclaration& input : program.inputs) {
@@ -37,7 +38,7 @@ ShaderOutputs shade(const shader::Program& program, Ptr<const RasterDraw> draw,
     if (!varying.clipDistance)
       inputs.registers[varying.reg][varying.component] = interpolator.varying(i, varying.mode);
   }
-  return emitShader(program, draw[&RasterDraw::bindings], inputs, covered.lanes());
+  return inputs;
 }
 
 /// What is left of `covered` after discard, the shader's coverage and alpha to coverage (§17.17, §17.18).
@@ -60,40 +61,82 @@ Mask testLate(Ptr<const PixelJob> job, Ptr<const uint32_t> quads, Float depth, M
   return (passed & (UInt(1) << as<UInt>(laneIndices(width)))) != 0;
 }
 
+/// Generates the routine's body.
+struct PixelGenerator {
+  const core::GraphicsPipelineDesc& desc;
+  const RasterState& state;
+  std::span<const Varying> varyings;
+  uint32_t width;
+  Ptr<const RasterDraw> draw;
+  Ptr<Tile> tile;
+  Ptr<const PixelJob> job;
+
+  Mask unclipped(const Quads& quads, const Interpolator& interpolator) const {
+    Mask covered = quads.covered();
+    for (uint32_t i = 0; i < varyings.size(); ++i) {
+      if (varyings[i].clipDistance) covered = covered & (interpolator.varying(i, varyings[i].mode) >= 0.0F);
+    }
+    return covered;
+  }
+
+  void shadeAndMerge(Ptr<const uint32_t> words, const EarlySamples* early, Int vectorInBatch) const {
+    const Quads quads(words, width);
+    const Interpolator interpolator(tile.cast<const Tile>(), quads);
+    Mask covered = unclipped(quads, interpolator);
+    ShaderOutputs outputs;
+    if (desc.pixelShader) {
+      ShaderInputs inputs = inputsOf(desc.pixelShader->program(), interpolator, varyings, covered);
+      inputs.earlySamples = early;
+      inputs.vectorInBatch = vectorInBatch;
+      outputs = emitShader(desc.pixelShader->program(), draw[&RasterDraw::bindings], inputs, width);
+    }
+    returnIfTimedOut(outputs);
+    covered = survivors(outputs, desc.blend.alphaToCoverage, covered);
+    if (state.testsLate()) covered = testLate(job, words, outputs.depth, covered);
+
+    for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
+      if (state.writeMasks[target] == 0) continue;
+      core::TargetBlend blend = desc.blend.targets[target];
+      blend.writeMask = state.writeMasks[target];
+      mergeOutput(desc.targetFormats[target], blend,
+                  {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
+                  {tile[&Tile::planes] + planeOffset(target, 0), quads, covered});
+    }
+  }
+
+  void generate() const {
+    const auto quadsPerVector = static_cast<int32_t>(width / 4);
+    const Int vectors = (job[&PixelJob::count].load() + (quadsPerVector - 1)) / quadsPerVector;
+    const auto wordsOf = [&](Int vector) { return job[&PixelJob::quads].load() + vector * quadsPerVector; };
+    if (!desc.pixelShader || findEarlySamples(desc.pixelShader->program()).empty()) {
+      forLoop(0, vectors, 1, [&](Int vector) { shadeAndMerge(wordsOf(vector), nullptr, {}); });
+      return;
+    }
+
+    const shader::Program& program = desc.pixelShader->program();
+    const EarlySamples early(program, draw[&RasterDraw::bindings], width);
+    forLoop(0, vectors, texture::SampleBatch::kCapacity, [&](Int first) {
+      const Int count = min(vectors - first, texture::SampleBatch::kCapacity);
+      forLoop(0, count, 1, [&](Int vector) {
+        const Quads quads(wordsOf(first + vector), width);
+        const Interpolator interpolator(tile.cast<const Tile>(), quads);
+        early.collect(vector, inputsOf(program, interpolator, varyings, unclipped(quads, interpolator)));
+      });
+      early.run(count);
+      forLoop(0, count, 1, [&](Int vector) { shadeAndMerge(wordsOf(first + vector), &early, vector); });
+    });
+  }
+};
+
 }  // namespace
 
 Routine compilePixelRoutine(const core::GraphicsPipelineDesc& desc, const RasterState& state,
                             std::span<const Varying> varyings, uint32_t width) {
-  return compile<PixelFunction>(
-      "pixel", [&](Ptr<const RasterDraw> draw, Ptr<Tile> tile, Ptr<const PixelJob> job) {
-        forLoop(0, job[&PixelJob::count].load(), static_cast<int32_t>(width / 4), [&](Int first) {
-          const Ptr<const uint32_t> words = job[&PixelJob::quads].load() + first;
-          const Quads quads(words, width);
-          const Interpolator interpolator(tile.cast<const Tile>(), quads);
-
-          Mask covered = quads.covered();
-          for (uint32_t i = 0; i < varyings.size(); ++i) {
-            if (varyings[i].clipDistance)
-              covered = covered & (interpolator.varying(i, varyings[i].mode) >= 0.0F);
-          }
-          ShaderOutputs outputs;
-          if (desc.pixelShader)
-            outputs = shade(desc.pixelShader->program(), draw, interpolator, varyings, covered);
-          returnIfTimedOut(outputs);
-          covered = survivors(outputs, desc.blend.alphaToCoverage, covered);
-          if (state.testsLate()) covered = testLate(job, words, outputs.depth, covered);
-
-          for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
-            if (state.writeMasks[target] == 0) continue;
-            core::TargetBlend blend = desc.blend.targets[target];
-            blend.writeMask = state.writeMasks[target];
-            mergeOutput(desc.targetFormats[target], blend,
-                        {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
-                        {tile[&Tile::planes] + planeOffset(target, 0), quads, covered});
-          }
-        });
-        returnValues(std::array{UInt(0).handle()});
-      });
+  return compile<PixelFunction>("pixel",
+                                [&](Ptr<const RasterDraw> draw, Ptr<Tile> tile, Ptr<const PixelJob> job) {
+                                  PixelGenerator{desc, state, varyings, width, draw, tile, job}.generate();
+                                  returnValues(std::array{UInt(0).handle()});
+                                });
 }
 
 }  // namespace weft::cpu

@@ -19,24 +19,6 @@ using shader::Instruction;
 using shader::Opcode;
 using shader::RegisterType;
 
-void emitInstruction(const Instruction& instruction, RegisterFile& registers,
-                     const ResourceAccess& resources) {
-  const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-  Results results = row.has(shader::kReadsResource) ? Results{resources.emit(instruction, registers)}
-                                                    : emitArithmetic(instruction, registers);
-  std::array<UInt, 2> indices;
-  for (size_t n = 0; n < instruction.dst.size(); ++n) indices[n] = registers.locate(instruction.dst[n]);
-  for (size_t n = 0; n < instruction.dst.size(); ++n) {
-    const bool saturates = instruction.saturate && (row.destinations[n] == 'f' || row.destinations[n] == 'x');
-    for (uint32_t c = 0; c < 4; ++c) {
-      if (!instruction.dst[n].writes(c)) continue;
-      if (row.destinations[n] == 'f') results[n][c] = flushedIfConstant(results[n][c]);
-      if (saturates) results[n][c] = saturate(results[n][c]);
-    }
-    registers.write(instruction.dst[n], indices[n], results[n]);
-  }
-}
-
 ShaderOutputs collectOutputs(const shader::Program& program, const RegisterFile& registers, uint32_t width) {
   const std::vector<UInt>& slots = registers.state.slots;
   ShaderOutputs outputs;
@@ -100,6 +82,24 @@ void checkSupported(const Instruction& instruction) {
 
 }  // namespace
 
+void emitInstruction(const Instruction& instruction, RegisterFile& registers,
+                     const ResourceAccess& resources) {
+  const shader::OpcodeInfo& row = shader::info(instruction.opcode);
+  Results results = row.has(shader::kReadsResource) ? Results{resources.emit(instruction, registers)}
+                                                    : emitArithmetic(instruction, registers);
+  std::array<UInt, 2> indices;
+  for (size_t n = 0; n < instruction.dst.size(); ++n) indices[n] = registers.locate(instruction.dst[n]);
+  for (size_t n = 0; n < instruction.dst.size(); ++n) {
+    const bool saturates = instruction.saturate && (row.destinations[n] == 'f' || row.destinations[n] == 'x');
+    for (uint32_t c = 0; c < 4; ++c) {
+      if (!instruction.dst[n].writes(c)) continue;
+      if (row.destinations[n] == 'f') results[n][c] = flushedIfConstant(results[n][c]);
+      if (saturates) results[n][c] = saturate(results[n][c]);
+    }
+    registers.write(instruction.dst[n], indices[n], results[n]);
+  }
+}
+
 void checkSupported(const shader::Program& program) {
   if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
     failNotImplemented(fmt::format("{} shaders", shader::stageName(program.stage)));
@@ -129,7 +129,7 @@ ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings
   FlowTree tree(program);
   findDivergence(tree, inputs);
   RegisterFile registers(program, tree.slots, bindings, inputs, width);
-  const ResourceAccess resources(program, bindings, width);
+  const ResourceAccess resources(program, bindings, inputs, width);
   const LaneState initial = registers.state;
   const Block abandon = newBlock();
   FlowEmitter flow(

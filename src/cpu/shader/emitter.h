@@ -32,7 +32,13 @@ struct SampleSiteDesc {
   bool operator==(const SampleSiteDesc&) const = default;
 };
 
-std::vector<SampleSiteDesc> sampleSites(const shader::Program& program);
+class EarlySamples;
+class RegisterFile;
+class ResourceAccess;
+using EarlyInstructions = std::span<const shader::Instruction* const>;
+
+/// A stage that uses EarlySamples passes findEarlySamples().
+std::vector<SampleSiteDesc> sampleSites(const shader::Program& program, EarlyInstructions early = {});
 
 /// Integers keep their bits in the floats. Any component may be a scalar.
 using Register = std::array<jit::Float, 4>;
@@ -40,6 +46,8 @@ using Register = std::array<jit::Float, 4>;
 struct ShaderInputs {
   std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
   jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
+  const EarlySamples* earlySamples = nullptr;               ///< If the stage has run any; then also:
+  jit::Int vectorInBatch;
 };
 
 struct ShaderOutputs {
@@ -57,6 +65,10 @@ inline constexpr uint32_t kMaxLoopIterations = 1 << 24;
 
 /// Throws Error, naming the feature, for a program that emitShader() cannot translate.
 void checkSupported(const shader::Program& program);
+
+/// Generates one instruction that is not control flow.
+void emitInstruction(const shader::Instruction& instruction, RegisterFile& registers,
+                     const ResourceAccess& resources);
 
 /// Every lane runs. The caller fills spare lanes with copies of real invocations.
 ShaderOutputs emitShader(const shader::Program& program, jit::Ptr<const StageBindings> bindings,

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "cpu/jit/math.h"
+#include "cpu/shader/early_samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -58,24 +59,6 @@ uint32_t positionOf(const std::vector<Declaration>& declarations, const Operand&
   return static_cast<uint32_t>(shader::findBinding(declarations, operand.reg()) - declarations.data());
 }
 
-SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruction) {
-  SampleSiteDesc site;
-  site.op.kind = kindOf(instruction.opcode);
-  site.resource = positionOf(program.resources, *findSource(instruction, RegisterType::Resource));
-  site.op.dimension = program.resources[site.resource].dimension;
-  site.op.hasOffset =
-      hasOffsetOperand(instruction.opcode) || instruction.texelOffset != std::array<int8_t, 3>{};
-  if (const Operand* sampler = findSource(instruction, RegisterType::Sampler)) {
-    site.sampler = positionOf(program.samplers, *sampler);
-    const bool gathers = site.op.kind == SampleKind::Gather || site.op.kind == SampleKind::GatherCompare;
-    if (gathers) site.op.gatherChannel = sampler->swizzle[0];
-  }
-  site.op.usedChannels = 0;
-  for (uint32_t c = 0; c < 4; ++c)
-    site.op.usedChannels |= instruction.dst[0].writes(c) << channelFor(instruction, c);
-  return site;
-}
-
 /// Leaves out the array index.
 uint32_t axisCount(ResourceDimension dimension) {
   switch (dimension) {
@@ -94,6 +77,38 @@ void readOffsets(const Instruction& instruction, const RegisterFile& registers, 
   const Register given = registers.read(instruction.src[1], 'i', 0b11);
   for (size_t axis = 0; axis < 2; ++axis)
     offsets[axis] = (as<Int>(given[axis]) << kIgnoredBits) >> kIgnoredBits;
+}
+
+Float finishChannel(const Instruction& instruction, ResourceDimension dimension, const texture::Color& color,
+                    uint32_t channel) {
+  if (instruction.opcode == Opcode::Lod && channel >= 2) return 0.0F;
+  if (instruction.opcode != Opcode::ResInfo || instruction.infoType == shader::InfoType::Uint)
+    return color[channel];
+  const auto size = to<Float>(as<Int>(color[channel]));
+  return instruction.infoType == shader::InfoType::RcpFloat && channel < axisCount(dimension) ? 1.0F / size
+                                                                                              : size;
+}
+
+}  // namespace
+
+SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruction,
+                      EarlyInstructions early) {
+  SampleSiteDesc site;
+  site.op.kind = kindOf(instruction.opcode);
+  site.resource = positionOf(program.resources, *findSource(instruction, RegisterType::Resource));
+  site.op.dimension = program.resources[site.resource].dimension;
+  site.op.hasOffset =
+      hasOffsetOperand(instruction.opcode) || instruction.texelOffset != std::array<int8_t, 3>{};
+  if (const Operand* sampler = findSource(instruction, RegisterType::Sampler)) {
+    site.sampler = positionOf(program.samplers, *sampler);
+    const bool gathers = site.op.kind == SampleKind::Gather || site.op.kind == SampleKind::GatherCompare;
+    if (gathers) site.op.gatherChannel = sampler->swizzle[0];
+  }
+  site.op.batched = std::ranges::find(early, &instruction) != early.end();
+  site.op.usedChannels = 0;
+  for (uint32_t c = 0; c < 4; ++c)
+    site.op.usedChannels |= instruction.dst[0].writes(c) << channelFor(instruction, c);
+  return site;
 }
 
 texture::SampleOperands readOperands(const Instruction& instruction, const texture::SampleOp& op,
@@ -133,34 +148,33 @@ texture::SampleOperands readOperands(const Instruction& instruction, const textu
   return operands;
 }
 
-Float finishChannel(const Instruction& instruction, ResourceDimension dimension, const texture::Color& color,
-                    uint32_t channel) {
-  if (instruction.opcode == Opcode::Lod && channel >= 2) return 0.0F;
-  if (instruction.opcode != Opcode::ResInfo || instruction.infoType == shader::InfoType::Uint)
-    return color[channel];
-  const auto size = to<Float>(as<Int>(color[channel]));
-  return instruction.infoType == shader::InfoType::RcpFloat && channel < axisCount(dimension) ? 1.0F / size
-                                                                                              : size;
-}
-
-}  // namespace
-
-std::vector<SampleSiteDesc> sampleSites(const shader::Program& program) {
+std::vector<SampleSiteDesc> sampleSites(const shader::Program& program, EarlyInstructions early) {
   std::vector<SampleSiteDesc> sites;
   for (const Instruction& instruction : program.instructions) {
     if (!findSource(instruction, RegisterType::Resource)) continue;
-    const SampleSiteDesc site = siteOf(program, instruction);
+    const SampleSiteDesc site = siteOf(program, instruction, early);
     if (std::ranges::find(sites, site) == sites.end()) sites.push_back(site);
   }
   return sites;
 }
 
+ResourceAccess::ResourceAccess(const shader::Program& program, Ptr<const StageBindings> bindings,
+                               const ShaderInputs& inputs, uint32_t width)
+    : program_(program),
+      inputs_(inputs),
+      early_(inputs.earlySamples != nullptr ? inputs.earlySamples->instructions() : EarlyInstructions()),
+      sites_(sampleSites(program, early_)),
+      bindings_(bindings),
+      width_(width) {}
+
 Register ResourceAccess::emit(const Instruction& instruction, const RegisterFile& registers) const {
-  const SampleSiteDesc site = siteOf(program_, instruction);
+  const SampleSiteDesc site = siteOf(program_, instruction, early_);
   const auto bound =
       bindings_[&StageBindings::sites].load() + (std::ranges::find(sites_, site) - sites_.begin());
   const texture::Color color =
-      texture::emitSample(site.op, bound, readOperands(instruction, site.op, registers), width_);
+      site.op.batched
+          ? inputs_.earlySamples->batchOf(instruction)->result(inputs_.vectorInBatch)
+          : texture::emitSample(site.op, bound, readOperands(instruction, site.op, registers), width_);
   Register result;
   for (uint32_t c = 0; c < 4; ++c) {
     if (instruction.dst[0].writes(c))

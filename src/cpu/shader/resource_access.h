@@ -5,16 +5,23 @@
 
 namespace weft::cpu {
 
+SampleSiteDesc siteOf(const shader::Program& program, const shader::Instruction& instruction,
+                      EarlyInstructions early);
+texture::SampleOperands readOperands(const shader::Instruction& instruction, const texture::SampleOp& op,
+                                     const RegisterFile& registers);
+
 class ResourceAccess {
  public:
-  ResourceAccess(const shader::Program& program, jit::Ptr<const StageBindings> bindings, uint32_t width)
-      : program_(program), sites_(sampleSites(program)), bindings_(bindings), width_(width) {}
+  ResourceAccess(const shader::Program& program, jit::Ptr<const StageBindings> bindings,
+                 const ShaderInputs& inputs, uint32_t width);
 
   /// The written components of the result, after the resource's swizzle.
   Register emit(const shader::Instruction& instruction, const RegisterFile& registers) const;
 
  private:
   const shader::Program& program_;
+  const ShaderInputs& inputs_;
+  EarlyInstructions early_;
   std::vector<SampleSiteDesc> sites_;
   jit::Ptr<const StageBindings> bindings_;
   uint32_t width_;

@@ -10,6 +10,7 @@
 // / 255.
 #include "cpu/texture/byte_filter.h"
 
+#include "core/limits.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/jit/packed.h"
@@ -129,18 +130,70 @@ class Four {
   std::array<Variable<T>, 4> parts_;
 };
 
-Sums filterKernel(const Context& context, const Location& location, const Level& level) {
-  const Variable x(startIfInside(context, location, level, 0)), y(startIfInside(context, location, level, 1));
-  const Four<float> kernels(context.width);
-  const auto inside = [&] { kernels.set(loadInside(context, location, level, x.get(), y.get())); };
+/// Kernels that are loaded and wait to be weighed.
+class KernelStash {
+ public:
+  explicit KernelStash(uint32_t capacity) : stash_(capacity) {}
+
+  void put(Int place, const Kernels& kernels, Int x, Int y) {
+    stash_.put(place, kernels[0], kernels[1], kernels[2], kernels[3], x, y);
+  }
+
+  Sums weighed(Int place, Mask active) const {
+    Kernels kernels;
+    Int x, y;
+    stash_.take(place, kernels[0], kernels[1], kernels[2], kernels[3], x, y);
+    return weigh(kernels, x, y, active);
+  }
+
+ private:
+  Stash stash_;
+};
+
+/// `exactStart` gives an axis's start for kernels that cross an edge, for which x and y may be anything
+/// outside.
+void loadKernels(const Context& context, const Location& location, const Level& level, Int x, Int y,
+                 const std::function<Int(uint32_t axis)>& exactStart, KernelStash& stash, Int place) {
+  const auto inside = [&] { stash.put(place, loadInside(context, location, level, x, y), x, y); };
   const auto acrossEdges = [&] {
-    x.set(kernelCentre(context, location, level, 0) - kHalf);
-    y.set(kernelCentre(context, location, level, 1) - kHalf);
-    kernels.set(loadAcrossEdges(context, location, level, x.get(), y.get()));
+    const Int exactX = exactStart(0), exactY = exactStart(1);
+    stash.put(place, loadAcrossEdges(context, location, level, exactX, exactY), exactX, exactY);
   };
-  ifElse(any((margin(level, 0, x.get()) | margin(level, 1, y.get())) < 0), acrossEdges, inside,
-         Likelihood::Unlikely);
-  return weigh(kernels.get(), x.get(), y.get(), true);
+  ifElse(any((margin(level, 0, x) | margin(level, 1, y)) < 0), acrossEdges, inside, Likelihood::Unlikely);
+}
+
+Level levelOf(const Context& context, const Footprint& footprint, Int second) {
+  const Int rounding = context.key.mipFilter == core::Filter::Point ? kHalf : second * (kOne - 1);
+  return {context, (footprint.lod + rounding) >> kFractionBits, footprint.sameInQuad};
+}
+
+Mask needsSecondLevel(const Context& context, const Footprint& footprint) {
+  return context.key.mipFilter == core::Filter::Linear ? any((footprint.lod & kFractionMask) != 0) : false;
+}
+
+/// The weighted sums of the codes themselves, in the order red, green, blue, alpha.
+Color unbiased(const Context& context, const Sums& sums, Int tapCount) {
+  Color color;
+  for (uint32_t c = 0; c < color.size(); ++c) {
+    color[c] = to<Float>(sums[format::info(context.stored).channels[c].offset / 8] +
+                         tapCount * (kCodeBias * kWeightSum));
+  }
+  return color;
+}
+
+Color blendLevels(const Footprint& footprint, Color finer, const Color& coarser) {
+  const Float weight = to<Float>(footprint.lod & kFractionMask) * (1.0F / kOne);
+  for (uint32_t c = 0; c < finer.size(); ++c) finer[c] = mulAdd(coarser[c] - finer[c], weight, finer[c]);
+  return finer;
+}
+
+Color normalised(const Context& context, Color color, const TapLine& taps) {
+  constexpr float kFullScale = kLargestCode * kWeightSum;
+  for (Float& channel : color)
+    channel =
+        context.key.anisotropic ? channel / (to<Float>(taps.count) * kFullScale) : channel * (1 / kFullScale);
+  if (!format::info(context.stored).channels[3].present()) color[3] = 1.0F;
+  return color;
 }
 
 /// Walks the line of taps in fixed point, so that a tap's address is one addition away from the last one's.
@@ -149,69 +202,49 @@ Sums filterTapLine(const Context& context, const Location& location, const Level
   // Steps have extra fraction bits, lest their error add up. The longest still cannot overflow in 16 taps.
   constexpr int32_t kStepBits = 6;
   constexpr float kLongestStep = 1 << 26;
-  const Int lastTap = taps.count - 1;
   std::array<Int, 2> centre, step, first;
   for (uint32_t axis = 0; axis < centre.size(); ++axis) {
     centre[axis] = kernelCentre(context, location, level, axis) - kHalf;
     step[axis] = roundToInt(
         clamp(taps.step[axis] * level.scale(axis) * (1 << kStepBits), -kLongestStep, kLongestStep));
-    first[axis] = (1 << (kStepBits - 1)) - (step[axis] * lastTap >> 1);
+    first[axis] = (1 << (kStepBits - 1)) - (step[axis] * (taps.count - 1) >> 1);
   }
 
-  const Four<int32_t> totals(context.width);
-  const Variable tap(context.width, Int(0)), xTravel(first[0]), yTravel(first[1]);
+  KernelStash kernels(core::kMaxAnisotropy);
+  const Variable count(Int(0)), xTravel(first[0]), yTravel(first[1]);
   doWhile([&] {
-    const Int x = centre[0] + (xTravel.get() >> kStepBits), y = centre[1] + (yTravel.get() >> kStepBits);
-    const Four<float> kernels(context.width);
-    ifElse(
-        any((margin(level, 0, x) | margin(level, 1, y)) < 0),
-        [&] { kernels.set(loadAcrossEdges(context, location, level, x, y)); },
-        [&] { kernels.set(loadInside(context, location, level, x, y)); }, Likelihood::Unlikely);
-    Sums sums = weigh(kernels.get(), x, y, tap.get() < taps.count);
-    for (uint32_t c = 0; c < kTexelBytes; ++c) sums[c] = sums[c] + totals.get()[c];
-    totals.set(sums);
+    const std::array start = {centre[0] + (xTravel.get() >> kStepBits),
+                              centre[1] + (yTravel.get() >> kStepBits)};
+    loadKernels(
+        context, location, level, start[0], start[1], [&](uint32_t axis) { return start[axis]; }, kernels,
+        count.get());
     xTravel.set(xTravel.get() + step[0]);
     yTravel.set(yTravel.get() + step[1]);
-    tap.set(tap.get() + 1);
-    return any(tap.get() < taps.count);
+    count.set(count.get() + 1);
+    return any(count.get() < taps.count);
+  });
+
+  const Four<int32_t> totals(context.width);
+  forLoop(0, count.get(), 1, [&](Int tap) {
+    Sums sums = kernels.weighed(tap, tap < taps.count);
+    for (uint32_t c = 0; c < kTexelBytes; ++c) sums[c] = sums[c] + totals.get()[c];
+    totals.set(sums);
   });
   return totals.get();
 }
 
-/// The weighted sums of the codes on one level, in the order red, green, blue, alpha.
-Color filterLevel(const Context& context, const Location& location, const Level& level, const TapLine& taps) {
-  const bool anisotropic = context.key.anisotropic;
-  const Sums sums =
-      anisotropic ? filterTapLine(context, location, level, taps) : filterKernel(context, location, level);
-  const Int bias = (anisotropic ? taps.count : 1) * (kCodeBias * kWeightSum);
-  Color color;
-  for (uint32_t c = 0; c < color.size(); ++c)
-    color[c] = to<Float>(sums[format::info(context.stored).channels[c].offset / 8] + bias);
-  return color;
-}
-
-/// Filters both levels as one vector of twice the width, so that each one's loads overlap the other's
-/// arithmetic.
-Color filterTwoLevels(const Context& context, Location location, const Footprint& footprint) {
-  const auto repeat = [](auto&... values) {
-    ((values = values.isSet() && !values.isScalar() ? join(std::vector{values, values}) : values), ...);
-  };
-  TapLine taps = footprint.taps;
-  repeat(location.coordinates[0], location.coordinates[1], location.offset[0], location.offset[1],
-         location.layerOffset, location.linear, taps.count, taps.step[0], taps.step[1]);
-  Context wide = context;
-  wide.width *= 2;
-  const Int levels =
-      join<int32_t>({footprint.lod >> kFractionBits, (footprint.lod + (kOne - 1)) >> kFractionBits});
-  Color color = filterLevel(wide, location, Level(wide, levels, footprint.sameInQuad), taps);
-
-  const Float weight = to<Float>(footprint.lod & kFractionMask) * (1.0F / kOne);
-  for (Float& channel : color) {
-    const Float finer = slice(channel, 0, context.width),
-                coarser = slice(channel, context.width, context.width);
-    channel = mulAdd(coarser - finer, weight, finer);
-  }
-  return color;
+Color filterAnisotropic(const Context& context, const Lookup& lookup) {
+  const Footprint& footprint = lookup.footprint;
+  const Four<float> color(context.width);
+  forLoop(0, 1 + to<Int>(needsSecondLevel(context, footprint)), 1, [&](Int second) {
+    const Sums sums =
+        filterTapLine(context, lookup.location, levelOf(context, footprint, second), footprint.taps);
+    const Color level = unbiased(context, sums, footprint.taps.count);
+    ifElse(
+        second == 0, [&] { color.set(level); },
+        [&] { color.set(blendLevels(footprint, color.get(), level)); });
+  });
+  return normalised(context, color.get(), footprint.taps);
 }
 
 }  // namespace
@@ -224,28 +257,42 @@ bool canFilterBytes(const Context& context) {
          key.reduction == core::Reduction::Average && !key.isPoint() && !key.hasBorder();
 }
 
-Color filterBytes(const Context& context, const Location& location, const Footprint& footprint) {
-  const Four<float> sums(context.width);
-  const auto oneLevel = [&](Int lod) {
-    sums.set(filterLevel(context, location, Level(context, lod >> kFractionBits, footprint.sameInQuad),
-                         footprint.taps));
-  };
-  if (context.key.mipFilter == core::Filter::Point) {
-    oneLevel(footprint.lod + kHalf);
-  } else {
-    ifElse(
-        any((footprint.lod & kFractionMask) != 0),
-        [&] { sums.set(filterTwoLevels(context, location, footprint)); }, [&] { oneLevel(footprint.lod); });
+void filterBytes(const Context& context, const Batch& batch, const std::function<Lookup(Int)>& lookupOf,
+                 const std::function<void(Int, const Color&)>& finish) {
+  if (context.key.anisotropic) {
+    batch.forEach([&](Int vector) { finish(vector, filterAnisotropic(context, lookupOf(vector))); });
+    return;
   }
 
-  constexpr float kFullScale = kLargestCode * kWeightSum;
-  Color color = sums.get();
-  for (Float& channel : color) {
-    channel = context.key.anisotropic ? channel / (to<Float>(footprint.taps.count) * kFullScale)
-                                      : channel * (1 / kFullScale);
-  }
-  if (!format::info(context.stored).channels[3].present()) color[3] = 1.0F;
-  return color;
+  const bool blends = context.key.mipFilter == core::Filter::Linear;
+  std::array kernels = {KernelStash(batch.capacity), KernelStash(batch.capacity)};
+  batch.forEach([&](Int vector) {
+    const Lookup lookup = lookupOf(vector);
+    const Location& location = lookup.location;
+    const auto load = [&](int32_t second) {
+      const Level level = levelOf(context, lookup.footprint, second);
+      loadKernels(
+          context, location, level, startIfInside(context, location, level, 0),
+          startIfInside(context, location, level, 1),
+          [&](uint32_t axis) { return kernelCentre(context, location, level, axis) - kHalf; },
+          kernels[second], vector);
+    };
+    load(0);
+    if (blends) ifThen(needsSecondLevel(context, lookup.footprint), [&] { load(1); });
+  });
+
+  batch.forEach([&](Int vector) {
+    const Footprint footprint = lookupOf(vector).footprint;
+    const auto sumsOf = [&](int32_t second) {
+      return unbiased(context, kernels[second].weighed(vector, true), 1);
+    };
+    const Four<float> color(context.width);
+    color.set(sumsOf(0));
+    if (blends)
+      ifThen(needsSecondLevel(context, footprint),
+             [&] { color.set(blendLevels(footprint, color.get(), sumsOf(1))); });
+    finish(vector, normalised(context, color.get(), footprint.taps));
+  });
 }
 
 }  // namespace weft::cpu::texture

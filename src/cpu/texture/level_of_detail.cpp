@@ -102,7 +102,6 @@ Float fitEllipse(const Context& context, const Derivatives& d, TapLine& taps) {
   for (uint32_t axis = 0; axis < direction.size(); ++axis) {
     const Float step = direction[axis] * (context.view[&ViewData::texelSize] + axis).load() * stride;
     taps.step[axis] = select(gaps > 0.0F, step, 0.0F);
-    taps.first[axis] = taps.step[axis] * (gaps * -0.5F);
   }
   return minorSquared;
 }
@@ -110,10 +109,9 @@ Float fitEllipse(const Context& context, const Derivatives& d, TapLine& taps) {
 }  // namespace
 
 Location locationOfTap(Location centre, const TapLine& taps, Int tap) {
-  for (uint32_t axis = 0; axis < taps.step.size(); ++axis) {
-    centre.coordinates[axis] =
-        mulAdd(to<Float>(tap), taps.step[axis], centre.coordinates[axis] + taps.first[axis]);
-  }
+  const Float steps = to<Float>(tap + tap + 1 - taps.count) * 0.5F;
+  for (uint32_t axis = 0; axis < taps.step.size(); ++axis)
+    centre.coordinates[axis] = mulAdd(steps, taps.step[axis], centre.coordinates[axis]);
   return centre;
 }
 
@@ -134,7 +132,7 @@ Footprint computeFootprint(const Context& context, const SampleOperands& operand
   const Int clamped = max(roundToInt(clamp(lod, context.sampler[&SamplerData::minLod].load(),
                                            context.sampler[&SamplerData::maxLod].load())),
                           context.view[&ViewData::minLod].load());
-  footprint.minifies = clamped > 0;
+  if (context.key.mixesFilters()) footprint.minifies = clamped;
   footprint.lod =
       context.key.contents == Contents::Levels ? min(clamped, context.view[&ViewData::maxLod].load()) : 0;
   return footprint;

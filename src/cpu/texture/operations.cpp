@@ -90,17 +90,41 @@ Color filterLevels(const Context& context, const Footprint& footprint,
   return latest.get();
 }
 
-Color sample(const Context& context, const SampleOperands& operands) {
-  const Footprint footprint = computeFootprint(context, operands);
-  Location location = locate(context, operands);
-  if (context.key.mixesFilters())
-    location.linear =
-        context.key.minFilter == core::Filter::Linear ? footprint.minifies : ~footprint.minifies;
-  if (canFilterBytes(context)) return swizzled(context, filterBytes(context, location, footprint));
-  const Color color = filterLevels(context, footprint, [&](const Level& level) {
-    return filterFloat(context, location, level, footprint.taps);
+void sample(const Context& context, const Batch& batch) {
+  Stash footprints(batch.capacity);
+  Footprint footprint;
+  const auto parts = [&](auto function) {
+    function(footprint.lod, footprint.minifies, footprint.taps.count, footprint.taps.step[0],
+             footprint.taps.step[1]);
+  };
+  batch.forEach([&](Int vector) {
+    footprint = computeFootprint(context, batch.operands(vector));
+    parts([&](auto&... values) { footprints.put(vector, values...); });
   });
-  return context.key.reduction == core::Reduction::Comparison ? color : swizzled(context, color);
+
+  const auto lookupOf = [&](Int vector) {
+    parts([&](auto&... values) { footprints.take(vector, values...); });
+    Location location = locate(context, batch.operands(vector));
+    if (context.key.mixesFilters()) {
+      location.linear =
+          context.key.minFilter == core::Filter::Linear ? footprint.minifies > 0 : footprint.minifies <= 0;
+    }
+    return Lookup{location, footprint};
+  };
+  const auto finish = [&](Int vector, const Color& color) {
+    batch.setResult(vector,
+                    context.key.reduction == core::Reduction::Comparison ? color : swizzled(context, color));
+  };
+  if (canFilterBytes(context)) {
+    filterBytes(context, batch, lookupOf, finish);
+    return;
+  }
+  batch.forEach([&](Int vector) {
+    const Lookup lookup = lookupOf(vector);
+    finish(vector, filterLevels(context, lookup.footprint, [&](const Level& level) {
+             return filterFloat(context, lookup.location, level, lookup.footprint.taps);
+           }));
+  });
 }
 
 Float gatheredChannel(const Context& context, const Color& texel) {
@@ -206,9 +230,8 @@ Color levelOfDetail(const Context& context, const SampleOperands& operands) {
   return {to<Float>(footprint.lod) * (1.0F / kOne), footprint.unclampedLod * (1.0F / kOne), 0.0F, 0.0F};
 }
 
-}  // namespace
-
-Color emitOperation(const Context& context, const SampleOperands& operands) {
+/// The operations that do not filter, none of which has stages.
+Color read(const Context& context, const SampleOperands& operands) {
   const SampleKind kind = context.key.op.kind;
   if (context.key.contents == Contents::Unbound) return zeros();
   if (kind == SampleKind::Dimensions) return dimensions(context, operands);
@@ -216,7 +239,20 @@ Color emitOperation(const Context& context, const SampleOperands& operands) {
   if (context.key.contents == Contents::Hidden) return readHidden(context, operands);
   if (kind == SampleKind::Load)
     return (context.shape.axes == 0 ? loadFromBuffer : loadFromTexture)(context, operands);
-  return isGather(kind) ? gatherTexels(context, operands) : sample(context, operands);
+  return gatherTexels(context, operands);
+}
+
+}  // namespace
+
+void emitOperation(const Context& context, const Batch& batch) {
+  const SampleKind kind = context.key.op.kind;
+  const bool hasTexels =
+      context.key.contents == Contents::OneLevel || context.key.contents == Contents::Levels;
+  if (hasTexels && usesSampler(kind) && !isGather(kind) && kind != SampleKind::Lod) {
+    sample(context, batch);
+  } else {
+    batch.forEach([&](Int vector) { batch.setResult(vector, read(context, batch.operands(vector))); });
+  }
 }
 
 }  // namespace weft::cpu::texture

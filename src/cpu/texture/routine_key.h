@@ -44,7 +44,6 @@ struct RoutineKey {
   core::Comparison comparison = core::Comparison::Never;
   std::array<core::AddressMode, 3> address = {core::AddressMode::Clamp, core::AddressMode::Clamp,
                                               core::AddressMode::Clamp};
-  uint8_t padding = 0;  ///< Makes the key's bytes its value.
 
   bool operator==(const RoutineKey&) const = default;
 

@@ -15,6 +15,7 @@ using namespace jit;
 
 /// The view and the sampler come before the operands.
 constexpr size_t kPointerParameters = 2;
+constexpr uint32_t kChannels = 4;
 
 uint32_t coordinateCount(const SampleOp& op, const Shape& shape) {
   if (op.kind == SampleKind::Dimensions) return 0;
@@ -39,14 +40,76 @@ void forEachOperand(const SampleOp& op, Operands& operands, const Visit& visit) 
   for (uint32_t axis = 0; op.hasOffset && axis < shape.axes; ++axis) visit(operands.offset[axis]);
 }
 
-/// Every operand travels as a vector of floats.
-Signature signatureOf(const SampleOp& op, uint32_t width) {
-  const Type vector = {Element::Float, width};
-  Signature signature = {{vector, vector, vector, vector},
-                         std::vector<Type>(kPointerParameters, {Element::Pointer, 1})};
+uint32_t operandCount(const SampleOp& op) {
+  uint32_t count = 0;
   const SampleOperands operands;
-  forEachOperand(op, operands, [&](const auto&) { signature.parameters.push_back(vector); });
+  forEachOperand(op, operands, [&](const auto&) { ++count; });
+  return count;
+}
+
+/// Every operand travels as a vector of floats.
+std::vector<Float> flatten(const SampleOp& op, const SampleOperands& operands, uint32_t width) {
+  std::vector<Float> vectors;
+  forEachOperand(op, operands, [&](const auto& operand) {
+    vectors.push_back(splat(operand.isSet() ? as<Float>(operand) : 0.0F, width));
+  });
+  return vectors;
+}
+
+SampleOperands unflatten(const SampleOp& op, const std::function<Float(uint32_t)>& vectorAt) {
+  SampleOperands operands;
+  uint32_t next = 0;
+  forEachOperand(op, operands, [&]<typename T>(T& operand) { operand = as<T>(vectorAt(next++)); });
+  return operands;
+}
+
+/// A batch's operands, and its results, lie in memory as a record of `fields` vectors for each of its
+/// vectors.
+Ptr<float> fieldOf(Ptr<float> records, Int vector, uint32_t fields, uint32_t field, uint32_t width) {
+  return records + as<UInt>(vector) * (fields * width) + field * width;
+}
+
+/// After the view and the sampler come the operands in registers; or a batch's operands, results and count.
+Signature signatureOf(const SampleOp& op, uint32_t width) {
+  constexpr Type kPointer = {Element::Pointer, 1};
+  if (op.batched) return {{}, {kPointer, kPointer, kPointer, kPointer, {Element::Int32, 1}}};
+  const Type vector = {Element::Float, width};
+  Signature signature = {std::vector(kChannels, vector), {kPointer, kPointer}};
+  signature.parameters.insert(signature.parameters.end(), operandCount(op), vector);
   return signature;
+}
+
+Batch batchInRegisters(const SampleOp& op, uint32_t width, std::span<const Handle> parameters) {
+  return {
+      .forEach = [](const auto& body) { body(0); },
+      .operands = [=](Int) { return unflatten(op, [&](uint32_t i) { return Float::wrap(parameters[i]); }); },
+      .setResult =
+          [=](Int, const Color& color) {
+            std::array<Handle, kChannels> results{};
+            for (uint32_t c = 0; c < kChannels; ++c)
+              results[c] = splat(op.usedChannels >> c & 1 ? color[c] : 0.0F, width).handle();
+            returnValues(results);
+          }};
+}
+
+Batch batchInMemory(const SampleOp& op, uint32_t width, std::span<const Handle> parameters) {
+  const auto operands = Ptr<float>::wrap(parameters[0]), results = Ptr<float>::wrap(parameters[1]);
+  const Int count = Int::wrap(parameters[2]);
+  return {.capacity = SampleBatch::kCapacity,
+          .forEach = [=](const auto& body) { forLoop(0, count, 1, body); },
+          .operands =
+              [=](Int vector) {
+                return unflatten(op, [&](uint32_t i) {
+                  return fieldOf(operands, vector, operandCount(op), i, width).load(width);
+                });
+              },
+          .setResult =
+              [=](Int vector, const Color& color) {
+                for (uint32_t c = 0; c < kChannels; ++c) {
+                  if (op.usedChannels >> c & 1)
+                    fieldOf(results, vector, kChannels, c, width).store(splat(color[c], width));
+                }
+              }};
 }
 
 Routine compileRoutine(const RoutineKey& key, uint32_t width) {
@@ -57,31 +120,50 @@ Routine compileRoutine(const RoutineKey& key, uint32_t width) {
                              .width = width,
                              .view = Ptr<const ViewData>::wrap(parameters[0]),
                              .sampler = Ptr<const SamplerData>::wrap(parameters[1])};
-    SampleOperands operands;
-    size_t next = kPointerParameters;
-    forEachOperand(key.op, operands,
-                   [&]<typename T>(T& operand) { operand = as<T>(Float::wrap(parameters[next++])); });
-
-    const Color color = emitOperation(context, operands);
-    std::array<Handle, 4> results{};
-    for (uint32_t c = 0; c < results.size(); ++c)
-      results[c] = splat(key.op.usedChannels >> c & 1 ? color[c] : 0.0F, width).handle();
-    returnValues(results);
+    emitOperation(context, (key.op.batched ? batchInMemory : batchInRegisters)(
+                               key.op, width, parameters.subspan(kPointerParameters)));
   });
+}
+
+std::vector<Handle> callRoutine(const SampleOp& op, Ptr<const SampleSite> site, std::vector<Handle> arguments,
+                                uint32_t width) {
+  arguments.insert(arguments.begin(),
+                   {site[&SampleSite::view].load().handle(), site[&SampleSite::sampler].load().handle()});
+  return ir::call(signatureOf(op, width), site[&SampleSite::routine].load().handle(), arguments);
 }
 
 }  // namespace
 
 Color emitSample(const SampleOp& op, Ptr<const SampleSite> site, const SampleOperands& operands,
                  uint32_t width) {
-  std::vector<Handle> arguments = {site[&SampleSite::view].load().handle(),
-                                   site[&SampleSite::sampler].load().handle()};
-  forEachOperand(op, operands, [&](const auto& operand) {
-    arguments.push_back((operand.isSet() ? as<Float>(operand) : 0.0F).handle());
-  });
-  const std::vector<Handle> results =
-      ir::call(signatureOf(op, width), site[&SampleSite::routine].load().handle(), arguments);
+  std::vector<Handle> arguments;
+  for (const Float& operand : flatten(op, operands, width)) arguments.push_back(operand.handle());
+  const std::vector<Handle> results = callRoutine(op, site, arguments, width);
   return {Float::wrap(results[0]), Float::wrap(results[1]), Float::wrap(results[2]), Float::wrap(results[3])};
+}
+
+SampleBatch::SampleBatch(const SampleOp& op, uint32_t width)
+    : op_(op),
+      width_(width),
+      operands_(stackArray<float>(kCapacity * operandCount(op) * width)),
+      results_(stackArray<float>(kCapacity * kChannels * width)) {}
+
+void SampleBatch::setOperands(Int vector, const SampleOperands& operands) const {
+  const std::vector<Float> fields = flatten(op_, operands, width_);
+  for (uint32_t i = 0; i < fields.size(); ++i)
+    fieldOf(operands_, vector, fields.size(), i, width_).store(fields[i]);
+}
+
+void SampleBatch::run(Ptr<const SampleSite> site, Int count) const {
+  callRoutine(op_, site, {operands_.handle(), results_.handle(), count.handle()}, width_);
+}
+
+Color SampleBatch::result(Int vector) const {
+  Color color;
+  for (uint32_t c = 0; c < kChannels; ++c)
+    color[c] =
+        op_.usedChannels >> c & 1 ? fieldOf(results_, vector, kChannels, c, width_).load(width_) : 0.0F;
+  return color;
 }
 
 std::shared_ptr<core::ShaderView> makeShaderView(core::Resource& resource, const core::ShaderViewDesc& desc) {

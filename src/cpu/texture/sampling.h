@@ -34,6 +34,7 @@ struct SampleOp {
   bool hasOffset = false;
   uint8_t gatherChannel = 0;
   uint8_t usedChannels = 0xF;  ///< The routine may leave the other results undefined.
+  bool batched = false;        ///< Run through a SampleBatch, and not by emitSample().
   bool operator==(const SampleOp&) const = default;
 };
 
@@ -59,6 +60,26 @@ struct SampleSite {
 /// Generates the call. The result is before the instruction's own swizzle. Any operands are safe in any lane.
 Color emitSample(const SampleOp& op, jit::Ptr<const SampleSite> site, const SampleOperands& operands,
                  uint32_t width);
+
+/// Runs a batched operation on up to kCapacity vectors in one call, which takes much less time for each than
+/// emitSample() and gives the same bits.
+class SampleBatch {
+ public:
+  static constexpr int32_t kCapacity = 16;
+
+  SampleBatch(const SampleOp& op, uint32_t width);
+
+  void setOperands(jit::Int vector, const SampleOperands& operands) const;
+  /// Generates the call, for vectors 0 to `count` - 1. There is at least one.
+  void run(jit::Ptr<const SampleSite> site, jit::Int count) const;
+  Color result(jit::Int vector) const;
+
+ private:
+  SampleOp op_;
+  uint32_t width_;
+  jit::Ptr<float> operands_;
+  jit::Ptr<float> results_;
+};
 
 /// The adapter's views, of pipeline::HostResource, and its samplers.
 std::shared_ptr<core::ShaderView> makeShaderView(core::Resource& resource, const core::ShaderViewDesc& desc);

@@ -22,7 +22,7 @@ using format::Format;
 using format::Texel;
 using shader::ResourceDimension;
 
-constexpr uint32_t kLanes = 128;
+constexpr uint32_t kLanes = 160;
 constexpr uint32_t kQuad = 4;
 
 struct Kind {
@@ -284,19 +284,21 @@ void checkCases(uint32_t count, const Choices& choices) {
   for (uint32_t seed = 0; seed < count; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Case test(seed, choices);
+    test.op.batched = seed % 3 == 0;
     const auto run = [&](TestRig& rig, const std::vector<Lane>& lanes) {
       return rig.run(test.op, test.view.get(), test.sampler.get(), lanes);
     };
     const std::vector<Texel> results = run(rigs[0], test.lanes);
     for (uint32_t lane = 0; lane < kLanes; ++lane) ASSERT_TRUE(test.agrees(lane, results[lane]));
 
-    // A quad's bits depend on neither the width nor the other quads in its vector.
-    if (seed % 4 < 2) {
-      ASSERT_EQ(run(rigs[1 + seed % 2], test.lanes), results);
-    }
+    // A quad's bits depend on neither the other quads in its vector, nor the width, nor batching.
     const std::vector<Texel> besidePoison = run(rigs[0], test.poisonedLanes());
     for (uint32_t lane = 0; lane < kLanes; ++lane)
       ASSERT_TRUE(lane & kQuad || besidePoison[lane] == results[lane]) << "lane " << lane;
+    if (seed % 4 < 2) {
+      test.op.batched = !test.op.batched;
+      ASSERT_EQ(run(rigs[1 + seed % 2], test.lanes), results);
+    }
   }
 }
 
