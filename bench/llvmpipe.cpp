@@ -31,8 +31,9 @@ EGLDisplay display() {
 }
 
 void destroy(EGLContext context) {
-  eglMakeCurrent(display(), EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
-  eglDestroyContext(display(), context);
+  EGLDisplay owner = eglGetCurrentDisplay();
+  eglMakeCurrent(owner, EGL_NO_SURFACE, EGL_NO_SURFACE, EGL_NO_CONTEXT);
+  eglDestroyContext(owner, context);
 }
 
 EGLContext createContext() {

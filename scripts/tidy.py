@@ -43,7 +43,8 @@ class Tidy:
             return ""
         entry, started = self._entry(source), time.time()
         command = [PROGRAM, "--quiet", "-p", str(self._build), "--extra-arg=-H", source]
-        command += [f"--removed-arg={flag}" for flag in PRECOMPILED.findall(self._commands[self._root / source])]
+        precompiled = PRECOMPILED.findall(self._commands[self._root / source])
+        command += [f"--removed-arg={flag}" for flag in precompiled]
         result = subprocess.run(command, cwd=self._root, capture_output=True, text=True, check=False)
         if result.returncode != 0:
             remarks = HEADER_LINE.sub("", result.stderr)

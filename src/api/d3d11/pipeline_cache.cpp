@@ -69,7 +69,9 @@ const core::GraphicsPipeline& PipelineCache::find(const PipelineParts& parts) {
        name(parts.rasterizer), name(parts.depthStencil), name(parts.blend)},
       parts.targetFormats,
       parts.depthFormat,
-      parts.sampleMask, parts.readOnlyDepth, parts.readOnlyStencil};
+      parts.sampleMask,
+      parts.readOnlyDepth,
+      parts.readOnlyStencil};
   if (const auto entry = pipelines_.find(key); entry != pipelines_.end()) return *entry->second;
 
   if (pipelines_.size() >= kMaxPipelines) clear();
