@@ -1,0 +1,1 @@
+weft_folder(image LINK weft_format)
