@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
     "format": {"base"},
+    "image": {"format"},
     "shader": {"base"},
     "hlsl": {"shader"},
     "core": {"format", "shader"},

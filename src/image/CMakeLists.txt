@@ -1,1 +1,2 @@
 weft_folder(image LINK weft_format)
+add_subdirectory(files)

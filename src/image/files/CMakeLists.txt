@@ -1,0 +1,5 @@
+add_library(weft_image_files INTERFACE)
+target_link_libraries(weft_image_files INTERFACE weft_image)
+if(WEFT_BUILD_TESTS)
+  add_subdirectory(testing)
+endif()
