@@ -43,6 +43,8 @@ class Tidy:
             return ""
         entry, started = self._entry(source), time.time()
         command = [PROGRAM, "--quiet", "-p", str(self._build), "--extra-arg=-H", source]
+        # Clang blames us for a deprecated call inside libstdc++ 12's stable_sort. g++ reports real ones.
+        command.append("--extra-arg=-Wno-deprecated-declarations")
         precompiled = PRECOMPILED.findall(self._commands[self._root / source])
         command += [f"--removed-arg={flag}" for flag in precompiled]
         result = subprocess.run(command, cwd=self._root, capture_output=True, text=True, check=False)

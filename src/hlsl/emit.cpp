@@ -285,6 +285,7 @@ class Emitter {
     location_ = instr.location;
     Cells cells;
     std::vector<Cells> operands;
+    operands.reserve(instr.sources.size());
     for (const Source& from : instr.sources) operands.push_back(cellsOf(from.values));
     switch (instr.kind) {
       case Kind::Lanewise:

@@ -69,7 +69,7 @@ class Generator {
   }
 
   Expression value(const Context& context) {
-    const Expression a = leaf(context);
+    Expression a = leaf(context);
     const Expression b = leaf(context);
     switch (below(4)) {
       case 0: return a;

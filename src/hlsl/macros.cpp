@@ -70,8 +70,9 @@ void Macros::define(std::span<const Token> line, const Location& location) {
   if (at < line.size() && line[at].is("(") && !line[at].spaceBefore) {
     macro->functionLike = true;
     for (++at; at == line.size() || !line[at].is(")"); ++at) {
-      const bool separated = macro->parameters.empty() || (at < line.size() && line[at++].is(","));
-      if (!separated || at == line.size() || macro->variadic ||
+      const bool hasComma = at < line.size() && line[at].is(",");
+      if (hasComma) ++at;
+      if (hasComma == macro->parameters.empty() || at == line.size() || macro->variadic ||
           (line[at].kind != TokenKind::Identifier && !line[at].is("..."))) {
         error(location, Code::BadDirective, "the parameter list of macro '{}' is malformed", line[0].text);
       }
