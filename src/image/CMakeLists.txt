@@ -1,2 +1,3 @@
 weft_folder(image LINK weft_format)
 add_subdirectory(files)
+add_subdirectory(process)
