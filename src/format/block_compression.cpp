@@ -1,4 +1,4 @@
-// BC1 to BC5 block decoders, and the walk over an image's blocks.
+// The decoders of BC1 to BC5 blocks and 4:2:2 pairs, and the walk over an image's blocks.
 #include "format/block_compression.h"
 
 #include <algorithm>
@@ -6,6 +6,8 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "format/bc6h.h"
+#include "format/bc7.h"
 
 namespace weft::format {
 namespace {
@@ -96,7 +98,26 @@ void decodeChannels(const uint8_t* block, uint32_t channels, uint8_t* destinatio
   }
 }
 
+/// §19.4: two texels that share their red and blue.
+void decodePair(const FormatInfo& row, const uint8_t* pair, uint8_t* destination) {
+  const auto at = [&](size_t channel) { return pair + row.channels[channel].offset / 8; };
+  const Rgba texels[] = {{*at(0), at(1)[0], *at(2), 255}, {*at(0), at(1)[2], *at(2), 255}};
+  std::memcpy(destination, texels, sizeof texels);
+}
+
+template <typename T>
+void storeRows(const Block<T>& texels, uint8_t* destination, size_t pitch) {
+  for (size_t y = 0; y < kBlockEdge; ++y)
+    std::memcpy(destination + y * pitch, &texels[y * kBlockEdge], kBlockEdge * sizeof(T));
+}
+
 }  // namespace
+
+bool isSubsampled(Format format) {
+  return format == Format::R8G8B8G8Unorm || format == Format::G8R8G8B8Unorm;
+}
+
+bool needsDecoding(Format format) { return info(format).isCompressed() || isSubsampled(format); }
 
 Format decodedFormat(Format format) {
   const FormatInfo& row = info(format);
@@ -109,7 +130,7 @@ Format decodedFormat(Format format) {
     case Encoding::Bc4: return isSigned ? Format::R32Float : Format::R16Unorm;
     case Encoding::Bc5: return isSigned ? Format::R32G32Float : Format::R16G16Unorm;
     case Encoding::Bc6H: return Format::R16G16B16A16Float;
-    default: return format;
+    default: return isSubsampled(format) ? Format::R8G8B8A8Unorm : format;
   }
 }
 
@@ -120,40 +141,39 @@ void decodeBlock(Format format, const void* block, void* destination, size_t des
   switch (row.encoding) {
     case Encoding::Bc1:
     case Encoding::Bc2:
-    case Encoding::Bc3: {
-      const Block<Rgba> texels = decodeRgba(row.encoding, in);
-      for (uint32_t y = 0; y < kBlockEdge; ++y)
-        std::memcpy(out + y * destinationPitch, &texels[y * kBlockEdge], kBlockEdge * sizeof(Rgba));
-      return;
-    }
+    case Encoding::Bc3: storeRows(decodeRgba(row.encoding, in), out, destinationPitch); return;
     case Encoding::Bc4:
     case Encoding::Bc5: {
       const auto decode = row.type() == NumericType::Snorm ? decodeChannels<float> : decodeChannels<uint16_t>;
       decode(in, row.blockBytes / kHalfBlockBytes, out, destinationPitch);
       return;
     }
-    case Encoding::Bc6H:
-    case Encoding::Bc7: failNotImplemented("BC6H and BC7 textures");
-    default: failInvalid("Format {} is not block-compressed, so it has no blocks to decode.", row.name);
+    case Encoding::Bc6H: storeRows(decodeBc6h(in, format == Format::BC6HSf16), out, destinationPitch); return;
+    case Encoding::Bc7: storeRows(decodeBc7(in), out, destinationPitch); return;
+    default:
+      if (!isSubsampled(format))
+        failInvalid("Format {} is not block-compressed, so it has no blocks to decode.", row.name);
+      decodePair(row, in, out);
   }
 }
 
 void decodeImage(Format format, const void* blocks, size_t blockRowPitch, uint32_t width, uint32_t height,
                  void* destination, size_t destinationPitch) {
   const size_t blockBytes = info(format).blockBytes, texelBytes = info(decodedFormat(format)).blockBytes;
-  for (uint32_t y = 0; y < height; y += kBlockEdge) {
-    for (uint32_t x = 0; x < width; x += kBlockEdge) {
+  const uint32_t across = info(format).blockWidth, down = info(format).blockHeight;
+  for (uint32_t y = 0; y < height; y += down) {
+    for (uint32_t x = 0; x < width; x += across) {
       const uint8_t* block =
-          static_cast<const uint8_t*>(blocks) + y / kBlockEdge * blockRowPitch + x / kBlockEdge * blockBytes;
+          static_cast<const uint8_t*>(blocks) + y / down * blockRowPitch + x / across * blockBytes;
       uint8_t* out = static_cast<uint8_t*>(destination) + y * destinationPitch + x * texelBytes;
-      if (x + kBlockEdge <= width && y + kBlockEdge <= height) {
+      if (x + across <= width && y + down <= height) {
         decodeBlock(format, block, out, destinationPitch);
         continue;
       }
       uint8_t whole[kBlockEdge][kBlockEdge * kLargestDecodedTexel];
       decodeBlock(format, block, whole, sizeof whole[0]);
-      for (uint32_t row = 0; row < std::min(kBlockEdge, height - y); ++row) {
-        std::memcpy(out + row * destinationPitch, whole[row], std::min(kBlockEdge, width - x) * texelBytes);
+      for (uint32_t row = 0; row < std::min(down, height - y); ++row) {
+        std::memcpy(out + row * destinationPitch, whole[row], std::min(across, width - x) * texelBytes);
       }
     }
   }
@@ -163,11 +183,11 @@ Texel readTexel(Format format, const void* image, size_t rowPitch, uint32_t x, u
   const FormatInfo& row = info(format);
   const uint8_t* block = static_cast<const uint8_t*>(image) + y / row.blockHeight * rowPitch +
                          size_t{x} / row.blockWidth * row.blockBytes;
-  if (!row.isCompressed()) return unpackTexel(format, block);
+  if (!needsDecoding(format)) return unpackTexel(format, block);
   uint8_t whole[kBlockEdge][kBlockEdge * kLargestDecodedTexel];
   decodeBlock(format, block, whole, sizeof whole[0]);
   const Format decoded = decodedFormat(format);
-  return unpackTexel(decoded, &whole[y % kBlockEdge][x % kBlockEdge * info(decoded).blockBytes]);
+  return unpackTexel(decoded, &whole[y % row.blockHeight][x % row.blockWidth * info(decoded).blockBytes]);
 }
 
 }  // namespace weft::format

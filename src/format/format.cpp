@@ -95,14 +95,18 @@ constexpr FormatInfo compressed(Format format, std::string_view name, Format fam
   return row;
 }
 
-constexpr FormatInfo unconverted(Format format, std::string_view name, Format family, uint8_t blockWidth,
-                                 uint8_t blockBytes) {
-  return {.format = format,
-          .name = name,
-          .family = family,
-          .encoding = Encoding::Other,
-          .blockWidth = blockWidth,
-          .blockBytes = blockBytes};
+/// `channels` places the first texel of a block.
+constexpr FormatInfo irregular(Format format, std::string_view name, Format family, std::string_view channels,
+                               uint8_t blockWidth, uint8_t blockBytes, Capability capabilities) {
+  FormatInfo row{.format = format,
+                 .name = name,
+                 .family = family,
+                 .encoding = Encoding::Other,
+                 .blockWidth = blockWidth,
+                 .blockBytes = blockBytes,
+                 .capabilities = capabilities};
+  placeChannels(row, channels, NumericType::Unorm, 0);
+  return row;
 }
 
 constexpr FormatInfo kFormats[] = {
@@ -173,10 +177,10 @@ constexpr FormatInfo kFormats[] = {
     plain(R8Snorm, "R8_SNORM", R8Typeless, kColor | kInBuffers),
     plain(R8Sint, "R8_SINT", R8Typeless, kInteger),
     plain(A8Unorm, "A8_UNORM", A8Unorm, kColor),
-    unconverted(R1Unorm, "R1_UNORM", R1Unorm, 8, 1),
+    irregular(R1Unorm, "R1_UNORM", R1Unorm, "", 8, 1, kUnsupported),
     plain(R9G9B9E5Sharedexp, "R9G9B9E5_SHAREDEXP", R9G9B9E5Sharedexp, kSampled),
-    unconverted(R8G8B8G8Unorm, "R8G8_B8G8_UNORM", R8G8B8G8Unorm, 2, 4),
-    unconverted(G8R8G8B8Unorm, "G8R8_G8B8_UNORM", G8R8G8B8Unorm, 2, 4),
+    irregular(R8G8B8G8Unorm, "R8G8_B8G8_UNORM", R8G8B8G8Unorm, "R8G8B8", 2, 4, kSampled),
+    irregular(G8R8G8B8Unorm, "G8R8_G8B8_UNORM", G8R8G8B8Unorm, "G8R8X8B8", 2, 4, kSampled),
     compressed(BC1Typeless, "BC1_TYPELESS", BC1Typeless, Encoding::Bc1, kCompressedStorage),
     compressed(BC1Unorm, "BC1_UNORM", BC1Typeless, Encoding::Bc1, kCompressed),
     compressed(BC1UnormSrgb, "BC1_UNORM_SRGB", BC1Typeless, Encoding::Bc1, kCompressed),
@@ -196,17 +200,18 @@ constexpr FormatInfo kFormats[] = {
     plain(B5G5R5A1Unorm, "B5G5R5A1_UNORM", B5G5R5A1Unorm, kColor),
     plain(B8G8R8A8Unorm, "B8G8R8A8_UNORM", B8G8R8A8Typeless, kColor | kInBuffers | Capability::Display),
     plain(B8G8R8X8Unorm, "B8G8R8X8_UNORM", B8G8R8X8Typeless, kColor | kInBuffers),
-    unconverted(R10G10B10XrBiasA2Unorm, "R10G10B10_XR_BIAS_A2_UNORM", R10G10B10A2Typeless, 1, 4),
+    irregular(R10G10B10XrBiasA2Unorm, "R10G10B10_XR_BIAS_A2_UNORM", R10G10B10A2Typeless, "R10G10B10A2", 1, 4,
+              Capability::Texture2D),
     plain(B8G8R8A8Typeless, "B8G8R8A8_TYPELESS", B8G8R8A8Typeless, kStorage),
     plain(B8G8R8A8UnormSrgb, "B8G8R8A8_UNORM_SRGB", B8G8R8A8Typeless, kColor | Capability::Display),
     plain(B8G8R8X8Typeless, "B8G8R8X8_TYPELESS", B8G8R8X8Typeless, kStorage),
     plain(B8G8R8X8UnormSrgb, "B8G8R8X8_UNORM_SRGB", B8G8R8X8Typeless, kColor),
-    compressed(BC6HTypeless, "BC6H_TYPELESS", BC6HTypeless, Encoding::Bc6H, kUnsupported),
-    compressed(BC6HUf16, "BC6H_UF16", BC6HTypeless, Encoding::Bc6H, kUnsupported),
-    compressed(BC6HSf16, "BC6H_SF16", BC6HTypeless, Encoding::Bc6H, kUnsupported),
-    compressed(BC7Typeless, "BC7_TYPELESS", BC7Typeless, Encoding::Bc7, kUnsupported),
-    compressed(BC7Unorm, "BC7_UNORM", BC7Typeless, Encoding::Bc7, kUnsupported),
-    compressed(BC7UnormSrgb, "BC7_UNORM_SRGB", BC7Typeless, Encoding::Bc7, kUnsupported),
+    compressed(BC6HTypeless, "BC6H_TYPELESS", BC6HTypeless, Encoding::Bc6H, kCompressedStorage),
+    compressed(BC6HUf16, "BC6H_UF16", BC6HTypeless, Encoding::Bc6H, kCompressed),
+    compressed(BC6HSf16, "BC6H_SF16", BC6HTypeless, Encoding::Bc6H, kCompressed),
+    compressed(BC7Typeless, "BC7_TYPELESS", BC7Typeless, Encoding::Bc7, kCompressedStorage),
+    compressed(BC7Unorm, "BC7_UNORM", BC7Typeless, Encoding::Bc7, kCompressed),
+    compressed(BC7UnormSrgb, "BC7_UNORM_SRGB", BC7Typeless, Encoding::Bc7, kCompressed),
     plain(B4G4R4A4Unorm, "B4G4R4A4_UNORM", B4G4R4A4Unorm, kColor),
 };
 

@@ -106,7 +106,7 @@ TEST(Texel, SrgbLeavesAlphaLinear) {
 TEST(Texel, WritingWhatWasReadChangesNoValue) {
   std::mt19937 random(1);
   for (const FormatInfo& row : allFormats()) {
-    if (!row.isSupported() || row.isTypeless() || row.isCompressed()) continue;
+    if (!row.isSupported() || row.isTypeless() || needsDecoding(row.format)) continue;
     std::vector<uint8_t> bytes(row.blockBytes * 1024);
     for (uint8_t& byte : bytes) byte = random();
     std::vector<Texel> first(1024), second(1024);
@@ -148,6 +148,31 @@ TEST(BlockCompression, Bc4AndBc5KeepSixteenBitsAndExactEndpoints) {
   const std::vector<uint8_t> block{0x80, 100, 1 | 2 << 3, 0, 0, 0, 0, 0, 0, 0, 6 | 7 << 3, 0, 0, 0, 0, 0};
   EXPECT_THAT(texelOf(BC5Snorm, block, 0), ElementsAre(100 / 127.0F, -1, 0, 1));
   EXPECT_THAT(texelOf(BC5Snorm, block, 1), ElementsAre(FloatNear((-4 + 100 / 127.0F) / 5, 1e-6F), 1, 0, 1));
+}
+
+TEST(BlockCompression, ReservedModesAreBlack) {
+  std::vector<uint8_t> block(16, 0xFF);
+  for (const uint8_t code : {0b10011, 0b10111, 0b11011, 0b11111}) {
+    block[0] = code;
+    EXPECT_THAT(texelOf(BC6HUf16, block, 5), ElementsAre(0, 0, 0, 1));
+    EXPECT_THAT(texelOf(BC6HSf16, block, 5), ElementsAre(0, 0, 0, 1));
+  }
+  block[0] = 0;
+  EXPECT_THAT(texelOf(BC7Unorm, block, 5), ElementsAre(0, 0, 0, 0));
+}
+
+TEST(Subsampling, PairsShareRedAndBlue) {
+  const std::vector<uint8_t> pair{51, 102, 153, 204};
+  EXPECT_THAT(texelOf(R8G8B8G8Unorm, pair, 0), ElementsAre(0.2F, 0.4F, 0.6F, 1));
+  EXPECT_THAT(texelOf(R8G8B8G8Unorm, pair, 1), ElementsAre(0.2F, 0.8F, 0.6F, 1));
+  EXPECT_THAT(texelOf(G8R8G8B8Unorm, pair, 0), ElementsAre(0.4F, 0.2F, 0.8F, 1));
+  EXPECT_THAT(texelOf(G8R8G8B8Unorm, pair, 1), ElementsAre(0.4F, 0.6F, 0.8F, 1));
+  EXPECT_THROW(unpacked(R8G8B8G8Unorm, 0), Error);
+}
+
+TEST(Texel, ExtendedRangeReachesBelowZeroAndAboveOne) {
+  EXPECT_EQ(packedColor(R10G10B10XrBiasA2Unorm, {0, 1, 9, 1}), 384U | 894U << 10 | 1023U << 20 | 3U << 30);
+  EXPECT_THAT(unpacked(R10G10B10XrBiasA2Unorm, 129 | 384 << 10 | 894 << 20), ElementsAre(-0.5F, 0, 1, 0));
 }
 
 TEST(BlockCompression, PartialBlocksWriteOnlyTheImage) {

@@ -27,6 +27,14 @@ constexpr int kSharedMantissaBits = 9;
 constexpr uint32_t kSharedExponentOffset = 27;
 constexpr float kLargestShared = 65408;
 
+// R10G10B10_XR_BIAS_A2 stores 510 times a colour, plus 384.
+constexpr float kExtendedScale = 510;
+constexpr float kExtendedBias = 384;
+
+bool hasExtendedRange(const FormatInfo& row, uint32_t channel) {
+  return row.format == Format::R10G10B10XrBiasA2Unorm && channel != kAlpha;
+}
+
 uint32_t bitsOf(float value) { return std::bit_cast<uint32_t>(value); }
 float floatOf(uint32_t bits) { return std::bit_cast<float>(bits); }
 
@@ -104,7 +112,7 @@ uint32_t packSharedExponent(const Color& color) {
 
 const FormatInfo& convertible(Format format) {
   const FormatInfo& row = info(format);
-  if (row.isCompressed() || row.isTypeless() || row.type() == NumericType::None) {
+  if (row.blockWidth > 1 || row.isTypeless() || row.type() == NumericType::None) {
     failInvalid("Texels of format {} cannot be converted one by one; use a typed, uncompressed format.",
                 row.name);
   }
@@ -120,6 +128,8 @@ Texel unpack(const FormatInfo& row, Texel texel, const void* source) {
     const uint32_t stored = words[channel.offset / 32] >> (channel.offset % 32) & lowBits(channel.bits);
     if (row.encoding == Encoding::SharedExponent) {
       texel[c] = bitsOf(stored * sharedExponentUnit(words[0] >> kSharedExponentOffset));
+    } else if (hasExtendedRange(row, c)) {
+      texel[c] = bitsOf((static_cast<float>(stored) - kExtendedBias) / kExtendedScale);
     } else {
       texel[c] = row.srgb && c != kAlpha ? bitsOf(srgbDecodeTable()[stored]) : unpackChannel(channel, stored);
     }
@@ -134,7 +144,9 @@ void pack(const FormatInfo& row, const Texel& texel, void* destination) {
   } else {
     for (uint32_t c = 0; c < texel.size(); ++c) {
       const Channel channel = row.channels[c];
-      const uint32_t value = row.srgb && c != kAlpha ? bitsOf(linearToSrgb(floatOf(texel[c]))) : texel[c];
+      uint32_t value = row.srgb && c != kAlpha ? bitsOf(linearToSrgb(floatOf(texel[c]))) : texel[c];
+      if (hasExtendedRange(row, c))
+        value = bitsOf((floatOf(value) * kExtendedScale + kExtendedBias) / lowBits(channel.bits));
       words[channel.offset / 32] |= packChannel(channel, value) << (channel.offset % 32);
     }
   }

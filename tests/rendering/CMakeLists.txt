@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "block_decoder_test")
 weft_test(rendering_test SOURCES ${sources} LINK weft_test_support)
 
 # The CPU adapter's tests again, with code for the oldest processors and for the widest vectors.
@@ -7,3 +8,5 @@ foreach(run "baseline;WEFT_CPU=baseline" "wide;WEFT_SIMD_WIDTH=16")
   add_test(NAME rendering_test_${name} COMMAND rendering_test --gtest_brief=1 --gtest_filter=*Cpu*)
   set_tests_properties(rendering_test_${name} PROPERTIES ENVIRONMENT ${run} TIMEOUT 900)
 endforeach()
+
+weft_test(block_decoder_test SOURCES block_decoder_test.cpp LINK weft_format weft_llvmpipe)

@@ -28,7 +28,9 @@ class DecodedCopy {
     const std::lock_guard lock(mutex);
     if (source.attachment() == nullptr) source.attachment() = std::make_shared<Copies>();
     Copies& copies = *static_cast<Copies*>(source.attachment().get());
-    std::shared_ptr<DecodedCopy>& copy = copies[format::info(format).type() == format::NumericType::Snorm];
+    const bool isSigned =
+        format::info(format).type() == format::NumericType::Snorm || format == format::Format::BC6HSf16;
+    std::shared_ptr<DecodedCopy>& copy = copies[isSigned];
     if (copy == nullptr) copy = std::make_shared<DecodedCopy>(source, format);
     return copy;
   }
@@ -97,7 +99,7 @@ View::View(core::Resource& resource, const core::ShaderViewDesc& desc) : ShaderV
 
 void View::describeTexture() {
   const core::ShaderViewDesc& view = desc();
-  if (format::info(view.format).isCompressed())
+  if (format::needsDecoding(view.format))
     decoded_ = DecodedCopy::of(HostResource::from(resource()), view.format);
   const HostResource& host = decoded_ != nullptr ? decoded_->resource() : HostResource::from(resource());
   if (const uint64_t bytes = uint64_t{host.arrayPitch()} * view.sliceCount; bytes > UINT32_MAX) {

@@ -61,7 +61,7 @@ std::vector<Texel> awkwardWords() {
 TEST(TexelCodec, UnpacksEveryFormatAsTheScalarCodeDoes) {
   const std::vector<Texel> stored = awkwardWords();
   for (const format::FormatInfo& row : format::allFormats()) {
-    if (!row.isSupported() || row.isTypeless() || row.isCompressed()) continue;
+    if (!row.isSupported() || row.isTypeless() || row.encoding >= format::Encoding::Other) continue;
     const std::vector<Texel> values = convert(stored, [&](const TexelWords& words) {
       const Color color = unpackTexels(row.format, words);
       return TexelWords{as<UInt>(color[0]), as<UInt>(color[1]), as<UInt>(color[2]), as<UInt>(color[3])};
