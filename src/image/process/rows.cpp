@@ -86,7 +86,7 @@ void encodeBlock(const FormatInfo& row, const Block& block, const ConvertOptions
     case format::Encoding::Bc6H:
       encodeBc6h(block, row.format == Format::BC6HSf16, options.effort, out);
       break;
-    case format::Encoding::Bc7: failNotImplemented("encoding of BC6H and BC7");
+    case format::Encoding::Bc7: encodeBc7(block, options.effort, out); break;
     default: encodeBc1To5(row, block, options, out);
   }
 }
