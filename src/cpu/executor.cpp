@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/command_list.h"
+#include "pipeline/line.h"
 #include "pipeline/transfer.h"
 
 namespace weft::cpu {
@@ -54,6 +55,7 @@ void Executor::run(const core::Draw& draw) {
     flushPass();
   const GeometryDraw* bound = bind();
   if (bound == nullptr) return;
+  pipeline::reportUnbuiltLineMode(*draw.state);
 
   const uint32_t limit = std::min(kMaxChunkPrimitives, kMaxChunkPlacements / framebuffer_.grid.count());
   for (chunker_.start(*bound, draw.arguments, workers_.pool); !chunker_.finished();) {

@@ -2,12 +2,12 @@
 #include "reference/draw.h"
 
 #include <algorithm>
-#include <mutex>
 #include <optional>
 
 #include "base/error.h"
 #include "core/pipeline.h"
 #include "pipeline/host_resource.h"
+#include "pipeline/line.h"
 #include "pipeline/topology.h"
 #include "reference/input_assembler.h"
 #include "reference/interpreter.h"
@@ -250,23 +250,10 @@ class DrawCall {
   std::array<Invocation, kQuadLanes> lanes_;
 };
 
-void reportUnbuiltLineMode(const core::DrawState& state) {
-  const core::RasterizerState& rasterizer = state.pipeline->desc().rasterizer;
-  const uint32_t corners = pipeline::topologyShape(state.topology).corners;
-  const bool drawsLines = corners == 2 || (corners == 3 && rasterizer.fill == core::FillMode::Wireframe);
-  if (!drawsLines || !(rasterizer.antialiasedLines || rasterizer.multisample)) return;
-  static std::once_flag reported;
-  std::call_once(reported, [] {
-    report("Draw",
-           "Weft does not implement antialiased or quadrilateral lines (AntialiasedLineEnable, "
-           "MultisampleEnable), and draws them aliased.");
-  });
-}
-
 }  // namespace
 
 void draw(const core::Draw& command) {
-  reportUnbuiltLineMode(*command.state);
+  pipeline::reportUnbuiltLineMode(*command.state);
   try {
     DrawCall(command).run();
   } catch (const EndlessLoop& error) {
