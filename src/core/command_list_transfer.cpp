@@ -100,7 +100,10 @@ CopyImage checkedImage(std::string_view end, const CopyLocation& location) {
 void checkCopyFormats(const FormatInfo& destination, const FormatInfo& source) {
   if (destination.family == source.family) return;
   const auto isPacked = [](const FormatInfo& row) { return row.encoding != format::Encoding::Plain; };
-  if (destination.blockBytes == source.blockBytes && isPacked(destination) != isPacked(source)) return;
+  const bool irregular =
+      destination.encoding == format::Encoding::Other || source.encoding == format::Encoding::Other;
+  if (!irregular && destination.blockBytes == source.blockBytes && isPacked(destination) != isPacked(source))
+    return;
   failInvalid("A copy from {} to {} would need a conversion; the formats must have the same typeless form.",
               source.name, destination.name);
 }

@@ -82,7 +82,9 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
     case D3D11_FEATURE_SHADER_MIN_PRECISION_SUPPORT:
       deny<D3D11_FEATURE_DATA_SHADER_MIN_PRECISION_SUPPORT>(data, size);
       break;
-    case D3D11_FEATURE_D3D11_OPTIONS1: deny<D3D11_FEATURE_DATA_D3D11_OPTIONS1>(data, size); break;
+    case D3D11_FEATURE_D3D11_OPTIONS1:
+      deny<D3D11_FEATURE_DATA_D3D11_OPTIONS1>(data, size).MinMaxFiltering = TRUE;
+      break;
     case D3D11_FEATURE_MARKER_SUPPORT: deny<D3D11_FEATURE_DATA_MARKER_SUPPORT>(data, size); break;
     case D3D11_FEATURE_D3D11_OPTIONS3: deny<D3D11_FEATURE_DATA_D3D11_OPTIONS3>(data, size); break;
     case D3D11_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT:

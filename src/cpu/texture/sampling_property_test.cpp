@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
 #include <random>
 
 #include "cpu/texture/routine_key.h"
@@ -118,6 +119,19 @@ class Case {
     return options[below(options.size())];
   }
 
+  /// Gives a block the mode with six plain 10-bit endpoints, and keeps those between -1 and 1.
+  void tameBc6h(bool isSigned, std::byte* block) {
+    constexpr uint32_t kCode = 0b00011, kCodeBits = 5, kEndpointBits = 10, kHeaderBits = 65,
+                       kUnsignedOne = 495;
+    __uint128_t bits;
+    std::memcpy(&bits, block, sizeof bits);
+    bits = bits >> kHeaderBits << kHeaderBits | kCode;
+    for (uint32_t at = kCodeBits; at < kHeaderBits; at += kEndpointBits)
+      bits |= __uint128_t{(below(kUnsignedOne) - (isSigned ? kUnsignedOne / 2 : 0)) % (1 << kEndpointBits)}
+              << at;
+    std::memcpy(block, &bits, sizeof bits);
+  }
+
   void drawResource(const Kind& kind, Format format) {
     const std::vector<uint32_t> edges = {1, 2, 3, 5, 8, 13, 16, 37, shape_.coordinates() == 3 ? 4U : 128U};
     core::ResourceDesc desc = {.dimension = kind.resource, .format = format, .width = pick(edges)};
@@ -138,6 +152,10 @@ class Case {
       const size_t count =
           texels.slicePitch * core::mipExtent(desc, subresource % desc.mipLevels).depth / row.blockBytes;
       for (size_t i = 0; i < count; ++i) {
+        if (row.isCompressed()) {
+          tameBc6h(format == Format::BC6HSf16, texels.data + i * row.blockBytes);
+          continue;
+        }
         format::packTexel(format,
                           format::toTexel({between(-1, 1), between(-1, 1), between(-1, 1), between(-1, 1)}),
                           texels.data + i * row.blockBytes);
@@ -278,10 +296,10 @@ class Case {
   Shape shape_;
 };
 
-void checkCases(uint32_t count, const Choices& choices) {
+void checkCases(uint32_t count, const Choices& choices, uint32_t firstSeed = 0) {
   static std::array<TestRig, 3> rigs = {TestRig(8), TestRig(4), TestRig(16)};
   if (const char* cases = std::getenv("WEFT_TEST_CASES")) count = std::strtoul(cases, nullptr, 10);
-  for (uint32_t seed = 0; seed < count; ++seed) {
+  for (uint32_t seed = firstSeed; seed < firstSeed + count; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     Case test(seed, choices);
     test.op.batched = seed % 3 == 0;
@@ -314,6 +332,14 @@ TEST(SamplingProperty, FiltersEightBitImages) {
 
 TEST(SamplingProperty, FiltersEveryFormatAndShape) {
   checkCases(80, {kAllKinds, kSamples, formatsWith(format::Capability::Filterable)});
+}
+
+TEST(SamplingProperty, LeavesOutNoFormat) {
+  for (const Format format : formatsWith(format::Capability::ShaderLoad)) {
+    const bool filters = format::info(format).supports(format::Capability::Filterable);
+    checkCases(1, {{k2D, k2DArray, k3D}, filters ? kSamples : std::vector{Load}, {format}},
+               static_cast<uint32_t>(format));
+  }
 }
 
 TEST(SamplingProperty, Compares) {
