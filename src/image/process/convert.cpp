@@ -129,7 +129,7 @@ Texture unpremultiplyAlpha(const Texture& source, WorkerPool& pool, Transfer tra
 Texture flipRotate(const Texture& source, Orientation orientation, WorkerPool& pool,
                    const Progress& progress) {
   const Format stored = storedFormat(source.info().format);
-  if (!format::info(stored).isCompressed()) return turnTexels(source, orientation, pool, progress);
+  if (!format::needsDecoding(stored)) return turnTexels(source, orientation, pool, progress);
   const ConvertOptions keepNumbers{.source = Transfer::Linear, .destination = Transfer::Linear};
   const Texture plain = convert(source, format::decodedFormat(stored), pool, keepNumbers);
   return convert(turnTexels(plain, orientation, pool, {}), source.info().format, pool, keepNumbers, progress);

@@ -65,7 +65,7 @@ float worstError(const Texture& source, Format format, uint32_t channels = 4,
 TEST(Convert, KeepsRedThroughEveryFormatThatHasIt) {
   const Texture red = paint(flat(kFloat, 5, 3), [](uint32_t) { return Color{1, 0, 0, 1}; });
   for (const format::FormatInfo& row : format::allFormats()) {
-    if (row.encoding == format::Encoding::Other || !row.channels[0].present()) continue;
+    if (!row.channels[0].present()) continue;
     EXPECT_EQ(worstError(red, row.format), 0) << row.name;
   }
 }
@@ -83,6 +83,12 @@ TEST(Convert, RoundsToTheNearestAndClamps) {
   const Texture source = line(kFloat, {{0.9999F}, {-300}, {2.6F}, {NAN}});
   EXPECT_THAT(channel(convert(source, Format::R8Sint, pool).surface()), ElementsAre(1, -128, 3, 0));
   EXPECT_EQ(channel(convert(source, Format::R16Float, pool).surface())[0], 1);
+}
+
+TEST(Convert, PairsShareTheirRedAndKeepTheirGreens) {
+  const Texture pairs = line(Format::G8R8G8B8Unorm, {{0, 0.2F}, {0.8F, 1}, {1, 0.6F}});
+  EXPECT_THAT(channel(pairs.surface(), 0), near({0.4F, 0.4F, 1}));
+  EXPECT_THAT(channel(pairs.surface(), 1), near({0.2F, 1, 0.6F}));
 }
 
 TEST(Convert, RefusesWhatItCannotDo) {

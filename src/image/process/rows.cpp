@@ -81,6 +81,18 @@ void packColors(const FormatInfo& row, std::span<const Color> colors, std::byte*
   }
 }
 
+/// §19.4: each two texels share the mean of their red and blue.
+void packPairs(const FormatInfo& row, std::span<const Color> colors, std::byte* destination) {
+  for (size_t x = 0; x < colors.size(); x += 2, destination += row.blockBytes) {
+    const Color &left = colors[x], &right = colors[std::min(x + 1, colors.size() - 1)];
+    for (const uint32_t c : {0, 2})
+      destination[row.channels[c].offset / 8] = std::byte{toByte((left[c] + right[c]) / 2)};
+    std::byte* greens = destination + row.channels[1].offset / 8;
+    greens[0] = std::byte{toByte(left[1])};
+    greens[2] = std::byte{toByte(right[1])};
+  }
+}
+
 void encodeBlock(const FormatInfo& row, const Block& block, const ConvertOptions& options, std::byte* out) {
   switch (row.encoding) {
     case format::Encoding::Bc6H:
@@ -97,8 +109,7 @@ Format storedFormat(Format format) {
   const FormatInfo& row = format::info(format);
   if (row.blockBytes == 0)
     failInvalid("Format number {} is not one that Weft knows.", static_cast<uint32_t>(format));
-  if (row.encoding == format::Encoding::Other)
-    failNotImplemented(std::string("conversion of ").append(row.name));
+  if (format == Format::R1Unorm) failNotImplemented(std::string("conversion of ").append(row.name));
   if (!row.srgb && !row.isTypeless()) return format;
   for (const NumericType type : {NumericType::Unorm, NumericType::Float}) {
     for (const FormatInfo& member : format::allFormats()) {
@@ -131,14 +142,14 @@ void encodeSrgb(std::span<Color> colors) {
 void readRows(const ConstSurface& surface, uint32_t y, std::span<Color> colors) {
   const FormatInfo& row = format::info(storedFormat(surface.format));
   const auto rows = static_cast<uint32_t>(colors.size() / surface.width);
-  if (!row.isCompressed()) {
+  if (!format::needsDecoding(row.format)) {
     for (uint32_t i = 0; i < rows; ++i)
       unpackColors(row, surface.row(y + i), colors.subspan(size_t{i} * surface.width, surface.width));
     return;
   }
   const FormatInfo& plain = format::info(format::decodedFormat(row.format));
   std::vector<std::byte> decoded(colors.size() * plain.blockBytes);
-  format::decodeImage(row.format, surface.row(y / kBlockEdge), surface.rowPitch, surface.width, rows,
+  format::decodeImage(row.format, surface.row(y / row.blockHeight), surface.rowPitch, surface.width, rows,
                       decoded.data(), size_t{surface.width} * plain.blockBytes);
   unpackColors(plain, decoded.data(), colors);
 }
@@ -147,6 +158,10 @@ void writeRows(std::span<const Color> colors, const Surface& surface, uint32_t y
                const ConvertOptions& options) {
   const FormatInfo& row = format::info(storedFormat(surface.format));
   const size_t width = surface.width, rows = colors.size() / width;
+  if (format::isSubsampled(row.format)) {
+    for (uint32_t i = 0; i < rows; ++i) packPairs(row, colors.subspan(i * width, width), surface.row(y + i));
+    return;
+  }
   if (!row.isCompressed()) {
     for (uint32_t i = 0; i < rows; ++i)
       packColors(row, colors.subspan(i * width, width), surface.row(y + i), options.alphaThreshold);
