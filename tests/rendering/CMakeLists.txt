@@ -9,4 +9,4 @@ foreach(run "baseline;WEFT_CPU=baseline" "wide;WEFT_SIMD_WIDTH=16")
   set_tests_properties(rendering_test_${name} PROPERTIES ENVIRONMENT ${run} TIMEOUT 900)
 endforeach()
 
-weft_test(block_decoder_test SOURCES block_decoder_test.cpp LINK weft_format weft_llvmpipe)
+weft_test(block_decoder_test SOURCES block_decoder_test.cpp LINK weft_test_support weft_llvmpipe)
