@@ -17,26 +17,14 @@
 #include <memory>
 #include <system_error>
 
+#include "base/descriptor.h"
+
 namespace weft {
 namespace {
 
 constexpr uint32_t kContinuation = 0x80;
 constexpr uint32_t kContinuationBits = 6;
 constexpr uint32_t kContinuationMask = 0x3F;
-
-class Descriptor {
- public:
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor() {
-    if (number_ >= 0) ::close(number_);
-  }
-  int get() const { return number_; }
-
- private:
-  int number_;
-};
 
 bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
 

@@ -89,6 +89,12 @@ uint64_t byteSize(const TextureInfo& info) {
 
 Texture::Texture(const TextureInfo& info) : info_(info), bytes_(byteSize(info)) {}
 
+Texture::Texture(const TextureInfo& info, std::vector<std::byte> bytes)
+    : info_(info), bytes_(std::move(bytes)) {
+  if (bytes_.size() != byteSize(info))
+    failInvalid("The texture takes {} bytes, but {} were given.", byteSize(info), bytes_.size());
+}
+
 Surface Texture::surface(uint32_t mip, uint32_t item, uint32_t slice) {
   return locate(info_, bytes(), mip, item, slice);
 }

@@ -54,6 +54,8 @@ class Texture {
   Texture() = default;
   /// Filled with zeros. Throws as byteSize() does.
   explicit Texture(const TextureInfo& info);
+  /// Takes over `bytes`, which must number byteSize(info).
+  Texture(const TextureInfo& info, std::vector<std::byte> bytes);
 
   const TextureInfo& info() const { return info_; }
   std::span<std::byte> bytes() { return bytes_; }

@@ -1,0 +1,157 @@
+// Picks the codec for a file, and applies the options that are the same for every kind.
+#include "image/files/files.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/file.h"
+#include "image/files/pixels.h"
+
+namespace weft::image {
+namespace {
+
+using namespace files;
+using namespace std::string_view_literals;
+
+struct Codec {
+  std::string_view name;
+  std::array<std::string_view, 4> signatures;
+  std::array<std::string_view, 4> extensions;
+  Decoded (*read)(Bytes, const Request&);
+  Buffer (*write)(const Texture&, const SaveOptions&);
+};
+
+// In FileKind's order.
+constexpr std::array<Codec, 9> kCodecs{{
+    {"DDS", {"DDS "}, {".dds"}, readDds, writeDds},
+    {"TGA", {}, {".tga"}, readTga, writeTga},
+    {"Radiance HDR", {"#?"}, {".hdr"}, readHdr, writeHdr},
+    {"BMP", {"BM"}, {".bmp"}, readBmp, writeBmp},
+    {"PNG", {"\x89PNG"}, {".png"}, readPng, writePng},
+    {"GIF", {"GIF8"}, {".gif"}, readGif, writeGif},
+    {"TIFF", {"II*\0"sv, "MM\0*"sv, "II+\0"sv, "MM\0+"sv}, {".tif", ".tiff"}, readTiff, writeTiff},
+    {"JPEG", {"\xFF\xD8\xFF"}, {".jpg", ".jpeg", ".jpe", ".jfif"}, readJpeg, writeJpeg},
+    {"JPEG XR", {"II\xBC"}, {".jxr", ".wdp", ".hdp"}, readJpegXr, writeJpegXr},
+}};
+
+const Codec& codecOf(FileKind kind) { return kCodecs.at(static_cast<size_t>(kind)); }
+
+Format wantedLayout(Format format, const LoadOptions& options) {
+  const format::FormatInfo& info = format::info(format);
+  if (options.forceRgb &&
+      (info.family == Format::B8G8R8A8Typeless || info.family == Format::B8G8R8X8Typeless)) {
+    return info.isTypeless() ? Format::R8G8B8A8Typeless : withSrgb(Format::R8G8B8A8Unorm, info.srgb);
+  }
+  if (options.no16Bpp && info.blockBytes == 2 && info.channels[2].present()) return Format::R8G8B8A8Unorm;
+  if (options.noX2Bias && format == Format::R10G10B10XrBiasA2Unorm) return Format::R10G10B10A2Unorm;
+  return format;
+}
+
+/// The extended range has 0 at code 384 and 1 at 894.
+void removeBias(Buffer& texels) {
+  constexpr uint32_t kZero = 384;
+  constexpr uint32_t kSpan = 510;
+  constexpr uint32_t kBits = 10;
+  constexpr uint32_t kTop = (1 << kBits) - 1;
+  for (size_t at = 0; at < texels.size(); at += sizeof(uint32_t)) {
+    uint32_t texel = 0;
+    std::memcpy(&texel, &texels[at], sizeof texel);
+    for (uint32_t shift = 0; shift < 3 * kBits; shift += kBits) {
+      const uint32_t code = std::clamp(texel >> shift & kTop, kZero, kZero + kSpan) - kZero;
+      texel = (texel & ~(kTop << shift)) | (code * kTop + kSpan / 2) / kSpan << shift;
+    }
+    std::memcpy(&texels[at], &texel, sizeof texel);
+  }
+}
+
+void changeLayout(Decoded& image, Format to) {
+  const Format from = std::exchange(image.info.format, to);
+  if (from == to || image.texels.empty()) return;
+  if (from == Format::R10G10B10XrBiasA2Unorm) {
+    removeBias(image.texels);
+    return;
+  }
+  Buffer texels(byteSize(image.info));
+  repack(masksOf(from), image.texels, to, texels.data());
+  image.texels = std::move(texels);
+}
+
+Decoded decode(Bytes file, const Request& request) {
+  if (file.empty()) failInvalid("The file is empty.");
+  const std::optional<FileKind> kind = detectKind(file);
+  if (!kind) {
+    failInvalid(
+        "The file's {} bytes are not a DDS, TGA, Radiance HDR, BMP, PNG, GIF, TIFF, JPEG or JPEG XR image.",
+        file.size());
+  }
+  Decoded image = codecOf(*kind).read(file, request);
+  changeLayout(image, wantedLayout(image.info.format, request));
+  const bool asks = *kind != FileKind::Dds && request.srgb != SrgbRule::Ignore;
+  if (request.srgb == SrgbRule::Force || (asks && image.srgb.value_or(request.srgb == SrgbRule::Default))) {
+    image.info.format = withSrgb(image.info.format, true);
+  }
+  return image;
+}
+
+Decoded decodeFile(const std::string& path, const Request& request) {
+  const Buffer file = readWholeFile(path);
+  try {
+    return decode(file, request);
+  } catch (const Error& error) {
+    fail(error.code(), "Cannot load '{}'. {}", path, error.what());
+  }
+}
+
+}  // namespace
+
+std::string_view kindName(FileKind kind) { return codecOf(kind).name; }
+
+std::optional<FileKind> detectKind(std::span<const std::byte> file) {
+  for (size_t kind = 0; kind < kCodecs.size(); ++kind) {
+    for (const std::string_view signature : kCodecs[kind].signatures) {
+      if (!signature.empty() && asText(file).starts_with(signature)) return static_cast<FileKind>(kind);
+    }
+  }
+  return looksLikeTga(file) ? std::optional(FileKind::Tga) : std::nullopt;
+}
+
+std::optional<FileKind> kindFromExtension(std::string_view path) {
+  std::string lower(path);
+  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  for (size_t kind = 0; kind < kCodecs.size(); ++kind) {
+    for (const std::string_view extension : kCodecs[kind].extensions) {
+      if (!extension.empty() && lower.ends_with(extension)) return static_cast<FileKind>(kind);
+    }
+  }
+  return std::nullopt;
+}
+
+Texture loadTexture(std::span<const std::byte> file, const LoadOptions& options) {
+  Decoded image = decode(file, {options, true});
+  return {image.info, std::move(image.texels)};
+}
+
+Texture loadTextureFile(const std::string& path, const LoadOptions& options) {
+  Decoded image = decodeFile(path, {options, true});
+  return {image.info, std::move(image.texels)};
+}
+
+TextureInfo describeTexture(std::span<const std::byte> file, const LoadOptions& options) {
+  return decode(file, {options, false}).info;
+}
+
+TextureInfo describeTextureFile(const std::string& path, const LoadOptions& options) {
+  return decodeFile(path, {options, false}).info;
+}
+
+std::vector<std::byte> encodeTexture(const Texture& texture, FileKind kind, const SaveOptions& options) {
+  if (texture.bytes().empty()) failInvalid("The texture is empty.");
+  return codecOf(kind).write(texture, options);
+}
+
+void saveTextureFile(const Texture& texture, const std::string& path, FileKind kind,
+                     const SaveOptions& options) {
+  writeFileAtomically(path, encodeTexture(texture, kind, options));
+}
+
+}  // namespace weft::image
