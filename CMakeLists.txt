@@ -10,6 +10,6 @@ option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Targets.cmake)
 
 foreach(folder include src/base src/format src/image src/shader src/hlsl src/core src/pipeline src/reference src/cpu
-               src/api examples bench tests packaging scripts)
+               src/api tools examples bench tests packaging scripts)
   add_subdirectory(${folder})
 endforeach()

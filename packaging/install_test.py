@@ -50,6 +50,9 @@ class InstallTest(unittest.TestCase):
                 start = 3 * (y * SIZE + x)
                 self.assertEqual(tuple(pixels[start : start + 3]), expected, f"pixel {x}, {y}")
 
+    def test_command(self) -> None:
+        self.assertIn("texture convert", run(self.prefix / "bin/weft", "--help", env={}))
+
     def test_pkg_config(self) -> None:
         search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
         flags = run("pkg-config", "--cflags", "--libs", "weft", env={**os.environ, **search})

@@ -22,6 +22,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
 # A test beside a source (NAME_test.cpp, or a helper test_NAME.h) may hold it against the reference adapter.
 TESTS_MAY_INCLUDE = {"reference"}
 
+# What the weft command, in tools/, may include besides the public headers.
+TOOLS_MAY_INCLUDE = {"image"}
+
 # Outside headers that, within src/, belong to one place.
 CONFINED = [
     ("LLVM", re.compile(r"llvm(-c)?/"), "src/cpu/jit/"),
@@ -53,6 +56,8 @@ def included_folder(path: str, header: str) -> str | None:
 
 def objection(path: str, header: str) -> str | None:
     own, included = source_folder(path), included_folder(path, header)
+    if path.startswith("tools/") and included:
+        return None if included in reachable(TOOLS_MAY_INCLUDE) else f"tools may not use src/{included}"
     if own is None:
         return "only the public headers may be used outside src/" if included else None
     for owner, pattern, home in CONFINED:

@@ -32,6 +32,7 @@ class LayersTest(unittest.TestCase):
             ("src/api/d3d11/device.cpp", "cpu/adapter.h", "src/api may not use src/cpu"),
             ("src/cpu/raster/tile.cpp", "llvm/IR/Module.h", "LLVM's headers stay in src/cpu/jit/"),
             ("src/core/device.h", "Windows.h", "COM's headers stay in src/api/"),
+            ("tools/cli/main.cpp", "core/device.h", "tools may not use src/core"),
             ("bench/main.cpp", "core/device.h", "only the public headers may be used outside src/"),
         ]:
             expected = f"{path}:2: includes {header}, but {reason}."

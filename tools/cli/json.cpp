@@ -1,0 +1,31 @@
+// The one source that includes nlohmann-json.
+#include "cli/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace weft::cli {
+
+using Json = nlohmann::ordered_json;
+
+struct JsonObject::State {
+  Json value = Json::object();
+};
+
+JsonObject::JsonObject() : state_(std::make_unique<State>()) {}
+JsonObject::~JsonObject() = default;
+
+void JsonObject::set(const std::string& key, std::string_view text) { state_->value[key] = text; }
+
+void JsonObject::set(const std::string& key, uint64_t number) { state_->value[key] = number; }
+
+void JsonObject::set(const std::string& key, std::span<const double> numbers) {
+  Json& array = state_->value[key] = Json::array();
+  for (const double number : numbers) array.push_back(number);
+}
+
+std::string JsonObject::text() const {
+  constexpr int kIndent = 2;
+  return state_->value.dump(kIndent, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace weft::cli

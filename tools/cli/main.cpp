@@ -1,0 +1,92 @@
+// Finds the command that the first words name, runs it, and turns failures into messages and exit statuses.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "base/error.h"
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/parse.h"
+
+namespace weft::cli {
+namespace {
+
+Command describeRoot() {
+  return {.summary = "The tools of Weft, which is Direct3D for Linux.", .details = R"(Options:
+  -h, --help            Show this text.
+  --version             Show Weft's version.
+
+The exit status is 0 for success, 1 if the work failed, and 2 if the command
+line is wrong. WEFT_THREADS=N limits the threads; the default is one per core.
+)"};
+}
+
+/// Removes from `words` those that name a command, which it returns.
+const Command& findCommand(std::span<const Command> all, std::vector<std::string>& words) {
+  const Command* found = &all.front();
+  while (!found->run && !words.empty()) {
+    const std::string name = found->name.empty() ? words.front() : found->name + " " + words.front();
+    const auto next = std::ranges::find(all, name, &Command::name);
+    if (next == all.end()) break;
+    found = &*next;
+    words.erase(words.begin());
+  }
+  return *found;
+}
+
+bool asksForHelp(const std::vector<std::string>& words) {
+  const auto end = std::ranges::find(words, "--");
+  return std::any_of(words.begin(), end,
+                     [](const std::string& word) { return word == "--help" || word == "-h"; });
+}
+
+int dispatch(const Command& command, std::span<const Command> all, const std::vector<std::string>& words) {
+  if (!command.run && !words.empty() && !words.front().starts_with('-')) {
+    throw UsageError(fmt::format("There is no command \"{}\".", words.front()));
+  }
+  if (asksForHelp(words)) {
+    fmt::print("{}", helpText(command, all));
+    return kExitSuccess;
+  }
+  if (words.size() == 1 && words.front() == "--version") {
+    fmt::print("weft {}\n", WEFT_VERSION);
+    return kExitSuccess;
+  }
+  if (command.run) return command.run(parse(command, words));
+  if (!words.empty()) throw UsageError(fmt::format("There is no option {}.", words.front()));
+  std::fputs(helpText(command, all).c_str(), stderr);
+  return kExitUsage;
+}
+
+int run(std::vector<std::string> words) {
+  if (!words.empty() && words.front() == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
+  const std::vector<Command> all = allCommands();
+  const Command& command = findCommand(all, words);
+  const std::string name = fullName(command);
+  try {
+    const int status = dispatch(command, all, words);
+    if (std::fflush(stdout) != 0) failInvalid("Cannot write to standard output: {}.", std::strerror(errno));
+    return status;
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "%s: %s\nSee \"%s --help\".\n", name.c_str(), error.what(), name.c_str());
+    return kExitUsage;
+  } catch (const std::bad_alloc&) {
+    std::fprintf(stderr, "%s: There is not enough memory.\n", name.c_str());
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());
+  }
+  return kExitFailure;
+}
+
+const Registration kRegistration(describeRoot);
+
+}  // namespace
+}  // namespace weft::cli
+
+int main(int argc, char** argv) { return weft::cli::run({argv + std::min(argc, 1), argv + argc}); }

@@ -1,0 +1,110 @@
+// The "weft texture" group, and its commands' dealings with files.
+#include "texture/common.h"
+
+#include <sys/stat.h>
+
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+
+#include "base/file.h"
+#include "cli/command.h"
+
+namespace weft::texture {
+namespace {
+
+/// Holds back the signals that would end the process, so that no temporary file is left behind. It takes a
+/// handler to do so, for a blocked signal would go to a worker thread.
+class DeferredSignals {
+ public:
+  DeferredSignals() {
+    for (size_t i = 0; i < kSignals.size(); ++i) {
+      previous_[i] = std::signal(kSignals[i], [](int number) { received_ = number; });
+    }
+  }
+  DeferredSignals(const DeferredSignals&) = delete;
+  ~DeferredSignals() {
+    for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], previous_[i]);
+    if (const int number = received_.exchange(0)) std::raise(number);
+  }
+
+ private:
+  static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+  static inline std::atomic<int> received_;
+  std::array<void (*)(int), kSignals.size()> previous_{};
+};
+
+std::optional<struct stat> statusOf(const std::string& path) {
+  struct stat status{};
+  if (::stat(findFile(path).c_str(), &status) != 0) return std::nullopt;
+  return status;
+}
+
+image::FileKind outputKind(const std::string& path) {
+  if (const std::optional<image::FileKind> kind = image::kindFromExtension(path)) return *kind;
+  throw cli::UsageError(
+      fmt::format("The output '{}' must end in .dds, .png, .tga, .bmp, .jpg, .tif, .gif, .hdr or .jxr, which "
+                  "sets its kind.",
+                  path));
+}
+
+cli::Command describe() {
+  return {.name = "texture", .summary = "Describe, convert and show texture files."};
+}
+
+const cli::Registration kRegistration(describe);
+
+}  // namespace
+
+Input loadInput(const std::string& path) {
+  const std::vector<std::byte> file = readWholeFile(path);
+  try {
+    image::Texture texture = image::loadTexture(file);
+    return {path, image::detectKind(file).value(), std::move(texture)};
+  } catch (const Error& error) {
+    fail(error.code(), "Cannot load '{}'. {}", path, error.what());
+  }
+}
+
+Output::Output(std::string path, std::span<const std::string> inputs)
+    : path_(std::move(path)), kind_(outputKind(path_)) {
+  const std::optional<struct stat> own = statusOf(path_);
+  if (!own) {
+    const std::string slashed = withSlashes(path_);
+    if (!statusOf(slashed.substr(0, slashed.rfind('/') + 1) + ".")) throw FileError("write", path_, errno);
+    return;
+  }
+  if (S_ISDIR(own->st_mode)) throw FileError("write", path_, EISDIR);
+  for (const std::string& input : inputs) {
+    const std::optional<struct stat> other = statusOf(input);
+    if (other && other->st_dev == own->st_dev && other->st_ino == own->st_ino) {
+      failInvalid("The output '{}' is the input '{}', which would be lost. Choose another name.", path_,
+                  input);
+    }
+  }
+}
+
+void Output::write(const image::Texture& texture, const image::SaveOptions& options) const {
+  const std::vector<std::byte> bytes = image::encodeTexture(texture, kind_, options);
+  // Past "ulimit -f" the write then fails as it does on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  // A pipe may wait for ever, and needs no temporary file.
+  const std::optional<struct stat> old = statusOf(path_);
+  std::optional<DeferredSignals> deferred;
+  if (!old || S_ISREG(old->st_mode)) deferred.emplace();
+  writeFileAtomically(path_, bytes);
+}
+
+std::string_view dimensionName(const image::TextureInfo& info) {
+  if (info.cube) return "cube";
+  if (info.dimension == image::Dimension::Texture1D) return "1D";
+  return info.dimension == image::Dimension::Texture2D ? "2D" : "3D";
+}
+
+std::string sizeText(const image::TextureInfo& info) {
+  if (info.dimension == image::Dimension::Texture1D) return fmt::format("{}", info.width);
+  if (info.dimension == image::Dimension::Texture2D) return fmt::format("{}x{}", info.width, info.height);
+  return fmt::format("{}x{}x{}", info.width, info.height, info.depth);
+}
+
+}  // namespace weft::texture
