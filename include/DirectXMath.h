@@ -3,6 +3,7 @@
 #pragma GCC system_header
 
 #include <sal.h>
+#include <stddef.h>
 
 #if __has_include_next(<DirectXMath.h>)
 #include_next <DirectXMath.h>

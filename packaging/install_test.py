@@ -53,9 +53,30 @@ class InstallTest(unittest.TestCase):
     def test_command(self) -> None:
         self.assertIn("texture convert", run(self.prefix / "bin/weft", "--help", env={}))
 
-    def test_pkg_config(self) -> None:
+    def pkg_config(self, package: str) -> str:
         search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
-        flags = run("pkg-config", "--cflags", "--libs", "weft", env={**os.environ, **search})
+        return run("pkg-config", "--cflags", "--libs", package, env={**os.environ, **search})
+
+    def assert_loads_texture(self, program: Path) -> None:
+        self.assertEqual(run(program, env={}, cwd=self.folder), "10 20 30 40\n")
+
+    def test_weft_tex_with_pkg_config(self) -> None:
+        program, source = self.folder / "texture", ROOT / "packaging/consumer/texture.cpp"
+        flags = shlex.split(self.pkg_config("weft-tex"))
+        run("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", program)
+        self.assert_loads_texture(program)
+
+    def test_weft_alone_leaves_room_for_another_directxtex(self) -> None:
+        self.assertNotIn("weft-tex", self.pkg_config("weft"))
+        self.assertEqual(list((self.prefix / "include/weft").rglob("DirectXTex.h")), [])
+        self.assertNotIn("DirectX::", run("nm", "-DC", self.prefix / "lib/libweft.so"))
+
+    def test_weft_tex_exports_only_its_api(self) -> None:
+        symbols = run("nm", "-DCj", "--defined-only", self.prefix / "lib/libweft-tex.so")
+        self.assertEqual({name.split("::")[0] for name in symbols.splitlines()}, {"DirectX"})
+
+    def test_pkg_config(self) -> None:
+        flags = self.pkg_config("weft")
         program = self.folder / "triangle"
         source = ROOT / "examples/triangle/triangle.cpp"
         run("g++", "-Wall", "-Wextra", "-Werror", source, *shlex.split(flags), "-o", program)
@@ -67,9 +88,10 @@ class InstallTest(unittest.TestCase):
         run("cmake", "--build", build)
         run("cmake", "--install", build, "--prefix", self.folder / "application")
         self.assert_draws_with_empty_environment(self.folder / "application/bin/triangle")
+        self.assert_loads_texture(self.folder / "application/bin/texture")
 
     def test_package_files_name_neither_the_checkout_nor_the_first_prefix(self) -> None:
-        files = [self.prefix / "lib/pkgconfig/weft.pc", *self.prefix.glob("lib/cmake/weft/*")]
+        files = [*self.prefix.glob("lib/pkgconfig/*"), *self.prefix.glob("lib/cmake/weft/*")]
         for file in files:
             for folder in (ROOT, BUILD, self.folder):
                 self.assertNotIn(f"{folder}/", file.read_text(), file)

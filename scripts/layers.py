@@ -16,7 +16,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "pipeline": {"core"},
     "reference": {"pipeline"},
     "cpu": {"pipeline"},
-    "api": {"core", "hlsl"},
+    "api": {"core", "hlsl", "image"},
 }
 
 # A test beside a source (NAME_test.cpp, or a helper test_NAME.h) may hold it against the reference adapter.
@@ -55,6 +55,8 @@ def included_folder(path: str, header: str) -> str | None:
 
 
 def objection(path: str, header: str) -> str | None:
+    if path.startswith("tests/") and "/testing/" in header:
+        return None
     own, included = source_folder(path), included_folder(path, header)
     if path.startswith("tools/") and included:
         return None if included in reachable(TOOLS_MAY_INCLUDE) else f"tools may not use src/{included}"

@@ -1,8 +1,8 @@
-# The shared library: the sources of every subfolder, with only the API's functions exported.
+# The shared library: the sources of every subfolder but tex, with only the API's functions exported.
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 file(GLOB tests CONFIGURE_DEPENDS */*_test.cpp)
-list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "_test\\.cpp$|/api/tex/[^/]*$")
 
 add_library(weft SHARED ${sources})
 add_library(weft::weft ALIAS weft)
@@ -13,3 +13,5 @@ set_target_properties(weft PROPERTIES
 add_dependencies(weft weft_adapters)
 
 weft_test(api_test SOURCES ${tests} LINK weft)
+
+add_subdirectory(tex)

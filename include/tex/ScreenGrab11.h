@@ -1,0 +1,4 @@
+// The name that ScreenGrab.h has in Microsoft's DirectXTex.
+#pragma once
+
+#include "ScreenGrab.h"

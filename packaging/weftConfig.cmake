@@ -1,0 +1,6 @@
+# What find_package(weft) reads.
+
+include(${CMAKE_CURRENT_LIST_DIR}/weftTargets.cmake)
+if(NOT TARGET weft::tex)
+  add_library(weft::tex ALIAS weft::weft-tex)
+endif()
