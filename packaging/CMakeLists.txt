@@ -17,3 +17,7 @@ endforeach()
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
 
 weft_python_test(install_test WEFT_BUILD_DIR=${PROJECT_BINARY_DIR})
+
+# The install test builds this program. The target is here so that the lint knows how it is compiled.
+add_library(consumer_texture OBJECT EXCLUDE_FROM_ALL consumer/texture.cpp)
+target_link_libraries(consumer_texture PRIVATE weft::tex)
