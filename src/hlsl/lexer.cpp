@@ -7,6 +7,8 @@
 #include <charconv>
 #include <limits>
 
+#include "base/file.h"
+
 namespace weft::hlsl {
 namespace {
 
@@ -199,16 +201,6 @@ Number parseReal(const Token& token, std::string_view text) {
 }
 
 }  // namespace
-
-void appendUtf8(std::string& out, uint32_t point) {
-  if (point < 0x80) {
-    out += static_cast<char>(point);
-    return;
-  }
-  const int trailing = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  out += static_cast<char>((0xFF80 >> trailing) | (point >> (6 * trailing)));
-  for (int i = trailing - 1; i >= 0; --i) out += static_cast<char>(0x80 | ((point >> (6 * i)) & 0x3F));
-}
 
 std::string decodeSource(std::string_view bytes) {
   std::string wide;

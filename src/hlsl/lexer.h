@@ -50,6 +50,5 @@ struct Number {
 Number parseNumber(const Token& token);
 
 std::string toLower(std::string_view text);
-void appendUtf8(std::string& out, uint32_t point);
 
 }  // namespace weft::hlsl

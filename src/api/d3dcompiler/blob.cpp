@@ -5,15 +5,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdio>
-#include <system_error>
 #include <vector>
 
 #include "api/com/guard.h"
 #include "api/com/object.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "hlsl/file_includes.h"
-#include "hlsl/lexer.h"
 
 namespace weft::d3dcompiler {
 namespace {
@@ -31,16 +29,15 @@ class Blob final : public com::Object<ID3DBlob> {
   std::vector<uint8_t> bytes_;
 };
 
-HRESULT writeFile(ID3DBlob& blob, std::string path, bool overwrite) {
-  std::replace(path.begin(), path.end(), '\\', '/');
-  std::FILE* file = std::fopen(path.c_str(), overwrite ? "wb" : "wbx");
-  const size_t size = blob.GetBufferSize();
-  const bool written = file && (size == 0 || std::fwrite(blob.GetBufferPointer(), size, 1, file) == 1);
-  if (file && std::fclose(file) == 0 && written) return S_OK;
-  const int cause = errno;
-  report("D3DWriteBlobToFile",
-         fmt::format("Cannot write '{}': {}.", path, std::generic_category().message(cause)));
-  return cause == EEXIST ? kFileExists : cause == ENOENT ? kFileNotFound : E_FAIL;
+HRESULT writeFile(ID3DBlob& blob, const std::string& path, bool overwrite) {
+  try {
+    writeFileAtomically(path, {static_cast<const std::byte*>(blob.GetBufferPointer()), blob.GetBufferSize()},
+                        overwrite);
+    return S_OK;
+  } catch (const FileError& error) {
+    report("D3DWriteBlobToFile", error.what());
+    return error.cause() == EEXIST ? kFileExists : error.cause() == ENOENT ? kFileNotFound : E_FAIL;
+  }
 }
 
 }  // namespace
@@ -56,13 +53,6 @@ ID3DBlob* makeTextBlob(const std::string& text) { return makeBlob(text.c_str(), 
 std::span<const uint8_t> bytesOf(const void* data, size_t size) {
   if (!data) failInvalid("The data pointer is null.");
   return {static_cast<const uint8_t*>(data), size};
-}
-
-std::string narrowPath(const WCHAR* path) {
-  if (!path) failInvalid("The file name is null.");
-  std::string narrow;
-  for (; *path != 0; ++path) hlsl::appendUtf8(narrow, static_cast<uint32_t>(*path));
-  return narrow;
 }
 
 WEFT_EXPORT HRESULT D3DCreateBlob(SIZE_T size, ID3DBlob** blob) {

@@ -1,4 +1,4 @@
-// Blobs, and the file names that the compiler's calls take.
+// Blobs, as the compiler's calls take and give them.
 #pragma once
 
 #include <d3dcommon.h>
@@ -16,9 +16,6 @@ ID3DBlob* makeTextBlob(const std::string& text);
 
 /// Throws an Error if `data` is null.
 std::span<const uint8_t> bytesOf(const void* data, size_t size);
-
-/// The name in UTF-8. Throws an Error if it is null.
-std::string narrowPath(const WCHAR* path);
 
 inline constexpr HRESULT kFileNotFound = static_cast<HRESULT>(0x80070002);
 

@@ -4,6 +4,7 @@
 #include "api/com/guard.h"
 #include "api/d3dcompiler/blob.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "hlsl/compiler.h"
 #include "hlsl/file_includes.h"
 #include "shader/dxbc.h"
