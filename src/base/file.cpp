@@ -127,8 +127,8 @@ std::string narrowPath(const wchar_t* path) {
   if (!path) failInvalid("The file name is null.");
   std::string narrow;
   for (; *path != 0; ++path) {
-    auto code = static_cast<uint32_t>(path[0]);
-    const uint32_t low = static_cast<uint32_t>(path[1]) - kLowSurrogate;
+    auto code = std::bit_cast<uint32_t>(path[0]);
+    const uint32_t low = std::bit_cast<uint32_t>(path[1]) - kLowSurrogate;
     if (code - kHighSurrogate < kSurrogates && low < kSurrogates) {
       code = kFirstPaired + (code - kHighSurrogate) * kSurrogates + low;
       ++path;
