@@ -15,10 +15,11 @@ namespace weft::core {
 
 class Sampler;
 class ShaderView;
+struct UnorderedView;
 
 constexpr uint32_t kMaxTables = 72;
 
-enum class DescriptorKind : uint8_t { Null, ConstantBuffer, ShaderView, Sampler };
+enum class DescriptorKind : uint8_t { Null, ConstantBuffer, ShaderView, Sampler, UnorderedView };
 
 /// Plain data that owns nothing. Reading one as another kind than it has gives what an empty slot gives.
 class Descriptor {
@@ -33,6 +34,7 @@ class Descriptor {
   }
   explicit Descriptor(ShaderView* view) : object_(view), kind_(DescriptorKind::ShaderView) {}
   explicit Descriptor(Sampler* sampler) : object_(sampler), kind_(DescriptorKind::Sampler) {}
+  explicit Descriptor(UnorderedView* view) : object_(view), kind_(DescriptorKind::UnorderedView) {}
 
   DescriptorKind kind() const { return kind_; }
   BufferRange constantBuffer() const {
@@ -41,6 +43,9 @@ class Descriptor {
   }
   const ShaderView* shaderView() const {
     return kind_ == DescriptorKind::ShaderView ? static_cast<const ShaderView*>(object_) : nullptr;
+  }
+  const UnorderedView* unorderedView() const {
+    return kind_ == DescriptorKind::UnorderedView ? static_cast<const UnorderedView*>(object_) : nullptr;
   }
   const Sampler* sampler() const {
     return kind_ == DescriptorKind::Sampler ? static_cast<const Sampler*>(object_) : nullptr;

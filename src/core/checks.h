@@ -38,8 +38,8 @@ inline const format::FormatInfo& checkFormat(format::Format format, format::Capa
 }
 
 inline void checkSampleCount(uint32_t count) {
-  constexpr uint32_t kMaxSamples = 32;
-  checkRange("The sample count", count, 1, kMaxSamples);
+  constexpr uint32_t kMaxDirect3DSamples = 32;
+  checkRange("The sample count", count, 1, kMaxDirect3DSamples);
   if (count > 1) failNotImplemented("multisampling");
 }
 

@@ -44,6 +44,7 @@ class CommandList {
   void copyBuffer(const CopyBuffer& copy);
   void copyTexture(const CopyTexture& copy);
   void copyResource(Resource& destination, Resource& source);
+  void resolve(const Resolve& resolve);
   void generateMips(const ShaderView& view);
 
   std::span<const Command> commands() const { return commands_; }

@@ -113,7 +113,16 @@ struct GenerateMips {
   const ShaderView* view = nullptr;
 };
 
+/// Averages the samples of a multisampled subresource, read as `format`, into one of the same size (§5.6.6).
+struct Resolve {
+  Resource* destination = nullptr;
+  uint32_t destinationSubresource = 0;
+  Resource* source = nullptr;
+  uint32_t sourceSubresource = 0;
+  Format format = Format::Unknown;
+};
+
 using Command =
-    std::variant<Draw, ClearRenderTarget, ClearDepthStencil, CopyBuffer, CopyTexture, GenerateMips>;
+    std::variant<Draw, ClearRenderTarget, ClearDepthStencil, CopyBuffer, CopyTexture, GenerateMips, Resolve>;
 
 }  // namespace weft::core

@@ -20,6 +20,7 @@ constexpr uint32_t kMaxVertexBuffers = 32;
 constexpr uint32_t kMaxVertexElements = 32;
 constexpr uint32_t kMaxVertexStride = 2048;
 constexpr uint32_t kMaxRenderTargets = 8;
+constexpr uint32_t kMaxSamples = 8;
 constexpr uint32_t kMaxViewports = 16;
 constexpr float kViewportMin = -32768.0F;
 constexpr float kViewportMax = 32767.0F;

@@ -23,7 +23,7 @@ BindingLocation locate(const BindingLayout& layout, Stage stage, DescriptorKind 
       if (uint64_t{skipped} + needed <= range.count) return {table, range.tableOffset + skipped};
     }
   }
-  constexpr char kRegisterLetters[] = {'?', 'b', 't', 's'};
+  constexpr char kRegisterLetters[] = {'?', 'b', 't', 's', 'u'};
   failInvalid("The {} shader declares register {}{} in space {}, to which nothing can be bound.",
               shader::stageName(stage), kRegisterLetters[static_cast<size_t>(kind)], binding.reg,
               binding.space);

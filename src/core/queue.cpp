@@ -7,8 +7,10 @@
 #include <cfenv>
 #include <condition_variable>
 #include <deque>
+#include <map>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 namespace weft::core {
 
@@ -16,6 +18,7 @@ struct Fence::State {
   std::atomic<uint64_t> value;  ///< Changed under the mutex; atomic so that polling takes no lock.
   std::mutex mutex;
   std::condition_variable changed;
+  std::multimap<uint64_t, std::function<void()>> listeners;
 };
 
 Fence::Fence(uint64_t value) : state_(std::make_unique<State>()) { state_->value = value; }
@@ -25,9 +28,28 @@ Fence::~Fence() = default;
 uint64_t Fence::value() const { return state_->value; }
 
 void Fence::signal(uint64_t value) {
-  const std::lock_guard lock(state_->mutex);
-  state_->value = value;
-  state_->changed.notify_all();
+  std::vector<std::function<void()>> due;
+  {
+    const std::lock_guard lock(state_->mutex);
+    state_->value = value;
+    state_->changed.notify_all();
+    auto& listeners = state_->listeners;
+    while (!listeners.empty() && listeners.begin()->first <= value) {
+      due.push_back(std::move(listeners.extract(listeners.begin()).mapped()));
+    }
+  }
+  for (const auto& reached : due) reached();
+}
+
+void Fence::notify(uint64_t value, std::function<void()> reached) {
+  {
+    const std::lock_guard lock(state_->mutex);
+    if (state_->value < value) {
+      state_->listeners.emplace(value, std::move(reached));
+      return;
+    }
+  }
+  reached();
 }
 
 void Fence::wait(uint64_t value) const {
@@ -38,11 +60,25 @@ void Fence::wait(uint64_t value) const {
 
 struct Queue::State {
   struct Operation {
-    enum class Kind : uint8_t { Execute, Signal, Wait };
+    enum class Kind : uint8_t { Execute, Signal, Wait, Call };
     Kind kind = Kind::Execute;
     const CommandList* list = nullptr;
     std::shared_ptr<Fence> fence;
     uint64_t value = 0;
+    std::function<void()> action;
+  };
+
+  /// What a fence opens. It is shared with the fence, which may be signalled after the queue has gone.
+  struct Gate {
+    std::mutex mutex;
+    std::condition_variable changed;
+    bool open = false;
+
+    void release() {
+      const std::lock_guard lock(mutex);
+      open = true;
+      changed.notify_one();
+    }
   };
 
   std::unique_ptr<Executor> executor;
@@ -52,6 +88,7 @@ struct Queue::State {
   std::condition_variable changed;
   std::deque<Operation> operations;
   bool stopping = false;
+  std::shared_ptr<Gate> gate;    ///< Of the latest wait.
   std::optional<Error> failure;  ///< Written only by the queue's thread, which may read it without the lock.
   std::thread thread;
 
@@ -98,6 +135,18 @@ struct Queue::State {
     unfinished = false;
   }
 
+  void waitFor(Fence& fence, uint64_t value) {
+    const auto own = std::make_shared<Gate>();
+    {
+      const std::lock_guard lock(mutex);
+      if (stopping) return;
+      gate = own;
+    }
+    fence.notify(value, [own] { own->release(); });
+    std::unique_lock lock(own->mutex);
+    own->changed.wait(lock, [&] { return own->open; });
+  }
+
   void serve() {
     pthread_setname_np(pthread_self(), "weft-queue");
     // A thread inherits its creator's rounding mode and traps, and results may depend on neither.
@@ -115,7 +164,11 @@ struct Queue::State {
         case Operation::Kind::Wait:
           // Work that was put off must not see what is written while the queue waits.
           finish();
-          operation->fence->wait(operation->value);
+          waitFor(*operation->fence, operation->value);
+          break;
+        case Operation::Kind::Call:
+          finish();
+          operation->action();
           break;
       }
     }
@@ -132,6 +185,7 @@ Queue::~Queue() {
   {
     const std::lock_guard lock(state_->mutex);
     state_->stopping = true;
+    if (state_->gate) state_->gate->release();
   }
   state_->changed.notify_one();
   state_->thread.join();
@@ -145,6 +199,10 @@ void Queue::signal(std::shared_ptr<Fence> fence, uint64_t value) {
 
 void Queue::wait(std::shared_ptr<Fence> fence, uint64_t value) {
   state_->push({.kind = State::Operation::Kind::Wait, .fence = std::move(fence), .value = value});
+}
+
+void Queue::call(std::function<void()> action) {
+  state_->push({.kind = State::Operation::Kind::Call, .action = std::move(action)});
 }
 
 std::optional<Error> Queue::failure() const {

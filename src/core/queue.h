@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -21,6 +22,8 @@ class Fence {
   void signal(uint64_t value);
   /// Returns once the counter is at least `value`.
   void wait(uint64_t value) const;
+  /// Calls `reached` once the counter is at least `value`: now, or on the thread that signals.
+  void notify(uint64_t value, std::function<void()> reached);
 
  private:
   struct State;
@@ -41,13 +44,15 @@ class Executor {
 class Queue {
  public:
   explicit Queue(std::unique_ptr<Executor> executor);
-  /// Waits for the work already submitted.
+  /// Waits for the work already submitted, but not for a fence that holds it back.
   ~Queue();
 
   /// The list, and all that it names, must stay as it is until a later signal has been reached.
   void submit(const CommandList& list);
   void signal(std::shared_ptr<Fence> fence, uint64_t value);
   void wait(std::shared_ptr<Fence> fence, uint64_t value);
+  /// Calls `action` on the queue's thread once earlier work is complete or has failed. It must not throw.
+  void call(std::function<void()> action);
 
   /// What the executor threw, if it has. The queue has then reported it and runs no more lists, but still
   /// signals.

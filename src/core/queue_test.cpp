@@ -61,6 +61,27 @@ TEST_F(QueueTest, WaitHoldsBackLaterWork) {
   EXPECT_EQ(calls, "gef");
 }
 
+TEST_F(QueueTest, CallsComeAfterEarlierWorkAndAWaitDoesNotHoldUpTheEnd) {
+  {
+    Queue queue(logger());
+    queue.submit(list);
+    queue.call([this] { calls += 'c'; });
+    queue.wait(fence, 1);
+  }
+  fence->signal(1);
+  EXPECT_EQ(calls, "efc");
+}
+
+TEST_F(QueueTest, AFenceTellsEachListenerOnceWhenItsValueIsReached) {
+  fence->notify(0, [this] { calls += '0'; });
+  fence->notify(3, [this] { calls += '3'; });
+  fence->notify(2, [this] { calls += '2'; });
+  fence->signal(2);
+  EXPECT_EQ(calls, "02");
+  fence->signal(9);
+  EXPECT_EQ(calls, "023");
+}
+
 TEST_F(QueueTest, AFailureStopsListsButNotSignals) {
   Queue queue(std::make_unique<LoggingExecutor>([this](char call) {
     calls += call;

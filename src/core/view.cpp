@@ -121,6 +121,23 @@ void validate(const ResourceDesc& resource, const ShaderViewDesc& view) {
     failInvalid("The resource's LOD clamp is {}, but must be at least 0.", view.minLod);
 }
 
+void validate(const UnorderedView& view) {
+  if (view.resource == nullptr) failInvalid("The view has no resource.");
+  ResourceDesc resource = view.resource->desc();
+  if (!resource.usage.unorderedAccess) {
+    failInvalid("The resource was not created for unordered access, so it cannot have such a view.");
+  }
+  ShaderViewDesc asShaderView = view.desc;
+  if (resource.dimension == Dimension::Texture3D) {
+    checkSpan("slices", view.desc.firstSlice, view.desc.sliceCount,
+              mipExtent(resource, view.desc.firstMip).depth);
+    asShaderView.firstSlice = 0;
+    asShaderView.sliceCount = 1;
+  }
+  resource.usage.shaderResource = true;
+  validate(resource, asShaderView);
+}
+
 void validateRenderTarget(const TargetView& view) {
   const ResourceDesc& resource = resourceOf(view);
   if (!resource.usage.renderTarget) {

@@ -57,6 +57,13 @@ class ShaderView {
   ShaderViewDesc desc_;
 };
 
+/// Immutable. It has one level, and no swizzle or clamp. A 3D texture's slices are its depth slices.
+struct UnorderedView {
+  Resource* resource = nullptr;
+  ShaderViewDesc desc;
+  BufferRange counter;
+};
+
 /// A render target or depth-stencil view. It is a value, copied when a command is recorded.
 struct TargetView {
   Resource* resource = nullptr;  ///< Null for an empty slot.
@@ -71,6 +78,7 @@ struct TargetView {
 
 /// Each throws Error if the view does not fit the resource's shape, format or usage.
 void validate(const ResourceDesc& resource, const ShaderViewDesc& view);
+void validate(const UnorderedView& view);
 void validateRenderTarget(const TargetView& view);
 void validateDepthStencil(const TargetView& view);
 

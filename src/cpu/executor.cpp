@@ -83,6 +83,12 @@ void Executor::run(const core::GenerateMips& command) {
   pipeline::run(command, workers_.pool);
 }
 
+void Executor::run(const core::Resolve& resolve) {
+  prepareToRead(*resolve.source);
+  prepareToWrite(*resolve.destination);
+  pipeline::run(resolve, workers_.pool);
+}
+
 template <typename Clear>
 void Executor::clearTarget(const Clear& clear) {
   const core::Resource& resource = *clear.view.resource;

@@ -33,6 +33,7 @@ class Executor final : public core::Executor {
   void run(const core::CopyBuffer& copy);
   void run(const core::CopyTexture& copy);
   void run(const core::GenerateMips& command);
+  void run(const core::Resolve& resolve);
   void run(const core::ClearRenderTarget& clear) { clearTarget(clear); }
   void run(const core::ClearDepthStencil& clear) { clearTarget(clear); }
   template <typename Clear>

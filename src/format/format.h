@@ -137,7 +137,7 @@ struct Channel {
 enum class Encoding : uint8_t {
   Plain,
   SharedExponent,  ///< Three 9-bit mantissas, then a 5-bit exponent.
-  Other,           ///< One bit a texel, 4:2:2 pairs and extended range, none of which Weft converts.
+  Other,           ///< One bit a texel, 4:2:2 pairs and extended range.
   Bc1,
   Bc2,
   Bc3,

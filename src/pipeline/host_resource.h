@@ -18,6 +18,8 @@ constexpr size_t kResourceGuardBytes = 64;
 /// Rows lie one after another, and every subresource starts on a 64-byte boundary. All slices of an array are
 /// laid out alike, `arrayPitch()` apart. Device memory pads a row pitch that would make a column of texels
 /// share cache sets.
+///
+/// A multisampled subresource has an image for each sample, laid out as the depth slices of a volume are.
 class HostResource : public core::Resource {
  public:
   HostResource(const core::ResourceDesc& desc, std::span<const core::ConstTexels> initialData);

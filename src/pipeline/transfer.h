@@ -17,6 +17,8 @@ void run(const core::ClearDepthStencil& clear);
 /// Box-filters in linear light, weighting by area where a size is odd.
 void run(const core::GenerateMips& command, WorkerPool& workers);
 
+void run(const core::Resolve& resolve, WorkerPool& workers);
+
 /// The bytes of one texel of `format` cleared to `color`.
 std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color);
 

@@ -22,6 +22,7 @@ class Executor : public core::Executor {
  private:
   void run(const core::Draw& command) { draw(command); }
   void run(const core::GenerateMips& command) { pipeline::run(command, thisThread_); }
+  void run(const core::Resolve& command) { pipeline::run(command, thisThread_); }
   template <typename Transfer>
   void run(const Transfer& command) {
     pipeline::run(command);

@@ -46,6 +46,7 @@ using Register = std::array<jit::Float, 4>;
 struct ShaderInputs {
   std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
   jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
+  uint32_t sampleCount = 1;                                 ///< The rasterizer's.
   const EarlySamples* earlySamples = nullptr;               ///< If the stage has run any; then also:
   jit::Int vectorInBatch;
 };
