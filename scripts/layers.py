@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 # The API reaches the adapters only through core's factory.
 MAY_INCLUDE: dict[str, set[str]] = {
     "base": set(),
+    "platform": {"base"},
     "format": {"base"},
     "image": {"format"},
     "shader": {"base"},
@@ -16,7 +17,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "pipeline": {"core"},
     "reference": {"pipeline"},
     "cpu": {"pipeline"},
-    "api": {"core", "hlsl", "image"},
+    "api": {"core", "hlsl", "image", "platform"},
 }
 
 # A test beside a source (NAME_test.cpp, or a helper test_NAME.h) may hold it against the reference adapter.
