@@ -140,7 +140,7 @@ class Validator {
   }
 
   void checkTable(const std::string& table, const RootParameter& parameter) {
-    std::optional<uint64_t> next = 0;
+    uint64_t next = 0;
     for (size_t i = 0; i < parameter.ranges.size(); ++i) {
       const DescriptorRange& range = parameter.ranges[i];
       const std::string owner = fmt::format("range {} of {}", i, table);
@@ -152,12 +152,13 @@ class Validator {
       if (range.count == 0) failInvalid("The NumDescriptors of {} is 0, but must be at least 1.", owner);
       const uint32_t viewFlags = kDataFlags | kDescriptorsStaticKeepingBoundsChecks;
       if (hasFlags_) checkFlags(owner, range.flags, kDescriptorsVolatile | (samplers ? 0 : viewFlags));
-      if (range.offset != DescriptorRange::kAppend) next = range.offset;
-      if (!next) failInvalid("The range before {} is unbounded, so it needs an offset of its own.", owner);
-      const bool unbounded = range.count == DescriptorRange::kUnbounded;
-      *next += unbounded ? 1 : range.count;
-      if (*next > kRegisterCount) failInvalid("The descriptors of {} run past the largest offset.", owner);
-      if (unbounded) next.reset();
+      if (range.offset != DescriptorRange::kAppend) {
+        next = range.offset;
+      } else if (i > 0 && parameter.ranges[i - 1].count == DescriptorRange::kUnbounded) {
+        failInvalid("The range before {} is unbounded, so the latter needs an offset of its own.", owner);
+      }
+      next += range.count == DescriptorRange::kUnbounded ? 1 : range.count;
+      if (next > kRegisterCount) failInvalid("The descriptors of {} run past the largest offset.", owner);
       claim(owner, range, parameter.visibility);
     }
   }
