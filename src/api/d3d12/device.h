@@ -1,0 +1,158 @@
+// The Direct3D 12 device. Each creation call is defined beside the class that it makes.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "api/d3d12/address_space.h"
+#include "api/d3d12/object.h"
+#include "base/hash.h"
+#include "core/device.h"
+
+namespace weft::d3d12 {
+
+class DescriptorHeap;
+class Queue;
+class Storage;
+
+class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
+ public:
+  Device(std::unique_ptr<core::Device> core, LUID adapter);
+
+  static Device& from(ID3D12Device& device) { return static_cast<Device&>(device); }
+
+  core::Device& core() const { return *core_; }
+
+  /// The buffers by their GPU virtual addresses, and the descriptor heaps by their handles.
+  AddressSpace<Storage>& buffers() { return buffers_; }
+  AddressSpace<DescriptorHeap>& descriptorHeaps() { return descriptorHeaps_; }
+
+  /// At most `size` bytes from `address` on. Address 0 gives an empty slot. Throws Error for an address in no
+  /// buffer.
+  core::BufferRange bufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size = UINT32_MAX) const;
+
+  /// The one sampler with this state, which lives as long as the device. Throws Error.
+  core::Sampler* sampler(const D3D12_SAMPLER_DESC& desc);
+
+  /// Keeps `object` until every queue has run what it has been given. Whatever commands point at goes here
+  /// when its owner dies, so that a program that releases too early does not crash.
+  void retire(std::shared_ptr<const void> object) noexcept;
+
+  void addQueue(Queue& queue);
+  void removeQueue(Queue& queue);
+
+  // root_signature.cpp, pipeline_state.cpp and command_*.cpp
+  HRESULT CreateRootSignature(UINT nodeMask, const void* blob, SIZE_T size, REFIID iid,
+                              void** output) override;
+  HRESULT CreateGraphicsPipelineState(const D3D12_GRAPHICS_PIPELINE_STATE_DESC* desc, REFIID iid,
+                                      void** output) override;
+  HRESULT CreatePipelineState(const D3D12_PIPELINE_STATE_STREAM_DESC* desc, REFIID iid,
+                              void** output) override;
+  HRESULT CreateCommandAllocator(D3D12_COMMAND_LIST_TYPE type, REFIID iid, void** output) override;
+  HRESULT CreateCommandList(UINT nodeMask, D3D12_COMMAND_LIST_TYPE type, ID3D12CommandAllocator* allocator,
+                            ID3D12PipelineState* initialState, REFIID iid, void** output) override;
+
+  // device.cpp and device_support.cpp
+  UINT GetNodeCount() override { return 1; }
+  LUID GetAdapterLuid() override { return adapter_; }
+  HRESULT GetDeviceRemovedReason() override;
+  HRESULT CheckFeatureSupport(D3D12_FEATURE feature, void* data, UINT size) override;
+  // All memory is always resident, and the clock is the system's to set.
+  HRESULT MakeResident(UINT, ID3D12Pageable* const*) override { return S_OK; }
+  HRESULT Evict(UINT, ID3D12Pageable* const*) override { return S_OK; }
+  HRESULT SetResidencyPriority(UINT, ID3D12Pageable* const*, const D3D12_RESIDENCY_PRIORITY*) override {
+    return S_OK;
+  }
+  HRESULT SetStablePowerState(BOOL) override { return S_OK; }
+
+  // queue.cpp
+  HRESULT CreateCommandQueue(const D3D12_COMMAND_QUEUE_DESC* desc, REFIID iid, void** output) override;
+  HRESULT CreateFence(UINT64 value, D3D12_FENCE_FLAGS flags, REFIID iid, void** output) override;
+  HRESULT SetEventOnMultipleFenceCompletion(ID3D12Fence* const* fences, const UINT64* values, UINT count,
+                                            D3D12_MULTIPLE_FENCE_WAIT_FLAGS flags, HANDLE event) override;
+
+  // resource.cpp and resource_rules.cpp
+  HRESULT CreateHeap(const D3D12_HEAP_DESC* desc, REFIID iid, void** output) override;
+  HRESULT CreateCommittedResource(const D3D12_HEAP_PROPERTIES* properties, D3D12_HEAP_FLAGS flags,
+                                  const D3D12_RESOURCE_DESC* desc, D3D12_RESOURCE_STATES state,
+                                  const D3D12_CLEAR_VALUE* clearValue, REFIID iid, void** output) override;
+  HRESULT CreatePlacedResource(ID3D12Heap* heap, UINT64 offset, const D3D12_RESOURCE_DESC* desc,
+                               D3D12_RESOURCE_STATES state, const D3D12_CLEAR_VALUE* clearValue, REFIID iid,
+                               void** output) override;
+  D3D12_HEAP_PROPERTIES GetCustomHeapProperties(UINT nodeMask, D3D12_HEAP_TYPE type) override;
+  D3D12_RESOURCE_ALLOCATION_INFO GetResourceAllocationInfo(UINT visibleMask, UINT count,
+                                                           const D3D12_RESOURCE_DESC* descs) override;
+  void GetCopyableFootprints(const D3D12_RESOURCE_DESC* desc, UINT first, UINT count, UINT64 baseOffset,
+                             D3D12_PLACED_SUBRESOURCE_FOOTPRINT* layouts, UINT* rowCounts, UINT64* rowSizes,
+                             UINT64* totalBytes) override;
+
+  // descriptor_heap.cpp and view.cpp
+  HRESULT CreateDescriptorHeap(const D3D12_DESCRIPTOR_HEAP_DESC* desc, REFIID iid, void** output) override;
+  UINT GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE type) override;
+  void CopyDescriptors(UINT destinationCount, const D3D12_CPU_DESCRIPTOR_HANDLE* destinations,
+                       const UINT* destinationSizes, UINT sourceCount,
+                       const D3D12_CPU_DESCRIPTOR_HANDLE* sources, const UINT* sourceSizes,
+                       D3D12_DESCRIPTOR_HEAP_TYPE type) override;
+  void CopyDescriptorsSimple(UINT count, D3D12_CPU_DESCRIPTOR_HANDLE destination,
+                             D3D12_CPU_DESCRIPTOR_HANDLE source, D3D12_DESCRIPTOR_HEAP_TYPE type) override;
+  void CreateConstantBufferView(const D3D12_CONSTANT_BUFFER_VIEW_DESC* desc,
+                                D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+  void CreateShaderResourceView(ID3D12Resource* resource, const D3D12_SHADER_RESOURCE_VIEW_DESC* desc,
+                                D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+  void CreateUnorderedAccessView(ID3D12Resource* resource, ID3D12Resource* counter,
+                                 const D3D12_UNORDERED_ACCESS_VIEW_DESC* desc,
+                                 D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+  void CreateRenderTargetView(ID3D12Resource* resource, const D3D12_RENDER_TARGET_VIEW_DESC* desc,
+                              D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+  void CreateDepthStencilView(ID3D12Resource* resource, const D3D12_DEPTH_STENCIL_VIEW_DESC* desc,
+                              D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+  void CreateSampler(const D3D12_SAMPLER_DESC* desc, D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
+
+  // not_implemented.cpp
+  HRESULT CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC*, REFIID,
+                                     void** output) override;
+  HRESULT CreatePipelineLibrary(const void*, SIZE_T, REFIID, void** output) override;
+  HRESULT CreateQueryHeap(const D3D12_QUERY_HEAP_DESC*, REFIID, void** output) override;
+  HRESULT CreateCommandSignature(const D3D12_COMMAND_SIGNATURE_DESC*, ID3D12RootSignature*, REFIID,
+                                 void** output) override;
+  HRESULT CreateReservedResource(const D3D12_RESOURCE_DESC*, D3D12_RESOURCE_STATES, const D3D12_CLEAR_VALUE*,
+                                 REFIID, void** output) override;
+  void GetResourceTiling(ID3D12Resource*, UINT* tileCount, D3D12_PACKED_MIP_INFO*, D3D12_TILE_SHAPE*,
+                         UINT* tilingCount, UINT, D3D12_SUBRESOURCE_TILING*) override;
+  HRESULT CreateSharedHandle(ID3D12DeviceChild*, const SECURITY_ATTRIBUTES*, DWORD, LPCWSTR,
+                             HANDLE* output) override;
+  HRESULT OpenSharedHandle(HANDLE, REFIID, void** output) override;
+  HRESULT OpenSharedHandleByName(LPCWSTR, DWORD, HANDLE* output) override;
+
+ private:
+  std::unique_ptr<core::Device> core_;
+  LUID adapter_;
+  AddressSpace<Storage> buffers_;
+  AddressSpace<DescriptorHeap> descriptorHeaps_;
+
+  std::mutex samplersMutex_;
+  std::map<Hash, std::shared_ptr<core::Sampler>> samplers_;
+
+  std::mutex queuesMutex_;
+  std::vector<Queue*> queues_;
+  bool removed_ = false;  ///< Whether a queue that has gone had failed.
+};
+
+/// An object that keeps its device alive. `Bases` are the interfaces between `Interface` and
+/// ID3D12DeviceChild.
+template <typename Interface, typename... Bases>
+class Child : public Object<Interface, Bases..., ID3D12DeviceChild> {
+ public:
+  explicit Child(Device& device) : device_(&device) {}
+
+  Device& device() const { return *device_.Get(); }
+
+  HRESULT GetDevice(REFIID iid, void** output) override { return device_->QueryInterface(iid, output); }
+
+ private:
+  ComPtr<Device> device_;
+};
+
+}  // namespace weft::d3d12
