@@ -27,7 +27,7 @@ const GeometryDraw* Binder::bind(const core::Draw& draw) {
   const auto& compiled = static_cast<const Pipeline&>(*state.pipeline);
   const core::GraphicsPipelineDesc& desc = compiled.desc();
   const Pipeline::PixelStages& pixelStages = compiled.pixelStages(state.targets->depthStencil);
-  if (pixelStages.state.coversNothing || pixelStages.state.writtenAttachments == 0) return nullptr;
+  if (pixelStages.state.sampleMask == 0 || pixelStages.state.writtenAttachments == 0) return nullptr;
 
   const bool samePipeline = state.pipeline == previous_.pipeline;
   if (!samePipeline || !same(state.viewports, previous_.viewports) ||

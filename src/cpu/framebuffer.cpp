@@ -27,7 +27,8 @@ Framebuffer makeFramebuffer(const AttachmentViews& views) {
   for (uint32_t i = 0; i < kAttachmentCount; ++i) {
     if (views[i].resource == nullptr) continue;
     framebuffer.attachments[i] = {pipeline::targetTexels(views[i], 0),
-                                  format::info(views[i].format).blockBytes};
+                                  format::info(views[i].format).blockBytes,
+                                  views[i].resource->desc().sampleCount};
     const core::Rect area = wholeArea(views[i]);
     framebuffer.width = std::min(framebuffer.width, area.right);
     framebuffer.height = std::min(framebuffer.height, area.bottom);

@@ -27,7 +27,8 @@ Hash vertexKey(const core::GraphicsPipelineDesc& desc, std::span<const Varying> 
 Hash pixelKey(const core::GraphicsPipelineDesc& desc, const RasterState& state,
               std::span<const Varying> varyings) {
   HashBuilder key = startKey(Stage::Pixel, desc.pixelShader.get(), varyings);
-  key.add(desc.blend.alphaToCoverage, state.testsLate(), state.writeMasks, desc.targetFormats);
+  key.add(desc.blend.alphaToCoverage, state.testsLate(), state.writeMasks, desc.targetFormats,
+          state.sampleCount, state.sampleMask);
   for (const core::TargetBlend& blend : desc.blend.targets) {
     key.add(blend.enable);
     if (blend.enable) key.add(blend.color, blend.alpha);
@@ -48,8 +49,12 @@ Pipeline::Pipeline(core::GraphicsPipelineDesc description, RoutineCache& cache, 
   const core::GraphicsPipelineDesc& own = desc();
   const shader::Program* pixelProgram = own.pixelShader ? &own.pixelShader->program() : nullptr;
   const std::vector<Varying> varyings = linkVaryings(own.vertexShader->program(), pixelProgram);
-  geometry_ = {varyings, vertexWords(varyings.size()), own.rasterizer, own.depthFormat,
-               pixelProgram != nullptr && readsPrimitiveId(*pixelProgram)};
+  geometry_ = {varyings,
+               vertexWords(varyings.size()),
+               own.rasterizer,
+               own.depthFormat,
+               pixelProgram != nullptr && readsPrimitiveId(*pixelProgram),
+               own.sampleCount};
   sites_[static_cast<size_t>(Stage::Vertex)] = sampleSites(own.vertexShader->program());
   if (pixelProgram != nullptr)
     sites_[static_cast<size_t>(Stage::Pixel)] = sampleSites(*pixelProgram, findEarlySamples(*pixelProgram));

@@ -36,10 +36,8 @@ size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, TileGrid grid
   if (tileCounts_.size() < grid.count()) tileCounts_.resize(grid.count());
   if (whole.corners == 3) {
     placeTriangles(draw, whole);
-  } else if (whole.corners == 2) {
-    placeLines(draw, whole);
   } else {
-    placePoints(draw, whole);
+    placePointsOrLines(draw, whole);
   }
 
   // A counting sort over the tiles that were touched. Each count then becomes the place of the tile's next
@@ -82,7 +80,7 @@ void Binner::reserve(size_t more) {
     const Triangles triangles = count >= kLanes ? Triangles(whole.vertices, primitives, kLanes)
                                                 : Triangles(whole.vertices, primitives, count);
     const simd::Floats area = triangles.area();
-    const PixelBoxes box = triangles.boxes(draw.bounds);
+    const PixelBoxes box = triangles.boxes(draw.bounds, draw.state->sampleCount);
     const Ints kept = (((area > 0) & keepsClockwise) | ((area < 0) & keepsCounterClockwise)) &
                       ~((box.lastX - box.firstX) | (box.lastY - box.firstY)) & (simd::kLaneIndex - count);
 
@@ -132,16 +130,15 @@ void Binner::reserve(size_t more) {
   }
 }
 
-void Binner::placeLines(const GeometryDraw& draw, const Segment& whole) {
+void Binner::placePointsOrLines(const GeometryDraw& draw, const Segment& whole) {
   for (const Primitive& line : std::span(whole.primitives, whole.primitiveCount)) {
     const ScreenPosition a = whole.vertices.position(line.vertices[0]);
-    const ScreenPosition b = whole.vertices.position(line.vertices[1]);
-    // A diamond's corners lie on the border of its pixel, so an end on a border can light the pixel before
-    // it.
-    const core::Rect pixels = {std::max((std::min(a.x, b.x) - 1) >> kSubPixelBits, draw.bounds.left),
-                               std::max((std::min(a.y, b.y) - 1) >> kSubPixelBits, draw.bounds.top),
-                               std::min((std::max(a.x, b.x) >> kSubPixelBits) + 1, draw.bounds.right),
-                               std::min((std::max(a.y, b.y) >> kSubPixelBits) + 1, draw.bounds.bottom)};
+    const ScreenPosition b = whole.vertices.position(line.vertices[whole.corners - 1]);
+    // Neither reaches more than a pixel past its ends.
+    const core::Rect pixels = {std::max((std::min(a.x, b.x) >> kSubPixelBits) - 1, draw.bounds.left),
+                               std::max((std::min(a.y, b.y) >> kSubPixelBits) - 1, draw.bounds.top),
+                               std::min((std::max(a.x, b.x) >> kSubPixelBits) + 2, draw.bounds.right),
+                               std::min((std::max(a.y, b.y) >> kSubPixelBits) + 2, draw.bounds.bottom)};
     if (pixels.empty()) continue;
     const core::Rect tiles = {pixels.left >> kTileShift, pixels.top >> kTileShift,
                               ((pixels.right - 1) >> kTileShift) + 1,
@@ -152,18 +149,6 @@ void Binner::placeLines(const GeometryDraw& draw, const Segment& whole) {
         if (reachesTile(a, b, column, row) && reachesTile(b, a, column, row))
           place(line, row * columns_ + column);
       }
-    }
-  }
-}
-
-void Binner::placePoints(const GeometryDraw& draw, const Segment& whole) {
-  reserve(whole.primitiveCount);
-  for (const Primitive& point : std::span(whole.primitives, whole.primitiveCount)) {
-    const ScreenPosition at = whole.vertices.position(point.vertices[0]);
-    const int32_t x = pixelOfPoint(at.x);
-    const int32_t y = pixelOfPoint(at.y);
-    if (x >= draw.bounds.left && x < draw.bounds.right && y >= draw.bounds.top && y < draw.bounds.bottom) {
-      place(point, (y >> kTileShift) * columns_ + (x >> kTileShift));
     }
   }
 }

@@ -22,8 +22,7 @@ class Binner {
   };
 
   void placeTriangles(const GeometryDraw& draw, const Segment& whole);
-  void placeLines(const GeometryDraw& draw, const Segment& whole);
-  void placePoints(const GeometryDraw& draw, const Segment& whole);
+  void placePointsOrLines(const GeometryDraw& draw, const Segment& whole);
   void placeLargeTriangle(const Vertices& vertices, Primitive triangle, const core::Rect& tiles);
   void reserve(size_t more);
   void place(Primitive primitive, uint32_t tile) { placements_[placementCount_++] = {primitive, tile}; }

@@ -29,6 +29,7 @@ struct GeometryState {
   core::RasterizerState rasterizer;
   core::Format depthFormat = core::Format::Unknown;
   bool needsPrimitiveIds = false;
+  uint32_t sampleCount = 1;
 };
 
 struct RasterDraw;
@@ -79,9 +80,6 @@ struct Vertices {
     return result;
   }
 };
-
-/// The column or row whose centre a point's square covers, under the top-left rule (§3.4.6).
-constexpr int32_t pixelOfPoint(int32_t snapped) { return (snapped - 1) >> pipeline::kSubPixelBits; }
 
 /// The primitives of one chunk that may touch one tile, in order.
 struct Segment {

@@ -18,7 +18,7 @@ inline simd::Floats wideDot(simd::Ints a, simd::Ints b, simd::Ints c, simd::Ints
   return simd::abs(estimate) < kExactLimit ? toFloats(simd::wrappingDot(a, b, c, d)) : estimate;
 }
 
-/// The pixels whose centres lie in a triangle's bounding box; none if a `last` is below its `first`.
+/// The pixels that may have a sample in a triangle's bounding box; none if a `last` is below its `first`.
 struct PixelBoxes {
   simd::Ints firstX, firstY, lastX, lastY;
 };
@@ -43,15 +43,19 @@ struct Triangles {
   /// Twice the area, positive for a triangle that is clockwise on the screen.
   simd::Floats area() const { return wideDot(x[1] - x[0], y[2] - y[0], x[0] - x[2], y[1] - y[0]); }
 
-  /// A centre on the box's right or bottom side is left out, as the top-left rule never covers it.
-  PixelBoxes boxes(const core::Rect& bounds) const {
+  /// A sample on the box's right or bottom side is left out, as the top-left rule never covers it.
+  PixelBoxes boxes(const core::Rect& bounds, uint32_t sampleCount) const {
     using simd::max, simd::min, simd::splat;
     constexpr int32_t kHalf = pipeline::kSubPixels / 2;
-    const auto first = [](const std::array<simd::Ints, 3>& at, int32_t limit) {
-      return max((min(min(at[0], at[1]), at[2]) + (kHalf - 1)) >> pipeline::kSubPixelBits, splat(limit));
+    constexpr int32_t kFarthestSample = 7 * pipeline::kSubPixels / 16;
+    const int32_t reach = sampleCount > 1 ? kFarthestSample : 0;
+    const auto first = [reach](const std::array<simd::Ints, 3>& at, int32_t limit) {
+      return max((min(min(at[0], at[1]), at[2]) + (kHalf - 1 - reach)) >> pipeline::kSubPixelBits,
+                 splat(limit));
     };
-    const auto last = [](const std::array<simd::Ints, 3>& at, int32_t limit) {
-      return min((max(max(at[0], at[1]), at[2]) - (kHalf + 1)) >> pipeline::kSubPixelBits, splat(limit - 1));
+    const auto last = [reach](const std::array<simd::Ints, 3>& at, int32_t limit) {
+      return min((max(max(at[0], at[1]), at[2]) - (kHalf + 1 - reach)) >> pipeline::kSubPixelBits,
+                 splat(limit - 1));
     };
     return {first(x, bounds.left), first(y, bounds.top), last(x, bounds.right), last(y, bounds.bottom)};
   }

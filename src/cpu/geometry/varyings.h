@@ -9,17 +9,24 @@
 
 namespace weft::shader {
 struct Program;
-}
+enum class Interpolation : uint8_t;
+}  // namespace weft::shader
 
 namespace weft::cpu {
 
 enum class VaryingMode : uint8_t { Perspective, Screen, Flat };
+
+/// Where in a multisampled pixel a value is evaluated.
+enum class VaryingPlace : uint8_t { Centre, Centroid, Sample };
+
+VaryingPlace placeOf(shader::Interpolation interpolation);
 
 /// One component of an output register of the vertex shader.
 struct Varying {
   uint8_t reg = 0;
   uint8_t component = 0;
   VaryingMode mode = VaryingMode::Perspective;
+  VaryingPlace place = VaryingPlace::Centre;
   bool clipDistance =
       false;  ///< It is not an input of the pixel shader, but removes pixels where it is negative.
 };

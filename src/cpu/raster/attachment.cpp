@@ -117,25 +117,23 @@ void move(const core::Texels& texels, const core::Rect& area, Word* planes) {
 }
 
 template <typename Word>
-void moveAnySize(const Attachment& attachment, const core::Rect& area, Word* planes) {
+void moveSample(const Attachment& attachment, uint32_t sample, const core::Rect& area, Word* planes) {
+  core::Texels texels = attachment.texels;
+  texels.data += sample * texels.slicePitch;
   switch (attachment.texelBytes) {
-    case 1: return move<1>(attachment.texels, area, planes);
-    case 2: return move<2>(attachment.texels, area, planes);
-    case 4: return move<4>(attachment.texels, area, planes);
-    case 8: return move<8>(attachment.texels, area, planes);
-    case 12: return move<12>(attachment.texels, area, planes);
-    default: return move<16>(attachment.texels, area, planes);
+    case 1: return move<1>(texels, area, planes);
+    case 2: return move<2>(texels, area, planes);
+    case 4: return move<4>(texels, area, planes);
+    case 8: return move<8>(texels, area, planes);
+    case 12: return move<12>(texels, area, planes);
+    default: return move<16>(texels, area, planes);
   }
 }
 
-}  // namespace
-
-void loadTile(const Attachment& attachment, const core::Rect& area, uint32_t* planes) {
-  if (!attachment.clear || attachment.clear->keepsAny()) moveAnySize(attachment, area, planes);
-  if (!attachment.clear) return;
-  for (uint32_t word = 0; word < divideRoundingUp(attachment.texelBytes, 4); ++word) {
-    const uint32_t value = attachment.clear->value[word];
-    const uint32_t kept = attachment.clear->kept[word];
+void clearPlanes(const ClearWords& clear, uint32_t wordCount, uint32_t* planes) {
+  for (uint32_t word = 0; word < wordCount; ++word) {
+    const uint32_t value = clear.value[word];
+    const uint32_t kept = clear.kept[word];
     uint32_t* plane = planes + word * kTilePixels;
     if (kept == 0) {
       std::fill_n(plane, kTilePixels, value);
@@ -145,8 +143,19 @@ void loadTile(const Attachment& attachment, const core::Rect& area, uint32_t* pl
   }
 }
 
+}  // namespace
+
+void loadTile(const Attachment& attachment, const core::Rect& area, uint32_t* planes) {
+  for (uint32_t sample = 0; sample < attachment.sampleCount; ++sample, planes += kSampleStride) {
+    if (!attachment.clear || attachment.clear->keepsAny()) moveSample(attachment, sample, area, planes);
+    if (attachment.clear) clearPlanes(*attachment.clear, divideRoundingUp(attachment.texelBytes, 4), planes);
+  }
+}
+
 void storeTile(const Attachment& attachment, const core::Rect& area, const uint32_t* planes) {
-  moveAnySize(attachment, area, planes);
+  for (uint32_t sample = 0; sample < attachment.sampleCount; ++sample) {
+    moveSample(attachment, sample, area, planes + sample * kSampleStride);
+  }
 }
 
 }  // namespace weft::cpu

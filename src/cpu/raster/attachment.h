@@ -17,8 +17,9 @@ struct ClearWords {
 };
 
 struct Attachment {
-  core::Texels texels;  ///< Null for an empty slot.
+  core::Texels texels;  ///< Null for an empty slot. Samples are slices.
   uint32_t texelBytes = 0;
+  uint32_t sampleCount = 1;
   std::optional<ClearWords> clear;
 };
 

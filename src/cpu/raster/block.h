@@ -3,6 +3,7 @@
 
 #include "cpu/raster/tile.h"
 #include "cpu/simd.h"
+#include "pipeline/samples.h"
 
 namespace weft::cpu::block {
 
@@ -24,6 +25,13 @@ inline simd::Floats depth(const Interpolants& primitive, int32_t x, int32_t y) {
   constexpr auto kDepth = Interpolants::kDepth;
   return primitive.perX[kDepth] * simd::toFloats(x + kX) +
          (primitive.perY[kDepth] * simd::toFloats(y + kY) + primitive.atOrigin[kDepth]);
+}
+
+inline simd::Floats depth(const Interpolants& primitive, int32_t x, int32_t y,
+                          pipeline::SampleOffset sample) {
+  constexpr auto kDepth = Interpolants::kDepth;
+  return depth(primitive, x, y) +
+         (primitive.perX[kDepth] * sample.x + primitive.perY[kDepth] * sample.y) / pipeline::kSubPixels;
 }
 
 }  // namespace weft::cpu::block

@@ -18,17 +18,8 @@ Float spread(Float words, uint32_t index) {
 
 }  // namespace
 
-Quads::Quads(Ptr<const uint32_t> words, uint32_t width) : laneInQuad_(as<UInt>(laneIndices(width)) & 3) {
-  for (uint32_t i = 0; i < width / 4; ++i) words_.push_back((words + i).load());
-  const UInt packed = words.load(width / 4);
-  wordOfLane_ = shuffle(packed, packed, width, [](int lane) { return lane / 4; });
-}
-
-Mask Quads::covered() const { return as<Int>(wordOfLane_ << (31 - laneInQuad_)) < 0; }
-Int Quads::x() const { return as<Int>(quad::x(wordOfLane_) | (laneInQuad_ & 1)); }
-Int Quads::y() const { return as<Int>(quad::y(wordOfLane_) | laneInQuad_ >> 1); }
-
-Interpolator::Interpolator(Ptr<const Tile> tile, const Quads& quads) : tile_(tile), quads_(quads) {
+Interpolator::Interpolator(Ptr<const Tile> tile, const Quads& quads, const Point& point)
+    : tile_(tile), quads_(quads), point_(point) {
   const Ptr<const std::byte> bytes = tile[&Tile::interpolants].cast<const std::byte>();
   for (uint32_t i = 0; i < quads.count(); ++i) {
     primitives_.push_back((bytes + (quads.word(i) >> quad::kPrimitiveShift)).cast<const Interpolants>());
@@ -39,8 +30,8 @@ Float Interpolator::evaluate(Interpolants::Function function) const {
   const auto term = [&](std::array<float, 4> Interpolants::* member) {
     return spread(generate(quads_.count(), [&](int i) { return primitives_[i][member].load(4); }), function);
   };
-  return mulAdd(term(&Interpolants::perX), to<Float>(quads_.x()),
-                mulAdd(term(&Interpolants::perY), to<Float>(quads_.y()), term(&Interpolants::atOrigin)));
+  return mulAdd(term(&Interpolants::perX), point_.x,
+                mulAdd(term(&Interpolants::perY), point_.y, term(&Interpolants::atOrigin)));
 }
 
 Float Interpolator::vertexWords(uint32_t corner, uint32_t offset) const {
@@ -67,9 +58,12 @@ Float Interpolator::varying(uint32_t index, VaryingMode mode) const {
 }
 
 Float Interpolator::position(uint32_t component) const {
+  const auto corner = [this](int32_t Tile::* member) {
+    return to<Float>(splat(tile_[member].load(), point_.x.lanes())) + 0.5F;
+  };
   switch (component) {
-    case 0: return to<Float>(tile_[&Tile::left].load() + quads_.x()) + 0.5F;
-    case 1: return to<Float>(tile_[&Tile::top].load() + quads_.y()) + 0.5F;
+    case 0: return corner(&Tile::left) + point_.x;
+    case 1: return corner(&Tile::top) + point_.y;
     case 2: return evaluate(Interpolants::kDepth);
     default: return 1.0F / evaluate(Interpolants::kInverseW);
   }

@@ -5,32 +5,14 @@
 
 #include <vector>
 
-#include "cpu/jit/memory.h"
-#include "cpu/raster/tile.h"
+#include "cpu/raster/quads.h"
 
 namespace weft::cpu {
 
-/// The quads in one vector.
-class Quads {
- public:
-  Quads(jit::Ptr<const uint32_t> words, uint32_t width);
-
-  uint32_t count() const { return words_.size(); }
-  jit::UInt word(uint32_t index) const { return words_[index]; }
-  jit::Mask covered() const;
-  /// Each lane's pixel in the tile.
-  jit::Int x() const;
-  jit::Int y() const;
-
- private:
-  std::vector<jit::UInt> words_;
-  jit::UInt wordOfLane_;
-  jit::UInt laneInQuad_;
-};
-
 class Interpolator {
  public:
-  Interpolator(jit::Ptr<const Tile> tile, const Quads& quads);
+  /// Evaluates at `point`, which is relative to the tile.
+  Interpolator(jit::Ptr<const Tile> tile, const Quads& quads, const Point& point);
 
   /// `index` counts the vertex's varyings.
   jit::Float varying(uint32_t index, VaryingMode mode) const;
@@ -45,6 +27,7 @@ class Interpolator {
 
   jit::Ptr<const Tile> tile_;
   const Quads& quads_;
+  Point point_;
   std::vector<jit::Ptr<const Interpolants>> primitives_;
 };
 

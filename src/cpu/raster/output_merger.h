@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/fixed_state.h"
-#include "cpu/raster/interpolation.h"
+#include "cpu/raster/quads.h"
 
 namespace weft::cpu {
 

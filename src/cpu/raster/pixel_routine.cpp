@@ -13,52 +13,37 @@ namespace {
 using namespace jit;
 using shader::SystemValue;
 
-Float systemValue(SystemValue value, uint32_t component, const Interpolator& interpolator) {
-  switch (value) {
-    case SystemValue::Position: return interpolator.position(component);
-    case SystemValue::IsFrontFace: return as<Float>(interpolator.perQuad(&Interpolants::frontFacing));
-    case SystemValue::PrimitiveId: return as<Float>(interpolator.perQuad(&Interpolants::primitiveId));
-    default: return {};
-  }
-}
+/// A mask for each sample.
+using Samples = std::vector<Mask>;
 
-ShaderInputs inputsOf(const shader::Program& program, const Interpolator& interpolator,
-                      std::span<const Varying> varyings, Mask covered) {
-  ShaderInputs inputs;
-  inputs.coverage = to<UInt>(covered);
-  for (const shader::IoDeclaration& input : program.inputs) {
-    if (input.type != shader::RegisterType::Input) continue;
-    for (uint32_t component = 0; component < 4; ++component) {
-      if ((input.mask >> component & 1) == 0) continue;
-      inputs.registers[input.reg][component] = systemValue(input.systemValue, component, interpolator);
+/// What is left of `live` after discard, the shader's coverage and alpha to coverage (§17.17, §17.18).
+Samples survivors(const ShaderOutputs& outputs, bool alphaToCoverage, Samples live) {
+  const Float alpha = outputs.registers[0][3];
+  for (uint32_t sample = 0; sample < live.size(); ++sample) {
+    if (outputs.discarded.isSet()) live[sample] = live[sample] & ~outputs.discarded;
+    if (outputs.coverage.isSet()) {
+      live[sample] = live[sample] & ((outputs.coverage & 1U << sample) != 0);
+    } else if (alphaToCoverage && alpha.isSet()) {
+      live[sample] = live[sample] & (alpha >= (sample + 0.5F) / live.size());
     }
   }
-  for (uint32_t i = 0; i < varyings.size(); ++i) {
-    const Varying& varying = varyings[i];
-    if (!varying.clipDistance)
-      inputs.registers[varying.reg][varying.component] = interpolator.varying(i, varying.mode);
-  }
-  return inputs;
+  return live;
 }
 
-/// What is left of `covered` after discard, the shader's coverage and alpha to coverage (§17.17, §17.18).
-Mask survivors(const ShaderOutputs& outputs, bool alphaToCoverage, Mask covered) {
-  if (outputs.discarded.isSet()) covered = covered & ~outputs.discarded;
-  if (outputs.coverage.isSet()) return covered & ((outputs.coverage & 1) != 0);
-  const Float alpha = outputs.registers[0][3];
-  return alphaToCoverage && alpha.isSet() ? covered & (alpha >= 0.5F) : covered;
-}
-
-Mask testLate(Ptr<const PixelJob> job, Ptr<const uint32_t> quads, Float depth, Mask covered) {
-  const uint32_t width = covered.lanes();
+Samples testLate(Ptr<const PixelJob> job, Int firstQuad, Float depth, Samples live) {
+  const uint32_t width = live[0].lanes();
   Ptr<float> depths = Ptr<float>::null();
   if (depth.isSet()) {
     depths = stackArray<float>(width);
     depths.store(splat(depth, width));
   }
-  const UInt passed = call(job[&PixelJob::testLate].load(), job[&PixelJob::tester].load(), quads, width / 4,
-                           depths.cast<const float>(), bits(covered));
-  return (passed & (UInt(1) << as<UInt>(laneIndices(width)))) != 0;
+  for (uint32_t sample = 0; sample < live.size(); ++sample) {
+    const UInt passed = call(job[&PixelJob::testLate].load(), job[&PixelJob::tester].load(),
+                             job[&PixelJob::quads].load() + firstQuad, width / 4, sample,
+                             depths.cast<const float>(), bits(live[sample]));
+    live[sample] = (passed & (UInt(1) << as<UInt>(laneIndices(width)))) != 0;
+  }
+  return live;
 }
 
 /// Generates the routine's body.
@@ -71,45 +56,87 @@ struct PixelGenerator {
   Ptr<Tile> tile;
   Ptr<const PixelJob> job;
 
-  Mask unclipped(const Quads& quads, const Interpolator& interpolator) const {
-    Mask covered = quads.covered();
-    for (uint32_t i = 0; i < varyings.size(); ++i) {
-      if (varyings[i].clipDistance) covered = covered & (interpolator.varying(i, varyings[i].mode) >= 0.0F);
-    }
-    return covered;
+  Quads quadsFrom(Int first) const {
+    return {job[&PixelJob::quads].load() + first, job[&PixelJob::samples].load() + first, state, width};
+  }
+  Interpolator at(const Quads& quads, const Point& point) const {
+    return {tile.cast<const Tile>(), quads, point};
   }
 
-  void shadeAndMerge(Ptr<const uint32_t> words, const EarlySamples* early, Int vectorInBatch) const {
-    const Quads quads(words, width);
-    const Interpolator interpolator(tile.cast<const Tile>(), quads);
-    Mask covered = unclipped(quads, interpolator);
+  Samples unclipped(const Quads& quads, Samples samples) const {
+    for (uint32_t i = 0; i < varyings.size(); ++i) {
+      for (uint32_t sample = 0; varyings[i].clipDistance && sample < samples.size(); ++sample) {
+        samples[sample] =
+            samples[sample] & (at(quads, quads.atSample(sample)).varying(i, varyings[i].mode) >= 0.0F);
+      }
+    }
+    return samples;
+  }
+
+  Float systemValue(const Quads& quads, const shader::IoDeclaration& input, uint32_t component) const {
+    const auto interpolator = [&] { return at(quads, quads.at(placeOf(input.interpolation))); };
+    switch (input.systemValue) {
+      case SystemValue::Position: return interpolator().position(component);
+      case SystemValue::IsFrontFace: return as<Float>(interpolator().perQuad(&Interpolants::frontFacing));
+      case SystemValue::PrimitiveId: return as<Float>(interpolator().perQuad(&Interpolants::primitiveId));
+      case SystemValue::SampleIndex: return as<Float>(quads.sampleIndex());
+      default: return {};
+    }
+  }
+
+  ShaderInputs inputsOf(const Quads& quads) const {
+    ShaderInputs inputs = {.coverage = 0, .sampleCount = state.sampleCount};
+    const Samples covered = unclipped(quads, quads.covered());
+    for (uint32_t sample = 0; sample < covered.size(); ++sample)
+      inputs.coverage = inputs.coverage | to<UInt>(covered[sample]) << sample;
+    for (const shader::IoDeclaration& input : desc.pixelShader->program().inputs) {
+      if (input.type != shader::RegisterType::Input) continue;
+      for (uint32_t component = 0; component < 4; ++component) {
+        if ((input.mask >> component & 1) != 0)
+          inputs.registers[input.reg][component] = systemValue(quads, input, component);
+      }
+    }
+    for (uint32_t i = 0; i < varyings.size(); ++i) {
+      const Varying& varying = varyings[i];
+      if (varying.clipDistance) continue;
+      inputs.registers[varying.reg][varying.component] =
+          at(quads, quads.at(varying.place)).varying(i, varying.mode);
+    }
+    return inputs;
+  }
+
+  void shadeAndMerge(Int firstQuad, const EarlySamples* early, Int vectorInBatch) const {
+    const Quads quads = quadsFrom(firstQuad);
     ShaderOutputs outputs;
     if (desc.pixelShader) {
-      ShaderInputs inputs = inputsOf(desc.pixelShader->program(), interpolator, varyings, covered);
+      ShaderInputs inputs = inputsOf(quads);
       inputs.earlySamples = early;
       inputs.vectorInBatch = vectorInBatch;
       outputs = emitShader(desc.pixelShader->program(), draw[&RasterDraw::bindings], inputs, width);
     }
     returnIfTimedOut(outputs);
-    covered = survivors(outputs, desc.blend.alphaToCoverage, covered);
-    if (state.testsLate()) covered = testLate(job, words, outputs.depth, covered);
+    Samples live = survivors(outputs, desc.blend.alphaToCoverage, unclipped(quads, quads.live()));
+    if (state.testsLate()) live = testLate(job, firstQuad, outputs.depth, live);
 
     for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
       if (state.writeMasks[target] == 0) continue;
       core::TargetBlend blend = desc.blend.targets[target];
       blend.writeMask = state.writeMasks[target];
-      mergeOutput(desc.targetFormats[target], blend,
-                  {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
-                  {tile[&Tile::planes] + planeOffset(target, 0), quads, covered});
+      for (uint32_t sample = 0; sample < live.size(); ++sample) {
+        mergeOutput(
+            desc.targetFormats[target], blend,
+            {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
+            {tile[&Tile::planes] + (planeOffset(target, 0) + sample * kSampleStride), quads, live[sample]});
+      }
     }
   }
 
   void generate() const {
     const auto quadsPerVector = static_cast<int32_t>(width / 4);
     const Int vectors = (job[&PixelJob::count].load() + (quadsPerVector - 1)) / quadsPerVector;
-    const auto wordsOf = [&](Int vector) { return job[&PixelJob::quads].load() + vector * quadsPerVector; };
+
     if (!desc.pixelShader || findEarlySamples(desc.pixelShader->program()).empty()) {
-      forLoop(0, vectors, 1, [&](Int vector) { shadeAndMerge(wordsOf(vector), nullptr, {}); });
+      forLoop(0, vectors, 1, [&](Int vector) { shadeAndMerge(vector * quadsPerVector, nullptr, {}); });
       return;
     }
 
@@ -118,12 +145,11 @@ struct PixelGenerator {
     forLoop(0, vectors, texture::SampleBatch::kCapacity, [&](Int first) {
       const Int count = min(vectors - first, texture::SampleBatch::kCapacity);
       forLoop(0, count, 1, [&](Int vector) {
-        const Quads quads(wordsOf(first + vector), width);
-        const Interpolator interpolator(tile.cast<const Tile>(), quads);
-        early.collect(vector, inputsOf(program, interpolator, varyings, unclipped(quads, interpolator)));
+        early.collect(vector, inputsOf(quadsFrom((first + vector) * quadsPerVector)));
       });
       early.run(count);
-      forLoop(0, count, 1, [&](Int vector) { shadeAndMerge(wordsOf(first + vector), &early, vector); });
+      forLoop(0, count, 1,
+              [&](Int vector) { shadeAndMerge((first + vector) * quadsPerVector, &early, vector); });
     });
   }
 };

@@ -9,7 +9,8 @@
 namespace weft::cpu {
 
 struct PixelJob {
-  const uint32_t* quads = nullptr;  ///< Padded to whole vectors with real quads that cover nothing.
+  const uint32_t* quads = nullptr;       ///< Padded to whole vectors with real quads that cover nothing.
+  const QuadSamples* samples = nullptr;  ///< Parallel to `quads`, if there are several.
   int32_t count = 0;
   LateTestFunction* testLate = nullptr;
   void* tester = nullptr;

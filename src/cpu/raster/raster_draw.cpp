@@ -1,6 +1,9 @@
 #include "cpu/raster/raster_draw.h"
 
+#include <algorithm>
 #include <utility>
+
+#include "base/bits.h"
 
 namespace weft::cpu {
 namespace {
@@ -27,6 +30,13 @@ bool writesDepth(const shader::Program& program) {
   return program.hasOutput(RegisterType::OutputDepth) ||
          program.hasOutput(RegisterType::OutputDepthGreaterEqual) ||
          program.hasOutput(RegisterType::OutputDepthLessEqual);
+}
+
+bool runsForEachSample(const shader::Program& program) {
+  return std::any_of(program.inputs.begin(), program.inputs.end(), [](const shader::IoDeclaration& input) {
+    return input.systemValue == shader::SystemValue::SampleIndex ||
+           placeOf(input.interpolation) == VaryingPlace::Sample;
+  });
 }
 
 bool changes(const core::StencilFace& face) {
@@ -63,13 +73,16 @@ DepthLayout depthLayout(core::Format format) {
 
 RasterState::RasterState(const core::GraphicsPipelineDesc& desc, bool clipsPixels, bool readOnlyDepth,
                          bool readOnlyStencil)
-    : coversNothing((desc.sampleMask & 1) == 0),
+    : sampleCount(desc.sampleCount),
+      sampleMask(desc.sampleMask & lowBits(desc.sampleCount)),
+      shadesEachSample(desc.sampleCount > 1 && desc.pixelShader &&
+                       runsForEachSample(desc.pixelShader->program())),
       earlyTest(effectiveTest(desc, readOnlyDepth, readOnlyStencil)),
       lateTest(kNoTest),
       depthLayout(cpu::depthLayout(desc.depthFormat)),
       rasterizer(desc.rasterizer) {
   const shader::Program* program = desc.pixelShader ? &desc.pixelShader->program() : nullptr;
-  bool replacesPixels = true;
+  bool replacesPixels = sampleCount == 1;
   for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
     const core::TargetBlend& blend = desc.blend.targets[target];
     const uint8_t channels = channelsOf(desc.targetFormats[target]);

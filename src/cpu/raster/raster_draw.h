@@ -27,7 +27,9 @@ struct RasterState {
               bool readOnlyStencil);
 
   Shading shading = Shading::Never;
-  bool coversNothing = false;  ///< The sample mask leaves out the only sample.
+  uint32_t sampleCount = 1;
+  uint32_t sampleMask = 0;  ///< Of the samples that exist.
+  bool shadesEachSample = false;
   bool blends = false;
   uint32_t usedAttachments = 0;  ///< A bit for each.
   uint32_t writtenAttachments = 0;
@@ -45,10 +47,10 @@ struct RasterState {
 
 DepthLayout depthLayout(core::Format format);
 
-/// What a pixel routine calls back to run the late test on `count` quads. `depths` has four for each quad, or
-/// is null to use the primitive's. It takes and returns a bit for each pixel that survives.
-using LateTestFunction = uint32_t(void* tester, const uint32_t* quads, uint32_t count, const float* depths,
-                                  uint32_t covered);
+/// What a pixel routine calls back to run the late test on one sample of `count` quads. `depths` has four for
+/// each quad, or is null to use the primitive's. It takes and returns a bit for each pixel that survives.
+using LateTestFunction = uint32_t(void* tester, const uint32_t* quads, uint32_t count, uint32_t sample,
+                                  const float* depths, uint32_t covered);
 
 struct RasterDraw {
   StageBindings bindings;

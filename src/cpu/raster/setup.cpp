@@ -4,6 +4,7 @@
 
 #include "base/bits.h"
 #include "pipeline/line.h"
+#include "pipeline/samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -42,6 +43,20 @@ EdgeFunctions edgeFunctions(Ints perX, Ints perY, Ints x, Ints y) {
   const Ints limit = simd::splat(static_cast<int32_t>(kExactLimit));
   const Ints far = simd::select(simd::asInts(estimate), -limit, limit);
   return {perX, perY, simd::abs(estimate) < kExactLimit * kSubPixels ? exact : far};
+}
+
+[[gnu::noinline]] void setUpSamples(const Triangles& triangles, uint32_t sampleCount,
+                                    TriangleCoverage& coverage) {
+  const std::span<const pipeline::SampleOffset> offsets = pipeline::sampleOffsets(sampleCount);
+  for (uint32_t sample = 0; sample < sampleCount; ++sample) {
+    for (int edge = 0; edge < 3; ++edge) {
+      const int from = (edge + 1) % 3;
+      coverage.atSamples[sample][edge] = edgeFunctions(coverage.edges[edge].perX, coverage.edges[edge].perY,
+                                                       centreOf(0) + offsets[sample].x - triangles.x[from],
+                                                       centreOf(0) + offsets[sample].y - triangles.y[from])
+                                             .atOrigin;
+    }
+  }
 }
 
 /// pipeline::depthBias().
@@ -84,7 +99,8 @@ uint32_t primitiveId(const Segment& segment, const Primitive& primitive) {
     x[corner] -= tile.left * kSubPixels;
     y[corner] -= tile.top * kSubPixels;
   }
-  coverage.boxes = triangles.boxes(bounds);
+  const RasterState& state = *segment.draw->state;
+  coverage.boxes = triangles.boxes(bounds, state.sampleCount);
 
   const Floats area = triangles.area();
   const Ints counterClockwise = area < 0;
@@ -108,6 +124,8 @@ uint32_t primitiveId(const Segment& segment, const Primitive& primitive) {
                        wideDot(perX, toOriginX, perY, toOriginY) * inverseArea};
   }
 
+  if (state.sampleCount > 1) setUpSamples(triangles, state.sampleCount, coverage);
+
   // Differences from vertex 0 keep a w or z that is the same at all three exactly so.
   const auto& w = triangles.inverseW;
   const auto& z = triangles.z;
@@ -118,7 +136,6 @@ uint32_t primitiveId(const Segment& segment, const Primitive& primitive) {
   };
   const simd::Columns perX = functions(weights[1].perX, weights[2].perX, Floats{}, Floats{});
   const simd::Columns perY = functions(weights[1].perY, weights[2].perY, Floats{}, Floats{});
-  const RasterState& state = *segment.draw->state;
   Floats baseZ = z[0];
   if (state.rasterizer.depthBias != 0 || state.rasterizer.slopeScaledDepthBias != 0) {
     baseZ += depthBias(state, triangles, simd::asFloats(perX[Interpolants::kDepth]),

@@ -63,6 +63,8 @@ void ShadingQueue::separateOverlap(uint32_t first) {
   if (!overlap) return;
   std::copy_backward(&quads_[first], &quads_[quadCount_], &quads_[quadCount_ + groupEnd - first]);
   std::fill(&quads_[first], &quads_[groupEnd], quads_[first - 1] & ~quad::kCoverage);
+  samples_[groupEnd] = samples_[first];
+  std::fill(&samples_[first], &samples_[groupEnd], QuadSamples{});
   quadCount_ += groupEnd - first;
 }
 
@@ -125,13 +127,15 @@ uint32_t ShadingQueue::listVisibleQuads() {
 void ShadingQueue::shade(const RasterDraw& draw, uint32_t* quads, uint32_t count) {
   if (count == 0) return;
   std::fill_n(quads + count, kMaxGroup, quads[count - 1] & ~quad::kCoverage);
-  const PixelJob job = {quads, static_cast<int32_t>(count), testLate, this};
+  if (draw.state->sampleCount > 1) std::fill_n(&samples_[count], kMaxGroup, QuadSamples{});
+  const PixelJob job = {quads, samples_.data(), static_cast<int32_t>(count), testLate, this};
   if (draw.routine->entry<PixelFunction>()(&draw, &tile_, &job) == kTimedOut) failTimedOut("pixel");
 }
 
-uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t count, const float* depths,
-                                uint32_t covered) {
+uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t count, uint32_t sample,
+                                const float* depths, uint32_t covered) {
   const auto& self = *static_cast<const ShadingQueue*>(tester);
+  const pipeline::SampleOffset offset = pipeline::sampleOffsets(self.draw_->state->sampleCount)[sample];
   uint32_t passed = 0;
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t bits = covered >> 4 * i & quad::kCoverage;
@@ -144,9 +148,10 @@ uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t co
     const simd::Floats depth =
         depths != nullptr
             ? simd::asFloats(simd::loadQuads([&](int) -> const void* { return depths + 4 * i; }))
-            : block::depth(primitive, x, y);
+            : block::depth(primitive, x, y, offset);
     const Ints lanes = (static_cast<int32_t>(bits << firstLane) & (1 << simd::kLaneIndex)) != 0;
-    const Ints survivors = self.lateTest_(quadOffset(x, y), depth, lanes, primitive.frontFacing != 0);
+    const Ints survivors =
+        self.lateTest_(quadOffset(x, y) + sample * kSampleStride, depth, lanes, primitive.frontFacing != 0);
     passed |= simd::signBits(survivors) >> firstLane << 4 * i;
   }
   return passed;

@@ -37,6 +37,12 @@ class ShadingQueue {
   /// For shading in order: where one primitive's quads go, then the end of them.
   uint32_t* beginQuads() { return &quads_[quadCount_]; }
   void endQuads(const uint32_t* end);
+  /// The same for one multisampled quad.
+  void addQuad(uint32_t word, QuadSamples samples) {
+    samples_[quadCount_] = samples;
+    *beginQuads() = word;
+    endQuads(beginQuads() + 1);
+  }
 
  private:
   static constexpr uint32_t kMaxRunDraws = 256;
@@ -61,6 +67,7 @@ class ShadingQueue {
   uint32_t touchedColumns_ = 0;
 
   std::array<uint32_t, kTilePixels + kMaxWidth> quads_;
+  std::array<QuadSamples, kTilePixels + kMaxWidth> samples_;  ///< Parallel to `quads_`, if there are several.
   uint32_t quadCount_ = 0;
   std::array<uint32_t, kTilePixels + kMaxRunDraws * kMaxGroup> quadsByDraw_;
 };

@@ -22,6 +22,9 @@ constexpr uint32_t planeOffset(uint32_t attachment, uint32_t word) {
   return (attachment * kMaxTexelWords + word) * kTilePixels;
 }
 
+/// Each sample has planes of its own. The gap keeps a pixel's samples out of each other's cache sets.
+constexpr uint32_t kSampleStride = planeOffset(kAttachmentCount, 0) + 80;
+
 /// A plane holds rows of 2x2 quads, each quad's pixels together. This is where the quad at even x and y
 /// starts.
 constexpr int32_t quadOffset(int32_t x, int32_t y) { return y * kTileSize + 2 * x; }
@@ -62,11 +65,17 @@ Word y(Word word) {
 }
 }  // namespace quad
 
+/// What a multisampled quad has besides its word. Bit 4 * s + p of each stands for sample s of pixel p.
+struct QuadSamples {
+  uint32_t covered;  ///< By the primitive, within the sample mask.
+  uint32_t live;     ///< Those that passed the early test; only of one sample, if the shader runs for each.
+};
+
 constexpr uint32_t kMaxInterpolants = 3072;
 static_assert(kMaxInterpolants * sizeof(Interpolants) <= 1U << (32 - quad::kPrimitiveShift));
 
 struct alignas(64) Tile {
-  std::array<uint32_t, planeOffset(kAttachmentCount, 0)> planes;
+  std::array<uint32_t, core::kMaxSamples * kSampleStride> planes;
   std::array<Interpolants, kMaxInterpolants> interpolants;
   int32_t left;  ///< In the target's pixels.
   int32_t top;

@@ -2,71 +2,12 @@
 
 #include <algorithm>
 
-#include "cpu/raster/setup.h"
-#include "cpu/raster/shading_queue.h"
-#include "pipeline/line.h"
+#include "cpu/raster/sinks.h"
 
 namespace weft::cpu {
 namespace {
 
-using simd::Floats;
 using simd::Ints;
-
-/// A bit for each row, or column, of quads from the one that holds pixel `first` to the one that holds
-/// `last`.
-uint32_t quadSpan(int32_t first, int32_t last) { return (2U << last / 2) - (1U << first / 2); }
-
-enum class EarlyTest { None, Depth, Any };
-
-/// Takes one primitive's blocks through the early test, and queues the pixels that pass.
-template <Shading kShading, EarlyTest kTest>
-class BlockSink {
- public:
-  BlockSink(ShadingQueue& queue, const DepthStencilTest& test, const Interpolants& interpolants,
-            uint32_t index)
-      : queue_(queue),
-        test_(test),
-        interpolants_(interpolants),
-        primitive_(quad::primitive(index)),
-        out_(kShading == Shading::InOrder ? queue.beginQuads() : queue.visible()) {}
-
-  /// `covered` is all ones or zero in each lane.
-  void add(int32_t x, int32_t y, Ints covered) {
-    const int32_t offset = quadOffset(x, y);
-    if constexpr (kTest == EarlyTest::Depth) {
-      covered = test_.testDepth(offset, block::depth(interpolants_, x, y), covered);
-    } else if constexpr (kTest == EarlyTest::Any) {
-      covered = test_(offset, block::depth(interpolants_, x, y), covered, interpolants_.frontFacing != 0);
-    }
-
-    if constexpr (kShading == Shading::Deferred) {
-      const Ints primitive = simd::splat(static_cast<int32_t>(primitive_));
-      simd::store(out_ + offset, simd::select(covered, primitive, simd::load(out_ + offset)));
-    } else if constexpr (kShading == Shading::InOrder) {
-      const uint32_t bits = simd::signBits(covered);
-#pragma GCC unroll 4
-      for (int32_t i = 0; i < block::kQuads; ++i) {
-        const uint32_t coverage = bits >> 4 * i & quad::kCoverage;
-        *out_ = primitive_ + quad::position(x + 2 * i, y) + coverage;
-        out_ += coverage != 0;
-      }
-    }
-  }
-
-  /// The box holds all that was added.
-  void finish(int32_t firstX, int32_t firstY, int32_t lastX, int32_t lastY) {
-    if constexpr (kShading == Shading::Deferred)
-      queue_.touch(quadSpan(firstY, lastY), quadSpan(firstX, lastX));
-    if constexpr (kShading == Shading::InOrder) queue_.endQuads(out_);
-  }
-
- private:
-  ShadingQueue& queue_;
-  const DepthStencilTest& test_;
-  const Interpolants interpolants_;
-  uint32_t primitive_;
-  uint32_t* out_;
-};
 
 class Renderer final : public TileRenderer {
  public:
@@ -120,6 +61,10 @@ class Renderer final : public TileRenderer {
       return;
     }
     earlyTest_ = DepthStencilTest(draw.state->earlyTest, draw, tile_);
+    if (draw.state->sampleCount > 1) {
+      drawSegment_ = &Renderer::drawSegment<MultisampleSink>;
+      return;
+    }
     switch (draw.state->shading) {
       case Shading::Never: drawSegment_ = segmentFunction<Shading::Never>(); break;
       case Shading::Deferred: drawSegment_ = segmentFunction<Shading::Deferred>(); break;
@@ -148,6 +93,7 @@ class Renderer final : public TileRenderer {
   template <typename Sink>
   void drawSegment(const Segment& segment) {
     if (segment.corners != 3) return drawPointsOrLines<Sink>(segment);
+    const RasterState& state = *segment.draw->state;
     TriangleCoverage coverage;
     for (uint32_t first = 0; first < segment.primitiveCount; first += simd::kLanes) {
       const uint32_t count = std::min<uint32_t>(segment.primitiveCount - first, simd::kLanes);
@@ -155,7 +101,7 @@ class Renderer final : public TileRenderer {
       setUpTriangles(segment, first, tile_, bounds_, coverage, &tile_.interpolants[index]);
       queue_.commit(count);
       for (uint32_t lane = 0; lane < count; ++lane) {
-        walk(coverage, lane, Sink(queue_, earlyTest_, tile_.interpolants[index + lane], index + lane));
+        walk(coverage, lane, Sink(queue_, earlyTest_, state, tile_.interpolants[index + lane], index + lane));
       }
     }
   }
@@ -182,9 +128,8 @@ class Renderer final : public TileRenderer {
       std::array<Ints, 3> at = row;
       const Ints outsideRow = outsideRows_[static_cast<uint32_t>(y) / block::kHeight];
       for (int32_t x = firstX; x <= lastX; x += block::kWidth) {
-        const Ints outside =
-            at[0] | at[1] | at[2] | outsideRow | outsideColumns_[static_cast<uint32_t>(x) / block::kWidth];
-        sink.add(x, y, outside > -1);
+        sink.addEdges(x, y, at, outsideRow | outsideColumns_[static_cast<uint32_t>(x) / block::kWidth],
+                      coverage, lane);
         at = {at[0] + stepX[0], at[1] + stepX[1], at[2] + stepX[2]};
       }
       row = {row[0] + stepY[0], row[1] + stepY[1], row[2] + stepY[2]};
@@ -194,25 +139,27 @@ class Renderer final : public TileRenderer {
 
   template <typename Sink>
   void drawPointsOrLines(const Segment& segment) {
+    const RasterState& state = *segment.draw->state;
     const core::Rect bounds = {tile_.left + bounds_.left, tile_.top + bounds_.top, tile_.left + bounds_.right,
                                tile_.top + bounds_.bottom};
     for (const Primitive& primitive : std::span(segment.primitives, segment.primitiveCount)) {
       const uint32_t index = queue_.reserve();
       tile_.interpolants[index] = setUpPointOrLine(segment, primitive, tile_);
       queue_.commit(1);
-      const auto drawPixel = [this, index](int32_t targetX, int32_t targetY) {
+      const auto drawPixel = [&](int32_t targetX, int32_t targetY, uint32_t samples) {
         const int32_t x = targetX - tile_.left;
         const int32_t y = targetY - tile_.top;
-        Sink sink(queue_, earlyTest_, tile_.interpolants[index], index);
-        sink.add(x & -block::kWidth, y & -block::kHeight,
-                 (block::kX == x % block::kWidth) & (block::kY == y % block::kHeight));
+        Sink sink(queue_, earlyTest_, state, tile_.interpolants[index], index);
+        sink.addPixels(x & -block::kWidth, y & -block::kHeight,
+                       (block::kX == x % block::kWidth) & (block::kY == y % block::kHeight), samples);
         sink.finish(x, y, x, y);
       };
       const pipeline::ScreenPosition start = segment.vertices.position(primitive.vertices[0]);
       if (segment.corners == 1) {
-        drawPixel(pixelOfPoint(start.x), pixelOfPoint(start.y));
+        pipeline::rasterizePoint(start, state.sampleCount, bounds, std::cref(drawPixel));
       } else {
-        pipeline::rasterizeLine(start, segment.vertices.position(primitive.vertices[1]), bounds, drawPixel);
+        pipeline::rasterizeLine(start, segment.vertices.position(primitive.vertices[1]), state.rasterizer,
+                                state.sampleCount, bounds, std::cref(drawPixel));
       }
     }
   }

@@ -1,0 +1,48 @@
+// The quads in one vector of a pixel routine: where their pixels and samples are, and which are covered.
+#pragma once
+
+#include <vector>
+
+#include "cpu/jit/memory.h"
+#include "cpu/raster/raster_draw.h"
+
+namespace weft::cpu {
+
+/// A place in a tile for each lane. The centre of pixel (x, y) is (x, y).
+struct Point {
+  jit::Float x;
+  jit::Float y;
+};
+
+class Quads {
+ public:
+  Quads(jit::Ptr<const uint32_t> words, jit::Ptr<const QuadSamples> samples, const RasterState& state,
+        uint32_t width);
+
+  uint32_t count() const { return words_.size(); }
+  jit::UInt word(uint32_t index) const { return words_[index]; }
+
+  /// For each sample, as in QuadSamples.
+  std::vector<jit::Mask> covered() const { return masks(covered_); }
+  std::vector<jit::Mask> live() const { return masks(live_); }
+  /// The sample that a lane shades, if the shader runs for each.
+  jit::Int sampleIndex() const;
+
+  Point at(VaryingPlace place) const;
+  Point atSample(uint32_t sample) const;
+
+ private:
+  std::vector<jit::Mask> masks(jit::UInt bits) const;
+  Point centre() const;
+  Point centroid() const;
+
+  const RasterState& state_;
+  std::vector<jit::UInt> words_;
+  jit::UInt laneInQuad_;
+  // Each lane has its quad's.
+  jit::UInt wordOfLane_;
+  jit::UInt covered_;
+  jit::UInt live_;
+};
+
+}  // namespace weft::cpu
