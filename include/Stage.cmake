@@ -92,6 +92,17 @@ endforeach()
 read_header(${WEFT_MINGW_INCLUDE_DIR}/directxmath.h text)
 stage_text(weft/directxmath_storage.h "${text}")
 
+read_header(${WEFT_MINGW_INCLUDE_DIR}/xinput.h text)
+stage_text(xinput.h "${text}")
+
+# The numbers of messages, keys, styles and the like are mingw-w64's; the calls that take them are in weft/user.h.
+set(families "WM|VK|MK|WS|CS|CW|SW|SWP|PM|SM|SC|MB|WA|SIZE|GWL|GWLP|IDC|IDI|TME|COLOR|MONITOR|MNC|HWND|WHEEL|USER")
+set(singles "ID(OK|CANCEL|ABORT|RETRY|IGNORE|YES|NO)|HT(CLIENT|CAPTION|NOWHERE)|XBUTTON[12]")
+file(STRINGS ${WEFT_MINGW_INCLUDE_DIR}/winuser.h constants REGEX "^#define ((${families})_[A-Z0-9_]+|${singles})[ \t]")
+list(FILTER constants EXCLUDE REGEX "SW_MAX ")
+list(JOIN constants "\n" text)
+stage_text(weft/user_constants.h "#pragma once\n#pragma GCC system_header\n${text}\n")
+
 foreach(name d3dcommon.h d3d12.h d3d12sdklayers.h d3d12shader.h)
   read_header(${WEFT_DIRECTX_INCLUDE_DIR}/${name} text)
   complete_interface_ids(text)
@@ -111,10 +122,12 @@ function(stage_aliases header)
   endforeach()
 endfunction()
 stage_aliases(windows.h Windows.h windef.h winnt.h wtypes.h basetsd.h rpc.h rpcndr.h ole2.h oaidl.h ocidl.h objbase.h
-  combaseapi.h initguid.h InitGuid.h _mingw_unicode.h)
+  combaseapi.h initguid.h InitGuid.h _mingw_unicode.h winbase.h WinBase.h winuser.h WinUser.h synchapi.h mmsystem.h
+  timeapi.h shellapi.h ShellAPI.h Shellapi.h sdkddkver.h SDKDDKVer.h)
 stage_aliases(unknwn.h Unknwn.h unknwnbase.h)
 stage_aliases(windowsx.h WindowsX.h Windowsx.h)
-stage_aliases(wrl/client.h wrl.h)
+stage_aliases(wrl/wrappers.h wrl/event.h wrl/wrappers/corewrappers.h)
+stage_aliases(xinput.h Xinput.h XInput.h)
 stage_aliases(d3dcompiler.h D3Dcompiler.h D3DCompiler.h d3dCompiler.h)
 stage_aliases(d3d11.h D3D11.h)
 stage_aliases(d3d12.h D3D12.h)

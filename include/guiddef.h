@@ -46,6 +46,8 @@ struct WeftUuid<Interface&> : WeftUuid<Interface> {};
 
 #define __uuidof(typeOrValue) (::WeftUuid<__typeof__(typeOrValue)>::get())
 
+#define _uuidof __uuidof
+
 /* Makes __uuidof(Interface) the symbol IID_Interface. */
 #define WEFT_BIND_UUID(Interface)                              \
   extern "C++" {                                               \

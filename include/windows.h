@@ -37,6 +37,7 @@
 #define LOWORD(value) ((WORD)((DWORD_PTR)(value) & 0xffff))
 #define HIWORD(value) LOWORD((DWORD_PTR)(value) >> 16)
 #define MAKELONG(low, high) ((LONG)(LOWORD(low) | (DWORD)LOWORD(high) << 16))
+#define MAKEWORD(low, high) ((WORD)(LOBYTE(low) | (WORD)LOBYTE(high) << 8))
 
 #define MAX_PATH 260
 #define INFINITE 0xffffffff
@@ -66,3 +67,7 @@ static inline BOOL HeapFree(HANDLE heap, DWORD flags, LPVOID memory) {
 static inline void OutputDebugStringA(LPCSTR text) { fprintf(stderr, "%s", text); }
 static inline void OutputDebugStringW(LPCWSTR text) { fprintf(stderr, "%ls", text); }
 #define OutputDebugString __MINGW_NAME_AW(OutputDebugString)
+
+#include <weft/crt.h>
+#include <weft/kernel.h>
+#include <weft/user.h>

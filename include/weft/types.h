@@ -28,6 +28,13 @@
 #endif
 #define FORCEINLINE inline __attribute__((always_inline))
 #define __forceinline FORCEINLINE
+#ifndef __int64
+#define __int8 char
+#define __int16 short
+#define __int32 int
+#define __int64 long long
+#endif
+#define PASCAL
 #define DECLSPEC_SELECTANY __attribute__((weak))
 #define DECLSPEC_NOVTABLE
 #define DECLSPEC_NOTHROW
@@ -81,12 +88,14 @@ typedef double DOUBLE;
 
 typedef void *PVOID, *LPVOID, *HANDLE;
 typedef const void* LPCVOID;
-typedef CHAR *PSTR, *LPSTR;
+typedef CHAR *PCHAR, *PSTR, *LPSTR;
 typedef const CHAR *PCSTR, *LPCSTR;
-typedef WCHAR *PWSTR, *LPWSTR;
+typedef WCHAR *PWCHAR, *PWSTR, *LPWSTR;
 typedef const WCHAR *PCWSTR, *LPCWSTR;
-typedef TCHAR* LPTSTR;
-typedef const TCHAR* LPCTSTR;
+typedef TCHAR *PTSTR, *LPTSTR;
+typedef const TCHAR *PCTSTR, *LPCTSTR;
+typedef BOOL *PBOOL, *LPBOOL;
+typedef LONG *PLONG, *LPLONG;
 typedef BYTE *PBYTE, *LPBYTE;
 typedef DWORD *PDWORD, *LPDWORD;
 typedef void* RPC_IF_HANDLE;
@@ -96,7 +105,14 @@ DECLARE_HANDLE(HWND);
 DECLARE_HANDLE(HDC);
 DECLARE_HANDLE(HMONITOR);
 DECLARE_HANDLE(HINSTANCE);
+DECLARE_HANDLE(HICON);
+DECLARE_HANDLE(HBRUSH);
+DECLARE_HANDLE(HMENU);
+DECLARE_HANDLE(HRGN);
 typedef HINSTANCE HMODULE;
+typedef HICON HCURSOR;
+typedef HANDLE HLOCAL, HGDIOBJ;
+typedef WORD ATOM;
 
 typedef struct tagRECT {
   LONG left, top, right, bottom;
