@@ -1,10 +1,12 @@
 // Small checks that the validators of this folder share.
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <string_view>
 
 #include "base/error.h"
+#include "core/limits.h"
 #include "format/format.h"
 
 namespace weft::core {
@@ -38,9 +40,8 @@ inline const format::FormatInfo& checkFormat(format::Format format, format::Capa
 }
 
 inline void checkSampleCount(uint32_t count) {
-  constexpr uint32_t kMaxDirect3DSamples = 32;
-  checkRange("The sample count", count, 1, kMaxDirect3DSamples);
-  if (count > 1) failNotImplemented("multisampling");
+  if (std::has_single_bit(count) && count <= kMaxSamples) return;
+  failInvalid("The sample count is {}, but must be 1, 2, 4 or 8.", count);
 }
 
 }  // namespace weft::core

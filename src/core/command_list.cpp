@@ -43,6 +43,12 @@ RenderTargets checkedTargets(const RenderTargets& targets) {
   return checked;
 }
 
+void checkSamples(const GraphicsPipelineDesc& pipeline, const TargetView& view) {
+  if (view.resource == nullptr || view.resource->desc().sampleCount == pipeline.sampleCount) return;
+  failInvalid("The {} target has a sample count of {}, but the pipeline was made for {}.",
+              format::info(view.format).name, view.resource->desc().sampleCount, pipeline.sampleCount);
+}
+
 void checkFormats(const GraphicsPipelineDesc& pipeline, const RenderTargets& targets) {
   for (uint32_t slot = 0; slot < kMaxRenderTargets; ++slot) {
     if (targets.colors[slot].format == pipeline.targetFormats[slot]) continue;
@@ -54,6 +60,8 @@ void checkFormats(const GraphicsPipelineDesc& pipeline, const RenderTargets& tar
     failInvalid("The depth-stencil target has the format {}, but the pipeline was made for {}.",
                 format::info(targets.depthStencil.format).name, format::info(pipeline.depthFormat).name);
   }
+  for (const TargetView& view : targets.colors) checkSamples(pipeline, view);
+  checkSamples(pipeline, targets.depthStencil);
 }
 
 template <typename T>

@@ -1,9 +1,10 @@
-// Recording the commands that fill or move texels: clears, copies (§5.6) and mip generation.
+// Recording the commands that fill or move texels: clears, copies and resolves (§5.6), and mip generation.
 #include <algorithm>
 
 #include "base/bits.h"
 #include "core/checks.h"
 #include "core/command_list.h"
+#include "core/multisample.h"
 
 namespace weft::core {
 namespace {
@@ -139,6 +140,14 @@ void checkDistinct(const CopyTexture& copy) {
   }
 }
 
+void checkSameSamples(const ResourceDesc& destination, const ResourceDesc& source) {
+  if (destination.sampleCount == source.sampleCount) return;
+  failInvalid(
+      "The copy's source has a sample count of {} and its destination {}, but they must match; resolve a "
+      "multisampled texture to read it.",
+      source.sampleCount, destination.sampleCount);
+}
+
 void validate(const CopyTexture& copy) {
   const CopyImage destination = checkedImage("destination", copy.destination);
   const CopyImage source = checkedImage("source", copy.source);
@@ -149,6 +158,50 @@ void validate(const CopyTexture& copy) {
   checkWholeBlocks(source, box);
   destination.checkRegion(copy.x, copy.y, copy.z, blocks);
   checkDistinct(copy);
+  checkSameSamples(copy.destination.resource->desc(), copy.source.resource->desc());
+  if (copy.source.resource->desc().sampleCount > 1 &&
+      (box.extent != source.extent || box.extent != destination.extent)) {
+    failInvalid(
+        "The copy is of {}x{} texels, but a multisampled subresource is copied only whole, to one of the "
+        "same size.",
+        box.extent.width, box.extent.height);
+  }
+}
+
+/// The size of one end of a resolve.
+Extent checkedResolveEnd(std::string_view end, const Resource* texture, uint32_t subresource, Format format) {
+  if (texture == nullptr || texture->desc().dimension != Dimension::Texture2D)
+    failInvalid("The resolve's {} must be a 2D texture.", end);
+  const ResourceDesc& desc = texture->desc();
+  if (subresource >= desc.subresourceCount()) {
+    failInvalid("The resolve's {} is subresource {}, but the texture has {}.", end, subresource,
+                desc.subresourceCount());
+  }
+  if (desc.format != format && desc.format != format::info(format).family) {
+    failInvalid("The resolve's {} is {}, but must be the resolve's format, {}, or its typeless form.", end,
+                format::info(desc.format).name, format::info(format).name);
+  }
+  return mipExtent(desc, subresource % desc.mipLevels);
+}
+
+// §5.6.6
+void validate(const Resolve& resolve) {
+  if (!canResolve(resolve.format)) {
+    failInvalid(
+        "The format {} cannot be resolved; use a render target format that is neither typeless nor of "
+        "integers.",
+        format::info(resolve.format).name);
+  }
+  const Extent to =
+      checkedResolveEnd("destination", resolve.destination, resolve.destinationSubresource, resolve.format);
+  const Extent from = checkedResolveEnd("source", resolve.source, resolve.sourceSubresource, resolve.format);
+  if (resolve.source->desc().sampleCount == 1)
+    failInvalid("The resolve's source is not multisampled; copy it instead.");
+  checkRange("The sample count of the resolve's destination", resolve.destination->desc().sampleCount, 1, 1);
+  if (to != from) {
+    failInvalid("The resolve's source is {}x{} and its destination {}x{}, but their sizes must match.",
+                from.width, from.height, to.width, to.height);
+  }
 }
 
 // §5.6.3
@@ -161,6 +214,7 @@ void checkSameShape(const ResourceDesc& destination, const ResourceDesc& source)
                 source.mipLevels, source.arraySize, destination.mipLevels, destination.arraySize);
   }
   checkCopyFormats(format::info(destination.format), format::info(source.format));
+  checkSameSamples(destination, source);
   const auto blocks = [](const ResourceDesc& desc, uint32_t mip) {
     return CopyImage{.format = format::info(desc.format)}.inBlocks(mipExtent(desc, mip));
   };
@@ -227,6 +281,11 @@ void CommandList::copyResource(Resource& destination, Resource& source) {
                     .source = {&source, subresource},
                     .sourceBox = {.extent = mipExtent(desc, subresource % desc.mipLevels)}});
   }
+}
+
+void CommandList::resolve(const Resolve& resolve) {
+  validate(resolve);
+  commands_.emplace_back(resolve);
 }
 
 void CommandList::generateMips(const ShaderView& view) {

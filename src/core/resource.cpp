@@ -5,6 +5,7 @@
 
 #include "core/checks.h"
 #include "core/limits.h"
+#include "core/multisample.h"
 
 namespace weft::core {
 namespace {
@@ -68,6 +69,21 @@ void validateTextureUsage(const ResourceDesc& desc) {
   }
 }
 
+void validateMultisampling(const ResourceDesc& desc) {
+  if (desc.sampleCount == 1) return;
+  if (desc.dimension != Dimension::Texture2D) {
+    failInvalid("The sample count is {}, but only a 2D texture can have more than 1.", desc.sampleCount);
+  }
+  checkRange("A multisampled texture's number of mip levels", desc.mipLevels, 1, 1);
+  if (!canMultisample(desc.format)) {
+    failInvalid("A {} texture cannot be multisampled; use a format that can be drawn to.",
+                format::info(desc.format).name);
+  }
+  if (desc.memory != Memory::Device)
+    failInvalid("A multisampled texture cannot be mapped; resolve it and copy the result.");
+  if (desc.usage.unorderedAccess) failInvalid("A multisampled texture cannot have unordered access.");
+}
+
 void validateMemory(const ResourceDesc& desc) {
   checkEnum("The kind of memory", desc.memory, Memory::Device, Memory::Readback);
   if (desc.memory == Memory::Device) return;
@@ -88,7 +104,7 @@ uint64_t totalBytes(const ResourceDesc& desc) {
     const Extent extent = mipExtent(desc, mip);
     bytes += format::imageBytes(desc.format, extent.width, extent.height, extent.depth);
   }
-  return bytes * desc.arraySize;
+  return bytes * desc.arraySize * desc.sampleCount;
 }
 
 }  // namespace
@@ -111,6 +127,7 @@ void validate(const ResourceDesc& desc) {
     validateTextureShape(desc);
     validateTextureFormat(desc);
     validateTextureUsage(desc);
+    validateMultisampling(desc);
   }
   validateMemory(desc);
   if (const uint64_t bytes = totalBytes(desc); bytes > kMaxResourceBytes) {
@@ -121,6 +138,8 @@ void validate(const ResourceDesc& desc) {
 
 void validateInitialData(const ResourceDesc& desc, std::span<const ConstTexels> data) {
   if (data.empty()) return;
+  if (desc.sampleCount > 1)
+    failInvalid("A multisampled texture cannot have initial data; clear it or draw to it.");
   if (data.size() != desc.subresourceCount()) {
     failInvalid("There is initial data for {} subresources, but the resource has {}.", data.size(),
                 desc.subresourceCount());

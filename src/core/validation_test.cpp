@@ -41,9 +41,20 @@ TEST(Resource, UsesNeedAFormatThatAllowsThem) {
                  "mapped");
 }
 
-TEST(Resource, MultisamplingIsNotImplemented) {
-  EXPECT_REFUSED(validateWith(textureDesc(R8Unorm, 4, 4), [](auto& desc) { desc.sampleCount = 4; }),
-                 "does not implement multisampling");
+TEST(Resource, MultisamplingNeedsAPlain2DTextureThatCanBeDrawnTo) {
+  const auto withSamples = [](ResourceDesc desc, uint32_t count) {
+    desc.sampleCount = count;
+    validate(desc);
+  };
+  EXPECT_NO_THROW(withSamples(textureDesc(R8Unorm, 4, 4), 2));
+  EXPECT_NO_THROW(withSamples(textureDesc(R24G8Typeless, 4, 4), 8));
+  EXPECT_REFUSED(withSamples(textureDesc(R8Unorm, 4, 4), 3), "is 3, but must be 1, 2, 4 or 8");
+  EXPECT_REFUSED(withSamples(textureDesc(R8Unorm, 4, 4), 16), "is 16, but must be 1, 2, 4 or 8");
+  EXPECT_REFUSED(withSamples(textureDesc(R8Unorm, 4, 4, 2), 4), "mip levels is 2, but must be 1");
+  EXPECT_REFUSED(withSamples(textureDesc(BC1Typeless, 4, 4), 4), "cannot be multisampled");
+  EXPECT_REFUSED(withSamples(textureDesc(R8Unorm, 4, 4, 1, {.unorderedAccess = true}), 4),
+                 "unordered access");
+  EXPECT_REFUSED(withSamples(textureDesc(R16Unorm, 16384, 16384), 8), "needs 4294967296 bytes");
 }
 
 TEST(Resource, InitialDataCoversEverySubresource) {

@@ -54,7 +54,8 @@ void validateSlices(const ResourceDesc& resource, const ShaderViewDesc& view) {
   checkSpan("array slices", view.firstSlice, view.sliceCount, resource.arraySize);
   switch (view.dimension) {
     case ViewDimension::Texture1DArray:
-    case ViewDimension::Texture2DArray: break;
+    case ViewDimension::Texture2DArray:
+    case ViewDimension::Texture2DMSArray: break;
     case ViewDimension::TextureCube:
       checkRange("A cube view's number of slices", view.sliceCount, kCubeFaces, kCubeFaces);
       [[fallthrough]];
@@ -111,7 +112,10 @@ void validate(const ResourceDesc& resource, const ShaderViewDesc& view) {
   if (resource.dimension == Dimension::Buffer) return validateBufferView(resource, view);
 
   if (view.dimension == ViewDimension::Texture2DMS || view.dimension == ViewDimension::Texture2DMSArray) {
-    failNotImplemented("views of multisampled textures");
+    checkRange("A multisampled view's number of mip levels", view.mipCount, 1, 1);
+  } else if (resource.sampleCount > 1) {
+    failInvalid("The texture has {} samples, so its view must be a TEXTURE2DMS or TEXTURE2DMSARRAY.",
+                resource.sampleCount);
   }
   checkFormat(view.format, Capability::ShaderLoad, "for a shader resource view");
   checkCast(resource.format, view.format);

@@ -54,7 +54,7 @@ void HostResource::layOut() {
     const size_t rowPitch = rowPitchOf(desc(), extent);
     const size_t slicePitch = rowPitch * format::rowCount(desc().format, extent.height);
     levels_.push_back({arrayPitch_, rowPitch, slicePitch});
-    arrayPitch_ += alignUp(slicePitch * extent.depth, kCacheLine);
+    arrayPitch_ += alignUp(slicePitch * extent.depth * desc().sampleCount, kCacheLine);
   }
 }
 

@@ -67,12 +67,11 @@ void reportUnbuiltLineMode(const core::DrawState& state) {
   const core::RasterizerState& rasterizer = state.pipeline->desc().rasterizer;
   const uint32_t corners = topologyShape(state.topology).corners;
   const bool drawsLines = corners == 2 || (corners == 3 && rasterizer.fill == core::FillMode::Wireframe);
-  if (!drawsLines || !(rasterizer.antialiasedLines || rasterizer.multisample)) return;
+  if (!drawsLines || !rasterizer.antialiasedLines || rasterizer.multisample) return;
   static std::once_flag reported;
   std::call_once(reported, [] {
     report("Draw",
-           "Weft does not implement antialiased or quadrilateral lines (AntialiasedLineEnable, "
-           "MultisampleEnable), and draws them aliased.");
+           "Weft does not implement antialiased lines (AntialiasedLineEnable), and draws them aliased.");
   });
 }
 

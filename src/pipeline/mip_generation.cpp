@@ -5,6 +5,7 @@
 #include "base/bits.h"
 #include "base/worker_pool.h"
 #include "format/texel.h"
+#include "pipeline/byte_unorm.h"
 #include "pipeline/host_resource.h"
 #include "pipeline/transfer.h"
 
@@ -13,7 +14,6 @@ namespace {
 
 constexpr uint32_t kTexelsPerTask = 16384;
 constexpr uint32_t kAlpha = 3;
-constexpr uint32_t kByteCodes = 256;
 
 /// The source texels under one destination texel, along one axis.
 struct Footprint {
@@ -29,39 +29,6 @@ Footprint footprint(uint32_t position, uint32_t sourceSize) {
   const uint32_t n = sourceSize / 2;
   const double size = sourceSize;
   return {2 * position, 3, {(n - position) / size, n / size, (position + 1) / size}};
-}
-
-/// Finds the nearest sRGB code without a power: no bucket is wide enough to hold two thresholds.
-class SrgbEncoder {
- public:
-  SrgbEncoder() {
-    for (uint32_t code = 0; code + 1 < kByteCodes; ++code) {
-      thresholds_[code] = format::srgbToLinear((code + 0.5F) / (kByteCodes - 1));
-    }
-    thresholds_.back() = 2;
-    uint8_t code = 0;
-    for (uint32_t bucket = 0; bucket <= kBuckets; ++bucket) {
-      if (static_cast<float>(bucket) / kBuckets >= thresholds_[code]) ++code;
-      codes_[bucket] = code;
-    }
-  }
-
-  /// `linear` is within 0 to 1.
-  uint8_t operator()(double linear) const {
-    const uint8_t code = codes_[static_cast<uint32_t>(linear * kBuckets)];
-    return linear >= thresholds_[code] ? code + 1 : code;
-  }
-
- private:
-  static constexpr uint32_t kBuckets = 4096;
-  std::array<float, kByteCodes> thresholds_;
-  std::array<uint8_t, kBuckets + 1> codes_;
-};
-
-bool isByteUnorm(const format::FormatInfo& info) {
-  return std::ranges::all_of(info.channels, [](const format::Channel& channel) {
-    return !channel.present() || (channel.bits == 8 && channel.type == format::NumericType::Unorm);
-  });
 }
 
 /// Converts rows to and from linear values. Formats of UNORM bytes keep their stored order and scale.

@@ -52,14 +52,16 @@ void copyRows(const core::Texels& to, const core::Texels& from, const Rows& rows
   }
 }
 
-/// Calls `visit(firstTexel)` for each row of a rectangle in every slice of a view.
+/// Calls `visit(firstTexel)` for each row of a rectangle in every slice and sample of a view.
 template <typename Visit>
 void forEachRow(const core::TargetView& view, const core::Rect& rect, const Visit& visit) {
   const size_t texelBytes = format::info(view.format).blockBytes;
   for (uint32_t slice = 0; slice < view.sliceCount; ++slice) {
     const core::Texels texels = targetTexels(view, slice);
-    for (int32_t y = rect.top; y < rect.bottom; ++y)
-      visit(texels.data + y * texels.rowPitch + rect.left * texelBytes);
+    for (uint32_t sample = 0; sample < view.resource->desc().sampleCount; ++sample) {
+      for (int32_t y = rect.top; y < rect.bottom; ++y)
+        visit(texels.data + sample * texels.slicePitch + y * texels.rowPitch + rect.left * texelBytes);
+    }
   }
   HostResource::from(*view.resource).markChanged();
 }
@@ -108,7 +110,8 @@ void run(const core::CopyTexture& copy) {
   const core::Box& box = copy.sourceBox;
   const core::Format sourceFormat = formatOf(copy.source);
   const Rows rows = {format::rowBytes(sourceFormat, box.extent.width),
-                     format::rowCount(sourceFormat, box.extent.height), box.extent.depth};
+                     format::rowCount(sourceFormat, box.extent.height),
+                     box.extent.depth * copy.source.resource->desc().sampleCount};
   const core::Texels to = texelsAt(copy.destination, copy.x, copy.y, copy.z);
   const core::Texels from = texelsAt(copy.source, box.x, box.y, box.z);
 

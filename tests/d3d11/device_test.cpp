@@ -143,12 +143,10 @@ TEST_F(Support, EveryFormatAnswerAgreesWithCreation) {
 TEST_F(Support, MissingFeaturesAreNotAdvertised) {
   UINT value = 0;
   check(device->CheckFormatSupport(kColor, &value));
-  EXPECT_EQ(value & (D3D11_FORMAT_SUPPORT_DISPLAY | D3D11_FORMAT_SUPPORT_MULTISAMPLE_RENDERTARGET |
-                     D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW),
-            0U);
+  EXPECT_EQ(value & (D3D11_FORMAT_SUPPORT_DISPLAY | D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW), 0U);
   check(device->CheckMultisampleQualityLevels(kColor, 1, &value));
   EXPECT_EQ(value, 1U);
-  check(device->CheckMultisampleQualityLevels(kColor, 4, &value));
+  check(device->CheckMultisampleQualityLevels(kColor, 16, &value));
   EXPECT_EQ(value, 0U);
   D3D11_FEATURE_DATA_THREADING threading = {FALSE, TRUE};
   check(device->CheckFeatureSupport(D3D11_FEATURE_THREADING, &threading, sizeof threading));
@@ -160,7 +158,7 @@ TEST_F(Support, MissingFeaturesAreNotAdvertised) {
 
 TEST_F(Support, MissingFeaturesFailByName) {
   CD3D11_TEXTURE2D_DESC multisampled(kColor, 4, 4, 1, 1, D3D11_BIND_RENDER_TARGET);
-  multisampled.SampleDesc.Count = 4;
+  multisampled.SampleDesc = {4, D3D11_CENTER_MULTISAMPLE_PATTERN};
   const CD3D11_QUERY_DESC occlusion(D3D11_QUERY_OCCLUSION);
   ComPtr<ID3D11DeviceContext> deferred;
   ComPtr<IDXGISwapChain> swapChain;

@@ -85,11 +85,15 @@ void Context::applyPipeline(core::CommandList& list) {
       .sampleMask = output_.sampleMask,
   };
   for (size_t i = 0; i < output_.targets.size(); ++i) {
-    if (output_.targets[i]) parts.targetFormats[i] = output_.targets[i]->target().format;
+    if (!output_.targets[i]) continue;
+    const core::TargetView& target = output_.targets[i]->target();
+    parts.targetFormats[i] = target.format;
+    parts.sampleCount = target.resource->desc().sampleCount;
   }
   if (output_.depthStencil) {
     const core::TargetView& target = output_.depthStencil->target();
     parts.depthFormat = target.format;
+    parts.sampleCount = target.resource->desc().sampleCount;
     parts.readOnlyDepth = target.readOnlyDepth;
     parts.readOnlyStencil = target.readOnlyStencil;
   }

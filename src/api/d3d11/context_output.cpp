@@ -4,6 +4,13 @@
 namespace weft::d3d11 {
 namespace {
 
+void checkSameSamples(const OutputView& a, const OutputView& b) {
+  const uint32_t first = a.resource().shape().sampleCount;
+  const uint32_t second = b.resource().shape().sampleCount;
+  if (first != second)
+    failInvalid("The views have sample counts of {} and {}; all must have the same.", first, second);
+}
+
 /// Throws Error unless the views can be written together. Null ones are skipped.
 void checkTargets(std::span<RenderTargetView* const> targets, const DepthStencilView* depth) {
   for (size_t i = 0; i < targets.size(); ++i) {
@@ -13,12 +20,14 @@ void checkTargets(std::span<RenderTargetView* const> targets, const DepthStencil
       if (!targets[j]) continue;
       if (targets[i]->overlaps(*targets[j]))
         failInvalid("Render targets {} and {} share a subresource.", j, i);
+      checkSameSamples(*targets[j], *targets[i]);
       const core::Extent other = targets[j]->extent();
       if (size.width != other.width || size.height != other.height) {
         failInvalid("Render target {} is {}x{} and target {} is {}x{}; all must have one size.", j,
                     other.width, other.height, i, size.width, size.height);
       }
     }
+    if (depth) checkSameSamples(*targets[i], *depth);
     const core::Extent depthSize = depth ? depth->extent() : size;
     if (depthSize.width < size.width || depthSize.height < size.height) {
       failInvalid("The depth-stencil view is {}x{}; it must cover the render targets' {}x{}.",

@@ -1,4 +1,4 @@
-// Updates, copies and mip generation (§5.6).
+// Updates, copies, resolves and mip generation (§5.6).
 #include <cmath>
 
 #include "api/d3d11/context.h"
@@ -116,6 +116,8 @@ void Context::UpdateSubresource(ID3D11Resource* destination, UINT subresource, c
     Resource& resource = Resource::from(device(), destination);
     if (resource.flags().usage == D3D11_USAGE_DYNAMIC)
       failInvalid("The destination is DYNAMIC; write to it with Map.");
+    if (resource.shape().sampleCount > 1)
+      failInvalid("The destination is multisampled; clear it or draw to it.");
     use(resource, subresource, Access::Write, stream_);
     const std::optional<core::Box> part = region(resource, subresource, box);
     if (!part) return;
@@ -167,6 +169,18 @@ void Context::CopySubresourceRegion(ID3D11Resource* destination, UINT destinatio
                         {from.storage().get(), sourceSubresource},
                         *part});
     }
+  });
+}
+
+void Context::ResolveSubresource(ID3D11Resource* destination, UINT destinationSubresource,
+                                 ID3D11Resource* source, UINT sourceSubresource, DXGI_FORMAT format) {
+  record(__func__, [&](core::CommandList& list) {
+    const Resource& to = Resource::from(device(), destination);
+    const Resource& from = Resource::from(device(), source);
+    if (to.flags().usage != D3D11_USAGE_DEFAULT)
+      failInvalid("The destination's Usage is {}; it must be DEFAULT.", number(to.flags().usage));
+    list.resolve({to.storage().get(), destinationSubresource, from.storage().get(), sourceSubresource,
+                  toFormat(format)});
   });
 }
 

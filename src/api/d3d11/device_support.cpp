@@ -2,6 +2,7 @@
 #include "api/com/guard.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
+#include "core/multisample.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -32,6 +33,12 @@ UINT formatSupport(const format::FormatInfo& info) {
   UINT support = 0;
   for (const auto& [capability, bits] : kBits) {
     if (info.supports(capability)) support |= bits;
+  }
+  if (core::canMultisample(info.format)) {
+    if (support & (D3D11_FORMAT_SUPPORT_RENDER_TARGET | D3D11_FORMAT_SUPPORT_DEPTH_STENCIL))
+      support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_RENDERTARGET;
+    if (support & D3D11_FORMAT_SUPPORT_SHADER_LOAD) support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_LOAD;
+    if (core::canResolve(info.format)) support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE;
   }
   if (support != 0 && format::info(info.family).isTypeless())
     support |= D3D11_FORMAT_SUPPORT_CAST_WITHIN_BIT_LAYOUT;
@@ -111,9 +118,7 @@ HRESULT Device::CheckMultisampleQualityLevels(DXGI_FORMAT format, UINT sampleCou
   *levels = 0;
   if (number(format) > DXGI_FORMAT_B4G4R4A4_UNORM) return E_INVALIDARG;
   if (sampleCount == 0 || sampleCount > D3D11_MAX_MULTISAMPLE_SAMPLE_COUNT) return E_FAIL;
-  const bool usable =
-      format == DXGI_FORMAT_UNKNOWN || format::info(toFormat(format)).supports(Capability::Texture2D);
-  *levels = sampleCount == 1 && usable ? 1 : 0;
+  *levels = core::sampleQualityLevels(toFormat(format), sampleCount);
   return S_OK;
 }
 

@@ -161,10 +161,6 @@ void Context::ClearUnorderedAccessViewFloat(ID3D11UnorderedAccessView*, const FL
   com::notImplemented(__func__, "unordered access views");
 }
 
-void Context::ResolveSubresource(ID3D11Resource*, UINT, ID3D11Resource*, UINT, DXGI_FORMAT) {
-  com::notImplemented(__func__, "multisampling");
-}
-
 void Context::ExecuteCommandList(ID3D11CommandList*, BOOL) {
   com::notImplemented(__func__, "deferred contexts");
 }

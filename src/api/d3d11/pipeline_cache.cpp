@@ -45,6 +45,7 @@ core::GraphicsPipelineDesc describe(const PipelineParts& parts) {
   if (parts.readOnlyStencil) desc.depthStencil.stencilWriteMask = 0;
   if (parts.blend) desc.blend = parts.blend->core();
   desc.sampleMask = parts.sampleMask;
+  desc.sampleCount = parts.sampleCount;
   desc.targetFormats = parts.targetFormats;
   desc.depthFormat = parts.depthFormat;
   return desc;
@@ -70,6 +71,7 @@ const core::GraphicsPipeline& PipelineCache::find(const PipelineParts& parts) {
       parts.targetFormats,
       parts.depthFormat,
       parts.sampleMask,
+      parts.sampleCount,
       parts.readOnlyDepth,
       parts.readOnlyStencil};
   if (const auto entry = pipelines_.find(key); entry != pipelines_.end()) return *entry->second;

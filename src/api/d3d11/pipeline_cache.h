@@ -18,6 +18,7 @@ struct PipelineParts {
   const DepthStencilState* depthStencil = nullptr;
   const BlendState* blend = nullptr;
   uint32_t sampleMask = 0;
+  uint32_t sampleCount = 1;
   std::array<core::Format, core::kMaxRenderTargets> targetFormats = {};
   core::Format depthFormat = core::Format::Unknown;
   bool readOnlyDepth = false;
@@ -44,6 +45,7 @@ class PipelineCache {
     std::array<core::Format, core::kMaxRenderTargets> targetFormats;
     core::Format depthFormat;
     uint32_t sampleMask;
+    uint32_t sampleCount;
     bool readOnlyDepth;
     bool readOnlyStencil;
     bool operator==(const Key&) const = default;

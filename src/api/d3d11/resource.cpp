@@ -5,6 +5,7 @@
 #include "api/d3d11/device.h"
 #include "api/d3d11/resource_rules.h"
 #include "base/bits.h"
+#include "core/multisample.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -33,8 +34,7 @@ core::ResourceDesc shapeOf(const D3D11_TEXTURE1D_DESC& desc) {
 }
 
 core::ResourceDesc shapeOf(const D3D11_TEXTURE2D_DESC& desc) {
-  if (desc.SampleDesc.Count == 1 && desc.SampleDesc.Quality != 0)
-    failInvalid("SampleDesc.Quality is {}; it must be 0 for one sample.", desc.SampleDesc.Quality);
+  core::checkSampleQuality(desc.SampleDesc.Count, desc.SampleDesc.Quality);
   return {.dimension = core::Dimension::Texture2D,
           .format = toFormat(desc.Format),
           .width = desc.Width,
@@ -86,7 +86,8 @@ std::vector<core::ConstTexels> initialTexels(const core::ResourceDesc& shape,
 /// Leaves out the smaller mips.
 uint64_t approximateBytes(const core::ResourceDesc& shape) {
   if (shape.dimension == core::Dimension::Buffer) return shape.width;
-  return format::imageBytes(shape.format, shape.width, shape.height, shape.depth) * shape.arraySize;
+  return format::imageBytes(shape.format, shape.width, shape.height, shape.depth) * shape.arraySize *
+         shape.sampleCount;
 }
 
 }  // namespace

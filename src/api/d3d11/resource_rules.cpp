@@ -108,6 +108,12 @@ void validateTexture(const core::ResourceDesc& shape, const ResourceFlags& flags
     failInvalid("MipLevels is {} and ArraySize is {}; both must be 1 for a DYNAMIC texture.", shape.mipLevels,
                 shape.arraySize);
   }
+  if (shape.sampleCount > 1 &&
+      (flags.usage != D3D11_USAGE_DEFAULT || (flags.misc & D3D11_RESOURCE_MISC_TEXTURECUBE))) {
+    failInvalid(
+        "SampleDesc.Count is {}; a multisampled texture must have DEFAULT usage, and cannot be a cube.",
+        shape.sampleCount);
+  }
   if (flags.misc & D3D11_RESOURCE_MISC_TEXTURECUBE) validateCube(shape, level);
 }
 

@@ -117,6 +117,10 @@ template <typename Desc>
 Footprint complete(Desc& desc, const core::ResourceDesc& shape) {
   const Fields fields = fieldsOf(desc);
   if (resourceDimension(fields.dimension) != shape.dimension) failDimension(number(desc.ViewDimension));
+  if (shape.sampleCount > 1 && fields.firstMip) {
+    failInvalid("ViewDimension is {}; a texture with {} samples needs TEXTURE2DMS or TEXTURE2DMSARRAY.",
+                number(desc.ViewDimension), shape.sampleCount);
+  }
   if (desc.Format == DXGI_FORMAT_UNKNOWN) desc.Format = toDxgi(shape.format);
 
   const auto rest = [](uint32_t total, uint32_t first) { return total - std::min(first, total); };
@@ -160,6 +164,7 @@ D3D11_SHADER_RESOURCE_VIEW_DESC defaultShaderDesc(const Resource& resource) {
   }
   if (shape.dimension == Dimension::Texture3D)
     return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE3D, false);
+  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
   if (resource.flags().misc & D3D11_RESOURCE_MISC_TEXTURECUBE)
     return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURECUBE, shape.arraySize >= 2 * kCubeFaces);
   const bool line = shape.dimension == Dimension::Texture1D;
@@ -171,15 +176,18 @@ D3D11_RENDER_TARGET_VIEW_DESC defaultTargetDesc(const core::ResourceDesc& shape)
   using Desc = D3D11_RENDER_TARGET_VIEW_DESC;
   if (shape.dimension == Dimension::Texture3D)
     return wholeTexture<Desc>(D3D11_RTV_DIMENSION_TEXTURE3D, false);
+  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_RTV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
   const bool line = shape.dimension == Dimension::Texture1D;
   return wholeTexture<Desc>(line ? D3D11_RTV_DIMENSION_TEXTURE1D : D3D11_RTV_DIMENSION_TEXTURE2D,
                             shape.arraySize > 1);
 }
 
 D3D11_DEPTH_STENCIL_VIEW_DESC defaultDepthDesc(const core::ResourceDesc& shape) {
+  using Desc = D3D11_DEPTH_STENCIL_VIEW_DESC;
+  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_DSV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
   const bool line = shape.dimension == Dimension::Texture1D;
-  return wholeTexture<D3D11_DEPTH_STENCIL_VIEW_DESC>(
-      line ? D3D11_DSV_DIMENSION_TEXTURE1D : D3D11_DSV_DIMENSION_TEXTURE2D, shape.arraySize > 1);
+  return wholeTexture<Desc>(line ? D3D11_DSV_DIMENSION_TEXTURE1D : D3D11_DSV_DIMENSION_TEXTURE2D,
+                            shape.arraySize > 1);
 }
 
 }  // namespace

@@ -106,7 +106,6 @@ image::TextureInfo describe(ID3D11Resource* resource) {
   if (dimension == D3D11_RESOURCE_DIMENSION_TEXTURE2D) {
     D3D11_TEXTURE2D_DESC desc;
     static_cast<ID3D11Texture2D*>(resource)->GetDesc(&desc);
-    if (desc.SampleDesc.Count > 1) failNotImplemented("capturing multisampled textures");
     const bool cube = desc.MiscFlags & D3D11_RESOURCE_MISC_TEXTURECUBE && desc.ArraySize % kCubeFaces == 0;
     return {image::Dimension::Texture2D,
             toFormat(desc.Format),
@@ -130,6 +129,27 @@ image::TextureInfo describe(ID3D11Resource* resource) {
           desc.MipLevels};
 }
 
+bool isMultisampled(ID3D11Resource* resource, const image::TextureInfo& info) {
+  if (info.dimension != image::Dimension::Texture2D) return false;
+  D3D11_TEXTURE2D_DESC desc;
+  static_cast<ID3D11Texture2D*>(resource)->GetDesc(&desc);
+  return desc.SampleDesc.Count > 1;
+}
+
+ComPtr<ID3D11Resource> resolve(ID3D11Device* device, ID3D11DeviceContext* context, ID3D11Resource* source,
+                               const image::TextureInfo& info) {
+  const DXGI_FORMAT format = typedFormat(toDxgi(info.format));
+  if (!supports(device, format, D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE)) {
+    failInvalid("A multisampled {} texture cannot be resolved; load its samples in a shader instead.",
+                format::info(info.format).name);
+  }
+  ComPtr<ID3D11Resource> resolved =
+      makeResource(info, {.device = device, .usage = D3D11_USAGE_DEFAULT, .bindFlags = 0}, nullptr);
+  for (UINT item = 0; item < info.arraySize; ++item)
+    context->ResolveSubresource(resolved.Get(), item, source, item, format);
+  return resolved;
+}
+
 ScratchImage capture(ID3D11DeviceContext* context, ID3D11Resource* source) {
   requireNonNull(context, "context");
   requireNonNull(source, "resource");
@@ -144,7 +164,9 @@ ScratchImage capture(ID3D11DeviceContext* context, ID3D11Resource* source) {
                                                        .bindFlags = 0,
                                                        .cpuAccessFlags = D3D11_CPU_ACCESS_READ},
                                                       nullptr);
-  context->CopyResource(staging.Get(), source);
+  const ComPtr<ID3D11Resource> resolved =
+      isMultisampled(source, info) ? resolve(device.Get(), context, source, info) : nullptr;
+  context->CopyResource(staging.Get(), resolved ? resolved.Get() : source);
   for (UINT index = 0; index < info.arraySize * info.mipLevels; ++index) {
     const UINT mip = index % info.mipLevels;
     D3D11_MAPPED_SUBRESOURCE mapped;
