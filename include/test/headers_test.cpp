@@ -3,6 +3,7 @@
 #include <d3d12.h>
 #include <d3dcompiler.h>
 #include <gtest/gtest.h>
+#include <ppl.h>
 #include <wrl/client.h>
 
 extern "C" const GUID* deviceIdFromC();
@@ -89,6 +90,15 @@ TEST(ComPtr, ReleasesWhatItHeldWhenUsedAsAnOutput) {
   EXPECT_EQ(b.count, 1U);
   ComPtr<ID3DBlob> blob;
   EXPECT_EQ(pointer.As(&blob), E_NOINTERFACE);
+}
+
+TEST(ParallelFor, VisitsEachIndexOnceAndPassesOnExceptions) {
+  std::vector<int> visits(8);
+  concurrency::parallel_for(-3, 5, 3, [&](int i) { ++visits.at(i + 3); });
+  concurrency::parallel_for(6, 8, [&](int i) { ++visits.at(i); });
+  concurrency::parallel_for(4, 4, [&](int i) { ++visits.at(i); });
+  EXPECT_EQ(visits, (std::vector{1, 0, 0, 1, 0, 0, 2, 1}));
+  EXPECT_THROW(concurrency::parallel_for(7, 9, [&](int i) { ++visits.at(i); }), std::out_of_range);
 }
 
 }  // namespace
