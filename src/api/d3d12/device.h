@@ -1,9 +1,10 @@
 // The Direct3D 12 device. Each creation call is defined beside the class that it makes.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
+#include <unordered_map>
 #include <vector>
 
 #include "api/d3d12/address_space.h"
@@ -28,6 +29,8 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   /// The buffers by their GPU virtual addresses, and the descriptor heaps by their handles.
   AddressSpace<Storage>& buffers() { return buffers_; }
   AddressSpace<DescriptorHeap>& descriptorHeaps() { return descriptorHeaps_; }
+  /// Shared while descriptors are written, and exclusive while those of a dead resource are turned null.
+  std::shared_mutex& descriptorsMutex() { return descriptorsMutex_; }
 
   /// At most `size` bytes from `address` on. Address 0 gives an empty slot. Throws Error for an address in no
   /// buffer.
@@ -131,9 +134,10 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   LUID adapter_;
   AddressSpace<Storage> buffers_;
   AddressSpace<DescriptorHeap> descriptorHeaps_;
+  std::shared_mutex descriptorsMutex_;
 
   std::mutex samplersMutex_;
-  std::map<Hash, std::shared_ptr<core::Sampler>> samplers_;
+  std::unordered_map<Hash, std::shared_ptr<core::Sampler>, Hash::Hasher> samplers_;
 
   std::mutex queuesMutex_;
   std::vector<Queue*> queues_;

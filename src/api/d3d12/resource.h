@@ -29,7 +29,8 @@ class Resource final : public Child<ID3D12Resource, ID3D12Pageable> {
   D3D12_HEAP_TYPE heapType() const { return home_.properties.Type; }
   Storage& storage() const { return *home_.storage; }
 
-  /// For a placed buffer this is the whole heap's buffer, in which the resource starts at `offset()`.
+  /// For a placed buffer this is the whole heap's buffer, in which the resource starts at `offset()`. A
+  /// texture has the typeless form of its format, so that views may cast it.
   core::Resource& core() const { return home_.storage->core(); }
   uint32_t offset() const { return home_.offset; }
   /// Throws Error unless the resource is a buffer that holds these bytes.

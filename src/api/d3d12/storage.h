@@ -33,8 +33,8 @@ class Storage {
   };
   struct Objects {
     std::shared_ptr<core::Resource> resource;
-    std::map<Hash, std::shared_ptr<core::ShaderView>> shaderViews;
-    std::map<Hash, CountedView> unorderedViews;
+    std::unordered_map<Hash, std::shared_ptr<core::ShaderView>, Hash::Hasher> shaderViews;
+    std::unordered_map<Hash, CountedView, Hash::Hasher> unorderedViews;
   };
 
   ComPtr<Device> device_;
