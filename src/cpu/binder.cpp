@@ -1,8 +1,10 @@
 #include "cpu/binder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pipeline/clipper.h"
+#include "pipeline/descriptor_array.h"
 #include "pipeline/host_resource.h"
 
 namespace weft::cpu {
@@ -68,6 +70,11 @@ const GeometryDraw* Binder::bind(const core::Draw& draw) {
   return arena_.create(geometry_);
 }
 
+void Binder::forget() {
+  previous_ = {};
+  if (std::exchange(mayReadAnything_, false)) resolver_.endPass();
+}
+
 const AttributeStream* Binder::bindStreams(const core::DrawState& state) {
   const std::vector<core::VertexAttribute>& attributes = state.pipeline->desc().attributes;
   auto* streams = arena_.allocate<AttributeStream>(attributes.size());
@@ -98,10 +105,15 @@ void Binder::bindStage(const core::DrawState& state, shader::Stage stage, const 
                        StageBindings& bindings) {
   if (shader == nullptr) return;
   const core::StageLocations& locations = state.pipeline->locations(stage);
+  bool arraysChanged = false;
   if (changed(state, locations.constantBuffers)) {
     const auto& declarations = shader->program().constantBuffers;
     auto* buffers = arena_.allocate<ConstantBufferBinding>(declarations.size());
     for (size_t i = 0; i < declarations.size(); ++i) {
+      if (declarations[i].count != 1) {
+        arraysChanged = true;
+        continue;
+      }
       buffers[i] = bindConstants(state.descriptor(locations.constantBuffers[i]).constantBuffer(),
                                  declarations[i].vectorCount);
     }
@@ -109,16 +121,44 @@ void Binder::bindStage(const core::DrawState& state, shader::Stage stage, const 
   }
   if (changed(state, locations.resources) || changed(state, locations.samplers)) {
     const std::vector<SampleSiteDesc>& descs = static_cast<const Pipeline&>(*state.pipeline).sites(stage);
+    const auto element = [&](core::BindingLocation array, uint32_t index) {
+      return state.descriptor({array.table, array.offset + index});
+    };
     auto* sites = arena_.allocate<texture::SampleSite>(descs.size());
     for (size_t i = 0; i < descs.size(); ++i) {
-      const auto& [op, resource, sampler] = descs[i];
-      const core::ShaderView* view = state.descriptor(locations.resources[resource]).shaderView();
+      const SampleSiteDesc& site = descs[i];
+      if (site.indexed) {
+        arraysChanged = true;
+        continue;
+      }
+      const core::ShaderView* view =
+          element(locations.resources[site.resource], site.resourceElement).shaderView();
       if (view != nullptr) willRead_(view->resource());
-      sites[i] = sampling_.bind(op, view,
-                                sampler ? state.descriptor(locations.samplers[*sampler]).sampler() : nullptr);
+      sites[i] = sampling_.bind(
+          site.op, view,
+          site.sampler ? element(locations.samplers[*site.sampler], site.samplerElement).sampler() : nullptr);
     }
     bindings.sites = sites;
   }
+  if (arraysChanged) bindings.indexed = bindArrays(state, shader->program());
+}
+
+const IndexedBindings* Binder::bindArrays(const core::DrawState& state, const shader::Program& program) {
+  const auto arraysOf = [&](core::DescriptorKind kind, const auto& declarations, const auto& locations) {
+    auto* arrays = arena_.allocate<core::DescriptorTable>(declarations.size());
+    for (size_t i = 0; i < declarations.size(); ++i)
+      arrays[i] = pipeline::descriptorArray(state, locations[i], kind, declarations[i]);
+    return arrays;
+  };
+  mayReadAnything_ = true;
+  const core::StageLocations& locations = state.pipeline->locations(program.stage);
+  return arena_.create(IndexedBindings{
+      .constantBuffers =
+          arraysOf(core::DescriptorKind::ConstantBuffer, program.constantBuffers, locations.constantBuffers),
+      .resources = arraysOf(core::DescriptorKind::ShaderView, program.resources, locations.resources),
+      .samplers = arraysOf(core::DescriptorKind::Sampler, program.samplers, locations.samplers),
+      .sites = static_cast<const Pipeline&>(*state.pipeline).sites(program.stage).data(),
+      .resolver = &resolver_});
 }
 
 /// A buffer that is shorter than the shader declares is read through a copy padded with zeros.

@@ -99,7 +99,7 @@ void Executor::clearTarget(const Clear& clear) {
     return;
   }
 
-  if (passWrites(resource) || reads_.contains(&resource)) flushPass();
+  if (passWrites(resource) || passReads(resource)) flushPass();
   const ClearWords words = clearWords(clear);
   for (uint32_t slice = 0; slice < clear.view.sliceCount; ++slice) {
     core::TargetView view = clear.view;
@@ -133,6 +133,10 @@ void Executor::needCompiled(LazyRoutine* routine) {
     uncompiled_.push_back(routine);
 }
 
+bool Executor::passReads(const core::Resource& resource) const {
+  return binder_.mayReadAnything() || reads_.contains(&resource);
+}
+
 bool Executor::passWrites(const core::Resource& resource) const {
   const auto matches = [&resource](const core::TargetView& view) { return view.resource == &resource; };
   return targets_ != nullptr && (matches(targets_->depthStencil) ||
@@ -145,12 +149,17 @@ void Executor::prepareToRead(const core::Resource& resource) {
 }
 
 void Executor::prepareToWrite(const core::Resource& resource) {
-  if (reads_.contains(&resource)) flushPass();
+  if (passReads(resource)) flushPass();
   prepareToRead(resource);
 }
 
 void Executor::flushPass() {
   if (!chunks_.empty()) {
+    // Of a pass's own targets, shaders may read only a read-only depth or stencil plane.
+    const core::TargetView& depthStencil = targets_->depthStencil;
+    if (binder_.mayReadAnything() && depthStencil.resource != nullptr &&
+        (depthStencil.readOnlyDepth || depthStencil.readOnlyStencil))
+      flushClears(depthStencil.resource);
     const AttachmentViews views = attachmentViews(*targets_);
     for (uint32_t i = 0; i < kAttachmentCount; ++i) {
       const auto clear = std::find_if(clears_.begin(), clears_.end(), [&](const WaitingClear& each) {
@@ -165,6 +174,7 @@ void Executor::flushPass() {
         flushClears(views[i].resource);
       }
     }
+    if (binder_.mayReadAnything()) flushClears(nullptr);
     workers_.pool.forEach(uncompiled_.size(),
                           [this](uint32_t index, uint32_t) { uncompiled_[index]->compile(); });
     runner_.run(framebuffer_, chunks_);
@@ -175,8 +185,8 @@ void Executor::flushPass() {
   uncompiled_.clear();
   reads_.clear();
   recentReads_ = {};
-  binder_.forget();
   arena_.reset();
+  binder_.forget();
 }
 
 void Executor::flushClears(const core::Resource* resource) {

@@ -41,6 +41,7 @@ class Executor final : public core::Executor {
 
   void notePassReads(core::Resource& resource);
   void needCompiled(LazyRoutine* routine);
+  bool passReads(const core::Resource& resource) const;
   bool passWrites(const core::Resource& resource) const;
   void prepareToRead(const core::Resource& resource);
   void prepareToWrite(const core::Resource& resource);

@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "core/pipeline.h"
-#include "pipeline/host_resource.h"
 #include "pipeline/line.h"
 #include "pipeline/topology.h"
 #include "reference/input_assembler.h"
@@ -23,24 +22,6 @@ using shader::SystemValue;
 
 /// With one sample, the alpha from which alpha-to-coverage keeps a pixel.
 constexpr float kCoveringAlpha = 0.5F;
-
-ShaderBindings resolveBindings(const core::DrawState& state, shader::Stage stage) {
-  const core::StageLocations& locations = state.pipeline->locations(stage);
-  ShaderBindings bindings;
-  for (const core::BindingLocation& location : locations.constantBuffers) {
-    const core::BufferRange range = state.descriptor(location).constantBuffer();
-    bindings.constantBuffers.emplace_back(pipeline::hostAddress(range),
-                                          range.buffer != nullptr ? range.size : 0);
-  }
-  for (const core::BindingLocation& location : locations.resources) {
-    bindings.resources.push_back(state.descriptor(location).shaderView());
-  }
-  for (const core::BindingLocation& location : locations.samplers) {
-    const core::Sampler* sampler = state.descriptor(location).sampler();
-    bindings.samplers.push_back(sampler != nullptr ? &sampler->desc() : nullptr);
-  }
-  return bindings;
-}
 
 /// A shader, with what one draw binds to it.
 struct BoundShader {

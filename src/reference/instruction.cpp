@@ -29,7 +29,9 @@ TextureShape declaredShape(ResourceDimension dimension) {
   switch (dimension) {
     case ResourceDimension::Texture1D: return shapeOf(core::ViewDimension::Texture1D);
     case ResourceDimension::Texture1DArray: return shapeOf(core::ViewDimension::Texture1DArray);
+    case ResourceDimension::Texture2DMs:
     case ResourceDimension::Texture2D: return shapeOf(core::ViewDimension::Texture2D);
+    case ResourceDimension::Texture2DMsArray:
     case ResourceDimension::Texture2DArray: return shapeOf(core::ViewDimension::Texture2DArray);
     case ResourceDimension::Texture3D: return shapeOf(core::ViewDimension::Texture3D);
     case ResourceDimension::TextureCube: return shapeOf(core::ViewDimension::TextureCube);
@@ -46,6 +48,7 @@ struct Evaluation {
   std::span<Invocation> lanes;
   uint32_t lane;
 
+  RegisterFile registers() const { return {program, bindings, lanes[lane]}; }
   Register sourceIn(uint32_t otherLane, size_t index) const {
     return RegisterFile(program, bindings, lanes[otherLane])
         .read(instruction.src[index], shader::info(instruction.opcode).sources[index]);
@@ -89,14 +92,14 @@ struct Evaluation {
   }
   const shader::Operand& resourceOperand() const { return operandOfType(shader::RegisterType::Resource); }
   const core::ShaderView* view() const {
-    return boundTo(resourceOperand(), program.resources, bindings.resources);
+    return bindings.resource(registers().choose(resourceOperand(), program.resources));
   }
   TextureShape shape() const {
     return declaredShape(shader::findBinding(program.resources, resourceOperand().reg())->dimension);
   }
   core::SamplerDesc sampler() const {
     const core::SamplerDesc* bound =
-        boundTo(operandOfType(shader::RegisterType::Sampler), program.samplers, bindings.samplers);
+        bindings.sampler(registers().choose(operandOfType(shader::RegisterType::Sampler), program.samplers));
     return bound != nullptr ? *bound : core::SamplerDesc{};
   }
   TexelOffset immediateOffset() const {
@@ -134,6 +137,7 @@ struct Evaluation {
   Register readResource() const {
     switch (instruction.opcode) {
       case Opcode::Ld: return load(view(), address(), immediateOffset());
+      case Opcode::LdMs: return load(view(), address(), immediateOffset(), source(2)[0]);
       case Opcode::LdRaw: return loadRaw(view(), source(0)[0]);
       case Opcode::LdStructured: return loadStructured(view(), source(0)[0], source(1)[0]);
       case Opcode::ResInfo: return resourceInfo(view(), shape(), source(0)[0], instruction.infoType);
@@ -149,10 +153,20 @@ struct Evaluation {
   }
 
   /// The swizzle on a resource operand reorders the result.
-  Register readResourceSwizzled() const {
-    const Register value = readResource();
-    const shader::Swizzle& order = resourceOperand().swizzle;
+  static Register swizzled(const Register& value, const shader::Operand& resource) {
+    const shader::Swizzle& order = resource.swizzle;
     return {value[order[0]], value[order[1]], value[order[2]], value[order[3]]};
+  }
+
+  /// sampleinfo and samplepos (§22.4.21, §22.4.22).
+  Register querySamples() const {
+    const shader::Operand& subject = instruction.src[0];
+    const uint32_t count =
+        subject.type == shader::RegisterType::Rasterizer ? bindings.sampleCount : sampleCount(view());
+    if (instruction.opcode == Opcode::SamplePos)
+      return swizzled(samplePosition(count, source(1)[0]), subject);
+    const bool asInteger = instruction.infoType == shader::InfoType::Uint;
+    return swizzled({asInteger ? count : asBits(static_cast<float>(count))}, subject);
   }
 };
 
@@ -163,9 +177,11 @@ InstructionResult evaluate(const shader::Program& program, const ShaderBindings&
                            uint32_t lane) {
   const Evaluation evaluation = {program, bindings, instruction, lanes, lane};
   if (shader::info(instruction.opcode).has(shader::kReadsResource))
-    return {evaluation.readResourceSwizzled()};
+    return {Evaluation::swizzled(evaluation.readResource(), evaluation.resourceOperand())};
   switch (instruction.opcode) {
     case Opcode::Nop: return {};
+    case Opcode::SampleInfo:
+    case Opcode::SamplePos: return {evaluation.querySamples()};
     case Opcode::Dp2: return {evaluation.dotProduct(2)};
     case Opcode::Dp3: return {evaluation.dotProduct(3)};
     case Opcode::Dp4: return {evaluation.dotProduct(4)};

@@ -207,14 +207,7 @@ void checkSupported(const shader::Program& program) {
   if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
     failNotImplemented(std::string(shader::stageName(program.stage)) + " shaders");
   }
-  if (program.isAtLeast(5, 1)) failNotImplemented("shader model 5.1");
   if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
-  for (const shader::ResourceDeclaration& resource : program.resources) {
-    if (resource.dimension == shader::ResourceDimension::Texture2DMs ||
-        resource.dimension == shader::ResourceDimension::Texture2DMsArray) {
-      failNotImplemented("multisampled textures in shaders");
-    }
-  }
   if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
   for (const shader::IoDeclaration& output : program.outputs) {
     if (output.systemValue == shader::SystemValue::RenderTargetArrayIndex ||
@@ -227,7 +220,8 @@ void checkSupported(const shader::Program& program) {
   }
   for (const Instruction& instruction : program.instructions) {
     const shader::OpcodeInfo& info = shader::info(instruction.opcode);
-    if (info.has(shader::kDouble) || info.has(shader::kUnordered) || info.has(shader::kMultisample)) {
+    const bool pullsAnInput = info.has(shader::kMultisample) && info.has(shader::kPixelOnly);
+    if (info.has(shader::kDouble) || info.has(shader::kUnordered) || pullsAnInput) {
       failNotImplemented("the shader instruction " + std::string(info.name));
     }
   }

@@ -86,7 +86,7 @@ Register RegisterFile::fetch(const shader::Operand& source) const {
 // The bound buffer's size is what counts, not the declared one (§7.5).
 Register RegisterFile::fetchConstant(const shader::Operand& source) const {
   const std::span<const std::byte> buffer =
-      boundTo(source, program_.constantBuffers, bindings_.constantBuffers);
+      bindings_.constantBuffer(choose(source, program_.constantBuffers));
   const uint32_t index = resolve(source.element());
   Register value{};
   if (index < buffer.size() / sizeof value)

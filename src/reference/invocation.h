@@ -5,8 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "core/sampler.h"
-#include "core/view.h"
+#include "reference/bindings.h"
 #include "reference/numeric.h"
 #include "shader/program.h"
 
@@ -27,14 +26,6 @@ struct IoComponent {
 
 /// Leaves out registers that have a name of their own, such as oDepth.
 std::vector<IoComponent> declaredComponents(const std::vector<shader::IoDeclaration>& declarations);
-
-/// What is bound to a program. Each list runs parallel to the program's declarations; a null entry, or one
-/// past the end, is an empty slot.
-struct ShaderBindings {
-  std::vector<std::span<const std::byte>> constantBuffers;
-  std::vector<const core::ShaderView*> resources;  ///< Views of pipeline::HostResource.
-  std::vector<const core::SamplerDesc*> samplers;
-};
 
 /// One vertex or one pixel.
 struct Invocation {
@@ -66,6 +57,15 @@ class RegisterFile {
   /// Fills the destinations with one result each, after working out where all of them are.
   void write(const shader::Instruction& instruction, std::span<const Register> results) const;
 
+  /// The register that a t#, s# or cb# operand names.
+  template <typename Declaration>
+  BindingElement choose(const shader::Operand& operand, const std::vector<Declaration>& declarations) const {
+    const Declaration* declaration = shader::findBinding(declarations, operand.reg());
+    return {static_cast<size_t>(declaration - declarations.data()),
+            program_.isAtLeast(5, 1) ? resolve(operand.index[1]) - declaration->reg : 0,
+            declaration->count != 1};
+  }
+
  private:
   uint32_t resolve(const shader::Index& index) const;
   Register fetch(const shader::Operand& source) const;
@@ -77,13 +77,5 @@ class RegisterFile {
   const ShaderBindings& bindings_;
   Invocation& invocation_;
 };
-
-/// What is bound to the declaration that `operand` names, or an empty value.
-template <typename Declaration, typename Bound>
-Bound boundTo(const shader::Operand& operand, const std::vector<Declaration>& declarations,
-              const std::vector<Bound>& bound) {
-  const size_t position = shader::findBinding(declarations, operand.reg()) - declarations.data();
-  return position < bound.size() ? bound[position] : Bound{};
-}
 
 }  // namespace weft::reference

@@ -5,6 +5,7 @@
 
 #include "format/block_compression.h"
 #include "pipeline/host_resource.h"
+#include "pipeline/samples.h"
 #include "reference/cube.h"
 
 namespace weft::reference {
@@ -37,11 +38,14 @@ Register loadFromBuffer(const core::ShaderView& view, uint32_t element) {
                              bufferStart(view) + size_t{element} * format::info(desc.format).blockBytes);
 }
 
-Register loadFromTexture(const core::ShaderView& view, const Register& address, const TexelOffset& offset) {
+Register loadFromTexture(const core::ShaderView& view, const Register& address, const TexelOffset& offset,
+                         uint32_t sample) {
   const core::ShaderViewDesc& desc = view.desc();
   const TextureShape shape = shapeOf(desc.dimension);
-  TexelAddress texel = {.level = address[3], .slice = shape.array ? address[shape.axes] : 0};
-  if (texel.level >= desc.mipCount || isClampedOff(view, texel.level) || texel.slice >= desc.sliceCount) {
+  TexelAddress texel = {
+      .level = address[3], .slice = shape.array ? address[shape.axes] : 0, .sample = sample};
+  if (texel.level >= desc.mipCount || isClampedOff(view, texel.level) || texel.slice >= desc.sliceCount ||
+      sample >= sampleCount(&view)) {
     return outOfBoundsTexel(desc.format);
   }
   for (uint32_t axis = 0; axis < shape.axes; ++axis) {
@@ -79,7 +83,8 @@ Register fetchTexel(const core::ShaderView& view, const TexelAddress& address) {
   const core::Texels texels = resource.texels(
       resource.desc().subresource(desc.firstMip + address.level, desc.firstSlice + address.slice));
   const auto [x, y, z] = address.position;
-  return format::readTexel(desc.format, texels.data + z * texels.slicePitch, texels.rowPitch, x, y);
+  return format::readTexel(desc.format, texels.data + (z + address.sample) * texels.slicePitch,
+                           texels.rowPitch, x, y);
 }
 
 Register applySwizzle(const core::ShaderView& view, const Register& texel) {
@@ -104,12 +109,13 @@ bool isClampedOff(const core::ShaderView& view, uint32_t level) {
          clamp > static_cast<float>(view.desc().mipCount - 1);
 }
 
-Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset) {
+Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset,
+              uint32_t sample) {
   if (view == nullptr) return {};
   const ViewDimension dimension = view->desc().dimension;
   if (dimension == ViewDimension::TypedBuffer) return applySwizzle(*view, loadFromBuffer(*view, address[0]));
   if (shapeOf(dimension).axes == 0) return {};
-  return applySwizzle(*view, loadFromTexture(*view, address, offset));
+  return applySwizzle(*view, loadFromTexture(*view, address, offset, sample));
 }
 
 Register loadRaw(const core::ShaderView* view, uint32_t byteOffset) {
@@ -141,6 +147,17 @@ Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, u
     info[c] = asBits(type == shader::InfoType::RcpFloat && c < shape.axes ? 1 / value : value);
   }
   return info;
+}
+
+uint32_t sampleCount(const core::ShaderView* view) {
+  return view != nullptr ? view->resource().desc().sampleCount : 0;
+}
+
+Register samplePosition(uint32_t count, uint32_t sample) {
+  if (sample >= count) return {};
+  const auto [x, y] = pipeline::sampleOffsets(count)[sample];
+  return {asBits(static_cast<float>(x) / pipeline::kSubPixels),
+          asBits(static_cast<float>(y) / pipeline::kSubPixels)};
 }
 
 uint32_t bufferInfo(const core::ShaderView* view) {

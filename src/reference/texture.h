@@ -27,6 +27,7 @@ struct TexelAddress {
   uint32_t level = 0;
   uint32_t slice = 0;
   std::array<uint32_t, 3> position{};
+  uint32_t sample = 0;
 };
 
 std::array<uint32_t, 3> levelSize(const core::ShaderView& view, uint32_t level);
@@ -45,8 +46,10 @@ float resourceClamp(const core::ShaderView& view);
 /// Whether the resource clamp puts a level of the view out of bounds (§5.8.4, §5.8.5).
 bool isClampedOff(const core::ShaderView& view, uint32_t level);
 
-/// ld, on a texture or a typed buffer. The array slice follows the position, and the level is in w.
-Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset = {});
+/// ld and ld2dms, on a texture or a typed buffer. The array slice follows the position, and the level is in
+/// w.
+Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset = {},
+              uint32_t sample = 0);
 
 /// ld_raw and ld_structured: four consecutive words, each 0 if it is out of bounds.
 Register loadRaw(const core::ShaderView* view, uint32_t byteOffset);
@@ -55,6 +58,12 @@ Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t
 /// resinfo. `shape` is the declared one, which decides what is a reciprocal even in an empty slot.
 Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, uint32_t level,
                       shader::InfoType type);
+
+/// 0 for an empty slot.
+uint32_t sampleCount(const core::ShaderView* view);
+
+/// samplepos: from the pixel's centre, in pixels. Zero for a sample that does not exist.
+Register samplePosition(uint32_t count, uint32_t sample);
 
 /// bufinfo: elements, or bytes for a raw buffer.
 uint32_t bufferInfo(const core::ShaderView* view);

@@ -105,8 +105,8 @@ class Assembler {
     using enum RegisterType;
     Operand result;
     for (const RegisterType type :
-         {Null, OutputDepth, OutputCoverageMask, InputCoverageMask, Temp, Input, Output, IndexableTemp,
-          ConstantBuffer, ImmediateConstantBuffer, Resource, Sampler, Label}) {
+         {Null, Rasterizer, OutputDepth, OutputCoverageMask, InputCoverageMask, Temp, Input, Output,
+          IndexableTemp, ConstantBuffer, ImmediateConstantBuffer, Resource, Sampler, Label}) {
       result.type = type;
       if (accept(info(type).name)) break;
     }
@@ -123,7 +123,7 @@ class Assembler {
   Operand withComponents(const Operand& bare, bool isDestination) {
     const RegisterInfo& row = info(bare.type);
     if (row.role == RegisterInfo::Role::Output && row.indexCount == 0) return bare.scalar();
-    if (row.role == RegisterInfo::Role::Other) return bare;
+    if (row.role == RegisterInfo::Role::Other && bare.type != RegisterType::Rasterizer) return bare;
     if (!accept(".")) {
       return bare.type == RegisterType::Sampler ? bare
              : isDestination                    ? bare.masked(kMaskAll)

@@ -1,6 +1,7 @@
 // A forward data-flow analysis over the flow tree, repeated until nothing more is found to vary.
 #include "cpu/shader/divergence.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "cpu/shader/arithmetic.h"
@@ -37,7 +38,9 @@ class Analysis {
         return operand.element().relative || isVector(inputs_.registers[operand.reg()][source]);
       case RegisterType::ConstantBuffer:
       case RegisterType::ImmediateConstantBuffer:
-        return operand.element().relative && varies(*operand.element().relative, 0);
+        return std::ranges::any_of(operand.index, [&](const shader::Index& index) {
+          return index.relative && varies(*index.relative, 0);
+        });
       default: return true;
     }
   }

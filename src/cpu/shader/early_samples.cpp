@@ -6,6 +6,7 @@
 
 #include "cpu/shader/flow_tree.h"
 #include "cpu/shader/resource_access.h"
+#include "shader/registers.h"
 
 namespace weft::cpu {
 namespace {
@@ -18,14 +19,28 @@ using shader::RegisterType;
 /// More would push the texels out of the first-level cache with operands and results.
 constexpr size_t kMaxEarlySamples = 8;
 
-/// The registers that hold something derived from a resource.
+/// The registers that hold something derived from a resource, or if `ofInputs` is set, also from an input.
 class Dependents {
  public:
+  explicit Dependents(bool ofInputs) : ofInputs_(ofInputs) {}
+
+  bool choosesDescriptorsOf(const Instruction& instruction) const {
+    return std::ranges::any_of(instruction.src, [&](const Operand& each) {
+      return (each.type == RegisterType::Resource || each.type == RegisterType::Sampler) && isInIndex(each);
+    });
+  }
+
   bool isReadBy(const Instruction& instruction) const {
     return std::ranges::any_of(instruction.src, [&](const Operand& each) { return isIn(each); }) ||
            std::ranges::any_of(instruction.dst, [&](const Operand& each) { return isInIndex(each); });
   }
 
+  void follow(const Instruction& instruction) {
+    const bool dependent = isReadBy(instruction) || accessesResource(instruction.opcode);
+    for (const Operand& destination : instruction.dst) write(destination, dependent);
+  }
+
+ private:
   void write(const Operand& destination, bool dependent) {
     if (destination.type == RegisterType::IndexableTemp) arrays_ |= dependent;
     for (uint32_t c = 0; c < 4 && destination.type == RegisterType::Temp; ++c) {
@@ -38,7 +53,6 @@ class Dependents {
     }
   }
 
- private:
   bool isInIndex(const Operand& operand) const {
     return std::ranges::any_of(
         operand.index, [&](const shader::Index& index) { return index.relative && isIn(*index.relative); });
@@ -46,11 +60,13 @@ class Dependents {
 
   bool isIn(const Operand& source) const {
     if (isInIndex(source) || (source.type == RegisterType::IndexableTemp && arrays_)) return true;
+    if (ofInputs_ && shader::info(source.type).role == shader::RegisterInfo::Role::Input) return true;
     return source.type == RegisterType::Temp && std::ranges::any_of(source.swizzle, [&](uint32_t c) {
              return temps_.contains({source.reg(), c});
            });
   }
 
+  bool ofInputs_;
   std::set<std::pair<uint32_t, uint32_t>> temps_;  ///< Register and component.
   bool arrays_ = false;                            ///< All indexable arrays count as one.
 };
@@ -65,15 +81,16 @@ bool filters(Opcode opcode) {
 
 std::vector<const Instruction*> findEarlySamples(const shader::Program& program) {
   std::vector<const Instruction*> early;
-  Dependents dependents;
+  Dependents dependents(false), varying(true);
   for (const Instruction& instruction : program.instructions) {
     const shader::OpcodeInfo& row = shader::info(instruction.opcode);
     if (row.has(shader::kFlow) || instruction.opcode == Opcode::Discard || early.size() == kMaxEarlySamples)
       break;
-    const bool dependent = dependents.isReadBy(instruction);
-    if (!dependent && filters(instruction.opcode)) early.push_back(&instruction);
-    for (const Operand& destination : instruction.dst)
-      dependents.write(destination, dependent || row.has(shader::kReadsResource));
+    if (filters(instruction.opcode) && !dependents.isReadBy(instruction) &&
+        !varying.choosesDescriptorsOf(instruction))
+      early.push_back(&instruction);
+    dependents.follow(instruction);
+    varying.follow(instruction);
   }
   return early;
 }
@@ -81,8 +98,10 @@ std::vector<const Instruction*> findEarlySamples(const shader::Program& program)
 EarlySamples::EarlySamples(const shader::Program& program, jit::Ptr<const StageBindings> bindings,
                            uint32_t width)
     : program_(program), bindings_(bindings), width_(width), instructions_(findEarlySamples(program)) {
-  for (const Instruction* instruction : instructions_)
+  for (const Instruction* instruction : instructions_) {
     batches_.emplace_back(siteOf(program, *instruction, instructions_).op, width);
+    indices_.push_back({{{1, 0U}, {1, 0U}}});
+  }
 }
 
 void EarlySamples::collect(jit::Int vector, const ShaderInputs& inputs) const {
@@ -94,7 +113,11 @@ void EarlySamples::collect(jit::Int vector, const ShaderInputs& inputs) const {
   for (const Instruction* each = program_.instructions.data(); each <= instructions_.back(); ++each) {
     if (const texture::SampleBatch* batch = batchOf(*each)) {
       batch->setOperands(vector, readOperands(*each, siteOf(program_, *each, instructions_).op, registers));
-    } else if (!each->dst.empty() && !shader::info(each->opcode).has(shader::kReadsResource)) {
+      const SiteIndices indices = readIndices(program_, *each, registers);
+      const auto& [resource, sampler] = indices_[batch - batches_.data()];
+      resource.set(indices.resource[0]);
+      sampler.set(indices.sampler[0]);
+    } else if (!each->dst.empty() && !accessesResource(each->opcode)) {
       emitInstruction(*each, registers, resources);
     }
   }
@@ -104,7 +127,8 @@ void EarlySamples::run(jit::Int count) const {
   const std::vector<SampleSiteDesc> sites = sampleSites(program_, instructions_);
   for (size_t i = 0; i < batches_.size(); ++i) {
     const auto site = std::ranges::find(sites, siteOf(program_, *instructions_[i], instructions_));
-    batches_[i].run(bindings_[&StageBindings::sites].load() + (site - sites.begin()), count);
+    withSite(bindings_, *site, site - sites.begin(), {indices_[i][0].get(), indices_[i][1].get()},
+             [&](jit::Ptr<const texture::SampleSite> bound) { batches_[i].run(bound, count); });
   }
 }
 

@@ -12,7 +12,8 @@
 
 namespace weft::cpu {
 
-/// The samples before any control flow whose operands depend on no resource, in program order.
+/// The samples before any control flow whose operands depend on no resource, and whose descriptors are the
+/// same for the whole draw, in program order.
 std::vector<const shader::Instruction*> findEarlySamples(const shader::Program& program);
 
 class EarlySamples {
@@ -34,6 +35,8 @@ class EarlySamples {
   uint32_t width_;
   std::vector<const shader::Instruction*> instructions_;
   std::vector<texture::SampleBatch> batches_;
+  /// The resource's and the sampler's index for each batch.
+  std::vector<std::array<jit::Variable<uint32_t>, 2>> indices_;
 };
 
 }  // namespace weft::cpu

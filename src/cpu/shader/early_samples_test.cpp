@@ -39,5 +39,13 @@ TEST(EarlySamples, NoneFollowsControlFlow) {
       ElementsAre(0));
 }
 
+TEST(EarlySamples, MayChooseTheirDescriptorsByConstantsButNotByInputs) {
+  const shader::Program program = shader::test::assemble(
+      "iadd r0.x, cb0[0][1].x, l(1); ftou r0.y, v1.x; sample r1, v0, t0[r0.y], s0[0]; sample r2, v0, "
+      "t0[r0.x], s0[0];"
+      "sample r3, v0, t0[0], s0[r0.y]; ret");
+  EXPECT_EQ(findEarlySamples(program), std::vector{&program.instructions[3]});
+}
+
 }  // namespace
 }  // namespace weft::cpu

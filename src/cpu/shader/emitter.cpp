@@ -72,10 +72,11 @@ void mergeAbandoned(ShaderOutputs& outputs, Block abandon) {
 
 void checkSupported(const Instruction& instruction) {
   const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-  const char* feature = row.has(shader::kDouble)        ? "double precision"
-                        : row.has(shader::kUnordered)   ? "unordered access"
-                        : row.has(shader::kMultisample) ? "multisampling"
-                                                        : nullptr;
+  const bool pullsAnInput = row.has(shader::kMultisample) && row.has(shader::kPixelOnly);
+  const char* feature = row.has(shader::kDouble)      ? "double precision"
+                        : row.has(shader::kUnordered) ? "unordered access"
+                        : pullsAnInput                ? "pull-model interpolation"
+                                                      : nullptr;
   if (feature)
     failNotImplemented(fmt::format("{}, which the shader instruction {} needs", feature, row.name));
 }
@@ -85,8 +86,8 @@ void checkSupported(const Instruction& instruction) {
 void emitInstruction(const Instruction& instruction, RegisterFile& registers,
                      const ResourceAccess& resources) {
   const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-  Results results = row.has(shader::kReadsResource) ? Results{resources.emit(instruction, registers)}
-                                                    : emitArithmetic(instruction, registers);
+  Results results = accessesResource(instruction.opcode) ? Results{resources.emit(instruction, registers)}
+                                                         : emitArithmetic(instruction, registers);
   std::array<UInt, 2> indices;
   for (size_t n = 0; n < instruction.dst.size(); ++n) indices[n] = registers.locate(instruction.dst[n]);
   for (size_t n = 0; n < instruction.dst.size(); ++n) {
@@ -104,14 +105,7 @@ void checkSupported(const shader::Program& program) {
   if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
     failNotImplemented(fmt::format("{} shaders", shader::stageName(program.stage)));
   }
-  if (program.isAtLeast(5, 1)) failNotImplemented("Shader Model 5.1");
   if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
-  for (const shader::ResourceDeclaration& resource : program.resources) {
-    using enum shader::ResourceDimension;
-    if (resource.dimension == Texture2DMs || resource.dimension == Texture2DMsArray) {
-      failNotImplemented(fmt::format("multisampling, which the shader's texture t{} needs", resource.reg));
-    }
-  }
   for (const auto* declarations : {&program.inputs, &program.outputs}) {
     for (const shader::IoDeclaration& declaration : *declarations) {
       if (declaration.type == RegisterType::OutputStencilRef ||

@@ -18,10 +18,14 @@ struct ConstantBufferBinding {
   uint32_t vectorCount = 0;  ///< How many are readable. A relative index from here on reads zero.
 };
 
-/// What a draw binds to one stage.
+struct IndexedBindings;
+
+/// What a draw binds to one stage. Arrays of constant buffers, and indexed sites, have unused entries in the
+/// first two lists.
 struct StageBindings {
   const ConstantBufferBinding* constantBuffers = nullptr;  ///< Parallel to Program::constantBuffers.
   const texture::SampleSite* sites = nullptr;              ///< Parallel to sampleSites().
+  const IndexedBindings* indexed = nullptr;                ///< Set if the program has either.
 };
 
 /// An operation on a resource. Instructions that agree in all of this share one.
@@ -29,6 +33,10 @@ struct SampleSiteDesc {
   texture::SampleOp op;
   uint32_t resource = 0;            ///< An index into Program::resources.
   std::optional<uint32_t> sampler;  ///< An index into Program::samplers.
+  /// Whether the shader finds the descriptors as it runs. If not, they are these of their declarations:
+  bool indexed = false;
+  uint32_t resourceElement = 0;
+  uint32_t samplerElement = 0;
   bool operator==(const SampleSiteDesc&) const = default;
 };
 

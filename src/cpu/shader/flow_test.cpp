@@ -270,7 +270,7 @@ TEST(ShaderFlow, WhatIsNotImplementedIsNamed) {
     EXPECT_THAT([&] { checkSupported(program); }, ThrowsMessage<Error>(HasSubstr(feature)));
   };
   refuses(assemble("dadd r0, r0, r0; ret"), "double precision");
-  refuses(assemble("eval_centroid r0, v0; ret"), "multisampling");
+  refuses(assemble("eval_centroid r0, v0; ret"), "pull-model interpolation");
   shader::Program program = assemble("ret");
   program.unorderedViews.emplace_back();
   refuses(program, "unordered access");

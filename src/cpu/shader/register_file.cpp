@@ -3,9 +3,11 @@
 
 #include <algorithm>
 
+#include "cpu/jit/compiler.h"
 #include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
+#include "cpu/shader/indexed_bindings.h"
 
 namespace weft::cpu {
 namespace {
@@ -136,8 +138,10 @@ RegisterFile::RegisterFile(const shader::Program& program, const Slots& slots,
 }
 
 void RegisterFile::placeIndexedRegisters(const Operand& operand) {
+  for (const shader::Index& index : operand.index) {
+    if (index.relative) placeIndexedRegisters(*index.relative);
+  }
   if (operand.indexCount == 0 || !operand.element().relative) return;
-  placeIndexedRegisters(*operand.element().relative);
   if (operand.type == RegisterType::Input && !inputArray_) {
     const uint32_t count = registerCount(program_.inputs);
     inputArray_.emplace(count, width_);
@@ -151,22 +155,57 @@ void RegisterFile::placeIndexedRegisters(const Operand& operand) {
   }
 }
 
-UInt RegisterFile::locate(const Operand& operand) const {
-  if (operand.indexCount == 0) return 0;
-  const shader::Index& index = operand.element();
+UInt RegisterFile::resolve(const shader::Index& index) const {
   return index.relative ? as<UInt>(readScalar(*index.relative, 'i')) + index.offset : UInt(index.offset);
+}
+
+UInt RegisterFile::locate(const Operand& operand) const {
+  return operand.indexCount == 0 ? UInt(0) : resolve(operand.element());
+}
+
+UInt RegisterFile::choose(const Operand& operand, const shader::Binding& declaration) const {
+  return program_.isAtLeast(5, 1) ? resolve(operand.index[1]) - declaration.reg : UInt(0);
 }
 
 Register RegisterFile::fetchConstant(const Operand& operand, uint8_t components) const {
   const auto* declaration = shader::findBinding(program_.constantBuffers, operand.reg());
-  const auto binding =
-      bindings_[&StageBindings::constantBuffers].load() + (declaration - program_.constantBuffers.data());
+  const auto position = static_cast<uint32_t>(declaration - program_.constantBuffers.data());
+  if (declaration->count != 1)
+    return fetchFromBufferArray(position, choose(operand, *declaration), locate(operand), components);
+
+  const auto binding = bindings_[&StageBindings::constantBuffers].load() + position;
   const Ptr<const float> data = binding[&ConstantBufferBinding::data].load();
   const shader::Index& index = operand.element();
-  if (!index.relative && index.offset < declaration->vectorCount) {
+  const bool namesIt = !program_.isAtLeast(5, 1) ||
+                       (!operand.index[1].relative && operand.index[1].offset == declaration->reg);
+  if (namesIt && !index.relative && index.offset < declaration->vectorCount) {
     return each(components, [&](uint32_t c) { return (data + (4 * index.offset + c)).load(); });
   }
-  return loadVectors(data, locate(operand), binding[&ConstantBufferBinding::vectorCount].load(), components);
+  const UInt vector =
+      namesIt ? locate(operand) : select(choose(operand, *declaration) == 0, locate(operand), ~0U);
+  return loadVectors(data, vector, binding[&ConstantBufferBinding::vectorCount].load(), components);
+}
+
+Register RegisterFile::fetchFromBufferArray(uint32_t declaration, UInt buffer, UInt vector,
+                                            uint8_t components) const {
+  const Ptr<const IndexedBindings> indexed = bindings_[&StageBindings::indexed].load();
+  const auto find = [&](Int lane) {
+    return call(indexed[&IndexedBindings::findConstant].load(), indexed, declaration, buffer[lane],
+                vector[lane]);
+  };
+  if (buffer.isScalar() && vector.isScalar()) {
+    const Ptr<const float> found = find(0);
+    return each(components, [&](uint32_t c) { return (found + c).load(); });
+  }
+  // A lane that does not run may hold the index of a stale descriptor.
+  if (state.running.isSet() && !buffer.isScalar()) buffer = buffer | as<UInt>(~state.running);
+  const Ptr<float> vectors = stackArray<float>(4 * width_);
+  forLoop(0, static_cast<int32_t>(width_), 1,
+          [&](Int lane) { (vectors + lane * 4).store(find(lane).load(4)); });
+  const Register values = transposeQuads(each(shader::kMaskAll, [&](uint32_t row) {
+    return generate(width_ / 4, [&](uint32_t quad) { return (vectors + 4 * (4 * quad + row)).load(4); });
+  }));
+  return each(components, [&](uint32_t c) { return values[c]; });
 }
 
 Register RegisterFile::fetchImmediateConstant(const Operand& operand, uint8_t components) const {

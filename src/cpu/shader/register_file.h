@@ -50,14 +50,20 @@ class RegisterFile {
   jit::UInt locate(const shader::Operand& operand) const;
   void write(const shader::Operand& operand, jit::UInt index, const Register& values);
 
+  /// Which register of its declaration a t#, s# or cb# operand names, counted from the first.
+  jit::UInt choose(const shader::Operand& operand, const shader::Binding& declaration) const;
+
   jit::Float output(uint32_t reg, uint32_t component) const;
 
   LaneState state;
 
  private:
+  jit::UInt resolve(const shader::Index& index) const;
   /// Before the swizzle.
   Register fetch(const shader::Operand& operand, uint8_t components) const;
   Register fetchConstant(const shader::Operand& operand, uint8_t components) const;
+  Register fetchFromBufferArray(uint32_t declaration, jit::UInt buffer, jit::UInt vector,
+                                uint8_t components) const;
   Register fetchImmediateConstant(const shader::Operand& operand, uint8_t components) const;
   void placeIndexedRegisters(const shader::Operand& operand);
 

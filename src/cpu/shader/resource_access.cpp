@@ -2,10 +2,17 @@
 #include "cpu/shader/resource_access.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
+#include "core/limits.h"
+#include "cpu/jit/compiler.h"
+#include "cpu/jit/constants.h"
+#include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/early_samples.h"
+#include "cpu/shader/indexed_bindings.h"
+#include "pipeline/samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -34,12 +41,17 @@ SampleKind kindOf(Opcode opcode) {
     case Ld:
     case LdRaw:
     case LdStructured: return SampleKind::Load;
+    case LdMs: return SampleKind::LoadSample;
+    case SampleInfo:
+    case SamplePos: return SampleKind::SampleCount;
     case ResInfo:
     case BufInfo: return SampleKind::Dimensions;
     case Lod: return SampleKind::Lod;
     default: failNotImplemented(fmt::format("the shader instruction {}", shader::info(opcode).name));
   }
 }
+
+bool queriesSamples(Opcode opcode) { return opcode == Opcode::SampleInfo || opcode == Opcode::SamplePos; }
 
 bool hasOffsetOperand(Opcode opcode) { return opcode == Opcode::Gather4Po || opcode == Opcode::Gather4PoC; }
 
@@ -50,13 +62,23 @@ const Operand* findSource(const Instruction& instruction, RegisterType type) {
 
 /// The channel of the texture unit's result that goes to a component of the destination.
 uint32_t channelFor(const Instruction& instruction, uint32_t component) {
-  if (instruction.opcode == Opcode::BufInfo) return 0;
+  if (instruction.opcode == Opcode::BufInfo || queriesSamples(instruction.opcode)) return 0;
   return findSource(instruction, RegisterType::Resource)->swizzle[component];
 }
 
 template <typename Declaration>
 uint32_t positionOf(const std::vector<Declaration>& declarations, const Operand& operand) {
   return static_cast<uint32_t>(shader::findBinding(declarations, operand.reg()) - declarations.data());
+}
+
+/// The register of its declaration that an operand names, if the binder can know it to be in range.
+std::optional<uint32_t> fixedElement(const shader::Program& program, const Operand& operand,
+                                     const shader::Binding& declaration) {
+  if (!program.isAtLeast(5, 1)) return 0;
+  const uint32_t element = operand.index[1].offset - declaration.reg;
+  const uint32_t known = declaration.count == shader::Binding::kUnbounded ? 1 : declaration.count;
+  if (operand.index[1].relative || element >= known) return std::nullopt;
+  return element;
 }
 
 /// Leaves out the array index.
@@ -89,20 +111,92 @@ Float finishChannel(const Instruction& instruction, ResourceDimension dimension,
                                                                                               : size;
 }
 
+/// §22.4.22. The table starts with a zero position, and has the pattern of n samples from entry n on.
+texture::Color samplePosition(UInt count, UInt sample) {
+  std::vector<uint32_t> words(2);
+  for (uint32_t n = 1; n <= core::kMaxSamples; n *= 2) {
+    for (const auto [x, y] : pipeline::sampleOffsets(n)) {
+      for (const int32_t offset : {x, y})
+        words.push_back(std::bit_cast<uint32_t>(static_cast<float>(offset) / pipeline::kSubPixels));
+    }
+  }
+  const Ptr<const float> table = constantTable(words).cast<const float>();
+  const UInt first = select(sample < count, count + sample, 0) * 2;
+  return {gather(table, first), gather(table + 1, first), 0.0F, 0.0F};
+}
+
+/// Generates `body` once for each distinct pair of indices among the running lanes, with those lanes. Indices
+/// are compared even without NonUniformResourceIndex, as a vector holds several primitives and instances.
+void forEachDistinct(const SiteIndices& indices, Int running, uint32_t width,
+                     const std::function<void(const SiteIndices&, Mask)>& body) {
+  if (indices.resource.isScalar() && indices.sampler.isScalar()) {
+    body(indices, true);
+    return;
+  }
+  const Variable<int32_t> waiting(width, running.isSet() ? running : Int(-1));
+  whileLoop([&] { return any(waiting.get() < 0); },
+            [&] {
+              const std::array arguments = {bits(waiting.get() < 0).handle(), Mask(true).handle()};
+              const Int lane = Int::wrap(ir::callNamed("llvm.cttz.i32", {Element::Int32, 1}, arguments));
+              const SiteIndices chosen = {indices.resource[lane], indices.sampler[lane]};
+              const Mask lanes = (indices.resource == chosen.resource) & (indices.sampler == chosen.sampler);
+              waiting.set(waiting.get() & ~widen(lanes));
+              body(chosen, lanes);
+            });
+}
+
 }  // namespace
+
+bool accessesResource(Opcode opcode) {
+  return shader::info(opcode).has(shader::kReadsResource) || queriesSamples(opcode);
+}
+
+SiteIndices readIndices(const shader::Program& program, const Instruction& instruction,
+                        const RegisterFile& registers) {
+  const Operand& resource = *findSource(instruction, RegisterType::Resource);
+  SiteIndices indices = {registers.choose(resource, *shader::findBinding(program.resources, resource.reg()))};
+  if (const Operand* sampler = findSource(instruction, RegisterType::Sampler))
+    indices.sampler = registers.choose(*sampler, *shader::findBinding(program.samplers, sampler->reg()));
+  return indices;
+}
+
+void withSite(Ptr<const StageBindings> bindings, const SampleSiteDesc& site, uint32_t number,
+              const SiteIndices& indices, const std::function<void(Ptr<const texture::SampleSite>)>& use) {
+  if (!site.indexed) {
+    use(bindings[&StageBindings::sites].load() + number);
+    return;
+  }
+  const Ptr<const IndexedBindings> indexed = bindings[&StageBindings::indexed].load();
+  const Ptr<const texture::SampleSite> found =
+      call(indexed[&IndexedBindings::findSite].load(), indexed, number, indices.resource, indices.sampler);
+  ifThen(
+      Mask::wrap(ir::compare(ir::Relation::NotEqual, found.handle(), ir::nullPointer(), false)),
+      [&] { use(found); }, Likelihood::Likely);
+}
 
 SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruction,
                       EarlyInstructions early) {
   SampleSiteDesc site;
   site.op.kind = kindOf(instruction.opcode);
-  site.resource = positionOf(program.resources, *findSource(instruction, RegisterType::Resource));
+  const Operand& resource = *findSource(instruction, RegisterType::Resource);
+  site.resource = positionOf(program.resources, resource);
+  const std::optional<uint32_t> resourceElement =
+      fixedElement(program, resource, program.resources[site.resource]);
+  std::optional<uint32_t> samplerElement = 0;
   site.op.dimension = program.resources[site.resource].dimension;
   site.op.hasOffset =
       hasOffsetOperand(instruction.opcode) || instruction.texelOffset != std::array<int8_t, 3>{};
   if (const Operand* sampler = findSource(instruction, RegisterType::Sampler)) {
     site.sampler = positionOf(program.samplers, *sampler);
+    samplerElement = fixedElement(program, *sampler, program.samplers[*site.sampler]);
     const bool gathers = site.op.kind == SampleKind::Gather || site.op.kind == SampleKind::GatherCompare;
     if (gathers) site.op.gatherChannel = sampler->swizzle[0];
+  }
+  if (resourceElement && samplerElement) {
+    site.resourceElement = *resourceElement;
+    site.samplerElement = *samplerElement;
+  } else {
+    site.indexed = true;
   }
   site.op.batched = std::ranges::find(early, &instruction) != early.end();
   site.op.usedChannels = 0;
@@ -122,7 +216,8 @@ texture::SampleOperands readOperands(const Instruction& instruction, const textu
 
   texture::SampleOperands operands;
   if (op.hasOffset) readOffsets(instruction, registers, operands.offset);
-  if (op.kind != SampleKind::Dimensions) operands.coordinates = vector(0);
+  if (op.kind != SampleKind::Dimensions && op.kind != SampleKind::SampleCount)
+    operands.coordinates = vector(0);
   using enum Opcode;
   switch (instruction.opcode) {
     case BufInfo:
@@ -133,6 +228,7 @@ texture::SampleOperands readOperands(const Instruction& instruction, const textu
       operands.coordinates[1] = scalar(1);
       operands.lod = 0.0F;
       break;
+    case LdMs:
     case SampleB:
     case SampleL: operands.lod = scalar(last); break;
     case SampleC:
@@ -167,15 +263,48 @@ ResourceAccess::ResourceAccess(const shader::Program& program, Ptr<const StageBi
       bindings_(bindings),
       width_(width) {}
 
+texture::Color ResourceAccess::access(const Instruction& instruction, const SampleSiteDesc& site,
+                                      const RegisterFile& registers) const {
+  if (site.op.batched) return inputs_.earlySamples->batchOf(instruction)->result(inputs_.vectorInBatch);
+  const auto number = static_cast<uint32_t>(std::ranges::find(sites_, site) - sites_.begin());
+  const texture::SampleOperands operands = readOperands(instruction, site.op, registers);
+  if (!site.indexed)
+    return texture::emitSample(site.op, bindings_[&StageBindings::sites].load() + number, operands, width_);
+
+  // Every lane takes part in each call, so that derivatives span a quad whose pixels choose differently.
+  const std::array<Variable<float>, 4> color = {
+      {{width_, 0.0F}, {width_, 0.0F}, {width_, 0.0F}, {width_, 0.0F}}};
+  const auto sampleFor = [&](const SiteIndices& chosen, Mask lanes) {
+    withSite(bindings_, site, number, chosen, [&](Ptr<const texture::SampleSite> bound) {
+      const texture::Color sampled = texture::emitSample(site.op, bound, operands, width_);
+      for (uint32_t c = 0; c < 4; ++c) color[c].set(select(lanes, sampled[c], color[c].get()));
+    });
+  };
+  forEachDistinct(readIndices(program_, instruction, registers), registers.state.running, width_, sampleFor);
+  return {color[0].get(), color[1].get(), color[2].get(), color[3].get()};
+}
+
+/// §22.4.21 and §22.4.22.
+texture::Color ResourceAccess::querySamples(const Instruction& instruction,
+                                            const RegisterFile& registers) const {
+  const UInt count = instruction.src[0].type == RegisterType::Rasterizer
+                         ? UInt(inputs_.sampleCount)
+                         : as<UInt>(access(instruction, siteOf(program_, instruction, early_), registers)[0]);
+  if (instruction.opcode == Opcode::SamplePos)
+    return samplePosition(count, as<UInt>(registers.readScalar(instruction.src[1], 'u')));
+  return {instruction.infoType == shader::InfoType::Uint ? as<Float>(count) : to<Float>(as<Int>(count)), 0.0F,
+          0.0F, 0.0F};
+}
+
 Register ResourceAccess::emit(const Instruction& instruction, const RegisterFile& registers) const {
-  const SampleSiteDesc site = siteOf(program_, instruction, early_);
-  const auto bound =
-      bindings_[&StageBindings::sites].load() + (std::ranges::find(sites_, site) - sites_.begin());
-  const texture::Color color =
-      site.op.batched
-          ? inputs_.earlySamples->batchOf(instruction)->result(inputs_.vectorInBatch)
-          : texture::emitSample(site.op, bound, readOperands(instruction, site.op, registers), width_);
   Register result;
+  if (queriesSamples(instruction.opcode)) {
+    const texture::Color answer = querySamples(instruction, registers);
+    for (uint32_t c = 0; c < 4; ++c) result[c] = answer[instruction.src[0].swizzle[c]];
+    return result;
+  }
+  const SampleSiteDesc site = siteOf(program_, instruction, early_);
+  const texture::Color color = access(instruction, site, registers);
   for (uint32_t c = 0; c < 4; ++c) {
     if (instruction.dst[0].writes(c))
       result[c] = finishChannel(instruction, site.op.dimension, color, channelFor(instruction, c));

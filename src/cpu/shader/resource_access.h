@@ -1,9 +1,29 @@
 // Generates the instructions that read textures and buffers (§22.4), as calls to the texture unit.
 #pragma once
 
+#include <functional>
+
 #include "cpu/shader/register_file.h"
 
 namespace weft::cpu {
+
+/// Whether ResourceAccess generates the instruction.
+bool accessesResource(shader::Opcode opcode);
+
+/// The registers that an instruction names, each counted from the first of its declaration.
+struct SiteIndices {
+  jit::UInt resource = 0;
+  jit::UInt sampler = 0;
+};
+
+SiteIndices readIndices(const shader::Program& program, const shader::Instruction& instruction,
+                        const RegisterFile& registers);
+
+/// Generates `use` of what sampleSites()[number] is bound to. The indices are scalars. It is skipped if an
+/// indexed site cannot be bound, which fails the pass.
+void withSite(jit::Ptr<const StageBindings> bindings, const SampleSiteDesc& site, uint32_t number,
+              const SiteIndices& indices,
+              const std::function<void(jit::Ptr<const texture::SampleSite>)>& use);
 
 SampleSiteDesc siteOf(const shader::Program& program, const shader::Instruction& instruction,
                       EarlyInstructions early);
@@ -19,6 +39,11 @@ class ResourceAccess {
   Register emit(const shader::Instruction& instruction, const RegisterFile& registers) const;
 
  private:
+  /// What the texture unit gives.
+  texture::Color access(const shader::Instruction& instruction, const SampleSiteDesc& site,
+                        const RegisterFile& registers) const;
+  texture::Color querySamples(const shader::Instruction& instruction, const RegisterFile& registers) const;
+
   const shader::Program& program_;
   const ShaderInputs& inputs_;
   EarlyInstructions early_;

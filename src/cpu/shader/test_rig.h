@@ -9,6 +9,7 @@
 #include "cpu/jit/compiler.h"
 #include "cpu/jit/float_mode.h"
 #include "cpu/shader/emitter.h"
+#include "cpu/shader/indexed_bindings.h"
 #include "reference/interpreter.h"
 #include "shader/listing.h"
 #include "shader/test_assembler.h"
@@ -22,6 +23,7 @@ using Words = std::array<uint32_t, 4>;
 
 constexpr uint32_t kWidths[] = {4, 8, 16};
 constexpr uint32_t kLanes = 16;
+constexpr uint32_t kRasterizerSamples = 4;
 constexpr uint32_t kInputs = 4;
 constexpr uint32_t kOutputs = shader::kMaxPixelOutputs;
 
@@ -33,12 +35,20 @@ struct Scene {
   std::array<Words, 4> constants{};
   const core::ShaderView* view = nullptr;
   const core::Sampler* sampler = nullptr;
+  // What the first declaration of each kind holds if it is an array, or is indexed as one.
+  core::DescriptorTable buffers;
+  core::DescriptorTable views;
+  core::DescriptorTable samplers;
 };
 
 inline std::vector<Invocation> interpret(const shader::Program& program, Scene scene) {
   const reference::ShaderBindings bindings = {{std::as_bytes(std::span(scene.constants))},
                                               {scene.view},
-                                              {scene.sampler ? &scene.sampler->desc() : nullptr}};
+                                              {scene.sampler ? &scene.sampler->desc() : nullptr},
+                                              {scene.buffers},
+                                              {scene.views},
+                                              {scene.samplers},
+                                              kRasterizerSamples};
   for (uint32_t first = 0; first < kLanes; first += 4) {
     reference::Interpreter(program).run(bindings, std::span(scene.lanes).subspan(first, 4));
   }
@@ -54,7 +64,7 @@ class CompiledShader {
     routine_ =
         jit::compile<Entry>("shader", [&](jit::Ptr<const StageBindings> bindings, jit::Ptr<uint32_t> rows) {
           const auto row = [&](uint32_t n) { return rows + n * kLanes; };
-          ShaderInputs inputs;
+          ShaderInputs inputs = {.sampleCount = kRasterizerSamples};
           for (uint32_t n = 0; n < 4 * kInputs; ++n)
             inputs.registers[n / 4][n % 4] = as<jit::Float>(row(n).load(width));
           inputs.coverage = row(kCoverage).load(width);
@@ -80,14 +90,21 @@ class CompiledShader {
     std::vector<texture::SampleSite> sites;
     sites.reserve(sites_.size());
     for (const SampleSiteDesc& site : sites_) {
-      sites.push_back(sampling_.bind(site.op, scene.view, site.sampler ? scene.sampler : nullptr));
+      const core::ShaderView* view = scene.view ? scene.view : scene.views[site.resourceElement].shaderView();
+      const core::Sampler* sampler =
+          scene.sampler ? scene.sampler : scene.samplers[site.samplerElement].sampler();
+      sites.push_back(site.indexed ? texture::SampleSite()
+                                   : sampling_.bind(site.op, view, site.sampler ? sampler : nullptr));
     }
     const ConstantBufferBinding buffer = {reinterpret_cast<const float*>(scene.constants.data()), 4};
-    const StageBindings bindings = {&buffer, sites.data()};
+    SiteResolver resolver(sampling_);
+    const IndexedBindings indexed = {&scene.buffers, &scene.views, &scene.samplers, sites_.data(), &resolver};
+    const StageBindings bindings = {&buffer, sites.data(), &indexed};
     for (uint32_t first = 0; first < kLanes; first += width_) {
       const jit::FloatMode mode;
       routine_.entry<Entry>()(&bindings, &rows[0][first]);
     }
+    resolver.endPass();
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       Invocation& result = scene.lanes[lane];
       for (uint32_t n = 0; n < 4 * kOutputs; ++n) result.outputs[n / 4][n % 4] = rows[n][lane];

@@ -3,9 +3,9 @@
 #include "cpu/texture/descriptors.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <mutex>
-#include <optional>
 
 #include "base/error.h"
 #include "format/block_compression.h"
@@ -37,8 +37,11 @@ class DecodedCopy {
 
   const HostResource& resource() const { return copy_; }
 
+  /// Several queues may read the resource at once.
   void refresh() {
     const uint64_t version = source_.version();
+    if (version_ == version) return;
+    const std::lock_guard lock(decoding_);
     if (version_ == version) return;
     const core::ResourceDesc& desc = source_.desc();
     for (uint32_t subresource = 0; subresource < desc.subresourceCount(); ++subresource) {
@@ -54,6 +57,8 @@ class DecodedCopy {
   }
 
  private:
+  static constexpr uint64_t kNeverDecoded = UINT64_MAX;
+
   static core::ResourceDesc describe(core::ResourceDesc desc, format::Format format) {
     desc.format = format::decodedFormat(format);
     return desc;
@@ -62,7 +67,8 @@ class DecodedCopy {
   const HostResource& source_;
   format::Format format_;
   HostResource copy_;
-  std::optional<uint64_t> version_;
+  std::mutex decoding_;
+  std::atomic<uint64_t> version_ = kNeverDecoded;
 };
 
 namespace {
@@ -88,6 +94,7 @@ LevelData describeLevel(const core::Extent& extent, const core::Texels& texels, 
 }  // namespace
 
 View::View(core::Resource& resource, const core::ShaderViewDesc& desc) : ShaderView(resource, desc) {
+  data_.sampleCount = resource.desc().sampleCount;
   if (resource.desc().dimension != core::Dimension::Buffer) {
     describeTexture();
     return;

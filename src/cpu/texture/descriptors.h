@@ -39,7 +39,8 @@ struct ViewData {
   uint32_t layerCount;  ///< Array slices, whole cubes, or a buffer's elements.
   uint32_t structureStride;
   uint32_t levelCount;
-  int32_t minLod;  ///< The resource clamp, in fixed point from the view's first level.
+  uint32_t sampleCount;  ///< A level's samples are its slices.
+  int32_t minLod;        ///< The resource clamp, in fixed point from the view's first level.
   int32_t maxLod;
   std::array<LevelData, kMaxLevels> levels;
 };

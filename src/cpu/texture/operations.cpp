@@ -157,9 +157,10 @@ Color loadTexel(const Context& context, UInt offset, Mask valid) {
   return swizzled(context, unpackTexels(context.stored, words));
 }
 
-/// §22.4.6
+/// §22.4.6 and §22.4.7
 Color loadFromTexture(const Context& context, const SampleOperands& operands) {
-  const Int wanted = as<Int>(operands.lod);
+  const bool choosesSample = context.key.op.kind == SampleKind::LoadSample;
+  const Int wanted = choosesSample ? Int(0) : as<Int>(operands.lod);
   Mask valid = (wanted >= context.view[&ViewData::minLod].load() >> kFractionBits) &
                (wanted < as<Int>(context.view[&ViewData::levelCount].load()));
   const Level level =
@@ -178,6 +179,8 @@ Color loadFromTexture(const Context& context, const SampleOperands& operands) {
     advance(as<UInt>(operands.coordinates[context.shape.axes]), context.view[&ViewData::layerCount].load(),
             context.view[&ViewData::arrayPitch].load());
   }
+  if (choosesSample)
+    advance(as<UInt>(operands.lod), context.view[&ViewData::sampleCount].load(), level.pitch(2));
   return loadTexel(context, offset, valid);
 }
 
@@ -235,9 +238,11 @@ Color read(const Context& context, const SampleOperands& operands) {
   const SampleKind kind = context.key.op.kind;
   if (context.key.contents == Contents::Unbound) return zeros();
   if (kind == SampleKind::Dimensions) return dimensions(context, operands);
+  if (kind == SampleKind::SampleCount)
+    return {as<Float>(context.view[&ViewData::sampleCount].load()), 0.0F, 0.0F, 0.0F};
   if (kind == SampleKind::Lod) return levelOfDetail(context, operands);
   if (context.key.contents == Contents::Hidden) return readHidden(context, operands);
-  if (kind == SampleKind::Load)
+  if (kind == SampleKind::Load || kind == SampleKind::LoadSample)
     return (context.shape.axes == 0 ? loadFromBuffer : loadFromTexture)(context, operands);
   return gatherTexels(context, operands);
 }

@@ -79,7 +79,11 @@ bool hasImplicitDerivatives(SampleKind kind) {
 
 bool isGather(SampleKind kind) { return kind == SampleKind::Gather || kind == SampleKind::GatherCompare; }
 
-bool usesSampler(SampleKind kind) { return kind != SampleKind::Load && kind != SampleKind::Dimensions; }
+bool isQuery(SampleKind kind) { return kind == SampleKind::Dimensions || kind == SampleKind::SampleCount; }
+
+bool usesSampler(SampleKind kind) {
+  return kind != SampleKind::Load && kind != SampleKind::LoadSample && !isQuery(kind);
+}
 
 bool RoutineKey::hasBorder() const {
   return std::count(address.begin(), address.end(), core::AddressMode::Border) != 0;
@@ -98,7 +102,7 @@ RoutineKey makeRoutineKey(const SampleOp& op, const View* view, const core::Samp
   if ((usesSampler(op.kind) && axes == 0) || (isGather(op.kind) && axes != 2)) return key;
 
   key.contents = Contents::Levels;
-  if (op.kind == SampleKind::Dimensions) return key;
+  if (isQuery(op.kind)) return key;
   if (view->desc().mipCount == 1 || isGather(op.kind)) key.contents = Contents::OneLevel;
   if (isGather(op.kind) ? view->hidesFirstLevel() || view->isEmpty() : view->isEmpty())
     key.contents = Contents::Hidden;

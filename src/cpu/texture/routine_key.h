@@ -20,6 +20,8 @@ Shape shapeOf(shader::ResourceDimension dimension);
 /// Sample, SampleBias, SampleCompare and Lod take differences across the quad.
 bool hasImplicitDerivatives(SampleKind kind);
 bool isGather(SampleKind kind);
+/// Dimensions and SampleCount read no texels.
+bool isQuery(SampleKind kind);
 bool usesSampler(SampleKind kind);
 
 enum class Contents : uint8_t {

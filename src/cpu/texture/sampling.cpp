@@ -18,7 +18,7 @@ constexpr size_t kPointerParameters = 2;
 constexpr uint32_t kChannels = 4;
 
 uint32_t coordinateCount(const SampleOp& op, const Shape& shape) {
-  if (op.kind == SampleKind::Dimensions) return 0;
+  if (isQuery(op.kind)) return 0;
   if (shape.axes == 0) return op.dimension == shader::ResourceDimension::StructuredBuffer ? 2 : 1;
   return shape.coordinates() + (shape.array && op.kind != SampleKind::Lod ? 1 : 0);
 }

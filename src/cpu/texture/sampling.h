@@ -22,9 +22,11 @@ enum class SampleKind : uint8_t {
   SampleCompareLevelZero,
   Gather,
   GatherCompare,
-  Load,        ///< ld. On a raw or structured buffer: the four words from a byte address on.
-  Dimensions,  ///< resinfo and bufinfo, as the integers that their _uint forms give.
-  Lod,         ///< The clamped level in red, and the unclamped one in green.
+  Load,         ///< ld. On a raw or structured buffer: the four words from a byte address on.
+  LoadSample,   ///< ld2dms.
+  SampleCount,  ///< An integer in red.
+  Dimensions,   ///< resinfo and bufinfo, as the integers that their _uint forms give.
+  Lod,          ///< The clamped level in red, and the unclamped one in green.
 };
 
 /// What the shader alone decides about one texture instruction.
@@ -43,7 +45,8 @@ struct SampleOperands {
   /// The array index follows the coordinates. For Load these hold integers, and a structured buffer's are the
   /// element and the byte offset in it.
   std::array<jit::Float, 4> coordinates;
-  jit::Float lod;  ///< The bias or level; an integer for Load and Dimensions.
+  jit::Float
+      lod;  ///< The bias or level; an integer for Load and Dimensions. For LoadSample, the sample's index.
   jit::Float reference;
   std::array<jit::Float, 3> ddx;
   std::array<jit::Float, 3> ddy;
