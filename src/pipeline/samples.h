@@ -30,8 +30,8 @@ void rasterizePoint(const ScreenPosition& at, uint32_t sampleCount, const core::
                     const SampleVisitor& visit);
 
 /// A line as the state asks for it: a rectangle 1.4 pixels wide if `multisample` is set (§3.4.5), and
-/// otherwise aliased. Either is interpolated along its major axis, and touches no pixel more than one away
-/// from its ends' box.
+/// otherwise aliased. An aliased line is interpolated along its major axis, and a rectangle along its length
+/// (§3.5.4.1). Neither touches a pixel more than one away from its ends' box.
 void rasterizeLine(const ScreenPosition& start, const ScreenPosition& end, const core::RasterizerState& state,
                    uint32_t sampleCount, const core::Rect& bounds, const SampleVisitor& visit);
 

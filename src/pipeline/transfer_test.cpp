@@ -152,5 +152,37 @@ TEST(GenerateMips, AveragesAVolumeInDepthToo) {
   EXPECT_THAT(read<uint8_t>(resource, 1, 1), ElementsAre(10));
 }
 
+TEST(Resolve, EveryByteOfALargeOddImageIsTheRoundedMeanOfItsSamples) {
+  constexpr uint32_t kWidth = 301;
+  constexpr uint32_t kHeight = 250;
+  constexpr size_t kRowBytes = size_t{4} * kWidth;
+  const auto code = [](size_t x, size_t y, size_t sample) {
+    return static_cast<uint8_t>((x * 7 + y) * (sample * 2 + 1) + sample);
+  };
+  WorkerPool workers(2);
+  for (const uint32_t count : {2U, 4U, 8U}) {
+    core::ResourceDesc desc = texture(Format::R8G8B8A8Unorm, kWidth, kHeight);
+    HostResource destination(desc, {});
+    desc.sampleCount = count;
+    HostResource source(desc, {});
+    const core::Texels from = source.texels(0);
+    const core::Texels to = destination.texels(0);
+    std::vector<double> means(kRowBytes * kHeight);
+    for (size_t i = 0; i < means.size(); ++i) {
+      const size_t x = i % kRowBytes;
+      const size_t y = i / kRowBytes;
+      for (size_t sample = 0; sample < count; ++sample) {
+        from.data[sample * from.slicePitch + y * from.rowPitch + x] = std::byte{code(x, y, sample)};
+        means[i] += static_cast<double>(code(x, y, sample)) / count;
+      }
+    }
+    run(core::Resolve{&destination, 0, &source, 0, desc.format}, workers);
+    for (size_t i = 0; i < means.size(); ++i) {
+      ASSERT_NEAR(std::to_integer<int>(to.data[i / kRowBytes * to.rowPitch + i % kRowBytes]), means[i], 0.5)
+          << i;
+    }
+  }
+}
+
 }  // namespace
 }  // namespace weft::pipeline

@@ -2,8 +2,10 @@
 #include "reference/draw.h"
 
 #include <algorithm>
+#include <bit>
 #include <optional>
 
+#include "base/bits.h"
 #include "base/error.h"
 #include "core/pipeline.h"
 #include "pipeline/line.h"
@@ -20,8 +22,13 @@ using shader::Interpolation;
 using shader::RegisterType;
 using shader::SystemValue;
 
-/// With one sample, the alpha from which alpha-to-coverage keeps a pixel.
-constexpr float kCoveringAlpha = 0.5F;
+bool isPerSample(Interpolation mode) {
+  return mode == Interpolation::LinearSample || mode == Interpolation::LinearNoPerspectiveSample;
+}
+
+bool isCentroid(Interpolation mode) {
+  return mode == Interpolation::LinearCentroid || mode == Interpolation::LinearNoPerspectiveCentroid;
+}
 
 /// A shader, with what one draw binds to it.
 struct BoundShader {
@@ -55,12 +62,17 @@ struct ShadedPrimitive {
   }
 };
 
+/// A pixel of a quad, which the primitive need not cover.
 struct Pixel {
+  const ScreenPrimitive* primitive = nullptr;
   int32_t x = 0;
   int32_t y = 0;
-  bool frontFacing = true;
-  Fragment fragment;
+  uint32_t coverage = 0;  ///< A bit for each sample that is in the primitive and the sample mask (§16.3.2).
+
+  Fragment at(pipeline::SampleOffset offset) const { return interpolate(*primitive, x, y, offset); }
 };
+
+using Pixels = std::array<Pixel, kQuadLanes>;
 
 class DrawCall {
  public:
@@ -69,6 +81,8 @@ class DrawCall {
         state_(*command.state),
         desc_(state_.pipeline->desc()),
         bounds_(pipeline::drawBounds(state_)),
+        offsets_(pipeline::sampleOffsets(desc_.sampleCount)),
+        allSamples_(lowBits(desc_.sampleCount)),
         vertexShader_(state_, *desc_.vertexShader) {
     if (desc_.pixelShader) pixelShader_.emplace(state_, *desc_.pixelShader);
   }
@@ -84,7 +98,8 @@ class DrawCall {
     if (isRejectedByDistances(shaded)) return;
     for (const ScreenPrimitive& primitive :
          setUp(positionsOf(shaded), desc_.rasterizer, state_.viewports[0], desc_.depthFormat)) {
-      rasterize(primitive, bounds_, [&](const Quad& quad) { drawQuad(shaded, primitive, quad); });
+      rasterize(primitive, desc_.sampleCount, bounds_,
+                [&](const Quad& quad) { drawQuad(shaded, primitive, quad); });
     }
   }
 
@@ -121,53 +136,95 @@ class DrawCall {
     });
   }
 
-  bool passesClipDistances(const ShadedPrimitive& shaded, const Fragment& fragment) const {
+  /// Those of `samples` for which `test(sample)` holds.
+  template <typename Test>
+  uint32_t samplesWhere(uint32_t samples, const Test& test) const {
+    for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) {
+      if ((samples >> sample & 1) != 0 && !test(sample)) samples &= ~(1U << sample);
+    }
+    return samples;
+  }
+
+  bool passesClipDistances(const ShadedPrimitive& shaded, const Pixel& pixel, uint32_t sample) const {
     return std::ranges::all_of(vertexShader_.outputs, [&](const IoComponent& output) {
       return output.systemValue != SystemValue::ClipDistance ||
-             shaded.interpolate(output, fragment.perspective) >= 0;
+             shaded.interpolate(output, pixel.at(offsets_[sample]).perspective) >= 0;
     });
   }
 
-  /// §16.12.
+  /// §16.4.
+  bool shadesPerSample() const {
+    return pixelShader_ && std::ranges::any_of(pixelShader_->inputs, [](const IoComponent& input) {
+             return isPerSample(input.interpolation) || input.systemValue == SystemValue::SampleIndex;
+           });
+  }
+
+  /// §3.5.4.
   void drawQuad(const ShadedPrimitive& shaded, const ScreenPrimitive& primitive, const Quad& quad) {
-    const bool testsEarly =
-        !pixelShader_ || (pixelShader_->program.globalFlags & shader::kForceEarlyDepthStencil) != 0;
-    std::array<Pixel, kQuadLanes> pixels;
+    Pixels pixels;
     for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
       Pixel& pixel = pixels[lane];
-      pixel = {quad.x + static_cast<int32_t>(lane % 2), quad.y + static_cast<int32_t>(lane / 2),
-               primitive.frontFacing};
-      pixel.fragment = interpolate(primitive, pixel.x, pixel.y);
-      const bool covered =
-          (quad.coverage >> lane & desc_.sampleMask & 1) != 0 && passesClipDistances(shaded, pixel.fragment);
-      lanes_[lane].inputCoverage = covered ? 1 : 0;
-      lanes_[lane].helper = !covered || (testsEarly && !passesDepthStencil(pixel, pixel.fragment.z));
+      pixel = {&primitive, quad.x + static_cast<int32_t>(lane % 2), quad.y + static_cast<int32_t>(lane / 2)};
+      pixel.coverage = samplesWhere(quad.coverage[lane] & desc_.sampleMask, [&](uint32_t sample) {
+        return passesClipDistances(shaded, pixel, sample);
+      });
+    }
+    if (!shadesPerSample()) return shade(shaded, pixels, allSamples_);
+    for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) shade(shaded, pixels, 1U << sample);
+  }
+
+  /// One run of the pixel shader, on behalf of all samples or of one, and the tests around it (§16.12).
+  void shade(const ShadedPrimitive& shaded, const Pixels& pixels, uint32_t samples) {
+    const bool testsEarly =
+        !pixelShader_ || (pixelShader_->program.globalFlags & shader::kForceEarlyDepthStencil) != 0;
+    std::array<uint32_t, kQuadLanes> live{};
+    for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
+      live[lane] = pixels[lane].coverage & samples;
+      if (testsEarly) live[lane] = passingDepthStencil(pixels[lane], live[lane], std::nullopt);
+      lanes_[lane].helper = live[lane] == 0;
     }
     if (!pixelShader_ || std::ranges::all_of(lanes_, &Invocation::helper)) return;
 
     for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
       lanes_[lane].primitiveId = shaded.id;
+      lanes_[lane].inputCoverage = pixels[lane].coverage;
       for (const IoComponent& input : pixelShader_->inputs)
-        input.in(lanes_[lane].inputs) = pixelInput(input, shaded, pixels[lane]);
+        input.in(lanes_[lane].inputs) = pixelInput(input, shaded, pixels[lane], std::countr_zero(samples));
     }
     pixelShader_->interpreter.run(pixelShader_->bindings, lanes_);
 
     for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
-      if (!keepsCoverage(lanes_[lane])) continue;
-      if (testsEarly || passesDepthStencil(pixels[lane], depthOf(pixels[lane], lanes_[lane])))
-        writeColors(pixels[lane], lanes_[lane]);
+      const Pixel& pixel = pixels[lane];
+      uint32_t kept = live[lane] & keptCoverage(lanes_[lane]);
+      if (!testsEarly) kept = passingDepthStencil(pixel, kept, writtenDepth(lanes_[lane]));
+      for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) {
+        if ((kept >> sample & 1) != 0) writeColors({pixel.x, pixel.y, sample}, lanes_[lane]);
+      }
     }
   }
 
-  /// §16.3 and §16.4. With one sample, the centroid and the sample are both the pixel's centre.
-  static uint32_t pixelInput(const IoComponent& input, const ShadedPrimitive& shaded, const Pixel& pixel) {
-    const Fragment& fragment = pixel.fragment;
+  /// §3.5.5.
+  pipeline::SampleOffset centroid(const Pixel& pixel) const {
+    const uint32_t samples = pixel.coverage != 0 ? pixel.coverage : desc_.sampleMask & allSamples_;
+    return samples == allSamples_ ? pipeline::SampleOffset{} : offsets_[std::countr_zero(samples)];
+  }
+
+  /// §16.3 and §16.4.
+  uint32_t pixelInput(const IoComponent& input, const ShadedPrimitive& shaded, const Pixel& pixel,
+                      uint32_t sample) const {
+    pipeline::SampleOffset offset{};
+    if (isPerSample(input.interpolation)) offset = offsets_[sample];
+    if (isCentroid(input.interpolation)) offset = centroid(pixel);
     switch (input.systemValue) {
-      case SystemValue::Position:
-        return format::toTexel({pixel.x + 0.5F, pixel.y + 0.5F, fragment.z, fragment.w})[input.component];
-      case SystemValue::IsFrontFace: return pixel.frontFacing ? ~0U : 0;
+      case SystemValue::Position: {
+        const Fragment fragment = pixel.at(offset);
+        const float x = pixel.x + 0.5F + static_cast<float>(offset.x) / pipeline::kSubPixels;
+        const float y = pixel.y + 0.5F + static_cast<float>(offset.y) / pipeline::kSubPixels;
+        return format::toTexel({x, y, fragment.z, fragment.w})[input.component];
+      }
+      case SystemValue::IsFrontFace: return pixel.primitive->frontFacing ? ~0U : 0;
       case SystemValue::PrimitiveId: return shaded.id;
-      case SystemValue::SampleIndex:
+      case SystemValue::SampleIndex: return sample;
       case SystemValue::RenderTargetArrayIndex:
       case SystemValue::ViewportArrayIndex: return 0;
       default: break;
@@ -175,48 +232,54 @@ class DrawCall {
     switch (input.interpolation) {
       case Interpolation::Linear:
       case Interpolation::LinearCentroid:
-      case Interpolation::LinearSample: return asBits(shaded.interpolate(input, fragment.perspective));
+      case Interpolation::LinearSample:
+        return asBits(shaded.interpolate(input, pixel.at(offset).perspective));
       case Interpolation::LinearNoPerspective:
       case Interpolation::LinearNoPerspectiveCentroid:
       case Interpolation::LinearNoPerspectiveSample:
-        return asBits(shaded.interpolate(input, fragment.screenLinear));
+        return asBits(shaded.interpolate(input, pixel.at(offset).screenLinear));
       default: return shaded.vertices[0].outputs[input.reg][input.component];
     }
   }
 
   /// §16.9.4, §16.13 and §17.18.
-  bool keepsCoverage(const Invocation& result) const {
-    if (result.helper || result.discarded) return false;
-    if (pixelShader_->program.hasOutput(RegisterType::OutputCoverageMask))
-      return (result.outputCoverage & 1) != 0;
-    return !desc_.blend.alphaToCoverage || !pixelShader_->writes(0) ||
-           asFloat(result.outputs[0][3]) >= kCoveringAlpha;
+  uint32_t keptCoverage(const Invocation& result) const {
+    if (result.discarded) return 0;
+    if (pixelShader_->program.hasOutput(RegisterType::OutputCoverageMask)) return result.outputCoverage;
+    if (!desc_.blend.alphaToCoverage || !pixelShader_->writes(0)) return allSamples_;
+    const double alpha = clampNumber(asFloat(result.outputs[0][3]), 0, 1);
+    return lowBits(static_cast<uint32_t>(std::lround(alpha * desc_.sampleCount)));
   }
 
   /// §16.9.2. Breaking the promise of a conservative depth is undefined, so it is not enforced.
-  float depthOf(const Pixel& pixel, const Invocation& result) const {
+  std::optional<float> writtenDepth(const Invocation& result) const {
     const shader::Program& program = pixelShader_->program;
     const bool written = program.hasOutput(RegisterType::OutputDepth) ||
                          program.hasOutput(RegisterType::OutputDepthGreaterEqual) ||
                          program.hasOutput(RegisterType::OutputDepthLessEqual);
-    return written ? asFloat(result.outputDepth) : pixel.fragment.z;
+    return written ? std::optional(asFloat(result.outputDepth)) : std::nullopt;
   }
 
-  bool passesDepthStencil(const Pixel& pixel, float depth) const {
-    const auto [nearest, farthest] = std::minmax(state_.viewports[0].minDepth, state_.viewports[0].maxDepth);
-    const DepthStencilInput input = {clampNumber(flushDenormal(depth), nearest, farthest),
-                                     state_.stencilReference, pixel.frontFacing};
-    return testDepthStencil(state_.targets->depthStencil, pixel.x, pixel.y, desc_.depthStencil, input) ==
-           DepthStencilResult::Passed;
+  /// Tests and updates `samples`, each at its own depth unless the shader has written one for them all.
+  uint32_t passingDepthStencil(const Pixel& pixel, uint32_t samples, std::optional<float> written) const {
+    const float nearest = std::min(state_.viewports[0].minDepth, state_.viewports[0].maxDepth);
+    const float farthest = std::max(state_.viewports[0].minDepth, state_.viewports[0].maxDepth);
+    return samplesWhere(samples, [&](uint32_t sample) {
+      const float depth = written ? *written : pixel.at(offsets_[sample]).z;
+      const DepthStencilInput input = {clampNumber(flushDenormal(depth), nearest, farthest),
+                                       state_.stencilReference, pixel.primitive->frontFacing};
+      return testDepthStencil(state_.targets->depthStencil, {pixel.x, pixel.y, sample}, desc_.depthStencil,
+                              input) == DepthStencilResult::Passed;
+    });
   }
 
   /// A target whose register the shader does not declare is left alone (§16.9.1).
-  void writeColors(const Pixel& pixel, const Invocation& result) const {
+  void writeColors(const SampleAddress& address, const Invocation& result) const {
     for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
       const core::TargetView& view = state_.targets->colors[slot];
       if (view.resource == nullptr || !pixelShader_->writes(slot)) continue;
       writeColor(
-          view, pixel.x, pixel.y, desc_.blend.targets[slot],
+          view, address, desc_.blend.targets[slot],
           {format::toColor(result.outputs[slot]), format::toColor(result.outputs[1]), state_.blendConstant});
     }
   }
@@ -225,6 +288,8 @@ class DrawCall {
   const core::DrawState& state_;
   const core::GraphicsPipelineDesc& desc_;
   core::Rect bounds_;
+  std::span<const pipeline::SampleOffset> offsets_;
+  uint32_t allSamples_;
   BoundShader vertexShader_;
   std::optional<BoundShader> pixelShader_;
   std::array<Invocation, 3> vertices_;

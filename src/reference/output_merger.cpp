@@ -19,10 +19,11 @@ constexpr size_t kAlpha = 3;
 /// A texel as it is stored, padded with zeros.
 using StoredTexel = std::array<uint32_t, 4>;
 
-std::span<std::byte> texelBytes(const core::TargetView& view, int32_t x, int32_t y) {
+std::span<std::byte> texelBytes(const core::TargetView& view, const SampleAddress& address) {
   const core::Texels texels = pipeline::targetTexels(view, 0);
   const size_t size = format::info(view.format).blockBytes;
-  return {texels.data + y * texels.rowPitch + x * size, size};
+  return {texels.data + address.sample * texels.slicePitch + address.y * texels.rowPitch + address.x * size,
+          size};
 }
 
 StoredTexel readStored(std::span<const std::byte> bytes) {
@@ -101,13 +102,13 @@ float blendChannel(const core::BlendEquation& equation, size_t c, const BlendInp
 
 }  // namespace
 
-DepthStencilResult testDepthStencil(const core::TargetView& view, int32_t x, int32_t y,
+DepthStencilResult testDepthStencil(const core::TargetView& view, const SampleAddress& address,
                                     const core::DepthStencilState& state, const DepthStencilInput& input) {
   if (view.resource == nullptr) return DepthStencilResult::Passed;
   const format::FormatInfo& format = format::info(view.format);
   const Channel depthChannel = format.channels[0];
   const Channel stencilChannel = format.channels[1];
-  const std::span<std::byte> bytes = texelBytes(view, x, y);
+  const std::span<std::byte> bytes = texelBytes(view, address);
   StoredTexel texel = readStored(bytes);
 
   const core::StencilFace& face = input.frontFacing ? state.front : state.back;
@@ -151,9 +152,9 @@ Color blend(const core::TargetBlend& state, core::Format format, BlendInputs inp
   return result;
 }
 
-void writeColor(const core::TargetView& view, int32_t x, int32_t y, const core::TargetBlend& state,
+void writeColor(const core::TargetView& view, const SampleAddress& address, const core::TargetBlend& state,
                 const BlendInputs& inputs) {
-  const std::span<std::byte> bytes = texelBytes(view, x, y);
+  const std::span<std::byte> bytes = texelBytes(view, address);
   const Color color = state.enable ? blend(state, view.format, inputs,
                                            format::toColor(format::unpackTexel(view.format, bytes.data())))
                                    : inputs.source;

@@ -1,4 +1,4 @@
-// The output merger, for one pixel: stencil and depth, blending and the write mask (§17).
+// The output merger, for one sample: stencil and depth, blending and the write mask (§17).
 #pragma once
 
 #include "core/fixed_state.h"
@@ -6,6 +6,13 @@
 #include "reference/numeric.h"
 
 namespace weft::reference {
+
+/// A sample of a view's first slice.
+struct SampleAddress {
+  int32_t x = 0;
+  int32_t y = 0;
+  uint32_t sample = 0;
+};
 
 enum class DepthStencilResult : uint8_t { Passed, FailedStencil, FailedDepth };
 
@@ -15,8 +22,8 @@ struct DepthStencilInput {
   bool frontFacing = true;
 };
 
-/// Tests pixel (x, y) of the view's first slice, and updates it. What the view lacks passes.
-DepthStencilResult testDepthStencil(const core::TargetView& view, int32_t x, int32_t y,
+/// Tests a sample, and updates it. What the view lacks passes.
+DepthStencilResult testDepthStencil(const core::TargetView& view, const SampleAddress& address,
                                     const core::DepthStencilState& state, const DepthStencilInput& input);
 
 struct BlendInputs {
@@ -29,8 +36,8 @@ struct BlendInputs {
 format::Color blend(const core::TargetBlend& state, core::Format format, BlendInputs inputs,
                     const format::Color& destination);
 
-/// Blends into pixel (x, y) of the view's first slice. The source of an integer format holds integers' bits.
-void writeColor(const core::TargetView& view, int32_t x, int32_t y, const core::TargetBlend& state,
+/// The source of an integer format holds integers' bits.
+void writeColor(const core::TargetView& view, const SampleAddress& address, const core::TargetBlend& state,
                 const BlendInputs& inputs);
 
 }  // namespace weft::reference

@@ -29,16 +29,16 @@ struct Target {
 
 TEST(Depth, IsRoundedToTheFormatBeforeTheTest) {
   const Target target(Format::D16Unorm, 100);
-  EXPECT_EQ(testDepthStencil(target.view, 0, 0, {}, {99.6F / 65535}), DepthStencilResult::FailedDepth);
-  EXPECT_EQ(testDepthStencil(target.view, 0, 0, {}, {99.4F / 65535}), DepthStencilResult::Passed);
+  EXPECT_EQ(testDepthStencil(target.view, {}, {}, {99.6F / 65535}), DepthStencilResult::FailedDepth);
+  EXPECT_EQ(testDepthStencil(target.view, {}, {}, {99.4F / 65535}), DepthStencilResult::Passed);
   EXPECT_EQ(target.bits(), 99U);
 }
 
 TEST(Depth, IsNotWrittenWithoutTheTestOrThroughAReadOnlyView) {
   Target target(Format::D16Unorm, 100);
-  testDepthStencil(target.view, 0, 0, {.depthTest = false}, {});
+  testDepthStencil(target.view, {}, {.depthTest = false}, {});
   target.view.readOnlyDepth = true;
-  testDepthStencil(target.view, 0, 0, {}, {});
+  testDepthStencil(target.view, {}, {}, {});
   EXPECT_EQ(target.bits(), 100U);
 }
 
@@ -50,7 +50,7 @@ TEST(Stencil, TakesTheOperationOfItsOutcomeAndFaceThroughTheMasks) {
       .front = {StencilOp::Zero, StencilOp::Invert, StencilOp::Increment, Comparison::Less}};
   const auto after = [&](const DepthStencilInput& input) {
     const Target target(Format::D24UnormS8Uint, 0x85800000);
-    testDepthStencil(target.view, 0, 0, state, input);
+    testDepthStencil(target.view, {}, state, input);
     return target.bits();
   };
   EXPECT_EQ(after({0, 0x05}), 0x80800000U);
@@ -74,13 +74,13 @@ TEST(Blend, ClampsItsInputsOnlyForNormalisedFormats) {
 
 TEST(Blend, WorksInLinearLightOnSrgb) {
   const Target target(Format::R8G8B8A8UnormSrgb, 0x000000FF);
-  writeColor(target.view, 0, 0, {true, {BlendFactor::SrcAlpha, BlendFactor::InvSrcAlpha}}, {{0, 1, 0, 0.5F}});
+  writeColor(target.view, {}, {true, {BlendFactor::SrcAlpha, BlendFactor::InvSrcAlpha}}, {{0, 1, 0, 0.5F}});
   EXPECT_EQ(target.bits(), 0x8000BCBCU);
 }
 
 TEST(WriteMask, KeepsTheStoredBits) {
   const Target target(Format::R8G8B8A8Snorm, 0x80808080);
-  writeColor(target.view, 0, 0, {.writeMask = 0b0010}, {{1, 1, 1, 1}});
+  writeColor(target.view, {}, {.writeMask = 0b0010}, {{1, 1, 1, 1}});
   EXPECT_EQ(target.bits(), 0x80807F80U);
 }
 

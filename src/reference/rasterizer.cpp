@@ -15,8 +15,8 @@ using pipeline::kSubPixelBits;
 using pipeline::kSubPixels;
 using pipeline::ScreenPosition;
 
-ScreenPosition pixelCenter(int32_t x, int32_t y) {
-  return {x * kSubPixels + kSubPixels / 2, y * kSubPixels + kSubPixels / 2};
+ScreenPosition pointInPixel(int32_t x, int32_t y, pipeline::SampleOffset offset) {
+  return {x * kSubPixels + kSubPixels / 2 + offset.x, y * kSubPixels + kSubPixels / 2 + offset.y};
 }
 
 /// Twice the area of the triangle (a, b, p): positive if it runs clockwise on the screen, where y points
@@ -40,9 +40,7 @@ bool contains(const core::Rect& rect, int32_t x, int32_t y) {
   return x >= rect.left && x < rect.right && y >= rect.top && y < rect.bottom;
 }
 
-Quad quadOfOnePixel(int32_t x, int32_t y) { return {x & ~1, y & ~1, 1U << (x % 2 + y % 2 * 2)}; }
-
-void rasterizeTriangle(std::array<ScreenPosition, 3> corners, const core::Rect& bounds,
+void rasterizeTriangle(std::array<ScreenPosition, 3> corners, uint32_t sampleCount, const core::Rect& bounds,
                        const std::function<void(const Quad&)>& visit) {
   const int64_t area = edgeFunction(corners[0], corners[1], corners[2]);
   if (area == 0) return;
@@ -54,19 +52,33 @@ void rasterizeTriangle(std::array<ScreenPosition, 3> corners, const core::Rect& 
       std::min(bounds.right, (std::max({a.x, b.x, c.x}) >> kSubPixelBits) + 1),
       std::min(bounds.bottom, (std::max({a.y, b.y, c.y}) >> kSubPixelBits) + 1),
   };
+  const std::span<const pipeline::SampleOffset> offsets = pipeline::sampleOffsets(sampleCount);
   for (int32_t top = box.top & ~1; top < box.bottom; top += 2) {
     for (int32_t left = box.left & ~1; left < box.right; left += 2) {
       Quad quad = {left, top};
       for (int32_t lane = 0; lane < 4; ++lane) {
         const int32_t x = left + lane % 2;
         const int32_t y = top + lane / 2;
-        const ScreenPosition p = pixelCenter(x, y);
-        if (contains(box, x, y) && isInside(a, b, p) && isInside(b, c, p) && isInside(c, a, p))
-          quad.coverage |= 1U << lane;
+        if (!contains(box, x, y)) continue;
+        for (uint32_t sample = 0; sample < sampleCount; ++sample) {
+          const ScreenPosition p = pointInPixel(x, y, offsets[sample]);
+          if (isInside(a, b, p) && isInside(b, c, p) && isInside(c, a, p))
+            quad.coverage[lane] |= 1U << sample;
+        }
       }
-      if (quad.coverage != 0) visit(quad);
+      if (quad.coverage != Quad().coverage) visit(quad);
     }
   }
+}
+
+/// The share of a line's end. A rectangle is constant across its width (§3.5.4.1).
+double shareOfEnd(const ScreenPosition& a, const ScreenPosition& b, const ScreenPosition& p,
+                  bool quadrilateral) {
+  const double alongX = b.x - a.x;
+  const double alongY = b.y - a.y;
+  if (quadrilateral)
+    return ((p.x - a.x) * alongX + (p.y - a.y) * alongY) / (alongX * alongX + alongY * alongY);
+  return pipeline::isXMajor(a, b) ? (p.x - a.x) / alongX : (p.y - a.y) / alongY;
 }
 
 /// Of the primitive's own vertices, linear on the screen.
@@ -74,8 +86,7 @@ Weights barycentrics(const ScreenPrimitive& primitive, const ScreenPosition& p) 
   const auto [a, b, c] = positionsOf(primitive);
   if (primitive.corners == 1) return {1, 0, 0};
   if (primitive.corners == 2) {
-    const double t = pipeline::isXMajor(a, b) ? static_cast<double>(p.x - a.x) / (b.x - a.x)
-                                              : static_cast<double>(p.y - a.y) / (b.y - a.y);
+    const double t = shareOfEnd(a, b, p, primitive.quadrilateral);
     return {1 - t, t, 0};
   }
   const auto area = static_cast<double>(edgeFunction(a, b, c));
@@ -103,8 +114,11 @@ void addTriangle(std::vector<ScreenPrimitive>& primitives, const std::array<Scre
   }
   for (size_t i = 0; i < vertices.size(); ++i) {
     if (edgeVisible[i])
-      primitives.push_back(
-          {2, {vertices[i], vertices[(i + 1) % 3]}, triangle.frontFacing, triangle.depthBias});
+      primitives.push_back({2,
+                            {vertices[i], vertices[(i + 1) % 3]},
+                            triangle.frontFacing,
+                            triangle.depthBias,
+                            state.multisample});
   }
 }
 
@@ -132,7 +146,9 @@ std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> posit
       return ScreenVertex{pipeline::project(source.position, transform), source.weights,
                           source.screenWeights};
     };
-    if (clipped.count == 2) primitives.push_back({2, {vertex(0), vertex(1)}});
+    if (clipped.count == 2)
+      primitives.push_back(
+          {.corners = 2, .vertices = {vertex(0), vertex(1)}, .quadrilateral = state.multisample});
     for (uint32_t i = 1; i + 1 < clipped.count; ++i) {
       // Only the fan's first and last spokes are edges of the polygon.
       const std::array edgeVisible = {i == 1 && clipped.vertices[0].edgeVisible,
@@ -145,26 +161,27 @@ std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> posit
   return primitives;
 }
 
-void rasterize(const ScreenPrimitive& primitive, const core::Rect& bounds,
+void rasterize(const ScreenPrimitive& primitive, uint32_t sampleCount, const core::Rect& bounds,
                const std::function<void(const Quad&)>& visit) {
   const std::array<ScreenPosition, 3> corners = positionsOf(primitive);
+  const auto visitPixel = [&](int32_t x, int32_t y, uint32_t samples) {
+    Quad quad = {x & ~1, y & ~1};
+    quad.coverage[x % 2 + y % 2 * 2] = samples;
+    visit(quad);
+  };
   if (primitive.corners == 3) {
-    rasterizeTriangle(corners, bounds, visit);
+    rasterizeTriangle(corners, sampleCount, bounds, visit);
   } else if (primitive.corners == 2) {
-    pipeline::rasterizeLine(corners[0], corners[1], bounds,
-                            [&](int32_t x, int32_t y) { visit(quadOfOnePixel(x, y)); });
+    pipeline::rasterizeLine(corners[0], corners[1], {.multisample = primitive.quadrilateral}, sampleCount,
+                            bounds, visitPixel);
   } else {
-    // §3.4.6. A point on a pixel boundary has its square's left or top edge on the centre of the pixel before
-    // it.
-    const int32_t x = (corners[0].x - 1) >> kSubPixelBits;
-    const int32_t y = (corners[0].y - 1) >> kSubPixelBits;
-    if (contains(bounds, x, y)) visit(quadOfOnePixel(x, y));
+    pipeline::rasterizePoint(corners[0], sampleCount, bounds, visitPixel);
   }
 }
 
 // Depth and 1/w are linear on the screen, and so is an attribute once it is divided by w (§16.4).
-Fragment interpolate(const ScreenPrimitive& primitive, int32_t x, int32_t y) {
-  const Weights shares = barycentrics(primitive, pixelCenter(x, y));
+Fragment interpolate(const ScreenPrimitive& primitive, int32_t x, int32_t y, pipeline::SampleOffset offset) {
+  const Weights shares = barycentrics(primitive, pointInPixel(x, y, offset));
   const double firstZ = primitive.vertices[0].position.z;
   double z = firstZ;
   double inverseW = 0;

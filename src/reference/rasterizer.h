@@ -1,11 +1,11 @@
-// From a primitive in clip space to the pixels that it covers (§3.4, §15).
+// From a primitive in clip space to the samples that it covers (§3.4, §3.5, §15).
 #pragma once
 
 #include <functional>
 #include <span>
 #include <vector>
 
-#include "pipeline/viewport.h"
+#include "pipeline/samples.h"
 
 namespace weft::reference {
 
@@ -26,6 +26,7 @@ struct ScreenPrimitive {
   std::array<ScreenVertex, 3> vertices{};
   bool frontFacing = true;
   float depthBias = 0;
+  bool quadrilateral = false;  ///< A line is then a rectangle (§3.4.5), and otherwise aliased.
 };
 
 /// Clips, projects and culls one to three positions. A triangle can become several, or lines in wireframe.
@@ -37,14 +38,14 @@ std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> posit
 struct Quad {
   int32_t x = 0;
   int32_t y = 0;
-  uint32_t coverage = 0;  ///< Bit i stands for the pixel (x + i % 2, y + i / 2).
+  std::array<uint32_t, 4> coverage{};  ///< For the pixel (x + i % 2, y + i / 2), a bit for each sample.
 };
 
-/// Visits the quads in which a primitive covers a pixel inside `bounds`. No pixel is covered twice.
-void rasterize(const ScreenPrimitive& primitive, const core::Rect& bounds,
+/// Visits the quads in which a primitive covers a sample inside `bounds`. No sample is covered twice.
+void rasterize(const ScreenPrimitive& primitive, uint32_t sampleCount, const core::Rect& bounds,
                const std::function<void(const Quad&)>& visit);
 
-/// A primitive at the centre of one pixel, which it need not cover.
+/// A primitive at one point of a pixel, which it need not cover.
 struct Fragment {
   float z = 0;  ///< Biased, but neither clamped nor rounded to the depth format.
   float w = 0;
@@ -52,6 +53,7 @@ struct Fragment {
   Weights screenLinear{};
 };
 
-Fragment interpolate(const ScreenPrimitive& primitive, int32_t x, int32_t y);
+Fragment interpolate(const ScreenPrimitive& primitive, int32_t x, int32_t y,
+                     pipeline::SampleOffset offset = {});
 
 }  // namespace weft::reference

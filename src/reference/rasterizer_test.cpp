@@ -29,9 +29,9 @@ std::string picture(const std::vector<std::vector<ClipPosition>>& shapes,
   std::string counts = "0000 0000 0000 0000";
   for (const auto& positions : shapes) {
     for (const ScreenPrimitive& primitive : prepare(positions, state)) {
-      rasterize(primitive, {0, 0, kEdge, kEdge}, [&](const Quad& quad) {
+      rasterize(primitive, 1, {0, 0, kEdge, kEdge}, [&](const Quad& quad) {
         for (int32_t lane = 0; lane < 4; ++lane)
-          counts[(quad.y + lane / 2) * (kEdge + 1) + quad.x + lane % 2] += quad.coverage >> lane & 1;
+          counts[(quad.y + lane / 2) * (kEdge + 1) + quad.x + lane % 2] += quad.coverage[lane];
       });
     }
   }

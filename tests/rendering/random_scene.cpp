@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "rendering/formats.h"
+#include "rendering/multisampled.h"
 #include "rendering/random_state.h"
 
 namespace weft::test {
@@ -65,6 +66,7 @@ struct Surface {
   Target color;
   Target marks;  ///< May be empty.
   DepthTarget depth;
+  Target resolved;  ///< If the others are multisampled.
 };
 
 struct Material {
@@ -72,13 +74,14 @@ struct Material {
   D3D11_DEPTH_STENCIL_DESC depthStencil;
   D3D11_BLEND_DESC blend;
   ComPtr<ID3D11PixelShader> shader;
+  UINT sampleMask = ~0U;
 };
 
 /// Draws flat primitives to two surfaces, each of which is the other's texture.
 class FlatScene {
  public:
-  FlatScene(Renderer& renderer, uint32_t seed)
-      : renderer_(renderer), context_(renderer.context.Get()), random_(seed) {
+  FlatScene(Renderer& renderer, uint32_t seed, UINT samples = 1)
+      : renderer_(renderer), context_(renderer.context.Get()), random_(seed), samples_(samples) {
     renderer_.useVertexShader(kFlatVertexShader,
                               {{"POSITION", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, 0},
                                {"COLOR", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, sizeof(Float4)}});
@@ -145,7 +148,7 @@ class FlatScene {
     context_->UpdateSubresource(tint_.Get(), 0, nullptr, random_.color().data(), 0, 0);
     renderer_.useState(material.rasterizer);
     renderer_.useState(material.depthStencil, random_.below(4));
-    renderer_.useState(material.blend, random_.color());
+    renderer_.useState(material.blend, random_.color(), material.sampleMask);
     context_->PSSetShader(material.shader.Get(), nullptr, 0);
     const auto edge = [&](UINT size) { return static_cast<LONG>(random_.below(size)); };
     D3D11_RECT scissor = {edge(current().width) - 20, edge(current().height) - 20};
@@ -161,7 +164,7 @@ class FlatScene {
         return context_->ClearRenderTargetView(surfaces_[random_.below(2)].color.view.Get(),
                                                random_.color().data());
       case 1: return clearDepthStencil(current(), 1 + random_.below(3));
-      case 2: return copyRegion();
+      case 2: return samples_ > 1 ? bind() : copyRegion();
       case 3: return context_->Flush();
       default: current_ ^= 1; return bind();
     }
@@ -170,10 +173,10 @@ class FlatScene {
   /// Reads the surfaces back before later draws hide what they hold, and opens their depth buffers again.
   void record(std::vector<Outcome>& outcomes) {
     for (const Surface& surface : surfaces_) {
-      outcomes.push_back({surface.format, renderer_.read(surface.color.texture.Get()), kBlendedTolerance});
+      outcomes.push_back({surface.format, readResolved(renderer_, surface.color), kBlendedTolerance});
       if (surface.marks.texture)
-        outcomes.push_back({DXGI_FORMAT_R32_FLOAT, renderer_.read(surface.marks.texture.Get()), 0});
-      if (surface.depth.texture) {
+        outcomes.push_back({DXGI_FORMAT_R32_FLOAT, readResolved(renderer_, surface.marks), 0});
+      if (surface.depth.texture && samples_ == 1) {
         outcomes.push_back(
             {surface.depthFormat, renderer_.read(surface.depth.texture.Get()), kFlatDepthTolerance});
       }
@@ -187,10 +190,12 @@ class FlatScene {
 
   Surface makeSurface(DXGI_FORMAT format, DXGI_FORMAT depthFormat, bool marked) {
     Surface surface = {1 + random_.below(200), 1 + random_.below(150), format, depthFormat};
-    surface.color = renderer_.makeTarget(surface.width, surface.height, format);
-    if (marked) surface.marks = renderer_.makeTarget(surface.width, surface.height, DXGI_FORMAT_R32_FLOAT);
+    const TargetShape shape = {surface.width, surface.height, samples_};
+    surface.color = makeSampledTarget(renderer_, shape, format);
+    if (marked) surface.marks = makeSampledTarget(renderer_, shape, DXGI_FORMAT_R32_FLOAT);
     if (depthFormat != DXGI_FORMAT_UNKNOWN)
-      surface.depth = renderer_.makeDepthTarget(surface.width, surface.height, depthFormat);
+      surface.depth = makeSampledDepthTarget(renderer_, shape, depthFormat);
+    if (samples_ > 1) surface.resolved = renderer_.makeTarget(surface.width, surface.height, format);
     clearDepthStencil(surface, D3D11_CLEAR_DEPTH | D3D11_CLEAR_STENCIL);
     return surface;
   }
@@ -202,7 +207,12 @@ class FlatScene {
     const Number number = testFormat(format).number;
     material.blend.RenderTarget[0] = randomBlend(random_, number == Number::Unorm);
     material.blend.RenderTarget[1].BlendEnable = counting_;
-    switch (random_.below(8)) {
+    if (samples_ > 1) {
+      material.rasterizer.MultisampleEnable = random_.oneIn(2);
+      material.blend.AlphaToCoverageEnable = random_.oneIn(4);
+      if (random_.oneIn(4)) material.sampleMask = random_.bits();
+    }
+    switch (random_.below(samples_ > 1 ? 11 : 8)) {
       case 0: return material;
       case 1:
         renderer_.usePixelShader(
@@ -214,8 +224,19 @@ class FlatScene {
         break;
       case 3:
       case 4:
+        // Texels may differ between adapters by a rounding error, which must not decide coverage.
+        material.blend.AlphaToCoverageEnable = FALSE;
         renderer_.usePixelShader(
             flatPixelShader(counting_, "", "color = (color + saturate(other.Load(int3(p.yx, 0)))) / 2;"));
+        break;
+      case 8:
+        renderer_.usePixelShader(flatPixelShader(counting_,
+                                                 ", uint covered : SV_Coverage, out uint kept : SV_Coverage",
+                                                 "kept = covered ^ primitive; mark += covered;"));
+        break;
+      case 9:
+        renderer_.usePixelShader(flatPixelShader(counting_, ", uint s : SV_SampleIndex",
+                                                 "mark += s; if ((uint(p.x) + s) % 5 == 0) discard;"));
         break;
       default: renderer_.usePixelShader(flatPixelShader(counting_, "", "")); break;
     }
@@ -226,7 +247,12 @@ class FlatScene {
   void bind() {
     ID3D11RenderTargetView* views[] = {current().color.view.Get(), current().marks.view.Get()};
     context_->OMSetRenderTargets(2, views, current().depth.view.Get());
-    context_->PSSetShaderResources(0, 1, surfaces_[current_ ^ 1].color.shaderView.GetAddressOf());
+    const Surface& other = surfaces_[current_ ^ 1];
+    if (samples_ > 1)
+      context_->ResolveSubresource(other.resolved.texture.Get(), 0, other.color.texture.Get(), 0,
+                                   other.format);
+    context_->PSSetShaderResources(0, 1,
+                                   (samples_ > 1 ? other.resolved : other.color).shaderView.GetAddressOf());
   }
 
   void clearDepthStencil(const Surface& surface, UINT flags) {
@@ -315,6 +341,7 @@ class FlatScene {
   Renderer& renderer_;
   ID3D11DeviceContext* context_;
   Random random_;
+  UINT samples_;
   bool counting_ = false;
   std::array<Surface, 2> surfaces_;
   uint32_t current_ = 0;
@@ -386,16 +413,47 @@ void drawClippedGradients(Renderer& renderer, Random& random, std::vector<Outcom
   }
 }
 
-}  // namespace
-
-std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed) {
-  FlatScene scene(renderer, seed);
+std::vector<Outcome> drawMixed(FlatScene& scene) {
   std::vector<Outcome> outcomes;
   for (int step = 1; step <= 48; ++step) {
     if (scene.random().oneIn(4)) scene.interrupt();
     scene.drawAnything();
     if (step % 8 == 0) scene.record(outcomes);
   }
+  return outcomes;
+}
+
+/// Triangles and their outlines, with colours from the centres, the centroids or the samples.
+Outcome drawMultisampledGradients(Renderer& renderer, Random& random, UINT samples) {
+  const UINT width = 60 + random.below(80);
+  useSampledTarget(renderer, {width, 60 + random.below(20), samples});
+  renderer.useStandardPipeline();
+  renderer.useAddition();
+  const std::string mode = random.pick({"", "centroid", "sample", "noperspective sample"});
+  renderer.usePixelShader("float4 main(float4 p : SV_Position, " + mode +
+                          " float4 c : COLOR) : SV_Target { return c; }");
+  const std::vector<Vertex> triangles = smoothTriangles(random, 30);
+  renderer.draw(triangles);
+  D3D11_RASTERIZER_DESC outlines = noCulling();
+  outlines.FillMode = D3D11_FILL_WIREFRAME;
+  outlines.MultisampleEnable = TRUE;
+  renderer.useState(outlines);
+  renderer.draw(triangles);
+  return {DXGI_FORMAT_R32G32B32A32_FLOAT, readResolved(renderer, renderer.target), kInterpolatedTolerance};
+}
+
+}  // namespace
+
+std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed) {
+  FlatScene scene(renderer, seed);
+  return drawMixed(scene);
+}
+
+std::vector<Outcome> drawMultisampledScene(Renderer& renderer, uint32_t seed) {
+  const UINT samples = 2U << seed % 3;
+  FlatScene scene(renderer, seed, samples);
+  std::vector<Outcome> outcomes = drawMixed(scene);
+  outcomes.push_back(drawMultisampledGradients(renderer, scene.random(), samples));
   return outcomes;
 }
 

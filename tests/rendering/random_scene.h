@@ -23,6 +23,9 @@ std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed);
 /// The same with small primitives, but so many of them, or so many draws, that no batch can hold them.
 std::vector<Outcome> drawCrowdedScene(Renderer& renderer, uint32_t seed);
 
+/// The mixed scene and smooth gradients on targets of 2, 4 or 8 samples, which are resolved to be read.
+std::vector<Outcome> drawMultisampledScene(Renderer& renderer, uint32_t seed);
+
 /// Textured triangles in perspective that cross each other and the near and far planes.
 std::vector<Outcome> drawSmoothScene(Renderer& renderer, uint32_t seed);
 

@@ -78,6 +78,7 @@ void expectAgreement(Scene scene, uint32_t seeds) {
 
 TEST(CpuAgainstReference, MixedScenes) { expectAgreement(drawMixedScene, 14); }
 TEST(CpuAgainstReference, CrowdedScenes) { expectAgreement(drawCrowdedScene, 2); }
+TEST(CpuAgainstReference, MultisampledScenes) { expectAgreement(drawMultisampledScene, 6); }
 TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 5); }
 
 /// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
@@ -95,7 +96,7 @@ class CpuThreads : public testing::Test {
 };
 
 TEST_F(CpuThreads, AFrameIsTheSameBytesOnOneTwoAndSeven) {
-  for (const Scene scene : {drawMixedScene, drawCrowdedScene, drawSmoothScene}) {
+  for (const Scene scene : {drawMixedScene, drawCrowdedScene, drawSmoothScene, drawMultisampledScene}) {
     const std::vector<Outcome> expected = drawWith("1", scene, 3);
     for (const char* threads : {"2", "7"}) {
       const std::vector<Outcome> actual = drawWith(threads, scene, 3);

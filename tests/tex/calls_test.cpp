@@ -261,6 +261,27 @@ class OnDevice : public testing::Test, public weft::test::Renderer {
   ComPtr<ID3D11ShaderResourceView> view;
 };
 
+TEST_F(OnDevice, CapturingResolvesEachItemOfAMultisampledTexture) {
+  CD3D11_TEXTURE2D_DESC desc(DXGI_FORMAT_R8G8B8A8_TYPELESS, 3, 2, 2, 1, D3D11_BIND_RENDER_TARGET);
+  desc.SampleDesc.Count = 4;
+  texture = makeTexture(desc);
+  const CD3D11_RENDER_TARGET_VIEW_DESC secondItem(D3D11_RTV_DIMENSION_TEXTURE2DMSARRAY,
+                                                  DXGI_FORMAT_R8G8B8A8_UNORM, 0, 1, 1);
+  useTarget(3, 2);
+  check(device->CreateRenderTargetView(texture.Get(), &secondItem, &target.view));
+  context->OMSetRenderTargets(1, target.view.GetAddressOf(), nullptr);
+  useStandardPipeline();
+  context->OMSetBlendState(nullptr, nullptr, 0b0100);
+  fill({200 / 255.0F, 0, 0, 0});
+  const ScratchImage image = captured();
+  EXPECT_EQ(image.GetImage(0, 0, 0)->pixels[0], 0);
+  EXPECT_EQ(image.GetImage(0, 1, 0)->pixels[0], 50);
+
+  desc.Format = DXGI_FORMAT_R8_UINT;
+  ScratchImage integers;
+  EXPECT_EQ(CaptureTexture(device.Get(), context.Get(), makeTexture(desc).Get(), integers), E_INVALIDARG);
+}
+
 TEST_F(OnDevice, EveryShapeSurvivesAFileAndTheDevice) {
   const std::pair<TexMetadata, D3D11_SRV_DIMENSION> cases[] = {
       {{7, 1, 1, 2, 3, 0, 0, DXGI_FORMAT_R16_UINT, TEX_DIMENSION_TEXTURE1D},

@@ -73,8 +73,9 @@ struct PixelGenerator {
     return samples;
   }
 
-  Float systemValue(const Quads& quads, const shader::IoDeclaration& input, uint32_t component) const {
-    const auto interpolator = [&] { return at(quads, quads.at(placeOf(input.interpolation))); };
+  Float systemValue(const Quads& quads, const Samples& covered, const shader::IoDeclaration& input,
+                    uint32_t component) const {
+    const auto interpolator = [&] { return at(quads, quads.at(placeOf(input.interpolation), covered)); };
     switch (input.systemValue) {
       case SystemValue::Position: return interpolator().position(component);
       case SystemValue::IsFrontFace: return as<Float>(interpolator().perQuad(&Interpolants::frontFacing));
@@ -93,14 +94,14 @@ struct PixelGenerator {
       if (input.type != shader::RegisterType::Input) continue;
       for (uint32_t component = 0; component < 4; ++component) {
         if ((input.mask >> component & 1) != 0)
-          inputs.registers[input.reg][component] = systemValue(quads, input, component);
+          inputs.registers[input.reg][component] = systemValue(quads, covered, input, component);
       }
     }
     for (uint32_t i = 0; i < varyings.size(); ++i) {
       const Varying& varying = varyings[i];
       if (varying.clipDistance) continue;
       inputs.registers[varying.reg][varying.component] =
-          at(quads, quads.at(varying.place)).varying(i, varying.mode);
+          at(quads, quads.at(varying.place, covered)).varying(i, varying.mode);
     }
     return inputs;
   }

@@ -57,10 +57,9 @@ Point Quads::atSample(uint32_t sample) const {
 }
 
 /// §3.5.5
-Point Quads::centroid() const {
+Point Quads::centroid(const std::vector<Mask>& samples) const {
   const bool masked = state_.sampleMask != lowBits(state_.sampleCount);
   Point point = masked ? atSample(std::countr_zero(state_.sampleMask)) : centre();
-  const std::vector<Mask> samples = covered();
   Mask whole = true;
   for (uint32_t sample = samples.size(); sample-- > 0;) {
     point = choose(samples[sample], atSample(sample), point);
@@ -69,9 +68,9 @@ Point Quads::centroid() const {
   return choose(whole, centre(), point);
 }
 
-Point Quads::at(VaryingPlace place) const {
+Point Quads::at(VaryingPlace place, const std::vector<Mask>& samples) const {
   if (state_.sampleCount == 1 || place == VaryingPlace::Centre) return centre();
-  if (place == VaryingPlace::Centroid) return centroid();
+  if (place == VaryingPlace::Centroid) return centroid(samples);
   const Int index = sampleIndex();
   Point point = atSample(0);
   for (uint32_t sample = 1; sample < state_.sampleCount; ++sample) {

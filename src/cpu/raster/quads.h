@@ -28,13 +28,14 @@ class Quads {
   /// The sample that a lane shades, if the shader runs for each.
   jit::Int sampleIndex() const;
 
-  Point at(VaryingPlace place) const;
+  /// `samples` is what clip distances leave of covered(), which decides the centroid.
+  Point at(VaryingPlace place, const std::vector<jit::Mask>& samples) const;
   Point atSample(uint32_t sample) const;
 
  private:
   std::vector<jit::Mask> masks(jit::UInt bits) const;
   Point centre() const;
-  Point centroid() const;
+  Point centroid(const std::vector<jit::Mask>& samples) const;
 
   const RasterState& state_;
   std::vector<jit::UInt> words_;

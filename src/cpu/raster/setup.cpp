@@ -164,18 +164,22 @@ Interpolants setUpPointOrLine(const Segment& segment, const Primitive& primitive
   const pipeline::ScreenPosition start = segment.vertices.position(startVertex);
   const pipeline::ScreenPosition end = segment.vertices.position(endVertex);
 
-  const bool alongX = pipeline::isXMajor(start, end);
-  const double length = alongX ? end.x - start.x : end.y - start.y;
-  const double toOrigin = alongX ? centreOf(tile.left) - start.x : centreOf(tile.top) - start.y;
-  const auto functions = [&](double distance, double baseW, double baseZ) {
-    const double weight = length != 0 ? distance / length : 0;
+  // Values change along a rectangle's length (§3.5.4.1), and along an aliased line's major axis.
+  const bool rectangle = segment.draw->state->rasterizer.multisample;
+  const bool xMajor = pipeline::isXMajor(start, end);
+  const double alongX = rectangle || xMajor ? end.x - start.x : 0;
+  const double alongY = rectangle || !xMajor ? end.y - start.y : 0;
+  const double squaredLength = alongX * alongX + alongY * alongY;
+  const double toOrigin = alongX * (centreOf(tile.left) - start.x) + alongY * (centreOf(tile.top) - start.y);
+  const auto functions = [&](double projection, double baseW, double baseZ) {
+    const double weight = squaredLength != 0 ? projection / squaredLength : 0;
     return std::array{static_cast<float>(weight * end.inverseW), 0.0F,
                       static_cast<float>(weight * (end.inverseW - start.inverseW) + baseW),
                       static_cast<float>(weight * (end.z - start.z) + baseZ)};
   };
   return {
-      .perX = functions(alongX ? kSubPixels : 0, 0, 0),
-      .perY = functions(alongX ? 0 : kSubPixels, 0, 0),
+      .perX = functions(alongX * kSubPixels, 0, 0),
+      .perY = functions(alongY * kSubPixels, 0, 0),
       .atOrigin = functions(toOrigin, start.inverseW, start.z),
       .vertices = {segment.vertices[startVertex], segment.vertices[endVertex], segment.vertices[startVertex]},
       .primitiveId = primitiveId(segment, primitive),
