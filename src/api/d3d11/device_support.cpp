@@ -1,4 +1,5 @@
 // The device's answers about what it can do.
+#include "api/com/format_support.h"
 #include "api/com/guard.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
@@ -7,56 +8,8 @@
 namespace weft::d3d11 {
 namespace {
 
-using format::Capability;
-
-UINT formatSupport(const format::FormatInfo& info) {
-  constexpr UINT kAnyTexture = D3D11_FORMAT_SUPPORT_MIP | D3D11_FORMAT_SUPPORT_CPU_LOCKABLE;
-  // Capability::Display is left out while there are no swap chains.
-  constexpr std::pair<Capability, UINT> kBits[] = {
-      {Capability::VertexBuffer, D3D11_FORMAT_SUPPORT_IA_VERTEX_BUFFER},
-      {Capability::IndexBuffer, D3D11_FORMAT_SUPPORT_IA_INDEX_BUFFER},
-      {Capability::BufferView, D3D11_FORMAT_SUPPORT_BUFFER},
-      {Capability::Texture1D, D3D11_FORMAT_SUPPORT_TEXTURE1D | kAnyTexture},
-      {Capability::Texture2D, D3D11_FORMAT_SUPPORT_TEXTURE2D | kAnyTexture},
-      {Capability::Texture3D, D3D11_FORMAT_SUPPORT_TEXTURE3D | kAnyTexture},
-      {Capability::TextureCube, D3D11_FORMAT_SUPPORT_TEXTURECUBE},
-      {Capability::ShaderLoad, D3D11_FORMAT_SUPPORT_SHADER_LOAD},
-      {Capability::Filterable, D3D11_FORMAT_SUPPORT_SHADER_SAMPLE},
-      {Capability::Comparison, D3D11_FORMAT_SUPPORT_SHADER_SAMPLE_COMPARISON},
-      {Capability::Gather, D3D11_FORMAT_SUPPORT_SHADER_GATHER},
-      {Capability::Gather | Capability::Comparison, D3D11_FORMAT_SUPPORT_SHADER_GATHER_COMPARISON},
-      {Capability::RenderTarget, D3D11_FORMAT_SUPPORT_RENDER_TARGET},
-      {Capability::Blendable, D3D11_FORMAT_SUPPORT_BLENDABLE},
-      {Capability::DepthTarget, D3D11_FORMAT_SUPPORT_DEPTH_STENCIL},
-      {Capability::MipGeneration, D3D11_FORMAT_SUPPORT_MIP_AUTOGEN},
-  };
-  UINT support = 0;
-  for (const auto& [capability, bits] : kBits) {
-    if (info.supports(capability)) support |= bits;
-  }
-  if (core::canMultisample(info.format)) {
-    if (support & (D3D11_FORMAT_SUPPORT_RENDER_TARGET | D3D11_FORMAT_SUPPORT_DEPTH_STENCIL))
-      support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_RENDERTARGET;
-    if (support & D3D11_FORMAT_SUPPORT_SHADER_LOAD) support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_LOAD;
-    if (core::canResolve(info.format)) support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE;
-  }
-  if (support != 0 && format::info(info.family).isTypeless())
-    support |= D3D11_FORMAT_SUPPORT_CAST_WITHIN_BIT_LAYOUT;
-  return support;
-}
-
-template <typename Data>
-Data& featureData(void* data, UINT size) {
-  if (size != sizeof(Data))
-    failInvalid("The size is {}; this feature's data has {} bytes.", size, sizeof(Data));
-  return required(static_cast<Data*>(data), "feature's data");
-}
-
-/// Says no to everything, and returns the data for the caller to say yes where it can.
-template <typename Data>
-Data& deny(void* data, UINT size) {
-  return featureData<Data>(data, size) = {};
-}
+using com::deny;
+using com::featureData;
 
 void checkOptions(uint32_t feature, void* data, UINT size) {
   switch (feature) {
@@ -109,7 +62,7 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
 
 HRESULT Device::CheckFormatSupport(DXGI_FORMAT format, UINT* support) {
   if (!support) return E_INVALIDARG;
-  *support = formatSupport(format::info(toFormat(format)));
+  *support = com::formatSupport(format::info(toFormat(format)));
   return *support != 0 ? S_OK : E_FAIL;
 }
 

@@ -35,8 +35,6 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) override;
   HRESULT Signal(ID3D12Fence* fence, UINT64 value) override;
   HRESULT Wait(ID3D12Fence* fence, UINT64 value) override;
-  HRESULT GetTimestampFrequency(UINT64* frequency) override;
-  HRESULT GetClockCalibration(UINT64* gpuTimestamp, UINT64* cpuTimestamp) override;
   D3D12_COMMAND_QUEUE_DESC GetDesc() override { return desc_; }
   // Markers are for a capturing tool, and there is none.
   void SetMarker(UINT, const void*, UINT) override {}
@@ -44,6 +42,8 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void EndEvent() override {}
 
   // not_implemented.cpp
+  HRESULT GetTimestampFrequency(UINT64*) override;
+  HRESULT GetClockCalibration(UINT64*, UINT64*) override;
   void UpdateTileMappings(ID3D12Resource*, UINT, const D3D12_TILED_RESOURCE_COORDINATE*,
                           const D3D12_TILE_REGION_SIZE*, ID3D12Heap*, UINT, const D3D12_TILE_RANGE_FLAGS*,
                           const UINT*, const UINT*, D3D12_TILE_MAPPING_FLAGS) override;

@@ -1,0 +1,11 @@
+// What both APIs say that a format can do.
+#pragma once
+
+#include "format/format.h"
+
+namespace weft::com {
+
+/// D3D11_FORMAT_SUPPORT bits. D3D12_FORMAT_SUPPORT1 has the same ones, but for CPU_LOCKABLE and MIP_AUTOGEN.
+uint32_t formatSupport(const format::FormatInfo& info);
+
+}  // namespace weft::com

@@ -1,0 +1,131 @@
+// Creating the device, and what it keeps for its children: addresses, samplers and objects that queues still
+// use.
+#include "api/d3d12/device.h"
+
+#include <algorithm>
+
+#include "api/d3d12/queue.h"
+#include "api/d3d12/storage.h"
+#include "api/dxgi/adapter.h"
+#include "api/dxgi/factory.h"
+
+namespace weft::d3d12 {
+namespace {
+
+core::SamplerDesc translate(const D3D12_SAMPLER_DESC& given) {
+  core::SamplerDesc desc;
+  core::decodeFilter(number(given.Filter), given.MaxAnisotropy, desc);
+  desc.address = {toCore<core::AddressMode>(given.AddressU), toCore<core::AddressMode>(given.AddressV),
+                  toCore<core::AddressMode>(given.AddressW)};
+  if (desc.reduction == core::Reduction::Comparison)
+    desc.comparison = toCore<core::Comparison>(given.ComparisonFunc);
+  desc.borderColor = std::to_array(given.BorderColor);
+  desc.lodBias = given.MipLODBias;
+  desc.minLod = given.MinLOD;
+  desc.maxLod = given.MaxLOD;
+  return desc;
+}
+
+ComPtr<dxgi::Adapter> chooseAdapter(IUnknown* given) {
+  if (!given)
+    return com::make<dxgi::Adapter>(dxgi::createFactory(), dxgi::defaultAdapterKind(),
+                                    dxgi::AdapterRole::Hardware);
+  ComPtr<IDXGIAdapter> adapter;
+  if (FAILED(given->QueryInterface(IID_PPV_ARGS(&adapter))))
+    failInvalid("The adapter is no IDXGIAdapter; pass one from a DXGI factory, or null.");
+  return dxgi::Adapter::from(*adapter.Get());
+}
+
+/// Tutorials insist on this interface in their debug builds.
+class Debug final : public com::Object<ID3D12Debug> {
+ public:
+  void EnableDebugLayer() override {
+    report(__func__,
+           "Weft does not implement the debug layer; the mistakes that it finds are always printed.");
+  }
+};
+
+}  // namespace
+
+Device::Device(std::unique_ptr<core::Device> core, LUID adapter)
+    : core_(std::move(core)), adapter_(adapter) {}
+
+core::BufferRange Device::bufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) const {
+  if (address == 0) return {};
+  const Storage* storage = buffers_.find(address);
+  const uint32_t offset = AddressSpace<Storage>::offsetOf(address);
+  if (!storage || offset > storage->core().desc().width)
+    failInvalid("The GPU virtual address {:#x} lies in no buffer that is alive.", address);
+  return core::cutToBuffer({&storage->core(), offset, size});
+}
+
+core::Sampler* Device::sampler(const D3D12_SAMPLER_DESC& desc) {
+  const Hash key = hashBytes(std::as_bytes(std::span(&desc, 1)));
+  const std::lock_guard lock(samplersMutex_);
+  auto found = samplers_.find(key);
+  if (found == samplers_.end()) found = samplers_.emplace(key, core_->createSampler(translate(desc))).first;
+  return found->second.get();
+}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the object must die after the lock is released.
+void Device::retire(std::shared_ptr<const void> object) noexcept {
+  com::guard("Release", [&] {
+    const std::lock_guard lock(queuesMutex_);
+    for (Queue* queue : queues_) queue->keep(object);
+  });
+}
+
+void Device::addQueue(Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  queues_.push_back(&queue);
+}
+
+void Device::removeQueue(Queue& queue) {
+  const std::lock_guard lock(queuesMutex_);
+  removed_ = removed_ || queue.failed();
+  std::erase(queues_, &queue);
+}
+
+HRESULT Device::GetDeviceRemovedReason() {
+  const std::lock_guard lock(queuesMutex_);
+  return removed_ || std::ranges::any_of(queues_, &Queue::failed) ? DXGI_ERROR_DEVICE_HUNG : S_OK;
+}
+
+}  // namespace weft::d3d12
+
+WEFT_EXPORT HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL minimumLevel, REFIID iid,
+                                      void** output) {
+  using namespace weft;
+  com::clearOutput(output);
+  return com::guard(__func__, [&] {
+    const auto chosen = d3d12::chooseAdapter(adapter);
+    switch (com::number(minimumLevel)) {
+      case D3D_FEATURE_LEVEL_1_0_CORE:
+      case D3D_FEATURE_LEVEL_11_0: break;
+      case D3D_FEATURE_LEVEL_11_1:
+      case D3D_FEATURE_LEVEL_12_0:
+      case D3D_FEATURE_LEVEL_12_1:
+      case D3D_FEATURE_LEVEL_12_2:
+        report("D3D12CreateDevice",
+               "The feature level asked for is too high; ask for D3D_FEATURE_LEVEL_11_0.");
+        return DXGI_ERROR_UNSUPPORTED;
+      default:
+        failInvalid("The feature level is {:#x}, but Direct3D 12 starts at D3D_FEATURE_LEVEL_11_0.",
+                    com::number(minimumLevel));
+    }
+    if (!output) return S_FALSE;
+    DXGI_ADAPTER_DESC desc;
+    chosen->GetDesc(&desc);
+    return com::make<d3d12::Device>(dxgi::createCoreDevice(chosen->kind()), desc.AdapterLuid)
+        ->QueryInterface(iid, output);
+  });
+}
+
+WEFT_EXPORT HRESULT D3D12GetDebugInterface(REFIID iid, void** output) {
+  using namespace weft;
+  return d3d12::create(__func__, iid, output, [] { return com::make<d3d12::Debug>(); });
+}
+
+WEFT_EXPORT HRESULT D3D12EnableExperimentalFeatures(UINT count, const IID*, void*, UINT*) {
+  return count == 0 ? S_OK : E_NOINTERFACE;
+}

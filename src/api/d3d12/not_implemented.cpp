@@ -1,0 +1,75 @@
+// The calls of the device and the queue that need what Weft lacks. docs/support.md lists them.
+#include "api/d3d12/queue.h"
+
+namespace weft::d3d12 {
+namespace {
+
+constexpr const char* kTiles = "reserved resources";
+constexpr const char* kSharing = "shared handles";
+constexpr const char* kTimestamps = "timestamps";
+
+HRESULT refuse(const char* call, const char* feature, void** output) {
+  com::clearOutput(output);
+  return com::notImplemented(call, feature);
+}
+
+}  // namespace
+
+HRESULT Device::CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC*, REFIID, void** output) {
+  return refuse(__func__, "compute shaders", output);
+}
+
+HRESULT Device::CreatePipelineLibrary(const void*, SIZE_T, REFIID, void** output) {
+  return refuse(__func__, "pipeline libraries", output);
+}
+
+HRESULT Device::CreateQueryHeap(const D3D12_QUERY_HEAP_DESC*, REFIID, void** output) {
+  return refuse(__func__, "queries", output);
+}
+
+HRESULT Device::CreateCommandSignature(const D3D12_COMMAND_SIGNATURE_DESC*, ID3D12RootSignature*, REFIID,
+                                       void** output) {
+  return refuse(__func__, "indirect commands", output);
+}
+
+HRESULT Device::CreateReservedResource(const D3D12_RESOURCE_DESC*, D3D12_RESOURCE_STATES,
+                                       const D3D12_CLEAR_VALUE*, REFIID, void** output) {
+  return refuse(__func__, kTiles, output);
+}
+
+void Device::GetResourceTiling(ID3D12Resource*, UINT* tileCount, D3D12_PACKED_MIP_INFO*, D3D12_TILE_SHAPE*,
+                               UINT* tilingCount, UINT, D3D12_SUBRESOURCE_TILING*) {
+  if (tileCount) *tileCount = 0;
+  if (tilingCount) *tilingCount = 0;
+  com::notImplemented(__func__, kTiles);
+}
+
+HRESULT Device::CreateSharedHandle(ID3D12DeviceChild*, const SECURITY_ATTRIBUTES*, DWORD, LPCWSTR,
+                                   HANDLE* output) {
+  return refuse(__func__, kSharing, output);
+}
+
+HRESULT Device::OpenSharedHandle(HANDLE, REFIID, void** output) { return refuse(__func__, kSharing, output); }
+
+HRESULT Device::OpenSharedHandleByName(LPCWSTR, DWORD, HANDLE* output) {
+  return refuse(__func__, kSharing, output);
+}
+
+HRESULT Queue::GetTimestampFrequency(UINT64*) { return com::notImplemented(__func__, kTimestamps); }
+
+HRESULT Queue::GetClockCalibration(UINT64*, UINT64*) { return com::notImplemented(__func__, kTimestamps); }
+
+void Queue::UpdateTileMappings(ID3D12Resource*, UINT, const D3D12_TILED_RESOURCE_COORDINATE*,
+                               const D3D12_TILE_REGION_SIZE*, ID3D12Heap*, UINT,
+                               const D3D12_TILE_RANGE_FLAGS*, const UINT*, const UINT*,
+                               D3D12_TILE_MAPPING_FLAGS) {
+  com::notImplemented(__func__, kTiles);
+}
+
+void Queue::CopyTileMappings(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*, ID3D12Resource*,
+                             const D3D12_TILED_RESOURCE_COORDINATE*, const D3D12_TILE_REGION_SIZE*,
+                             D3D12_TILE_MAPPING_FLAGS) {
+  com::notImplemented(__func__, kTiles);
+}
+
+}  // namespace weft::d3d12

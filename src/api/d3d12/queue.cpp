@@ -1,0 +1,173 @@
+// Queues and fences over the core's, and the events that fences set.
+#include "api/d3d12/queue.h"
+
+#include "platform/event.h"
+
+namespace weft::d3d12 {
+namespace {
+
+/// Letting go of objects makes the adapter finish its work, so lists are held until a signal, or this many.
+constexpr size_t kMaxHeld = 1024;
+
+class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
+ public:
+  Fence(Device& device, uint64_t value, D3D12_FENCE_FLAGS flags)
+      : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) {}
+
+  static const std::shared_ptr<core::Fence>& coreOf(ID3D12Fence* fence) {
+    return static_cast<Fence&>(required(fence, "fence")).core_;
+  }
+
+  UINT64 GetCompletedValue() override { return core_->value(); }
+  HRESULT SetEventOnCompletion(UINT64 value, HANDLE event) override {
+    return com::guard(__func__, [&] {
+      if (!event) return core_->wait(value);
+      core_->notify(value, [reached = platform::findEvent(event)] { reached->set(); });
+    });
+  }
+  HRESULT Signal(UINT64 value) override {
+    return com::guard(__func__, [&] { core_->signal(value); });
+  }
+  D3D12_FENCE_FLAGS GetCreationFlags() override { return flags_; }
+
+ private:
+  std::shared_ptr<core::Fence> core_;
+  D3D12_FENCE_FLAGS flags_;
+};
+
+void validate(const D3D12_COMMAND_QUEUE_DESC& desc) {
+  switch (number(desc.Type)) {
+    case D3D12_COMMAND_LIST_TYPE_DIRECT:
+    case D3D12_COMMAND_LIST_TYPE_COMPUTE:
+    case D3D12_COMMAND_LIST_TYPE_COPY: break;
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_PROCESS:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE: failNotImplemented("video queues");
+    default: failInvalid("The queue's type is {}, but must be DIRECT, COMPUTE or COPY.", number(desc.Type));
+  }
+  if (desc.Priority != D3D12_COMMAND_QUEUE_PRIORITY_NORMAL &&
+      desc.Priority != D3D12_COMMAND_QUEUE_PRIORITY_HIGH)
+    failInvalid("The queue's priority is {}, but must be NORMAL (0) or HIGH (100).", desc.Priority);
+  if (number(desc.Flags) > D3D12_COMMAND_QUEUE_FLAG_DISABLE_GPU_TIMEOUT)
+    failInvalid("The queue's flags are {:#x}, which are no D3D12_COMMAND_QUEUE_FLAGS.", number(desc.Flags));
+  checkNodeMask(desc.NodeMask);
+}
+
+const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
+  switch (type) {
+    case D3D12_COMMAND_LIST_TYPE_DIRECT: return "DIRECT";
+    case D3D12_COMMAND_LIST_TYPE_BUNDLE: return "BUNDLE";
+    case D3D12_COMMAND_LIST_TYPE_COMPUTE: return "COMPUTE";
+    default: return "COPY";
+  }
+}
+
+}  // namespace
+
+Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
+    : Child(device), desc_(desc), core_(device.core().createQueue()) {
+  device.addQueue(*this);
+}
+
+Queue::~Queue() { device().removeQueue(*this); }
+
+void Queue::releaseHeld() {
+  if (held_.empty()) return;
+  core_->call([this, held = std::exchange(held_, {}), reached = submitted_] { completed_ = reached; });
+}
+
+void Queue::submit(std::shared_ptr<const core::CommandList> commands) {
+  const std::lock_guard lock(mutex_);
+  const core::CommandList& list = *commands;
+  held_.push_back(std::move(commands));
+  ++submitted_;
+  core_->submit(list);
+  if (held_.size() >= kMaxHeld) releaseHeld();
+}
+
+void Queue::call(std::function<void()> action) {
+  const std::lock_guard lock(mutex_);
+  releaseHeld();
+  core_->call(std::move(action));
+}
+
+void Queue::keep(const std::shared_ptr<const void>& object) {
+  const std::lock_guard lock(mutex_);
+  if (completed_ == submitted_) return;
+  held_.push_back(object);
+  releaseHeld();
+}
+
+void Queue::ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) {
+  com::guard(__func__, [&] {
+    if (count != 0) required(lists, "array of command lists");
+    std::vector<ExecutableList> batch;
+    for (UINT i = 0; i < count; ++i) {
+      batch.push_back(executable(required(lists[i], "command list")));
+      if (batch.back().type != desc_.Type) {
+        failInvalid("List {} is of type {}, but a {} queue runs only lists of its own type.", i,
+                    nameOf(batch.back().type), nameOf(desc_.Type));
+      }
+    }
+    for (ExecutableList& list : batch) submit(std::move(list.commands));
+  });
+}
+
+HRESULT Queue::Signal(ID3D12Fence* fence, UINT64 value) {
+  return com::guard(__func__, [&] {
+    const std::lock_guard lock(mutex_);
+    releaseHeld();
+    core_->signal(Fence::coreOf(fence), value);
+  });
+}
+
+HRESULT Queue::Wait(ID3D12Fence* fence, UINT64 value) {
+  return com::guard(__func__, [&] {
+    const std::lock_guard lock(mutex_);
+    releaseHeld();
+    core_->wait(Fence::coreOf(fence), value);
+  });
+}
+
+HRESULT Device::CreateCommandQueue(const D3D12_COMMAND_QUEUE_DESC* desc, REFIID iid, void** output) {
+  return create(__func__, iid, output, [&] {
+    validate(required(desc, "description"));
+    return com::make<Queue>(*this, *desc);
+  });
+}
+
+HRESULT Device::CreateFence(UINT64 value, D3D12_FENCE_FLAGS flags, REFIID iid, void** output) {
+  return create(__func__, iid, output, [&] {
+    constexpr uint32_t kShared = D3D12_FENCE_FLAG_SHARED | D3D12_FENCE_FLAG_SHARED_CROSS_ADAPTER;
+    if ((number(flags) & ~(kShared | D3D12_FENCE_FLAG_NON_MONITORED)) != 0)
+      failInvalid("The fence's flags are {:#x}, which are no D3D12_FENCE_FLAGS.", number(flags));
+    if ((number(flags) & kShared) != 0) failNotImplemented("shared fences");
+    return com::make<Fence>(*this, value, flags);
+  });
+}
+
+HRESULT Device::SetEventOnMultipleFenceCompletion(ID3D12Fence* const* fences, const UINT64* values,
+                                                  UINT count, D3D12_MULTIPLE_FENCE_WAIT_FLAGS flags,
+                                                  HANDLE event) {
+  return com::guard(__func__, [&] {
+    if (count == 0) failInvalid("The number of fences is 0, but must be at least 1.");
+    if (number(flags) > D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY)
+      failInvalid("The flags are {:#x}, but must be ANY or ALL.", number(flags));
+    required(fences, "array of fences");
+    required(values, "array of values");
+    for (UINT i = 0; i < count; ++i) required(fences[i], "fence");
+    const auto done = event ? platform::findEvent(event)
+                            : std::make_shared<platform::Event>(platform::Event::Reset::Manual);
+    const auto missing =
+        std::make_shared<std::atomic<int64_t>>(flags == D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY ? 1 : count);
+    for (UINT i = 0; i < count; ++i) {
+      Fence::coreOf(fences[i])->notify(values[i], [done, missing] {
+        if (--*missing == 0) done->set();
+      });
+    }
+    platform::Event* const own[] = {done.get()};
+    if (!event) platform::Event::wait(own, true, std::nullopt);
+  });
+}
+
+}  // namespace weft::d3d12
