@@ -90,14 +90,24 @@ class Allocator {
         if (known.empty()) known = copy(values, builder);
         values = known;
       };
-      for (size_t i = 0; instr->kind == Kind::Fetch && i < instr->sources.size(); ++i) {
-        Values& values = instr->sources[i].values;
-        if (graph_[values[0]].isTemporary() ? !unite(values) : !builder.together(values)) replace(values);
+      const auto makeIndex = [&](ValueId& index) {
+        if (graph_[index].kind != Value::Kind::Input && graph_[index].kind != Value::Kind::Uniform) return;
+        Values values{index};
+        replace(values);
+        index = values[0];
+      };
+      for (Source& source : instr->sources) {
+        Values& values = source.values;
+        if (values.empty()) continue;
+        if (graph_[values[0]].kind == Value::Kind::Object) {
+          makeIndex(values.back());
+        } else if (instr->kind == Kind::Fetch &&
+                   (graph_[values[0]].isTemporary() ? !unite(values) : !builder.together(values))) {
+          replace(values);
+        }
       }
-      if (instr->kind >= Kind::LoadUniform && instr->kind <= Kind::StoreArray) {
-        const Value::Kind index = graph_[instr->sources[0].values[0]].kind;
-        if (index == Value::Kind::Input || index == Value::Kind::Uniform) replace(instr->sources[0].values);
-      }
+      if (instr->kind >= Kind::LoadUniform && instr->kind <= Kind::StoreArray)
+        makeIndex(instr->sources[0].values[0]);
       if (instr->kind == Kind::Move) separate(*instr, builder);
       for (Block* inner : instr->blocks) {
         if (inner) makeOperandsWhole(*inner);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "hlsl/lexer.h"
 #include "hlsl/operators.h"
 #include "hlsl/types.h"
 
@@ -129,6 +130,7 @@ struct Function {
   const Stmt* body = nullptr;
   uint32_t slotCount = 0;
   bool earlyDepthStencil = false;
+  std::vector<Token> rootSignature;  ///< What its [RootSignature] attribute holds.
 };
 
 /// Owns a translation unit's nodes.

@@ -2,6 +2,7 @@
 #include "hlsl/bindings.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/bits.h"
 
@@ -9,6 +10,8 @@ namespace weft::hlsl {
 namespace {
 
 using Dimension = shader::ResourceDimension;
+
+constexpr uint64_t kRegisterCount = uint64_t{1} << 32;
 
 char registerKind(Binding::Kind kind) {
   return kind == Binding::Kind::Sampler ? 's' : kind == Binding::Kind::ConstantBuffer ? 'b' : 't';
@@ -22,6 +25,38 @@ void checkOverlap(const Binding& buffer) {
     if (members[i - 1].offset + members[i - 1].size <= members[i].offset) continue;
     error(members[i].variable->location, Code::OverlappingRegisters, "'{}' overlaps '{}' in buffer '{}'",
           members[i].variable->name, members[i - 1].variable->name, buffer.name);
+  }
+}
+
+void describeConstantBuffer(const Variable& variable, Binding& binding) {
+  const Type* contents = std::exchange(binding.object, nullptr)->element;
+  const uint32_t words = layOut(contents, Packing::Registers).size;
+  binding.kind = Binding::Kind::ConstantBuffer;
+  binding.members.push_back({&variable, contents, 0, words});
+  binding.size = divideRoundingUp(words, kRegisterWords);
+  if (binding.size > shader::kMaxConstantVectors) {
+    error(variable.location, Code::LimitExceeded, "constant buffer '{}' needs more than {} registers",
+          variable.name, shader::kMaxConstantVectors);
+  }
+}
+
+/// One more than the last register of a range.
+uint64_t endOf(const Binding& binding) {
+  return binding.count == Binding::kUnbounded ? kRegisterCount : uint64_t{binding.reg} + binding.count;
+}
+
+/// Gives `binding` the first registers of space 0 that none of `placed` has.
+void placeRange(Binding& binding, std::vector<Binding*> placed) {
+  std::sort(placed.begin(), placed.end(), [](const Binding* a, const Binding* b) { return a->reg < b->reg; });
+  binding.reg = 0;
+  for (const Binding* other : placed) {
+    if (other->space() != 0 || endOf(*other) <= binding.reg || endOf(binding) <= other->reg) continue;
+    if (endOf(*other) >= kRegisterCount) {
+      error(binding.location, Code::LimitExceeded,
+            "'{}' leaves no registers of space 0 for '{}'; give one of them another space", other->name,
+            binding.name);
+    }
+    binding.reg = static_cast<uint32_t>(endOf(*other));
   }
 }
 
@@ -85,9 +120,12 @@ std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBi
 void Bindings::addObject(const Variable& variable) {
   const Type* type = innermost(variable.type);
   const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
-  if (!sampler && !type->isObject(ObjectClass::Resource)) return;
+  const bool constants = type->isObject(ObjectClass::ConstantBuffer);
+  if (!sampler && !constants && !type->isObject(ObjectClass::Resource)) return;
   Binding binding{sampler ? Binding::Kind::Sampler : Binding::Kind::Resource, variable.name,
-                  variable.location, type, variable.type->size};
+                  variable.location, type,
+                  variable.type->size == 0 ? Binding::kUnbounded : variable.type->size};
+  if (constants) describeConstantBuffer(variable, binding);
   const char kind = registerKind(binding.kind);
   binding.requested = requestFor(variable.registers, kind);
   if (!variable.registers.empty() &&
@@ -114,7 +152,8 @@ void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) 
       error(variable->location, Code::BadBinding, "the packoffset of '{}' makes it straddle a register",
             variable->name);
     }
-    buffer.members.push_back({variable, offset.value_or(0), layOut(variable->type, Packing::Registers).size});
+    buffer.members.push_back(
+        {variable, variable->type, offset.value_or(0), layOut(variable->type, Packing::Registers).size});
     placed.push_back(offset.has_value());
     if (offset) end = std::max(end, *offset + buffer.members.back().size);
   }
@@ -141,9 +180,12 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
     notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
   };
   if (type->isObject(ObjectClass::UnorderedView)) lacks("unordered access views");
-  if (type->isObject(ObjectClass::ConstantBuffer)) lacks("shader model 5.1's ConstantBuffer<T>");
   if (type->isStruct() && type->holdsObjects) lacks("uniform structs that hold textures or samplers");
-  if (variable.type->size == 0) lacks("empty or unbounded uniforms");
+  if (variable.type->size == 0 && !type->object) lacks("empty uniforms");
+  if (variable.type->size == 0 && !target_.hasRanges()) {
+    error(use, Code::WrongProfile, "the unbounded array '{}' needs shader model 5.1, not {}", variable.name,
+          target_.name);
+  }
   const auto found = addresses_.find(&variable);
   if (found == addresses_.end()) lacks(typeName(type));
   return found->second;
@@ -151,7 +193,7 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
 
 void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
   Binding& buffer = bindings_[id];
-  buffer.usedElements.insert(0);
+  if (buffer.count == 1) buffer.usedElements.insert(0);
   buffer.dynamicallyIndexed |= dynamic;
   for (Binding::Member& member : buffer.members) {
     if (word < member.offset || word >= member.offset + member.size) continue;
@@ -162,6 +204,10 @@ void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
 }
 
 void Bindings::assignRegisters() {
+  if (target_.hasRanges()) {
+    for (const char kind : {'b', 't', 's'}) assignRanges(kind);
+    return;
+  }
   assignRegisters('b', shader::kMaxConstantBuffers - 1);
   assignRegisters('t', shader::kMaxResources);
   assignRegisters('s', shader::kMaxSamplers);
@@ -170,8 +216,9 @@ void Bindings::assignRegisters() {
 void Bindings::assignRegisters(char kind, uint32_t limit) {
   std::vector<bool> reserved(limit);
   std::vector<const Binding*> owners(limit);
-  const auto claim = [&](const Binding& binding) {
-    for (uint32_t reg = binding.reg; reg < std::min(binding.reg + binding.count, limit); ++reg)
+  const auto claim = [&](Binding& binding) {
+    binding.id = binding.reg;
+    for (uint32_t reg = binding.reg; reg < std::min<uint64_t>(endOf(binding), limit); ++reg)
       reserved[reg] = true;
     for (const uint32_t element : binding.usedElements) {
       const uint32_t reg = binding.reg + element;
@@ -190,9 +237,9 @@ void Bindings::assignRegisters(char kind, uint32_t limit) {
   for (Binding& binding : bindings_) {
     if (registerKind(binding.kind) != kind || !binding.requested) continue;
     if (binding.requested->space != 0) {
-      if (!binding.usedElements.empty())
-        notImplemented(binding.location, "shader model 5.1's register spaces");
-      continue;
+      if (binding.usedElements.empty()) continue;
+      error(binding.location, Code::WrongProfile, "the register space of '{}' needs shader model 5.1, not {}",
+            binding.name, target_.name);
     }
     binding.reg = binding.requested->index;
     claim(binding);
@@ -205,10 +252,45 @@ void Bindings::assignRegisters(char kind, uint32_t limit) {
   }
 }
 
+/// A used array is declared whole, whichever elements the shader reads.
+void Bindings::assignRanges(char kind) {
+  std::vector<Binding*> ranges;
+  for (Binding& binding : bindings_) {
+    if (registerKind(binding.kind) != kind || !binding.requested) continue;
+    binding.reg = binding.requested->index;
+    if (endOf(binding) > kRegisterCount)
+      error(binding.location, Code::LimitExceeded, "'{}' runs past the last register", binding.name);
+    ranges.push_back(&binding);
+  }
+  for (const bool unbounded : {false, true}) {
+    for (Binding& binding : bindings_) {
+      if (registerKind(binding.kind) != kind || binding.requested || binding.usedElements.empty() ||
+          (binding.count == Binding::kUnbounded) != unbounded) {
+        continue;
+      }
+      placeRange(binding, ranges);
+      ranges.push_back(&binding);
+    }
+  }
+  std::erase_if(ranges, [](const Binding* binding) { return binding->usedElements.empty(); });
+  std::stable_sort(ranges.begin(), ranges.end(), [](const Binding* a, const Binding* b) {
+    return std::pair(a->space(), a->reg) < std::pair(b->space(), b->reg);
+  });
+  for (uint32_t id = 0; id < ranges.size(); ++id) {
+    Binding& binding = *ranges[id];
+    binding.id = id;
+    if (id == 0 || ranges[id - 1]->space() != binding.space() || endOf(*ranges[id - 1]) <= binding.reg)
+      continue;
+    error(binding.location, Code::OverlappingRegisters, "'{}' and '{}' both use register {}{} of space {}",
+          ranges[id - 1]->name, binding.name, kind, binding.reg, binding.space());
+  }
+}
+
 void Bindings::declare(shader::Program& program) const {
   for (const Binding& binding : bindings_) {
     for (const uint32_t element : binding.usedElements) {
-      const shader::Binding slot{.id = binding.reg + element, .reg = binding.reg + element};
+      shader::Binding slot{.id = binding.reg + element, .reg = binding.reg + element};
+      if (target_.hasRanges()) slot = {binding.id, binding.reg, binding.space(), binding.count};
       if (binding.kind == Binding::Kind::ConstantBuffer) {
         program.constantBuffers.push_back({slot, binding.usedRegisters, binding.dynamicallyIndexed});
       } else if (binding.kind == Binding::Kind::Sampler) {
@@ -218,12 +300,13 @@ void Bindings::declare(shader::Program& program) const {
       } else {
         declareResource(binding, slot, program);
       }
+      if (target_.hasRanges()) break;
     }
   }
-  const auto byRegister = [](const shader::Binding& a, const shader::Binding& b) { return a.reg < b.reg; };
-  std::sort(program.constantBuffers.begin(), program.constantBuffers.end(), byRegister);
-  std::sort(program.samplers.begin(), program.samplers.end(), byRegister);
-  std::sort(program.resources.begin(), program.resources.end(), byRegister);
+  const auto byId = [](const shader::Binding& a, const shader::Binding& b) { return a.id < b.id; };
+  std::sort(program.constantBuffers.begin(), program.constantBuffers.end(), byId);
+  std::sort(program.samplers.begin(), program.samplers.end(), byId);
+  std::sort(program.resources.begin(), program.resources.end(), byId);
   program.reflection = reflect(bindings_);
 }
 

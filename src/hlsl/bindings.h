@@ -9,9 +9,12 @@
 namespace weft::hlsl {
 
 struct Binding {
+  static constexpr uint32_t kUnbounded = shader::Binding::kUnbounded;
+
   enum class Kind : uint8_t { Sampler, Resource, TextureBuffer, ConstantBuffer };
   struct Member {
     const Variable* variable;
+    const Type* type;     ///< The variable's, or the T of a ConstantBuffer<T>.
     uint32_t offset = 0;  ///< In words.
     uint32_t size = 0;
     bool used = false;
@@ -21,7 +24,7 @@ struct Binding {
   std::string_view name;
   Location location;
   const Type* object = nullptr;  ///< Of a sampler or resource, without array dimensions.
-  uint32_t count = 1;
+  uint32_t count = 1;            ///< Or kUnbounded.
   std::optional<RegisterBinding> requested;
   std::vector<Member> members;
   uint32_t size = 0;  ///< Of a buffer, in registers.
@@ -30,6 +33,9 @@ struct Binding {
   uint32_t usedRegisters = 0;  ///< One more than the last register of a buffer that is read.
   bool dynamicallyIndexed = false;
   uint32_t reg = 0;
+  uint32_t id = 0;  ///< How operands name it: its register, or in model 5.1 its number among its kind.
+
+  uint32_t space() const { return requested ? requested->space : 0; }
 };
 
 class Bindings {
@@ -57,6 +63,7 @@ class Bindings {
   void addObject(const Variable& variable);
   void addBuffer(const BufferBlock& block, bool takesConstantRegisters);
   void assignRegisters(char kind, uint32_t limit);
+  void assignRanges(char kind);
 
   Target target_;
   std::vector<Binding> bindings_;

@@ -17,7 +17,8 @@ constexpr size_t kMaxInstructions = size_t{1} << 18;
 std::vector<uint32_t> describe(const Instr& instr) {
   std::vector<uint32_t> key{static_cast<uint32_t>(instr.kind), static_cast<uint32_t>(instr.opcode),
                             instr.destination, instr.saturate};
-  for (const Source& source : instr.sources) key.push_back(source.negate * 2 + source.absolute);
+  for (const Source& source : instr.sources)
+    key.push_back(source.nonUniform * 4 + source.negate * 2 + source.absolute);
   if (instr.kind == Instr::Kind::Lanewise) return key;
   key.insert(key.end(), {instr.id, instr.offset, instr.channel, static_cast<uint32_t>(instr.infoType)});
   key.insert(key.end(), instr.texelOffset.begin(), instr.texelOffset.end());
@@ -28,10 +29,24 @@ std::vector<uint32_t> describe(const Instr& instr) {
 
 Block* Builder::newBlock() { return &graph_.blocks.emplace_back(Block{{}, block_, block_->depth + 1}); }
 
-ValueId Builder::leaf(Value::Kind kind, uint32_t id, uint32_t part) {
-  const auto [found, added] = leaves_.try_emplace({static_cast<uint32_t>(kind), id, part});
-  if (added) found->second = graph_.add({kind, id, part});
+ValueId Builder::intern(const Value& value) {
+  const auto [found, added] = leaves_.try_emplace(
+      {static_cast<uint32_t>(value.kind), value.id, value.part, value.index, value.nonUniform});
+  if (added) found->second = graph_.add(value);
   return found->second;
+}
+
+ValueId Builder::leaf(Value::Kind kind, uint32_t id, uint32_t part) { return intern({kind, id, part}); }
+
+ValueId Builder::advance(ValueId object, ValueId distance, bool nonUniform) {
+  Value value = graph_[object];
+  if (const std::optional<uint32_t> known = bitsOf(distance)) {
+    value.part += *known;
+  } else {
+    value.index = scalar(Opcode::IAdd, value.index, distance);
+    value.nonUniform |= nonUniform;
+  }
+  return intern(value);
 }
 
 ValueId Builder::real(float value) { return constant(std::bit_cast<uint32_t>(value)); }
@@ -170,6 +185,12 @@ ValueId Builder::dot(const Values& a, const Values& b) {
 }
 
 Values Builder::read(Instr instr, uint32_t count) {
+  for (Source& source : instr.sources) {
+    const Value object = graph_[source.values[0]];
+    if (object.index == kZero) continue;
+    source = {.values = {leaf(object.kind, object.id, object.part), object.index},
+              .nonUniform = object.nonUniform};
+  }
   Key key = describe(instr);
   for (const Source& source : instr.sources)
     key.insert(key.end(), source.values.begin(), source.values.end());

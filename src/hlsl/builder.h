@@ -21,6 +21,8 @@ class Builder {
 
   /// The one value of its kind with this `id` and `part`.
   ValueId leaf(Value::Kind kind, uint32_t id, uint32_t part = 0);
+  /// The object that lies `distance` elements after `object` in its array.
+  ValueId advance(ValueId object, ValueId distance, bool nonUniform = false);
   ValueId constant(uint32_t bits) { return bits == 0 ? kZero : leaf(Value::Kind::Constant, bits); }
   ValueId real(float value);
   std::optional<uint32_t> bitsOf(ValueId value) const;
@@ -44,6 +46,7 @@ class Builder {
  private:
   using Key = std::vector<uint32_t>;
 
+  ValueId intern(const Value& value);
   Values modified(Source source, bool saturate);
   Values apply(const Instr& wide);
   std::optional<ValueId> simplify(const Instr& instr, const std::array<ValueId, kLanes>& operands);
@@ -53,7 +56,7 @@ class Builder {
   Graph& graph_;
   Block* block_;
   Location location_;
-  std::map<std::array<uint32_t, 3>, ValueId> leaves_;
+  std::map<std::array<uint32_t, 5>, ValueId> leaves_;
   std::map<Key, ValueId> computed_;
 };
 

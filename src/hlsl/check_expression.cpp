@@ -136,11 +136,18 @@ const Expr* Checker::number(const Token& token) {
   return literal(isUnsigned ? Base::Uint : Base::Int, static_cast<uint32_t>(value.integer), token.location);
 }
 
+/// A ConstantBuffer<T> is used as the T in it.
+const Expr* Checker::contentsOf(const Expr* value) {
+  if (!value->type->isObject(ObjectClass::ConstantBuffer)) return value;
+  return node(Kind::Index, value->type->element, value->location,
+              {value, literal(Base::Uint, 0, value->location)});
+}
+
 const Expr* Checker::reference(const Variable& variable, const Location& location) {
   Expr* expr = node(Kind::Variable, variable.type, location);
   expr->variable = &variable;
   expr->isConstant = variable.isCompileTimeConstant();
-  return expr;
+  return contentsOf(expr);
 }
 
 const Expr* Checker::identifier(const Token& name) {
@@ -171,14 +178,12 @@ const Expr* Checker::swizzle(const Expr* object, const Token& name) {
 
 const Expr* Checker::member(const Expr* object, const Token& name) {
   if (object->type->isNumeric()) return swizzle(object, name);
-  if (object->type->isObject(ObjectClass::ConstantBuffer)) {
-    object = index(object, literal(Base::Uint, 0, name.location), name.location);
-  }
+  object = contentsOf(object);
   for (const Field& field : object->type->fields) {
     if (field.name != name.text) continue;
     Expr* expr = node(Kind::Member, field.type, object->location, {object});
     expr->bits = field.first;
-    return expr;
+    return contentsOf(expr);
   }
   const bool counted = object->type->isArray() || object->type->isObject(ObjectClass::Patch);
   if (counted && name.is("Length")) return literal(Base::Uint, object->type->count, name.location);
@@ -203,7 +208,7 @@ const Expr* Checker::index(const Expr* object, const Expr* subscript, const Loca
     error(location, Code::IndexOutOfBounds, "index {} is out of bounds for '{}'", subscript->bits,
           typeName(type));
   }
-  return node(Kind::Index, result, object->location, {object, subscript});
+  return contentsOf(node(Kind::Index, result, object->location, {object, subscript}));
 }
 
 void Checker::checkConversion(const Type* from, const Type* to, const Location& location) {

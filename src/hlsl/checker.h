@@ -90,6 +90,7 @@ class Checker {
 
   Expr* node(Expr::Kind kind, const Type* type, const Location& location, Exprs operands = {});
   const Expr* reference(const Variable& variable, const Location& location);
+  const Expr* contentsOf(const Expr* value);
   const Expr* swizzle(const Expr* object, const Token& name);
   const Type* commonType(const Expr* left, const Expr* right, const Location& location);
   const Type* operandType(Operator op, const Expr* left, const Expr* right, const Location& location);

@@ -5,12 +5,16 @@
 #include "hlsl/emit.h"
 #include "hlsl/lower.h"
 #include "hlsl/optimise.h"
+#include "hlsl/parse_root_signature.h"
 #include "hlsl/parser.h"
 #include "hlsl/preprocessor.h"
+#include "shader/dxbc.h"
 #include "shader/validate.h"
 
 namespace weft::hlsl {
 namespace {
+
+using Version = shader::RootSignatureVersion;
 
 Target parseTarget(const std::string& name) {
   constexpr std::pair<std::string_view, Target::Model> kModels[] = {{"_4_0_level_9_0", Target::k40},
@@ -27,13 +31,12 @@ Target parseTarget(const std::string& name) {
       if (stage != shader::Stage::Vertex && stage != shader::Stage::Pixel) {
         notImplemented({}, fmt::format("{} shaders ({})", shader::stageName(stage), name));
       }
-      if (model == Target::k51) notImplemented({}, fmt::format("shader model 5.1 ({}); use model 5.0", name));
       return {stage, model, name};
     }
   }
-  for (const std::string_view other : {"fx_", "lib_", "rootsig_", "vs_1", "vs_2", "vs_3", "ps_2", "ps_3"}) {
+  for (const std::string_view other : {"fx_", "lib_", "vs_1", "vs_2", "vs_3", "ps_2", "ps_3"}) {
     if (name.starts_with(other))
-      notImplemented({}, fmt::format("the target '{}'; use vs_ or ps_ with 4_0, 4_1 or 5_0", name));
+      notImplemented({}, fmt::format("the target '{}'; use vs_ or ps_ with 4_0, 4_1, 5_0 or 5_1", name));
   }
   error({}, Code::BadTarget, "unrecognized compiler target '{}'", name);
 }
@@ -46,7 +49,7 @@ const Function& findEntry(const Module& module, std::string_view name, std::stri
   error({file}, Code::EntryNotFound, "'{}': entrypoint not found", name);
 }
 
-shader::Program compileProgram(const SourceFile& source, const Options& options, Warnings& warnings) {
+Result compileProgram(const SourceFile& source, const Options& options, Warnings& warnings) {
   const Target target = parseTarget(options.target);
   StringPool pool;
   Module module;
@@ -66,10 +69,19 @@ shader::Program compileProgram(const SourceFile& source, const Options& options,
   } catch (const Error& failure) {
     error(entry.location, Code::LimitExceeded, "{}", failure.what());
   }
-  if (options.warningsAreErrors && !warnings.text().empty()) {
-    error({source.name}, Code::WarningsAreErrors, "warnings are treated as errors");
+  Result result{std::move(program)};
+  if (!entry.rootSignature.empty() && target.model >= Target::k50) {
+    const Version version = options.rootSignature10 ? Version::V10 : Version::V11;
+    result.rootSignature = parseRootSignature(entry.rootSignature, version, entry.rootSignature[0].location);
   }
-  return program;
+  return result;
+}
+
+Result compileRootSignature(const SourceFile& source, const Options& options, Warnings& warnings) {
+  StringPool pool;
+  const std::vector<Token> strings = expandMacro(options.entryPoint, source, options, pool, warnings);
+  const Version version = options.target == "rootsig_1_0" ? Version::V10 : Version::V11;
+  return {.rootSignature = parseRootSignature(strings, version, {source.name})};
 }
 
 }  // namespace
@@ -77,10 +89,22 @@ shader::Program compileProgram(const SourceFile& source, const Options& options,
 Result compile(const SourceFile& source, const Options& options) {
   Warnings warnings;
   try {
-    return {compileProgram(source, options, warnings), warnings.text()};
+    const bool onlySignature = options.target == "rootsig_1_0" || options.target == "rootsig_1_1";
+    Result result = (onlySignature ? compileRootSignature : compileProgram)(source, options, warnings);
+    if (options.warningsAreErrors && !warnings.text().empty()) {
+      error({source.name}, Code::WarningsAreErrors, "warnings are treated as errors");
+    }
+    result.messages = warnings.text();
+    return result;
   } catch (const CompileError& failure) {
     return {std::nullopt, warnings.text() + failure.what(), failure.code() == Code::NotImplemented};
   }
+}
+
+std::vector<uint8_t> bytecodeOf(const Result& result) {
+  if (!result.program) return shader::writeRootSignature(result.rootSignature.value());
+  const std::vector<uint8_t> bytecode = shader::writeDxbc(*result.program);
+  return result.rootSignature ? shader::embedRootSignature(bytecode, *result.rootSignature) : bytecode;
 }
 
 }  // namespace weft::hlsl

@@ -67,6 +67,7 @@ enum class Code {
   BadSemantic = 4502,
   LimitExceeded = 4505,
   WrongProfile = 4532,
+  BadRootSignature = 4612,
   NotImplemented = 9000,  ///< Weft's own: legal HLSL that it cannot compile.
 };
 

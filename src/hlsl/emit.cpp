@@ -47,10 +47,15 @@ void noteUses(const Graph& graph, const Instr& instr, const Target& target, Bind
       const Value& value = graph[id];
       if (value.kind == Value::Kind::Input) ports.inputs[value.id].element.usedMask |= 1U << value.part;
       if (value.kind == Value::Kind::Uniform) bindings.useWord(value.id, value.part, false);
+      if (value.kind == Value::Kind::Rasterizer && !target.isPixel()) {
+        error(instr.location, Code::WrongProfile,
+              "only a pixel shader can ask about the render target's samples");
+      }
       if (value.kind != Value::Kind::Object) continue;
-      if (instr.kind != Kind::Fetch)
+      if (instr.kind != Kind::Fetch && instr.kind != Kind::LoadUniform)
         error(instr.location, Code::ObjectNotLiteral, "an object cannot be chosen at run time");
       bindings.useElement(value.id, value.part);
+      if (instr.kind == Kind::LoadUniform) continue;
       if (!resource) resource = &bindings[value.id];
       for (size_t i = 0; !resource->object && i < instr.results.size(); ++i) {
         bindings.useWord(value.id, instr.offset * kRegisterWords + graph[instr.results[i]].part, false);
@@ -58,7 +63,8 @@ void noteUses(const Graph& graph, const Instr& instr, const Target& target, Bind
     }
   }
   for (size_t i = 0; instr.kind == Kind::LoadUniform && i < instr.results.size(); ++i) {
-    bindings.useWord(instr.id, instr.offset * kRegisterWords + graph[instr.results[i]].part, true);
+    bindings.useWord(instr.id, instr.offset * kRegisterWords + graph[instr.results[i]].part,
+                     instr.sources[0].values[0] != kZero);
   }
   if (instr.kind == Kind::Output)
     ports.outputs[instr.id].element.usedMask = ports.outputs[instr.id].element.mask;
@@ -88,6 +94,10 @@ class Emitter {
     uint32_t element = 0;
     ValueId relative = kZero;
     uint32_t component = 0;  ///< An immediate's bits.
+    /// In model 5.1, `reg` names a range of bindings, and these say which of its registers is meant.
+    uint32_t slot = 0;
+    ValueId slotRelative = kZero;
+    bool nonUniform = false;
 
     bool sameRegister(const Cell& other) const {
       return type == other.type && reg == other.reg && element == other.element;
@@ -100,13 +110,14 @@ class Emitter {
     switch (value.kind) {
       case Value::Kind::Constant: return {.component = value.id};
       case Value::Kind::Input: return portCell(ports_.inputs[value.id], value.part);
-      case Value::Kind::Uniform:
-        return {RegisterType::ConstantBuffer, bindings_[value.id].reg, value.part / kRegisterWords, kZero,
-                value.part % kRegisterWords};
-      case Value::Kind::Object:
-        return {bindings_[value.id].kind == Binding::Kind::Sampler ? RegisterType::Sampler
-                                                                   : RegisterType::Resource,
-                bindings_[value.id].reg + value.part};
+      case Value::Kind::Uniform: {
+        Cell cell = bindingCell(value.id, 0);
+        cell.element = value.part / kRegisterWords;
+        cell.component = value.part % kRegisterWords;
+        return cell;
+      }
+      case Value::Kind::Object: return bindingCell(value.id, value.part);
+      case Value::Kind::Rasterizer: return {RegisterType::Rasterizer, shader::kNoRegister};
       default: break;
     }
     const Home& home = allocation_.homes[id];
@@ -119,22 +130,46 @@ class Emitter {
     return cells;
   }
 
+  Cell bindingCell(uint32_t id, uint32_t element) const {
+    const Binding& binding = bindings_[id];
+    return {.type = binding.kind == Binding::Kind::Sampler          ? RegisterType::Sampler
+                    : binding.kind == Binding::Kind::ConstantBuffer ? RegisterType::ConstantBuffer
+                                                                    : RegisterType::Resource,
+            .reg = hasRanges() ? binding.id : binding.reg + element,
+            .slot = binding.reg + element};
+  }
+
+  /// The first cell of a source; of an object, with its index.
+  Cell firstCell(const Source& from) const {
+    Cell cell = cellOf(from.values[0]);
+    if (graph_[from.values[0]].kind == Value::Kind::Object && from.values.size() > 1) {
+      cell.slotRelative = from.values[1];
+      cell.nonUniform = from.nonUniform;
+    }
+    return cell;
+  }
+
+  bool hasRanges() const { return program_.isAtLeast(5, 1); }
+
   static Cell portCell(const Port& port, uint32_t component) {
     return {.type = port.registerType, .reg = port.element.reg, .component = component};
   }
 
   Cell indexedCell(const Instr& instr, uint32_t component) {
-    Cell cell{RegisterType::ConstantBuffer, 0, instr.offset, instr.sources[0].values[0], component};
-    if (instr.kind == Kind::LoadUniform) {
-      cell.reg = bindings_[instr.id].reg;
-    } else if (instr.kind == Kind::LoadTable) {
+    Cell cell;
+    if (instr.kind == Kind::LoadUniform)
+      cell = instr.sources.size() > 1 ? firstCell(instr.sources[1]) : bindingCell(instr.id, 0);
+    cell.element = instr.offset;
+    cell.relative = instr.sources[0].values[0];
+    cell.component = component;
+    if (instr.kind == Kind::LoadTable) {
       auto& constants = program_.immediateConstants;
       const auto [start, added] = tables_.try_emplace(instr.id, constants.size());
       if (added)
         constants.insert(constants.end(), graph_.tables[instr.id].begin(), graph_.tables[instr.id].end());
       cell.type = RegisterType::ImmediateConstantBuffer;
       cell.element = start->second;
-    } else {
+    } else if (instr.kind != Kind::LoadUniform) {
       auto& arrays = program_.indexableTemps;
       const auto [number, added] = arrays_.try_emplace(instr.id, arrays.size());
       if (added) arrays.push_back({number->second, graph_.arrays[instr.id]});
@@ -144,16 +179,25 @@ class Emitter {
     return cell;
   }
 
+  shader::Index indexOf(uint32_t offset, ValueId variable) const {
+    const Cell relative = cellOf(variable);
+    if (relative.type == RegisterType::Immediate32) return {offset + relative.component};
+    return {offset, registerOf(relative).selected(relative.component)};
+  }
+
   Operand registerOf(const Cell& cell) const {
-    shader::Index element(cell.element);
-    const Cell relative = cellOf(cell.relative);
-    if (relative.type == RegisterType::Immediate32) {
-      element.offset += relative.component;
-    } else {
-      element = {cell.element, registerOf(relative).selected(relative.component)};
+    const shader::Index element = indexOf(cell.element, cell.relative);
+    const bool isBuffer = cell.type == RegisterType::ConstantBuffer;
+    if (hasRanges() &&
+        (isBuffer || cell.type == RegisterType::Resource || cell.type == RegisterType::Sampler)) {
+      const shader::Index slot = indexOf(cell.slot, cell.slotRelative);
+      Operand operand = isBuffer ? Operand::make(cell.type, {cell.reg, slot, element})
+                                 : Operand::make(cell.type, {cell.reg, slot});
+      operand.nonUniform = cell.nonUniform;
+      return operand;
     }
     if (cell.type == RegisterType::ImmediateConstantBuffer) return Operand::make(cell.type, {element});
-    if (cell.type == RegisterType::ConstantBuffer || cell.type == RegisterType::IndexableTemp) {
+    if (isBuffer || cell.type == RegisterType::IndexableTemp) {
       return Operand::make(cell.type, {cell.reg, element});
     }
     return cell.reg == shader::kNoRegister ? Operand::make(cell.type) : Operand::make(cell.type, {cell.reg});
@@ -242,17 +286,18 @@ class Emitter {
     out.texelOffset = instr.texelOffset;
     out.dst.push_back(destination(targets));
     for (const Source& from : instr.sources) {
-      Cells cells = cellsOf(from.values);
-      if (cells[0].type == RegisterType::Resource) {
+      const Cell first = firstCell(from);
+      if (first.type == RegisterType::Resource || first.type == RegisterType::Rasterizer) {
         shader::Swizzle swizzle;
         swizzle.fill(graph_[instr.results[0]].part);
         for (size_t i = 0; i < targets.size(); ++i)
           swizzle[targets[i].component] = graph_[instr.results[i]].part;
-        out.src.push_back(registerOf(cells[0]).swizzled(swizzle));
-      } else if (cells[0].type == RegisterType::Sampler) {
+        out.src.push_back(registerOf(first).swizzled(swizzle));
+      } else if (first.type == RegisterType::Sampler) {
         const bool gathers = shader::info(instr.opcode).name.starts_with("gather4");
-        out.src.push_back(gathers ? registerOf(cells[0]).selected(instr.channel) : registerOf(cells[0]));
+        out.src.push_back(gathers ? registerOf(first).selected(instr.channel) : registerOf(first));
       } else {
+        Cells cells = cellsOf(from.values);
         if (instr.opcode == Opcode::Ld) cells.resize(kLanes, cells[0]);
         out.src.push_back(withModifiers(source(cells), from, instr.opcode));
       }

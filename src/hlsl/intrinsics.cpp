@@ -407,7 +407,6 @@ constexpr Formula kFormulas[] = {
      }},
     {"msad4", msad4},
     {"mul", multiply},
-    {"NonUniformResourceIndex", unchanged},
     {"normalize", [](const Call& c) { return c[0] * dot(c[0], c[0]).apply(Opcode::Rsq); }},
     {"pow", [](const Call& c) { return pow(c[0], c[1]); }},
     {"radians", [](const Call& c) { return c[0] * static_cast<float>(std::numbers::pi / 180); }},

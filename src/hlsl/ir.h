@@ -30,22 +30,26 @@ struct Value {
     Constant,  ///< `id` holds the bits.
     Input,     ///< Component `part` of input port `id`.
     Uniform,   ///< Word `part` of binding `id`.
-    Object,    ///< Array element `part` of binding `id`.
-    Result,    ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
-    Phi,       ///< Set by one Move on each path that reaches its uses.
+    Object,    ///< Array element `part` + `index` of binding `id`.
+    Rasterizer,
+    Result,  ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
+    Phi,     ///< Set by one Move on each path that reaches its uses.
   };
   Kind kind = Kind::Constant;
   uint32_t id = 0;
   uint32_t part = 0;
   Instr* def = nullptr;
+  ValueId index = kZero;    ///< Only while lowering: an instruction lists it in its Source instead.
+  bool nonUniform = false;  ///< Of `index`.
 
   bool isTemporary() const { return kind >= Kind::Result; }
 };
 
 struct Source {
-  Values values;
+  Values values;  ///< An Object may be followed by a number to add to its element.
   bool negate = false;
   bool absolute = false;
+  bool nonUniform = false;
 };
 
 struct Block {
@@ -59,7 +63,7 @@ struct Instr {
   enum class Kind : uint8_t {
     Lanewise,     ///< Result i is `opcode` of value i of each source.
     Fetch,        ///< `opcode` of whole sources: dot products and resource reads.
-    LoadUniform,  ///< Register `offset` + source 0 of binding `id`.
+    LoadUniform,  ///< Register `offset` + source 0 of binding `id`; in an array, of Object source 1.
     LoadTable,    ///< Row source 0 of Graph::tables[id].
     LoadArray,    ///< Register `offset` + source 0 of Graph::arrays[id].
     StoreArray,   ///< Source 1 to components `parts` of that register.

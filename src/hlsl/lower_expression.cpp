@@ -197,6 +197,13 @@ Values Lowerer::intrinsic(const Expr& expr) {
   std::vector<Values> arguments(expr.operands.size());
   for (size_t i = 0; i < inputs; ++i) arguments[i] = evaluate(*expr.operands[i]);
   builder_.setLocation(expr.location);
+  if (expr.name.starts_with("GetRenderTargetSample")) return rasterizerQuery(expr, arguments);
+  if (expr.name == "NonUniformResourceIndex") {
+    for (const ValueId index : arguments[0]) {
+      if (!builder_.bitsOf(index)) nonUniform_.insert(index);
+    }
+    return arguments[0];
+  }
   std::optional<Values> result =
       applyIntrinsic(builder_, expr, arguments, unit_ ? unit_->target.model : Target::k50);
   if (!result) notImplemented(expr.location, fmt::format("the intrinsic '{}'", expr.name));

@@ -37,10 +37,8 @@ uint32_t Lowerer::firstSlot(const Variable& variable) {
 Lowerer::Place Lowerer::uniformPlace(const Variable& variable) {
   const Bindings::Address address = unit_->bindings.find(variable, builder_.location());
   if (variable.type->holdsObjects) {
-    Values objects;
-    for (uint32_t i = 0; i < variable.type->size; ++i)
-      objects.push_back(builder_.leaf(Value::Kind::Object, address.binding, i));
-    return temporary(std::move(objects));
+    return {.storage = Place::Storage::Objects,
+            .values = {builder_.leaf(Value::Kind::Object, address.binding)}};
   }
   Place place{.storage = Place::Storage::Uniform,
               .addresses = layOut(variable.type, Packing::Registers).offsets,
@@ -97,10 +95,21 @@ Lowerer::Place Lowerer::structuredPlace(const Expr& buffer, const Expr& element)
           {resource, evaluate(element)[0]}};
 }
 
+uint32_t Lowerer::checkedIndex(const Expr& expr, uint32_t index, uint32_t count) {
+  const Expr& subscript = *expr.operands[1];
+  if (index >= count && subscript.isConstant) {
+    error(subscript.location, Code::IndexOutOfBounds, "index {} is out of bounds for '{}'",
+          static_cast<int32_t>(index), typeName(expr.operands[0]->type));
+  }
+  // Unrolling and inlining can put a bad index in a branch that is never taken.
+  return std::min(index, count - 1);
+}
+
 Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
   const Expr& whole = *expr.operands[0];
   const Expr& subscript = *expr.operands[1];
   if (const ObjectInfo* info = whole.type->object) {
+    if (info->objectClass == ObjectClass::ConstantBuffer) return constantBufferPlace(whole);
     if (info->dimension == shader::ResourceDimension::StructuredBuffer)
       return structuredPlace(whole, subscript);
     const ValueId texture = object(whole);
@@ -108,17 +117,13 @@ Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
   }
   Place place = placeOf(whole);
   const ValueId index = evaluate(subscript)[0];
+  if (place.storage == Place::Storage::Objects) return objectElementPlace(std::move(place), expr, index);
   const uint32_t size = expr.type->size;
   if (size == 0) return place;
   const uint32_t count = whole.type->size / size;
   uint32_t first = 0;
   if (const std::optional<uint32_t> known = builder_.bitsOf(index)) {
-    if (*known >= count && subscript.isConstant) {
-      error(subscript.location, Code::IndexOutOfBounds, "index {} is out of bounds for '{}'",
-            static_cast<int32_t>(*known), typeName(whole.type));
-    }
-    // Unrolling and inlining can put a bad index in a branch that is never taken.
-    first = std::min(*known, count - 1) * size;
+    first = checkedIndex(expr, *known, count) * size;
   } else {
     Place::Term& term = place.terms.emplace_back(Place::Term{index});
     for (uint32_t i = 0; i < count; ++i)
@@ -176,7 +181,7 @@ Values Lowerer::loadRegister(const Place& place, ValueId relative, uint32_t reg)
                           .sources = {{{plus(reg)}}, {{buffer}}},
                           .offset = reg});
   }
-  if (place.storage == Place::Storage::Uniform && relative == kZero) {
+  if (place.storage == Place::Storage::Uniform && relative == kZero && place.values.empty()) {
     Values words;
     for (uint32_t i = 0; i < kRegisterWords; ++i)
       words.push_back(builder_.leaf(Value::Kind::Uniform, place.id, reg * kRegisterWords + i));
@@ -184,7 +189,9 @@ Values Lowerer::loadRegister(const Place& place, ValueId relative, uint32_t reg)
   }
   const Instr::Kind kind =
       place.storage == Place::Storage::Array ? Instr::Kind::LoadArray : Instr::Kind::LoadUniform;
-  return builder_.read({.kind = kind, .sources = {{{relative}}}, .id = place.id, .offset = reg});
+  Instr instr{.kind = kind, .sources = {{{relative}}}, .id = place.id, .offset = reg};
+  if (!place.values.empty()) instr.sources.push_back({place.values});
+  return builder_.read(std::move(instr));
 }
 
 Values Lowerer::loadAt(const Place& place, ValueId relative, uint32_t offset) {
@@ -204,6 +211,7 @@ Values Lowerer::loadAt(const Place& place, ValueId relative, uint32_t offset) {
 }
 
 Values Lowerer::load(const Place& place, const Type* type) {
+  if (place.storage == Place::Storage::Objects) return loadObjects(place, type);
   const Addressing at = addressing(place);
   std::vector<Values> candidates;
   candidates.reserve(at.offsets.size());
@@ -274,6 +282,7 @@ Values Lowerer::choose(const Place& place, ValueId choice, const std::vector<Val
     return lookUp(choice, candidates);
   }
   if (std::optional<Values> values = chooseUniform(choice, candidates)) return std::move(*values);
+  if (std::optional<Values> values = chooseObjects(choice, candidates)) return std::move(*values);
   keepInMemoryIfLarge(place, candidates.size());
   Values values = candidates[0];
   for (uint32_t i = 1; i < candidates.size(); ++i) {

@@ -41,13 +41,13 @@ uint8_t channelOf(std::string_view gather) {
 
 }  // namespace
 
-ValueId Lowerer::object(const Expr& expr) {
-  const ValueId value = evaluate(expr)[0];
-  if (graph_[value].kind == Value::Kind::Object) return value;
-  unrollForConstant();
-  error(expr.location, Code::ObjectNotLiteral,
-        "which {} this is must be known while compiling: use a literal index, or a loop that can be unrolled",
-        expr.type->object->name);
+Values Lowerer::rasterizerQuery(const Expr& expr, const std::vector<Values>& arguments) {
+  const ValueId rasterizer = builder_.leaf(Value::Kind::Rasterizer, 0);
+  if (!arguments.empty())
+    return builder_.read(fetch(Opcode::SamplePos, {{rasterizer}, arguments[0]}), expr.type->size);
+  Instr instr = fetch(Opcode::SampleInfo, {{rasterizer}});
+  instr.infoType = shader::InfoType::Uint;
+  return builder_.read(std::move(instr), expr.type->size);
 }
 
 bool Lowerer::setOffset(Instr& instr, const Values& offset) {

@@ -34,7 +34,7 @@ class Lowerer {
  private:
   /// Some components of a variable, a buffer or a computed value.
   struct Place {
-    enum class Storage : uint8_t { Temporary, Slots, Array, Uniform, Structured };
+    enum class Storage : uint8_t { Temporary, Slots, Array, Uniform, Structured, Objects };
     /// A subscript known only at run time, which adds `offsets[index]` to every address.
     struct Term {
       ValueId index;
@@ -43,7 +43,9 @@ class Lowerer {
     Storage storage = Storage::Temporary;
     std::vector<uint32_t> addresses;
     std::vector<Term> terms;
-    Values values;    ///< Temporary: what the addresses index. Structured: the buffer and the element.
+    /// Temporary: what the addresses index. Structured: the buffer and the element. Objects: the first of
+    /// them. Uniform: the buffer, if it is one of an array.
+    Values values;
     uint32_t id = 0;  ///< The array or the binding.
     const Variable* variable = nullptr;
   };
@@ -83,6 +85,7 @@ class Lowerer {
   Place placeOf(const Variable& variable);
   Place uniformPlace(const Variable& variable);
   Place elementPlace(const Expr& expr);
+  static uint32_t checkedIndex(const Expr& expr, uint32_t index, uint32_t count);
   Place structuredPlace(const Expr& buffer, const Expr& element);
   static Place temporary(Values values);
   uint32_t firstSlot(const Variable& variable);
@@ -107,9 +110,17 @@ class Lowerer {
   void assign(const Expr& target, const Values& values, const Type* from);
   Values intrinsic(const Expr& expr);
 
+  // Which texture, sampler or constant buffer an expression names (lower_object.cpp).
+  ValueId object(const Expr& expr);
+  Place objectElementPlace(Place array, const Expr& expr, ValueId index);
+  Place constantBufferPlace(const Expr& buffer);
+  Values loadObjects(const Place& place, const Type* type);
+  std::optional<Values> chooseObjects(ValueId choice, const std::vector<Values>& candidates);
+  bool isNonUniform(ValueId index);
+
   // Resources (lower_texture.cpp).
   Values method(const Expr& expr);
-  ValueId object(const Expr& expr);
+  Values rasterizerQuery(const Expr& expr, const std::vector<Values>& arguments);
   Values sample(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
   Values gather(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
   Values loadTexel(const Type* type, ValueId texture, Values position, ValueId level, const Values& offset);
@@ -127,6 +138,7 @@ class Lowerer {
   std::vector<Plan::LoopMode*> rolledLoops_;
   std::map<const Variable*, uint32_t> arrays_;
   std::map<const Variable*, Values> constants_;
+  std::set<ValueId> nonUniform_;  ///< What NonUniformResourceIndex was given.
   uint32_t depth_ = 0;
   uint32_t derivatives_ = 0;  ///< How many samples have chosen their own level of detail.
   uint64_t flowWork_ = 0;

@@ -29,13 +29,14 @@ struct Define {
 };
 
 struct Options {
-  std::string entryPoint = "main";
-  std::string target;  ///< Such as "ps_5_0".
+  std::string entryPoint = "main";  ///< For a rootsig target, the name of a macro.
+  std::string target;               ///< Such as "ps_5_0".
   std::vector<Define> defines;
   IncludeHandler* includes = nullptr;  ///< Without one, `#include` is an error.
   bool rowMajor = false;               ///< The packing of matrices that name none.
   bool warningsAreErrors = false;
   bool legacySemantics = false;  ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
+  bool rootSignature10 = false;  ///< A [RootSignature] attribute gives version 1.0, not 1.1.
 };
 
 }  // namespace weft::hlsl

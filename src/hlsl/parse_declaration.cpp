@@ -52,8 +52,13 @@ void Parser::parseGlobal(BufferBlock* block) {
       qualifier == std::string_view::npos ? nullptr : checker_.findType(peek().text.substr(0, qualifier));
   if (owner) tokens_[at_].text.remove_prefix(qualifier + 2);
   Function* function = parseFunctionHeader(specifier, owner);
-  for (const Attribute& attribute : attributes)
+  for (const Attribute& attribute : attributes) {
     function->earlyDepthStencil |= attribute.name == "earlydepthstencil";
+    if (attribute.name != "rootsignature") continue;
+    if (attribute.strings.empty())
+      error(function->location, Code::BadRootSignature, "[RootSignature] needs a string");
+    function->rootSignature = attribute.strings;
+  }
   if (!accept(";")) parseBody(*function);
 }
 
@@ -83,7 +88,9 @@ Parser::Attributes Parser::parseAttributes() {
   while (accept("[")) {
     Attribute& attribute = attributes.emplace_back(Attribute{toLower(expectName().text)});
     if (peek().is("(") && peek(1).kind == TokenKind::String) {
+      const Token* open = &peek();
       skipBracketed("(", ")");
+      attribute.strings.assign(open + 1, &peek() - 1);
     } else if (peek().is("(")) {
       attribute.arguments = parseArguments();
     }
@@ -199,6 +206,7 @@ Variable* Parser::parseParameter() {
   Variable& parameter = module_.variables.emplace_back(
       named ? parseDeclarator(specifier)
             : Variable{{}, specifier.type, peek().location, specifier.modifiers});
+  if (parameter.type->isObject(ObjectClass::ConstantBuffer)) parameter.type = parameter.type->element;
   if (!parameter.modifiers.has(Modifiers::Out)) parameter.modifiers.flags |= Modifiers::In;
   if (parameter.type->isVoid() || (parameter.type->isArray() && parameter.type->count == 0)) {
     error(parameter.location, Code::VoidVariable, "parameter '{}' has no size", parameter.name);

@@ -16,6 +16,7 @@ class Parser {
   struct Attribute {
     std::string name;  ///< In lower case.
     Exprs arguments;
+    std::vector<Token> strings;  ///< In place of `arguments`, if the first is a string.
   };
   using Attributes = std::vector<Attribute>;
   struct Specifier {

@@ -141,6 +141,12 @@ class Preprocessor {
     return tokens;
   }
 
+  std::vector<Token> expansionOf(std::string_view name) {
+    const Token token{.kind = TokenKind::Identifier, .text = name, .location = {files_.back().shownName}};
+    if (!macros_.isDefined(name)) error(token.location, Code::EntryNotFound, "'{}': macro not found", name);
+    return macros_.expand(Line(&token, 1));
+  }
+
  private:
   struct Group {
     Location location;
@@ -334,6 +340,13 @@ class Preprocessor {
 std::vector<Token> preprocess(const SourceFile& source, const Options& options, StringPool& pool,
                               Warnings& warnings) {
   return Preprocessor(options, pool, warnings).run(source);
+}
+
+std::vector<Token> expandMacro(std::string_view name, const SourceFile& source, const Options& options,
+                               StringPool& pool, Warnings& warnings) {
+  Preprocessor preprocessor(options, pool, warnings);
+  preprocessor.run(source);
+  return preprocessor.expansionOf(name);
 }
 
 }  // namespace weft::hlsl

@@ -10,4 +10,8 @@ namespace weft::hlsl {
 std::vector<Token> preprocess(const SourceFile& source, const Options& options, StringPool& pool,
                               Warnings& warnings);
 
+/// What the macro `name` expands to at the end of `source`. Throws CompileError, also if there is none.
+std::vector<Token> expandMacro(std::string_view name, const SourceFile& source, const Options& options,
+                               StringPool& pool, Warnings& warnings);
+
 }  // namespace weft::hlsl

@@ -51,7 +51,7 @@ shader::ReflectedVariable reflectMember(const Binding::Member& member) {
                                 member.size * kWordBytes};
   out.flags =
       (member.used ? shader::kVariableUsed : 0) | (variable.packOffset ? shader::kVariableUserPacked : 0);
-  out.type = reflectType(variable.type, Packing::Registers);
+  out.type = reflectType(member.type, Packing::Registers);
   if (variable.constant) {
     const Layout layout = layOut(variable.type, Packing::Registers);
     out.defaultValue.resize(out.size);
@@ -98,7 +98,9 @@ ViewDimension viewDimension(Dimension dimension) {
 
 shader::ReflectedBinding reflectBinding(const Binding& binding) {
   shader::ReflectedBinding out{.name = std::string(binding.name), .reg = binding.reg, .count = binding.count};
-  out.id = binding.reg;
+  if (binding.count == Binding::kUnbounded) out.count = 0;
+  out.space = binding.space();
+  out.id = binding.id;
   out.flags = binding.requested ? shader::kBindingUserPacked : 0;
   const Type* type = binding.object;
   if (!type) {
@@ -133,7 +135,7 @@ shader::Reflection reflect(const std::vector<Binding>& bindings) {
     if (!binding.usedElements.empty()) used.push_back(&binding);
   }
   std::sort(used.begin(), used.end(), [](const Binding* a, const Binding* b) {
-    return std::pair(a->kind, a->reg) < std::pair(b->kind, b->reg);
+    return std::pair(a->kind, a->id) < std::pair(b->kind, b->id);
   });
   shader::Reflection reflection{.creator = "Weft HLSL Shader Compiler"};
   for (const Binding* binding : used) {

@@ -152,7 +152,6 @@ TEST(OtherStages, DoNotStopAPixelShaderButAreReportedWhenUsed) {
               HasSubstr("does not implement unordered access views"));
   EXPECT_THAT(missing("double d = a.x; return d;", "ps_5_0"), HasSubstr("double precision"));
   EXPECT_THAT(missing("return a;", "cs_5_0"), HasSubstr("compute shaders"));
-  EXPECT_THAT(missing("return a;", "ps_5_1"), HasSubstr("shader model 5.1"));
 }
 
 TEST(Limits, StopExcessiveInput) {

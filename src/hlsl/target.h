@@ -15,6 +15,8 @@ struct Target {
   Model model = k50;
   std::string name;  ///< Such as "vs_4_0_level_9_1".
 
+  /// Whether bindings are ranges of registers in spaces, and may be indexed at run time.
+  bool hasRanges() const { return model >= k51; }
   bool isPixel() const { return stage == shader::Stage::Pixel; }
 };
 

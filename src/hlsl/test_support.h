@@ -42,7 +42,7 @@ inline shader::Program build(const std::string& source, const std::string& targe
   options.target = target;
   const Result result = compile({"test.hlsl", source}, options);
   if (!result.program) throw std::runtime_error(result.messages + source);
-  const std::vector<uint8_t> bytecode = shader::writeDxbc(*result.program);
+  const std::vector<uint8_t> bytecode = bytecodeOf(result);
   EXPECT_TRUE(!haveVkd3d() || vkd3dAccepts(bytecode)) << source;
   return shader::readDxbc(bytecode);
 }

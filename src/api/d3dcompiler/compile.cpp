@@ -7,7 +7,6 @@
 #include "base/file.h"
 #include "hlsl/compiler.h"
 #include "hlsl/file_includes.h"
-#include "shader/dxbc.h"
 
 namespace weft::d3dcompiler {
 namespace {
@@ -39,6 +38,7 @@ struct Request {
   const char* entryPoint;
   const char* target;
   UINT flags;
+  UINT moreFlags;
   ID3DBlob** code;
   ID3DBlob** messages;
 };
@@ -59,11 +59,13 @@ hlsl::Options optionsFor(const Request& request) {
   if ((request.flags & kBothPackings) == kBothPackings) {
     failInvalid("The flags ask for both row-major and column-major matrices; choose one.");
   }
-  hlsl::Options options{.entryPoint = request.entryPoint ? request.entryPoint : "main",
-                        .target = request.target,
-                        .rowMajor = (request.flags & D3DCOMPILE_PACK_MATRIX_ROW_MAJOR) != 0,
-                        .warningsAreErrors = (request.flags & D3DCOMPILE_WARNINGS_ARE_ERRORS) != 0,
-                        .legacySemantics = (request.flags & D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY) != 0};
+  hlsl::Options options{
+      .entryPoint = request.entryPoint ? request.entryPoint : "main",
+      .target = request.target,
+      .rowMajor = (request.flags & D3DCOMPILE_PACK_MATRIX_ROW_MAJOR) != 0,
+      .warningsAreErrors = (request.flags & D3DCOMPILE_WARNINGS_ARE_ERRORS) != 0,
+      .legacySemantics = (request.flags & D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY) != 0,
+      .rootSignature10 = (request.moreFlags & D3DCOMPILE_FLAGS2_FORCE_ROOT_SIGNATURE_1_0) != 0};
   for (const D3D_SHADER_MACRO* define = request.defines; define && define->Name; ++define) {
     options.defines.push_back({define->Name, define->Definition ? define->Definition : ""});
   }
@@ -77,10 +79,10 @@ HRESULT compile(const Request& request, const hlsl::SourceFile& source) {
   if (request.include) options.includes = &application;
   if (request.include == D3D_COMPILE_STANDARD_FILE_INCLUDE) options.includes = &files;
   hlsl::Result result = hlsl::compile(source, options);
-  deliver(request, result.messages, !result.program);
-  if (!result.program) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
-  result.program->reflection->compileFlags = request.flags | D3DCOMPILE_NO_PRESHADER;
-  const std::vector<uint8_t> bytecode = shader::writeDxbc(*result.program);
+  deliver(request, result.messages, !result.succeeded());
+  if (!result.succeeded()) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
+  if (result.program) result.program->reflection->compileFlags = request.flags | D3DCOMPILE_NO_PRESHADER;
+  const std::vector<uint8_t> bytecode = hlsl::bytecodeOf(result);
   if (request.code) *request.code = makeBlob(bytecode.data(), bytecode.size());
   return S_OK;
 }
@@ -98,15 +100,15 @@ HRESULT compileMemory(const Request& request, const void* data, size_t size, con
 
 WEFT_EXPORT HRESULT D3DCompile(const void* data, SIZE_T size, const char* name,
                                const D3D_SHADER_MACRO* defines, ID3DInclude* include, const char* entryPoint,
-                               const char* target, UINT flags, UINT /*effectFlags*/, ID3DBlob** code,
+                               const char* target, UINT flags, UINT moreFlags, ID3DBlob** code,
                                ID3DBlob** messages) {
-  return compileMemory({"D3DCompile", defines, include, entryPoint, target, flags, code, messages}, data,
-                       size, name);
+  return compileMemory({"D3DCompile", defines, include, entryPoint, target, flags, moreFlags, code, messages},
+                       data, size, name);
 }
 
 WEFT_EXPORT HRESULT D3DCompile2(const void* data, SIZE_T size, const char* name,
                                 const D3D_SHADER_MACRO* defines, ID3DInclude* include, const char* entryPoint,
-                                const char* target, UINT flags, UINT /*effectFlags*/, UINT secondaryFlags,
+                                const char* target, UINT flags, UINT moreFlags, UINT secondaryFlags,
                                 const void* secondaryData, SIZE_T /*secondarySize*/, ID3DBlob** code,
                                 ID3DBlob** messages) {
   if (secondaryFlags != 0 && secondaryData) {
@@ -114,17 +116,18 @@ WEFT_EXPORT HRESULT D3DCompile2(const void* data, SIZE_T size, const char* name,
     com::clearOutput(messages);
     return com::notImplemented("D3DCompile2", "matching the slots of secondary data");
   }
-  return compileMemory({"D3DCompile2", defines, include, entryPoint, target, flags, code, messages}, data,
-                       size, name);
+  return compileMemory(
+      {"D3DCompile2", defines, include, entryPoint, target, flags, moreFlags, code, messages}, data, size,
+      name);
 }
 
 WEFT_EXPORT HRESULT D3DCompileFromFile(const WCHAR* name, const D3D_SHADER_MACRO* defines,
                                        ID3DInclude* include, const char* entryPoint, const char* target,
-                                       UINT flags, UINT /*effectFlags*/, ID3DBlob** code,
-                                       ID3DBlob** messages) {
+                                       UINT flags, UINT moreFlags, ID3DBlob** code, ID3DBlob** messages) {
   com::clearOutput(code);
   com::clearOutput(messages);
-  const Request request{"D3DCompileFromFile", defines, include, entryPoint, target, flags, code, messages};
+  const Request request{
+      "D3DCompileFromFile", defines, include, entryPoint, target, flags, moreFlags, code, messages};
   return com::guard(request.call, [&] {
     const std::string path = narrowPath(name);
     if (const std::optional<hlsl::SourceFile> source = hlsl::readFile(path)) return compile(request, *source);

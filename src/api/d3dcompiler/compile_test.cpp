@@ -51,6 +51,24 @@ TEST_F(Compiler, AppliesDefines) {
   EXPECT_THAT(assembly(), HasSubstr("mov o0.x, l(2.500000)"));
 }
 
+TEST_F(Compiler, GivesTheSameRootSignatureFromAnAttributeAndFromAMacro) {
+  const std::string source =
+      "#define RS \"CBV(b0)\"\n[RootSignature(RS)] float main() : SV_Target { return 1; }";
+  const auto compileAs = [&](const char* entry, const char* target, UINT moreFlags) {
+    return D3DCompile(source.data(), source.size(), nullptr, nullptr, nullptr, entry, target, 0, moreFlags,
+                      &code, nullptr);
+  };
+  for (const UINT moreFlags : {0, D3DCOMPILE_FLAGS2_FORCE_ROOT_SIGNATURE_1_0}) {
+    ASSERT_EQ(compileAs("main", "ps_5_1", moreFlags), S_OK);
+    ComPtr<ID3DBlob> part;
+    ASSERT_EQ(
+        D3DGetBlobPart(code->GetBufferPointer(), code->GetBufferSize(), D3D_BLOB_ROOT_SIGNATURE, 0, &part),
+        S_OK);
+    ASSERT_EQ(compileAs("RS", moreFlags == 0 ? "rootsig_1_1" : "rootsig_1_0", 0), S_OK);
+    EXPECT_EQ(contents(part), contents(code));
+  }
+}
+
 TEST_F(Compiler, HonoursItsFlags) {
   const std::string source = "float4x4 m; float2 main() : SV_Target { return m[1]; }";
   ASSERT_EQ(compile(source, D3DCOMPILE_PACK_MATRIX_ROW_MAJOR), S_OK);

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "shader/dxbc.h"
 #include "shader/listing.h"
+#include "shader/root_signature.h"
 
 namespace weft::d3dcompiler {
 namespace {
@@ -16,7 +17,7 @@ HRESULT lacks(const char* call, const char* feature, Output** output) {
   return com::notImplemented(call, feature);
 }
 
-constexpr const char* kOtherParts = "blob parts other than the input signature";
+constexpr const char* kOtherParts = "blob parts other than the input signature and the root signature";
 
 }  // namespace
 
@@ -33,7 +34,14 @@ WEFT_EXPORT HRESULT D3DGetInputSignatureBlob(const void* data, SIZE_T size, ID3D
 WEFT_EXPORT HRESULT D3DGetBlobPart(const void* data, SIZE_T size, D3D_BLOB_PART part, UINT /*flags*/,
                                    ID3DBlob** blob) {
   if (part == D3D_BLOB_INPUT_SIGNATURE_BLOB) return D3DGetInputSignatureBlob(data, size, blob);
-  return lacks("D3DGetBlobPart", kOtherParts, blob);
+  if (part != D3D_BLOB_ROOT_SIGNATURE) return lacks("D3DGetBlobPart", kOtherParts, blob);
+  com::clearOutput(blob);
+  return com::guard("D3DGetBlobPart", [&] {
+    if (!blob) failInvalid("The pointer that receives the blob is null.");
+    const std::vector<uint8_t> bytes =
+        shader::writeRootSignature(shader::readRootSignature(bytesOf(data, size)));
+    *blob = makeBlob(bytes.data(), bytes.size());
+  });
 }
 
 WEFT_EXPORT HRESULT D3DDisassemble(const void* data, SIZE_T size, UINT flags, const char* comments,
