@@ -1,0 +1,104 @@
+// Recycling recordings and their upload memory.
+#include "api/d3d12/command_allocator.h"
+
+#include <algorithm>
+
+namespace weft::d3d12 {
+namespace {
+
+constexpr uint32_t kUploadBlockBytes = 64 << 10;
+constexpr uint32_t kVectorWords = 4;
+
+bool isIdle(const std::shared_ptr<Recording>& recording) {
+  // use_count() orders nothing, but taking a reference does: it comes after all that the last owner did.
+  return recording.use_count() == 1 && std::shared_ptr(recording).use_count() == 2;
+}
+
+}  // namespace
+
+void Recording::reset() {
+  commands_.reset();
+  kept_.clear();
+  recentlyKept_ = {};
+  uploadedBytes_ = 0;
+  scratch_ = {};
+}
+
+core::BufferRange Recording::upload(std::span<const uint32_t> words) {
+  const size_t paddedWords = (words.size() + kVectorWords - 1) / kVectorWords * kVectorWords;
+  const auto size = static_cast<uint32_t>(paddedWords * sizeof(uint32_t));
+  if (const size_t left = kUploadBlockBytes - uploadedBytes_ % kUploadBlockBytes; size > left)
+    uploadedBytes_ += left;
+  const size_t block = uploadedBytes_ / kUploadBlockBytes;
+  const auto offset = static_cast<uint32_t>(uploadedBytes_ % kUploadBlockBytes);
+  if (block == uploadBlocks_.size())
+    uploadBlocks_.push_back(
+        device_.createResource({.width = kUploadBlockBytes, .memory = core::Memory::Upload}));
+  core::Resource& buffer = *uploadBlocks_[block];
+  auto* destination = reinterpret_cast<uint32_t*>(buffer.map(0).data + offset);
+  std::fill(std::copy(words.begin(), words.end(), destination), destination + paddedWords, 0);
+  uploadedBytes_ += size;
+  return {&buffer, offset, size};
+}
+
+core::Resource& Recording::scratch(uint32_t slot, uint32_t size) {
+  core::Resource*& current = scratch_[slot];
+  if (!current || current->desc().width < size) {
+    const std::shared_ptr<core::Resource> buffer = device_.createResource({.width = size});
+    keep(buffer);
+    current = buffer.get();
+  }
+  return *current;
+}
+
+std::shared_ptr<Recording> RecordingPool::open(core::Device& device) {
+  if (recording_.exchange(true))
+    failInvalid("Another list is recording with this allocator; close it first, or use another allocator.");
+  try {
+    const auto idle = std::ranges::find_if(recordings_, isIdle);
+    if (idle == recordings_.end()) return recordings_.emplace_back(std::make_shared<Recording>(device));
+    (*idle)->reset();
+    return *idle;
+  } catch (...) {
+    close();
+    throw;
+  }
+}
+
+bool RecordingPool::reset() {
+  if (recording_.exchange(true)) return false;
+  for (const std::shared_ptr<Recording>& recording : recordings_) {
+    if (isIdle(recording)) recording->reset();
+  }
+  close();
+  return true;
+}
+
+HRESULT CommandAllocator::Reset() {
+  if (pool_->reset()) return S_OK;
+  report("ID3D12CommandAllocator::Reset", "A list is recording with this allocator; close it first.");
+  return E_FAIL;
+}
+
+const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type) {
+  switch (number(type)) {
+    case D3D12_COMMAND_LIST_TYPE_DIRECT: return "direct";
+    case D3D12_COMMAND_LIST_TYPE_BUNDLE: return "bundle";
+    case D3D12_COMMAND_LIST_TYPE_COMPUTE: return "compute";
+    case D3D12_COMMAND_LIST_TYPE_COPY: return "copy";
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_PROCESS:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE: failNotImplemented("video command lists");
+    default:
+      failInvalid("The command list type is {}; it must be DIRECT, BUNDLE, COMPUTE or COPY.", number(type));
+  }
+}
+
+HRESULT Device::CreateCommandAllocator(D3D12_COMMAND_LIST_TYPE type, REFIID iid, void** output) {
+  return create(__func__, iid, output, [&] {
+    listTypeName(type);
+    return com::make<CommandAllocator>(*this, type);
+  });
+}
+
+}  // namespace weft::d3d12

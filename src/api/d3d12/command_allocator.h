@@ -1,0 +1,80 @@
+// Command allocators, and the memory that they lend to command lists.
+#pragma once
+
+#include "api/d3d12/device.h"
+#include "core/command_list.h"
+
+namespace weft::d3d12 {
+
+/// What a list records between Reset and Close. The list and each queue that runs it share it.
+class Recording {
+ public:
+  explicit Recording(core::Device& device) : device_(device) {}
+
+  core::CommandList& commands() { return commands_; }
+
+  /// Forgets everything, and keeps the memory.
+  void reset();
+
+  /// Keeps an object that the commands point at.
+  template <typename T>
+  void keep(const std::shared_ptr<T>& object) {
+    const void*& recent = recentlyKept_[reinterpret_cast<uintptr_t>(object.get()) % recentlyKept_.size()];
+    if (recent == object.get()) return;
+    kept_.push_back(object);
+    recent = object.get();
+  }
+
+  /// A constant buffer that holds the words, padded with zeros to whole vectors.
+  core::BufferRange upload(std::span<const uint32_t> words);
+
+  /// One of two buffers for copies to pass through, whose contents are undefined.
+  core::Resource& scratch(uint32_t slot, uint32_t size);
+
+ private:
+  core::Device& device_;
+  core::CommandList commands_;
+  std::vector<std::shared_ptr<const void>> kept_;
+  /// Spares most calls the reference count. A prime length spreads aligned addresses.
+  std::array<const void*, 61> recentlyKept_ = {};
+  std::vector<std::shared_ptr<core::Resource>> uploadBlocks_;
+  size_t uploadedBytes_ = 0;  ///< Counted through all the blocks.
+  std::array<core::Resource*, 2> scratch_ = {};
+};
+
+/// A pool of recordings. One is reused only when no list or queue has it, so resetting too early is harmless.
+class RecordingPool {
+ public:
+  /// Throws Error if a list is recording already.
+  std::shared_ptr<Recording> open(core::Device& device);
+  void close() { recording_ = false; }
+  /// Lets go of the objects that idle recordings keep. False if a list is recording.
+  bool reset();
+
+ private:
+  std::vector<std::shared_ptr<Recording>> recordings_;
+  std::atomic<bool> recording_ = false;
+};
+
+class CommandAllocator final : public Child<ID3D12CommandAllocator, ID3D12Pageable> {
+ public:
+  CommandAllocator(Device& device, D3D12_COMMAND_LIST_TYPE type) : Child(device), type_(type) {}
+
+  static CommandAllocator& from(ID3D12CommandAllocator& allocator) {
+    return static_cast<CommandAllocator&>(allocator);
+  }
+
+  D3D12_COMMAND_LIST_TYPE type() const { return type_; }
+  const std::shared_ptr<RecordingPool>& pool() const { return pool_; }
+
+  HRESULT Reset() override;
+
+ private:
+  D3D12_COMMAND_LIST_TYPE type_;
+  std::shared_ptr<RecordingPool> pool_ = std::make_shared<RecordingPool>();
+};
+
+/// "direct", "bundle", "compute" or "copy". Throws Error for any other type.
+const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type);
+
+}  // namespace weft::d3d12

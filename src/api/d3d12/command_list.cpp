@@ -1,0 +1,169 @@
+// A command list's life: opening, closing, bundles, and the calls that Weft lacks.
+#include "api/d3d12/command_list.h"
+
+namespace weft::d3d12 {
+
+CommandList::CommandList(Device& device, D3D12_COMMAND_LIST_TYPE type, ID3D12CommandAllocator* allocator,
+                         ID3D12PipelineState* initialState)
+    : Child(device), type_(type) {
+  open(allocator, initialState);
+}
+
+CommandList::~CommandList() {
+  if (pool_) pool_->close();
+}
+
+void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* initialState) {
+  const CommandAllocator& source = CommandAllocator::from(required(allocator, "allocator"));
+  if (number(source.type()) != number(type_)) {
+    failInvalid("The list's type is {}, but its allocator's is {}; they must be the same.",
+                listTypeName(type_), listTypeName(source.type()));
+  }
+  if (&source.device() != &device()) failInvalid("The allocator belongs to another device than the list.");
+  recording_ = source.pool()->open(device().core());
+  pool_ = source.pool();
+  encoder_.emplace(device(), *recording_);
+  result_ = S_OK;
+  steps_.clear();
+  stepData_.reset();
+  record("Reset", kQueued | kShading, [&] { setPipeline(initialState); });
+}
+
+HRESULT CommandList::Reset(ID3D12CommandAllocator* allocator, ID3D12PipelineState* initialState) {
+  constexpr const char* kCall = "ID3D12GraphicsCommandList::Reset";
+  if (!pool_) return com::guard(kCall, [&] { open(allocator, initialState); });
+  report(kCall, "The command list is still open; call Close first.");
+  return E_FAIL;
+}
+
+HRESULT CommandList::Close() {
+  if (!pool_) {
+    report(__func__, "The command list is closed already.");
+    return E_FAIL;
+  }
+  pool_->close();
+  pool_.reset();
+  return result_;
+}
+
+void CommandList::refuseCall() const {
+  if (!pool_) failInvalid("The command list is closed; call Reset before recording.");
+  failInvalid("A command list of the {} type cannot record this call.", listTypeName(type_));
+}
+
+void CommandList::checkClosed() const {
+  if (pool_) failInvalid("The command list is still open; call Close before executing it.");
+  if (FAILED(result_)) failInvalid("The command list cannot be executed, because its Close failed.");
+}
+
+ExecutableList CommandList::executable() const {
+  checkClosed();
+  return {type_, {recording_, &recording_->commands()}};
+}
+
+ExecutableList executable(ID3D12CommandList& list) { return static_cast<CommandList&>(list).executable(); }
+
+void CommandList::ClearState(ID3D12PipelineState* state) {
+  record(__func__, kDirectOrCompute, [&] {
+    encoder_->clearState();
+    setPipeline(state);
+  });
+}
+
+void CommandList::ExecuteBundle(ID3D12GraphicsCommandList* bundle) {
+  record(__func__, kDirect, [&] {
+    const auto& list = static_cast<const CommandList&>(required(bundle, "bundle"));
+    if (!list.isBundle())
+      failInvalid("The list's type is {}, but only a bundle can be executed here.", listTypeName(list.type_));
+    list.checkClosed();
+    encoder_->runBundle(list.steps_);
+  });
+}
+
+HRESULT Device::CreateCommandList(UINT nodeMask, D3D12_COMMAND_LIST_TYPE type,
+                                  ID3D12CommandAllocator* allocator, ID3D12PipelineState* initialState,
+                                  REFIID iid, void** output) {
+  return create(__func__, iid, output, [&] {
+    checkNodeMask(nodeMask);
+    listTypeName(type);
+    return com::make<CommandList>(*this, type, allocator, initialState);
+  });
+}
+
+void CommandList::notImplemented(const char* call, const char* feature) {
+  record(call, kQueued | kShading, [&] { failNotImplemented(feature); });
+}
+
+void CommandList::Dispatch(UINT, UINT, UINT) { notImplemented(__func__, "compute shaders"); }
+
+void CommandList::ExecuteIndirect(ID3D12CommandSignature*, UINT, ID3D12Resource*, UINT64, ID3D12Resource*,
+                                  UINT64) {
+  notImplemented(__func__, "indirect commands");
+}
+
+void CommandList::ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE,
+                                               ID3D12Resource*, const UINT[4], UINT, const D3D12_RECT*) {
+  notImplemented(__func__, "unordered access");
+}
+
+void CommandList::ClearUnorderedAccessViewFloat(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE,
+                                                ID3D12Resource*, const FLOAT[4], UINT, const D3D12_RECT*) {
+  notImplemented(__func__, "unordered access");
+}
+
+void CommandList::SOSetTargets(UINT, UINT count, const D3D12_STREAM_OUTPUT_BUFFER_VIEW* views) {
+  for (UINT i = 0; views && i < count; ++i) {
+    if (views[i].SizeInBytes != 0) return notImplemented(__func__, "stream output");
+  }
+}
+
+void CommandList::BeginQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) {
+  notImplemented(__func__, "queries");
+}
+
+void CommandList::EndQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) { notImplemented(__func__, "queries"); }
+
+void CommandList::ResolveQueryData(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT, UINT, ID3D12Resource*, UINT64) {
+  notImplemented(__func__, "queries");
+}
+
+void CommandList::SetPredication(ID3D12Resource* buffer, UINT64, D3D12_PREDICATION_OP) {
+  if (buffer) notImplemented(__func__, "predication");
+}
+
+void CommandList::CopyTiles(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*,
+                            const D3D12_TILE_REGION_SIZE*, ID3D12Resource*, UINT64, D3D12_TILE_COPY_FLAGS) {
+  notImplemented(__func__, "tiled resources");
+}
+
+void CommandList::AtomicCopyBufferUINT(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT,
+                                       ID3D12Resource* const*, const D3D12_SUBRESOURCE_RANGE_UINT64*) {
+  notImplemented(__func__, "atomic copies");
+}
+
+void CommandList::AtomicCopyBufferUINT64(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT,
+                                         ID3D12Resource* const*, const D3D12_SUBRESOURCE_RANGE_UINT64*) {
+  notImplemented(__func__, "atomic copies");
+}
+
+void CommandList::OMSetDepthBounds(FLOAT min, FLOAT max) {
+  if (min != 0 || max != 1) notImplemented(__func__, "the depth bounds test");
+}
+
+void CommandList::SetSamplePositions(UINT samples, UINT, D3D12_SAMPLE_POSITION*) {
+  if (samples != 0) notImplemented(__func__, "programmable sample positions");
+}
+
+void CommandList::SetViewInstanceMask(UINT) { notImplemented(__func__, "view instancing"); }
+
+void CommandList::ResolveSubresourceRegion(ID3D12Resource*, UINT, UINT, UINT, ID3D12Resource*, UINT,
+                                           D3D12_RECT*, DXGI_FORMAT, D3D12_RESOLVE_MODE) {
+  notImplemented(__func__, "resolving a region");
+}
+
+void CommandList::WriteBufferImmediate(UINT, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER*,
+                                       const D3D12_WRITEBUFFERIMMEDIATE_MODE*) {
+  notImplemented(__func__, "immediate writes to buffers");
+}
+
+}  // namespace weft::d3d12

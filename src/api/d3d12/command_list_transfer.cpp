@@ -1,0 +1,157 @@
+// The calls of a command list that clear, copy and resolve resources, and its barriers.
+#include <algorithm>
+#include <bit>
+
+#include "api/d3d12/arrays.h"
+#include "api/d3d12/command_list.h"
+#include "api/d3d12/descriptor_heap.h"
+#include "api/d3d12/resource.h"
+#include "api/d3d12/texture_copy.h"
+
+namespace weft::d3d12 {
+namespace {
+
+constexpr uint32_t kWriteStates = D3D12_RESOURCE_STATE_RENDER_TARGET | D3D12_RESOURCE_STATE_UNORDERED_ACCESS |
+                                  D3D12_RESOURCE_STATE_DEPTH_WRITE | D3D12_RESOURCE_STATE_STREAM_OUT |
+                                  D3D12_RESOURCE_STATE_COPY_DEST | D3D12_RESOURCE_STATE_RESOLVE_DEST;
+constexpr uint32_t kReadStates =
+    D3D12_RESOURCE_STATE_GENERIC_READ | D3D12_RESOURCE_STATE_DEPTH_READ | D3D12_RESOURCE_STATE_RESOLVE_SOURCE;
+
+std::vector<core::Rect> rectsOf(const D3D12_RECT* given, UINT count) {
+  std::vector<core::Rect> rects;
+  for (const D3D12_RECT& rect : arrayOf(given, count, "array of rectangles"))
+    rects.push_back(std::bit_cast<core::Rect>(rect));
+  return rects;
+}
+
+/// Programs often let an upload buffer go before they execute the list, so a copy keeps both its ends.
+const Resource& kept(Recording& recording, ID3D12Resource* given, const char* name) {
+  const Resource& resource = required(Resource::from(given), name);
+  recording.keep(resource.storage().shared());
+  return resource;
+}
+
+const Resource& keptDestination(Recording& recording, ID3D12Resource* given) {
+  const Resource& resource = kept(recording, given, "destination");
+  if (resource.heapType() == D3D12_HEAP_TYPE_UPLOAD)
+    failInvalid(
+        "The destination is in an upload heap, which commands cannot write; use a default or read-back "
+        "heap.");
+  return resource;
+}
+
+void copyBytes(core::CommandList& commands, const core::BufferRange& to, const core::BufferRange& from) {
+  commands.copyBuffer({to.buffer, to.offset, from});
+}
+
+void checkState(const Resource& resource, const char* name, uint32_t state) {
+  if ((state & ~(kWriteStates | kReadStates)) != 0)
+    failInvalid("{} is {:#x}, which holds a state that this device does not have.", name, state);
+  if ((state & kWriteStates) != 0 && !std::has_single_bit(state))
+    failInvalid("{} is {:#x}, but a state that writes cannot be combined with another.", name, state);
+  const auto need = [&](uint32_t states, D3D12_RESOURCE_FLAGS flag, const char* flagName) {
+    if ((state & states) != 0 && (resource.desc().Flags & flag) == 0)
+      failInvalid("{} is {:#x}, which needs a resource made with D3D12_RESOURCE_FLAG_{}.", name, state,
+                  flagName);
+  };
+  need(D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, "ALLOW_RENDER_TARGET");
+  need(D3D12_RESOURCE_STATE_DEPTH_WRITE, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL, "ALLOW_DEPTH_STENCIL");
+  need(D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS,
+       "ALLOW_UNORDERED_ACCESS");
+}
+
+void checkTransition(const D3D12_RESOURCE_TRANSITION_BARRIER& transition) {
+  const Resource& resource = required(Resource::from(transition.pResource), "barrier's resource");
+  if (transition.Subresource != D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES &&
+      transition.Subresource >= resource.subresourceCount()) {
+    failInvalid("The barrier names subresource {}, but the resource has {}.", transition.Subresource,
+                resource.subresourceCount());
+  }
+  checkState(resource, "StateBefore", number(transition.StateBefore));
+  checkState(resource, "StateAfter", number(transition.StateAfter));
+}
+
+}  // namespace
+
+void CommandList::ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, const FLOAT color[4],
+                                        UINT rectCount, const D3D12_RECT* rects) {
+  record(__func__, kDirect, [&] {
+    std::array<float, 4> value;
+    std::copy_n(&required(color, "colour"), value.size(), value.begin());
+    const core::TargetView view = renderTargetAt(device(), handle);
+    if (view.resource) encoder_->commands().clearRenderTarget(view, value, rectsOf(rects, rectCount));
+  });
+}
+
+void CommandList::ClearDepthStencilView(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_CLEAR_FLAGS flags,
+                                        FLOAT depth, UINT8 stencil, UINT rectCount, const D3D12_RECT* rects) {
+  record(__func__, kDirect, [&] {
+    const core::TargetView view = depthStencilAt(device(), handle);
+    if (!view.resource) return;
+    encoder_->commands().clearDepthStencil(
+        view, (number(flags) & D3D12_CLEAR_FLAG_DEPTH) != 0 ? std::optional(depth) : std::nullopt,
+        (number(flags) & D3D12_CLEAR_FLAG_STENCIL) != 0 ? std::optional(stencil) : std::nullopt,
+        rectsOf(rects, rectCount));
+  });
+}
+
+void CommandList::CopyBufferRegion(ID3D12Resource* destination, UINT64 destinationOffset,
+                                   ID3D12Resource* source, UINT64 sourceOffset, UINT64 size) {
+  record(__func__, kQueued, [&] {
+    copyBytes(encoder_->commands(), keptDestination(*recording_, destination).range(destinationOffset, size),
+              kept(*recording_, source, "source").range(sourceOffset, size));
+  });
+}
+
+void CommandList::CopyTextureRegion(const D3D12_TEXTURE_COPY_LOCATION* destination, UINT x, UINT y, UINT z,
+                                    const D3D12_TEXTURE_COPY_LOCATION* source, const D3D12_BOX* box) {
+  record(__func__, kQueued, [&] {
+    keptDestination(*recording_, required(destination, "destination").pResource);
+    kept(*recording_, required(source, "source").pResource, "source");
+    copyTextureRegion(*recording_, *destination, x, y, z, *source, box);
+  });
+}
+
+void CommandList::CopyResource(ID3D12Resource* destination, ID3D12Resource* source) {
+  record(__func__, kQueued, [&] {
+    const Resource& to = keptDestination(*recording_, destination);
+    const Resource& from = kept(*recording_, source, "source");
+    if (!to.isBuffer() || !from.isBuffer()) return encoder_->commands().copyResource(to.core(), from.core());
+    const uint64_t size = from.desc().Width;
+    if (to.desc().Width != size) {
+      failInvalid("The source has {} bytes and the destination {}; use CopyBufferRegion for different sizes.",
+                  size, to.desc().Width);
+    }
+    copyBytes(encoder_->commands(), to.range(0, size), from.range(0, size));
+  });
+}
+
+void CommandList::ResolveSubresource(ID3D12Resource* destination, UINT destinationSubresource,
+                                     ID3D12Resource* source, UINT sourceSubresource, DXGI_FORMAT format) {
+  record(__func__, kDirect, [&] {
+    encoder_->commands().resolve({&keptDestination(*recording_, destination).core(), destinationSubresource,
+                                  &kept(*recording_, source, "source").core(), sourceSubresource,
+                                  toFormat(format)});
+  });
+}
+
+/// The contents become undefined, so they may as well stay.
+void CommandList::DiscardResource(ID3D12Resource* resource, const D3D12_DISCARD_REGION*) {
+  record(__func__, kDirectOrCompute, [&] { required(resource, "resource"); });
+}
+
+/// Adapters find hazards by themselves and keep one layout for every state, so a barrier is only checked.
+void CommandList::ResourceBarrier(UINT count, const D3D12_RESOURCE_BARRIER* barriers) {
+  record(__func__, kQueued, [&] {
+    for (const D3D12_RESOURCE_BARRIER& barrier : arrayOf(barriers, count, "array of barriers")) {
+      if (number(barrier.Type) > D3D12_RESOURCE_BARRIER_TYPE_UAV)
+        failInvalid("A barrier's type is {}; it must be TRANSITION, ALIASING or UAV.", number(barrier.Type));
+      if (number(barrier.Flags) > D3D12_RESOURCE_BARRIER_FLAG_END_ONLY)
+        failInvalid("A barrier's flags are {:#x}; they must be NONE, BEGIN_ONLY or END_ONLY.",
+                    number(barrier.Flags));
+      if (barrier.Type == D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) checkTransition(barrier.Transition);
+    }
+  });
+}
+
+}  // namespace weft::d3d12

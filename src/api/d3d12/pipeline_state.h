@@ -1,0 +1,71 @@
+// Graphics pipeline states.
+#pragma once
+
+#include "api/d3d12/root_signature.h"
+
+namespace weft::d3d12 {
+
+/// What a core pipeline must know of the targets that it draws to.
+struct TargetSetup {
+  std::array<core::Format, core::kMaxRenderTargets> colors = {};
+  core::Format depth = core::Format::Unknown;
+  uint8_t sampleCount = 1;
+  bool readOnlyDepth = false;
+  bool readOnlyStencil = false;
+  bool operator==(const TargetSetup&) const = default;
+};
+
+/// The part of a pipeline state that recorded commands keep alive. All calls are thread-safe.
+class Pipeline {
+ public:
+  /// A root SRV that a shader reads. It has an address alone, and takes its shape from the declaration.
+  struct RootView {
+    uint32_t parameter = 0;
+    uint32_t stride = 0;  ///< 0 for a raw buffer.
+  };
+
+  /// Throws Error.
+  Pipeline(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc);
+
+  const RootLayout& layout() const { return *layout_; }
+  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType() const { return topologyType_; }
+  std::span<const RootView> rootViews() const { return rootViews_; }
+
+  /// Direct3D 12 lets a draw leave targets unbound, bind more than the state names, and bind depth read-only.
+  /// A core pipeline suits one set-up exactly, so each further one gets a variant.
+  const core::GraphicsPipeline& variant(const TargetSetup& setup) const {
+    return setup == declared_ ? *primary_ : otherVariant(setup);
+  }
+
+ private:
+  const core::GraphicsPipeline& otherVariant(const TargetSetup& setup) const;
+  void reportMismatch(const TargetSetup& setup) const;
+  void findRootViews(const core::Shader& shader);
+
+  core::Device& device_;
+  std::shared_ptr<const RootLayout> layout_;
+  core::GraphicsPipelineDesc desc_;
+  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType_;
+  TargetSetup declared_;
+  std::shared_ptr<const core::GraphicsPipeline> primary_;
+  std::vector<RootView> rootViews_;
+
+  mutable std::mutex mutex_;
+  mutable std::vector<std::pair<TargetSetup, std::shared_ptr<const core::GraphicsPipeline>>> variants_;
+};
+
+class PipelineState final : public Child<ID3D12PipelineState, ID3D12Pageable> {
+ public:
+  PipelineState(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc)
+      : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc)) {}
+
+  /// Null for null.
+  static const std::shared_ptr<const Pipeline>& pipelineOf(ID3D12PipelineState* state);
+
+  HRESULT GetCachedBlob(ID3DBlob** blob) override;
+
+ private:
+  std::shared_ptr<const Pipeline> pipeline_;
+};
+
+}  // namespace weft::d3d12

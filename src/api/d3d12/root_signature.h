@@ -1,0 +1,44 @@
+// Root signatures, as tables of the core's.
+#pragma once
+
+#include "api/d3d12/device.h"
+#include "shader/root_signature.h"
+
+namespace weft::d3d12 {
+
+/// Immutable. Parameter `i` is the core's table `i`; a table of static samplers for each visibility follows.
+class RootLayout {
+ public:
+  /// The signature is valid. Throws Error.
+  RootLayout(Device& device, shader::RootSignature signature);
+
+  const shader::RootSignature& signature() const { return signature_; }
+  const std::shared_ptr<const core::BindingLayout>& bindings() const { return bindings_; }
+  const std::vector<std::vector<core::Descriptor>>& samplerTables() const { return samplerTables_; }
+  /// Where a parameter's constants start among all the signature's.
+  uint32_t firstConstant(uint32_t parameter) const { return firstConstants_[parameter]; }
+
+  /// Whether arguments set for one serve the other, which versions and flags do not affect.
+  bool matches(const RootLayout& other) const { return hash_ == other.hash_; }
+
+ private:
+  shader::RootSignature signature_;
+  std::shared_ptr<const core::BindingLayout> bindings_;
+  std::vector<std::vector<core::Descriptor>> samplerTables_;
+  std::vector<uint32_t> firstConstants_;
+  Hash hash_;
+};
+
+class RootSignature final : public Child<ID3D12RootSignature> {
+ public:
+  RootSignature(Device& device, shader::RootSignature signature)
+      : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) {}
+
+  /// Null for null.
+  static const std::shared_ptr<const RootLayout>& layoutOf(ID3D12RootSignature* signature);
+
+ private:
+  std::shared_ptr<const RootLayout> layout_;
+};
+
+}  // namespace weft::d3d12
