@@ -41,7 +41,8 @@ function(weft_test name)
   add_executable(${name} ${ARG_SOURCES})
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
-  target_link_libraries(${name} PRIVATE weft_test_prefix ${ARG_LINK} GTest::gmock GTest::gtest_main)
+  # GoogleTest's main comes first, because weft-win32 has one too.
+  target_link_libraries(${name} PRIVATE weft_test_prefix GTest::gtest_main ${ARG_LINK} GTest::gmock)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()

@@ -15,3 +15,4 @@ add_dependencies(weft weft_adapters)
 weft_test(api_test SOURCES ${tests} LINK weft)
 
 add_subdirectory(tex)
+add_subdirectory(win32/user)

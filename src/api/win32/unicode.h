@@ -1,0 +1,17 @@
+// Converts between UTF-8 and wide strings, the same way in every locale.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace weft::win32 {
+
+constexpr wchar_t kReplacement = 0xFFFD;
+
+/// Malformed sequences become kReplacement, and set `*wasMalformed` if that is given.
+std::wstring widen(std::string_view text, bool* wasMalformed = nullptr);
+
+/// UTF-16 surrogate pairs are joined; what is no character becomes kReplacement.
+std::string narrow(std::wstring_view text);
+
+}  // namespace weft::win32
