@@ -1,0 +1,274 @@
+// Model 5.1 shaders that choose descriptors as they run, through Direct3D 12 and on both adapters.
+#include <d3d12.h>
+#include <d3dcompiler.h>
+#include <d3dx12.h>
+#include <gmock/gmock.h>
+#include <wrl/client.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace {
+
+using Microsoft::WRL::ComPtr;
+using testing::Each;
+using testing::ElementsAre;
+
+constexpr UINT kWidth = 8;
+constexpr UINT kHeapSize = 100000;
+constexpr UINT kTextureSize = 4;
+constexpr auto kReadable = D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE;
+constexpr auto kDrawable = D3D12_RESOURCE_STATE_RENDER_TARGET;
+
+/// The table's first two descriptors are in space 1, and all the rest in space 0.
+constexpr const char* kPrelude = R"hlsl(
+#define LAYOUT "RootConstants(num32BitConstants = 1, b0), StaticSampler(s0), DescriptorTable(" \
+               "SRV(t0, space = 1, numDescriptors = 2), SRV(t0, numDescriptors = unbounded), " \
+               "CBV(b0, space = 1, numDescriptors = 4, offset = 2))"
+cbuffer Root : register(b0) { uint chosen; };
+struct Material { float value; };
+ConstantBuffer<Material> materials[4] : register(b0, space1);
+Texture2D textures[] : register(t0);
+Texture2D pair[] : register(t0, space1);
+SamplerState filtering : register(s0);
+[RootSignature(LAYOUT)]
+float4 vs(uint id : SV_VertexID) : SV_Position { return float4(id == 1 ? 3 : -1, id == 2 ? -3 : 1, 0, 1); }
+)hlsl";
+constexpr UINT kFirstTexture = 2;
+
+void check(HRESULT result) { ASSERT_EQ(result, S_OK); }
+
+class DescriptorArrays : public testing::TestWithParam<const char*> {
+ protected:
+  void SetUp() override {
+    setenv("WEFT_ADAPTER", GetParam(), 1);
+    ASSERT_EQ(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)), S_OK);
+    const D3D12_COMMAND_QUEUE_DESC queueDesc = {};
+    check(device->CreateCommandQueue(&queueDesc, IID_PPV_ARGS(&queue)));
+    check(device->CreateCommandAllocator(queueDesc.Type, IID_PPV_ARGS(&allocator)));
+    check(device->CreateCommandList(0, queueDesc.Type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
+    const D3D12_DESCRIPTOR_HEAP_DESC views = {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, kHeapSize,
+                                              D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, 0};
+    check(device->CreateDescriptorHeap(&views, IID_PPV_ARGS(&heap)));
+    const D3D12_DESCRIPTOR_HEAP_DESC targets = {D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1, {}, 0};
+    check(device->CreateDescriptorHeap(&targets, IID_PPV_ARGS(&targetHeap)));
+    target = create(drawable(kWidth, 1), D3D12_HEAP_TYPE_DEFAULT, kDrawable);
+  }
+
+  static D3D12_RESOURCE_DESC drawable(UINT width, UINT height) {
+    return CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R32_FLOAT, width, height, 1, 1, 1, 0,
+                                        D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
+  }
+
+  ID3D12Resource* create(const D3D12_RESOURCE_DESC& desc, D3D12_HEAP_TYPE type, D3D12_RESOURCE_STATES state) {
+    const CD3DX12_HEAP_PROPERTIES properties(type);
+    check(device->CreateCommittedResource(&properties, D3D12_HEAP_FLAG_NONE, &desc, state, nullptr,
+                                          IID_PPV_ARGS(&resources.emplace_back())));
+    return resources.back().Get();
+  }
+
+  template <typename T>
+  ID3D12Resource* upload(const T& value) {
+    ID3D12Resource* buffer = create(CD3DX12_RESOURCE_DESC::Buffer(D3D12_TEXTURE_DATA_PITCH_ALIGNMENT),
+                                    D3D12_HEAP_TYPE_UPLOAD, D3D12_RESOURCE_STATE_GENERIC_READ);
+    void* data = nullptr;
+    check(buffer->Map(0, nullptr, &data));
+    std::memcpy(data, &value, sizeof value);
+    return buffer;
+  }
+
+  D3D12_CPU_DESCRIPTOR_HANDLE slot(UINT index) const {
+    return CD3DX12_CPU_DESCRIPTOR_HANDLE(
+        heap->GetCPUDescriptorHandleForHeapStart(), static_cast<INT>(index),
+        device->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV));
+  }
+
+  D3D12_CPU_DESCRIPTOR_HANDLE targetView(ID3D12Resource* texture) const {
+    device->CreateRenderTargetView(texture, nullptr, targetHeap->GetCPUDescriptorHandleForHeapStart());
+    return targetHeap->GetCPUDescriptorHandleForHeapStart();
+  }
+
+  void transition(ID3D12Resource* resource, D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to) const {
+    const auto barrier = CD3DX12_RESOURCE_BARRIER::Transition(resource, from, to);
+    list->ResourceBarrier(1, &barrier);
+  }
+
+  void fill(ID3D12Resource* texture, float value) const {
+    const float color[4] = {value};
+    transition(texture, kReadable, kDrawable);
+    list->ClearRenderTargetView(targetView(texture), color, 0, nullptr);
+    transition(texture, kDrawable, kReadable);
+  }
+
+  ID3D12Resource* addTexture(UINT index, float value) {
+    ID3D12Resource* texture =
+        create(drawable(kTextureSize, kTextureSize), D3D12_HEAP_TYPE_DEFAULT, kReadable);
+    device->CreateShaderResourceView(texture, nullptr, slot(index));
+    fill(texture, value);
+    return texture;
+  }
+
+  /// Pixel `x` becomes the value of `expression`.
+  void use(const std::string& expression) {
+    const std::string source = kPrelude + ("float ps(float4 position : SV_Position) : SV_Target {"
+                                           "uint x = position.x; return " +
+                                           expression + "; }");
+    const auto compile = [&](const char* entry, const char* model) {
+      ComPtr<ID3DBlob> code, errors;
+      D3DCompile(source.data(), source.size(), nullptr, nullptr, nullptr, entry, model,
+                 D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES, 0, &code, &errors);
+      if (!code) throw std::runtime_error(static_cast<const char*>(errors->GetBufferPointer()));
+      return code;
+    };
+    const ComPtr<ID3DBlob> vertex = compile("vs", "vs_5_1"), pixel = compile("ps", "ps_5_1");
+    check(device->CreateRootSignature(0, vertex->GetBufferPointer(), vertex->GetBufferSize(),
+                                      IID_PPV_ARGS(&signature)));
+    D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {};
+    desc.pRootSignature = signature.Get();
+    desc.VS = CD3DX12_SHADER_BYTECODE(vertex.Get());
+    desc.PS = CD3DX12_SHADER_BYTECODE(pixel.Get());
+    desc.BlendState = CD3DX12_BLEND_DESC(D3D12_DEFAULT);
+    desc.RasterizerState = CD3DX12_RASTERIZER_DESC(D3D12_DEFAULT);
+    desc.SampleMask = ~0U;
+    desc.PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
+    desc.NumRenderTargets = 1;
+    desc.RTVFormats[0] = DXGI_FORMAT_R32_FLOAT;
+    desc.SampleDesc.Count = 1;
+    check(device->CreateGraphicsPipelineState(&desc, IID_PPV_ARGS(&pipeline)));
+
+    const D3D12_VIEWPORT viewport = {0, 0, kWidth, 1, 0, 1};
+    const D3D12_CPU_DESCRIPTOR_HANDLE view = targetView(target);
+    list->SetPipelineState(pipeline.Get());
+    list->SetGraphicsRootSignature(signature.Get());
+    list->SetDescriptorHeaps(1, heap.GetAddressOf());
+    list->SetGraphicsRootDescriptorTable(1, heap->GetGPUDescriptorHandleForHeapStart());
+    list->RSSetViewports(1, &viewport);
+    list->OMSetRenderTargets(1, &view, FALSE, nullptr);
+    list->IASetPrimitiveTopology(D3D_PRIMITIVE_TOPOLOGY_TRIANGLELIST);
+  }
+
+  /// Covers the pixels from `left` on.
+  void draw(UINT chosen, LONG left = 0) const {
+    const D3D12_RECT scissor = {left, 0, kWidth, 1};
+    list->RSSetScissorRects(1, &scissor);
+    list->SetGraphicsRoot32BitConstant(0, chosen, 0);
+    list->DrawInstanced(3, 1, 0, 0);
+  }
+
+  std::vector<float> run() {
+    ID3D12Resource* readback = create(CD3DX12_RESOURCE_DESC::Buffer(D3D12_TEXTURE_DATA_PITCH_ALIGNMENT),
+                                      D3D12_HEAP_TYPE_READBACK, D3D12_RESOURCE_STATE_COPY_DEST);
+    const CD3DX12_TEXTURE_COPY_LOCATION from(target, 0);
+    const CD3DX12_TEXTURE_COPY_LOCATION to(
+        readback, {0, {DXGI_FORMAT_R32_FLOAT, kWidth, 1, 1, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT}});
+    transition(target, kDrawable, D3D12_RESOURCE_STATE_COPY_SOURCE);
+    list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
+    check(list->Close());
+    ID3D12CommandList* lists[] = {list.Get()};
+    queue->ExecuteCommandLists(1, lists);
+    ComPtr<ID3D12Fence> fence;
+    check(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
+    check(queue->Signal(fence.Get(), 1));
+    check(fence->SetEventOnCompletion(1, nullptr));
+    float* pixels = nullptr;
+    check(readback->Map(0, nullptr, reinterpret_cast<void**>(&pixels)));
+    return {pixels, pixels + kWidth};
+  }
+
+  ComPtr<ID3D12Device> device;
+  ComPtr<ID3D12CommandQueue> queue;
+  ComPtr<ID3D12CommandAllocator> allocator;
+  ComPtr<ID3D12GraphicsCommandList> list;
+  ComPtr<ID3D12DescriptorHeap> heap, targetHeap;
+  ComPtr<ID3D12RootSignature> signature;
+  ComPtr<ID3D12PipelineState> pipeline;
+  std::vector<ComPtr<ID3D12Resource>> resources;
+  ID3D12Resource* target = nullptr;
+};
+
+TEST_P(DescriptorArrays, EachPixelChoosesItsTextureUpToTheEndOfTheHeap) {
+  for (UINT i = 0; i < 5; ++i) addTexture(kHeapSize - 5 + i, 1.0F + i);
+  use("textures[NonUniformResourceIndex(chosen + x)].Sample(filtering, 0.5).r");
+  draw(kHeapSize - kFirstTexture - 6);
+  EXPECT_THAT(run(), ElementsAre(0, 1, 2, 3, 4, 5, 0, 0));
+}
+
+TEST_P(DescriptorArrays, AnUnboundedArrayEndsWithItsRange) {
+  for (UINT i = 0; i < 4; ++i) addTexture(i, 1.0F + i);
+  use("pair[NonUniformResourceIndex(x)].Load(0).r");
+  draw(0);
+  EXPECT_THAT(run(), ElementsAre(1, 2, 0, 0, 0, 0, 0, 0));
+}
+
+TEST_P(DescriptorArrays, ARootConstantChoosesEachDrawsTextureAmongDestroyedOnes) {
+  for (UINT i = kWidth; i < 2 * kWidth; ++i) {
+    device->CreateShaderResourceView(create(drawable(1, 1), D3D12_HEAP_TYPE_DEFAULT, kReadable), nullptr,
+                                     slot(kFirstTexture + i));
+    resources.pop_back();
+  }
+  for (UINT i = 0; i < kWidth; ++i) addTexture(kFirstTexture + i, 1.0F + i);
+  use("textures[chosen].Sample(filtering, position.xy).r");
+  for (UINT x = 0; x < kWidth; ++x) draw(kWidth - 1 - x, static_cast<LONG>(x));
+  EXPECT_THAT(run(), ElementsAre(8, 7, 6, 5, 4, 3, 2, 1));
+}
+
+TEST_P(DescriptorArrays, AClearReachesOnlyLaterDraws) {
+  ID3D12Resource* texture = addTexture(kFirstTexture + 1, 1);
+  use("textures[chosen].Sample(filtering, 0.5).r");
+  draw(1);
+  fill(texture, 2);
+  draw(1, kWidth / 2);
+  fill(texture, 3);
+  EXPECT_THAT(run(), ElementsAre(1, 1, 1, 1, 2, 2, 2, 2));
+}
+
+TEST_P(DescriptorArrays, ACopyOfCompressedBlocksReachesOnlyLaterDraws) {
+  ID3D12Resource* texture =
+      create(CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_BC4_UNORM, kTextureSize, kTextureSize, 1, 1),
+             D3D12_HEAP_TYPE_DEFAULT, kReadable);
+  device->CreateShaderResourceView(texture, nullptr, slot(kFirstTexture + 1));
+  // A block's low byte is the value of the texels whose index is 0.
+  const auto write = [&](uint64_t block) {
+    const CD3DX12_TEXTURE_COPY_LOCATION to(texture, 0);
+    const CD3DX12_TEXTURE_COPY_LOCATION from(
+        upload(block),
+        {0, {DXGI_FORMAT_BC4_UNORM, kTextureSize, kTextureSize, 1, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT}});
+    transition(texture, kReadable, D3D12_RESOURCE_STATE_COPY_DEST);
+    list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
+    transition(texture, D3D12_RESOURCE_STATE_COPY_DEST, kReadable);
+  };
+  use("round(255 * textures[chosen].Load(0).r)");
+  write(10);
+  draw(1);
+  write(20);
+  draw(1, kWidth / 2);
+  write(30);
+  EXPECT_THAT(run(), ElementsAre(10, 10, 10, 10, 20, 20, 20, 20));
+}
+
+TEST_P(DescriptorArrays, ALiteralChoosesAnElement) {
+  addTexture(kFirstTexture, 1);
+  addTexture(kFirstTexture + 9, 20);
+  use("textures[0].Sample(filtering, 0.5).r + textures[9].Sample(filtering, 0.5).r");
+  draw(0);
+  EXPECT_THAT(run(), Each(21));
+}
+
+TEST_P(DescriptorArrays, EachPixelChoosesItsConstantBuffer) {
+  for (UINT i = 0; i < 5; ++i) {
+    const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {upload(1.0F + i)->GetGPUVirtualAddress(),
+                                                  D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT};
+    device->CreateConstantBufferView(&view, slot(kFirstTexture + i));
+  }
+  use("materials[NonUniformResourceIndex(x)].value + 10 * materials[chosen].value");
+  draw(2);
+  EXPECT_THAT(run(), ElementsAre(31, 32, 33, 34, 30, 30, 30, 30));
+}
+
+INSTANTIATE_TEST_SUITE_P(Adapters, DescriptorArrays, testing::Values("cpu", "reference"),
+                         [](const auto& each) { return std::string(each.param); });
+
+}  // namespace
