@@ -6,6 +6,7 @@
 
 #include <DirectXMath.h>
 #include <d3d11_1.h>
+#include <d3d12.h>
 #include <weft/tex_flags.h>
 #include <wincodec.h>
 
@@ -370,6 +371,32 @@ inline HRESULT CreateShaderResourceViewEx(ID3D11Device* device, const Image* ima
 /// Reads back every subresource of a 1D, 2D or 3D texture.
 HRESULT CaptureTexture(ID3D11Device* device, ID3D11DeviceContext* context, ID3D11Resource* source,
                        ScratchImage& result) noexcept;
+
+// Direct3D 12
+
+bool IsSupportedTexture(ID3D12Device* device, const TexMetadata& metadata) noexcept;
+
+/// An empty texture in the default heap, in the COMMON state.
+HRESULT CreateTexture(ID3D12Device* device, const TexMetadata& metadata, ID3D12Resource** texture) noexcept;
+HRESULT CreateTextureEx(ID3D12Device* device, const TexMetadata& metadata, D3D12_RESOURCE_FLAGS resourceFlags,
+                        CREATETEX_FLAGS flags, ID3D12Resource** texture) noexcept;
+/// The form of older versions.
+inline HRESULT CreateTextureEx(ID3D12Device* device, const TexMetadata& metadata,
+                               D3D12_RESOURCE_FLAGS resourceFlags, bool forceSRGB,
+                               ID3D12Resource** texture) noexcept {
+  return CreateTextureEx(device, metadata, resourceFlags,
+                         forceSRGB ? CREATETEX_FORCE_SRGB : CREATETEX_DEFAULT, texture);
+}
+
+/// What UpdateSubresources needs to fill such a texture. It points into the images.
+HRESULT PrepareUpload(ID3D12Device* device, const Image* images, size_t count, const TexMetadata& metadata,
+                      std::vector<D3D12_SUBRESOURCE_DATA>& subresources) noexcept;
+
+/// Waits for the queue, and reads back every subresource of a texture that is in the state `before`.
+HRESULT CaptureTexture(ID3D12CommandQueue* queue, ID3D12Resource* source, bool isCubeMap,
+                       ScratchImage& result,
+                       D3D12_RESOURCE_STATES before = D3D12_RESOURCE_STATE_RENDER_TARGET,
+                       D3D12_RESOURCE_STATES after = D3D12_RESOURCE_STATE_RENDER_TARGET) noexcept;
 
 }  // namespace DirectX
 #pragma GCC visibility pop

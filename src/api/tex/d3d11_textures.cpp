@@ -8,7 +8,7 @@
 
 #include "api/com/guard.h"
 #include "api/tex/convert.h"
-#include "api/tex/files.h"
+#include "api/tex/texture_rules.h"
 
 namespace weft::tex {
 
@@ -16,15 +16,6 @@ using namespace DirectX;
 using Microsoft::WRL::ComPtr;
 
 namespace {
-
-constexpr UINT kCubeFaces = 6;
-
-/// Files hold such textures, but Direct3D 11 refuses them.
-bool endsInPartialBlocks(const TexMetadata& metadata) {
-  const format::FormatInfo& info = formatInfo(metadata.format);
-  return info.isCompressed() &&
-         (metadata.width % info.blockWidth != 0 || metadata.height % info.blockHeight != 0);
-}
 
 /// `how` gives the usage and the flags.
 ComPtr<ID3D11Resource> makeResource(const image::TextureInfo& info, const Creation& how,
@@ -71,26 +62,11 @@ D3D11_SHADER_RESOURCE_VIEW_DESC wholeView(const image::TextureInfo& info) {
   return desc;
 }
 
-/// Direct3D takes the slices of a level as one block of memory.
 std::vector<D3D11_SUBRESOURCE_DATA> subresources(const Source& source) {
-  const TexMetadata& metadata = source.metadata;
   std::vector<D3D11_SUBRESOURCE_DATA> all;
-  for (size_t item = 0; item < metadata.arraySize; ++item) {
-    for (size_t mip = 0; mip < metadata.mipLevels; ++mip) {
-      const Image* slices = &source.images[metadata.ComputeIndex(mip, item, 0)];
-      for (size_t z = 1; z < format::mipExtent(metadata.depth, mip); ++z) {
-        if (slices[z].pixels != slices->pixels + z * slices->slicePitch ||
-            slices[z].rowPitch != slices->rowPitch) {
-          failInvalid(
-              "Slice {} of level {} does not follow the one before it in memory; copy the images into a "
-              "ScratchImage.",
-              z, mip);
-        }
-      }
-      all.push_back({slices->pixels, toUint32(slices->rowPitch, "row pitch"),
-                     toUint32(slices->slicePitch, "slice pitch")});
-    }
-  }
+  for (const Image* level : firstSlices(source))
+    all.push_back(
+        {level->pixels, toUint32(level->rowPitch, "row pitch"), toUint32(level->slicePitch, "slice pitch")});
   return all;
 }
 
@@ -129,25 +105,19 @@ image::TextureInfo describe(ID3D11Resource* resource) {
           desc.MipLevels};
 }
 
-bool isMultisampled(ID3D11Resource* resource, const image::TextureInfo& info) {
-  if (info.dimension != image::Dimension::Texture2D) return false;
+/// A texture of one sample for each texel: the source, or else its average.
+ComPtr<ID3D11Resource> resolved(ID3D11Device* device, ID3D11DeviceContext* context, ID3D11Resource* source) {
+  ComPtr<ID3D11Texture2D> flat;
+  if (FAILED(source->QueryInterface(IID_PPV_ARGS(&flat)))) return source;
   D3D11_TEXTURE2D_DESC desc;
-  static_cast<ID3D11Texture2D*>(resource)->GetDesc(&desc);
-  return desc.SampleDesc.Count > 1;
-}
-
-ComPtr<ID3D11Resource> resolve(ID3D11Device* device, ID3D11DeviceContext* context, ID3D11Resource* source,
-                               const image::TextureInfo& info) {
-  const DXGI_FORMAT format = typedFormat(toDxgi(info.format));
-  if (!supports(device, format, D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE)) {
-    failInvalid("A multisampled {} texture cannot be resolved; load its samples in a shader instead.",
-                format::info(info.format).name);
-  }
-  ComPtr<ID3D11Resource> resolved =
-      makeResource(info, {.device = device, .usage = D3D11_USAGE_DEFAULT, .bindFlags = 0}, nullptr);
-  for (UINT item = 0; item < info.arraySize; ++item)
-    context->ResolveSubresource(resolved.Get(), item, source, item, format);
-  return resolved;
+  flat->GetDesc(&desc);
+  if (desc.SampleDesc.Count == 1) return source;
+  const DXGI_FORMAT format = typedFormat(desc.Format);
+  if (!supports(device, format, D3D11_FORMAT_SUPPORT_MULTISAMPLE_RESOLVE)) failUnresolvable(desc.Format);
+  ComPtr<ID3D11Resource> result = makeResource(describe(source), {.device = device, .bindFlags = 0}, nullptr);
+  for (UINT item = 0; item < desc.ArraySize; ++item)
+    context->ResolveSubresource(result.Get(), item, source, item, format);
+  return result;
 }
 
 ScratchImage capture(ID3D11DeviceContext* context, ID3D11Resource* source) {
@@ -164,40 +134,15 @@ ScratchImage capture(ID3D11DeviceContext* context, ID3D11Resource* source) {
                                                        .bindFlags = 0,
                                                        .cpuAccessFlags = D3D11_CPU_ACCESS_READ},
                                                       nullptr);
-  const ComPtr<ID3D11Resource> resolved =
-      isMultisampled(source, info) ? resolve(device.Get(), context, source, info) : nullptr;
-  context->CopyResource(staging.Get(), resolved ? resolved.Get() : source);
+  context->CopyResource(staging.Get(), resolved(device.Get(), context, source).Get());
   for (UINT index = 0; index < info.arraySize * info.mipLevels; ++index) {
-    const UINT mip = index % info.mipLevels;
     D3D11_MAPPED_SUBRESOURCE mapped;
     check(context->Map(staging.Get(), index, D3D11_MAP_READ, 0, &mapped), "Map");
-    for (size_t z = 0; z < format::mipExtent(info.depth, mip); ++z) {
-      const image::Surface to = toSurface(*result.GetImage(mip, index / info.mipLevels, z));
-      const std::byte* slice = static_cast<const std::byte*>(mapped.pData) + z * mapped.DepthPitch;
-      image::copySurface({to.format, to.width, to.height, mapped.RowPitch, slice}, to);
-    }
+    storeSubresource(result, index, static_cast<const std::byte*>(mapped.pData), mapped.RowPitch,
+                     mapped.DepthPitch);
     context->Unmap(staging.Get(), index);
   }
   return result;
-}
-
-ScratchImage captureScreen(ID3D11DeviceContext* context, ID3D11Resource* source) {
-  ScratchImage all = capture(context, source);
-  if (all.GetMetadata().dimension != TEX_DIMENSION_TEXTURE2D) {
-    throw ResultError(HRESULT_FROM_WIN32(ERROR_NOT_SUPPORTED),
-                      "The resource is not a 2D texture; use CaptureTexture.");
-  }
-  all.OverrideFormat(typedFormat(all.GetMetadata().format));
-  return all;
-}
-
-/// What ScreenGrab writes unless told otherwise; null for the texture's own layout.
-const GUID* screenPixelFormat(DXGI_FORMAT format, REFGUID container) {
-  const format::FormatInfo& info = formatInfo(format);
-  if (!info.channels[1].present()) return &GUID_WICPixelFormat8bppGray;
-  if (info.type() == format::NumericType::Float && container == GUID_ContainerFormatWmp) return nullptr;
-  return format == DXGI_FORMAT_R16G16B16A16_UNORM ? &GUID_WICPixelFormat48bppRGB
-                                                  : &GUID_WICPixelFormat24bppBGR;
 }
 
 HRESULT create(const char* call, const Source& source, Creation how, CREATETEX_FLAGS flags) {
@@ -342,20 +287,14 @@ HRESULT CaptureTexture(ID3D11Device* device, ID3D11DeviceContext* context, ID3D1
 
 HRESULT SaveDDSTextureToFile(ID3D11DeviceContext* context, ID3D11Resource* source,
                              const wchar_t* path) noexcept {
-  return guard(__func__, [&] {
-    const ScratchImage all = captureScreen(context, source);
-    Output(path).save(Source(*all.GetImages()).copy(), weft::image::FileKind::Dds);
-  });
+  return guard(__func__, [&] { saveScreenDds(capture(context, source), path); });
 }
 
 HRESULT SaveWICTextureToFile(ID3D11DeviceContext* context, ID3D11Resource* source, REFGUID container,
                              const wchar_t* path, const GUID* pixelFormat, const SetProperties& setProperties,
                              bool forceSRGB) noexcept {
   return guard(__func__, [&] {
-    const ScratchImage all = captureScreen(context, source);
-    const Image& top = *all.GetImages();
-    savePicture(top, forceSRGB ? WIC_FLAGS_FORCE_SRGB : WIC_FLAGS_NONE, container, path,
-                pixelFormat ? pixelFormat : screenPixelFormat(top.format, container), setProperties);
+    saveScreenPicture(capture(context, source), container, path, pixelFormat, setProperties, forceSRGB);
   });
 }
 
