@@ -29,3 +29,22 @@ if(WEFT_BUILD_TESTS)
   target_compile_definitions(filtering_test PRIVATE DEMO="$<TARGET_FILE:filtering>"
                              PUBLISHED_PICTURE="${PROJECT_SOURCE_DIR}/docs/images/filtering.png")
 endif()
+
+# The short examples. Each is NAME/NAME.cpp with its shaders in NAME/NAME.hlsl.
+add_library(weft_lesson STATIC common/canvas11.cpp common/canvas12.cpp common/lesson.cpp)
+target_link_libraries(weft_lesson PUBLIC weft_sample weft::tex)
+set(lessons topologies address_modes min_mag png_upload dds_static_samplers render_to_texture cube_map normal_map shadows)
+foreach(name IN LISTS lessons)
+  add_executable(${name} ${name}/${name}.cpp)
+  target_compile_definitions(${name} PRIVATE SHADER_FILE="${CMAKE_CURRENT_SOURCE_DIR}/${name}/${name}.hlsl"
+                             ASSETS="${CMAKE_CURRENT_SOURCE_DIR}/assets")
+  target_link_libraries(${name} PRIVATE weft_lesson)
+endforeach()
+
+weft_test(lessons_test SOURCES lessons_test.cpp LINK weft_sample)
+if(WEFT_BUILD_TESTS)
+  add_dependencies(lessons_test ${lessons})
+  # It works out every pixel of some fifty panels, which takes long unless optimised.
+  target_compile_options(lessons_test PRIVATE -O1)
+  target_compile_definitions(lessons_test PRIVATE PROGRAMS="$<TARGET_FILE_DIR:shadows>")
+endif()
