@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "api/d3d12/storage.h"
+
 namespace weft::d3d12 {
 namespace {
 
@@ -24,6 +26,11 @@ void Recording::reset() {
   scratch_ = {};
 }
 
+core::BufferRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
+  if (const Storage* storage = device_.buffers().find(address)) keep(storage->owner());
+  return device_.bufferAt(address, size);
+}
+
 core::BufferRange Recording::upload(std::span<const uint32_t> words) {
   const size_t paddedWords = (words.size() + kVectorWords - 1) / kVectorWords * kVectorWords;
   const auto size = static_cast<uint32_t>(paddedWords * sizeof(uint32_t));
@@ -33,7 +40,7 @@ core::BufferRange Recording::upload(std::span<const uint32_t> words) {
   const auto offset = static_cast<uint32_t>(uploadedBytes_ % kUploadBlockBytes);
   if (block == uploadBlocks_.size())
     uploadBlocks_.push_back(
-        device_.createResource({.width = kUploadBlockBytes, .memory = core::Memory::Upload}));
+        device_.core().createResource({.width = kUploadBlockBytes, .memory = core::Memory::Upload}));
   core::Resource& buffer = *uploadBlocks_[block];
   auto* destination = reinterpret_cast<uint32_t*>(buffer.map(0).data + offset);
   std::fill(std::copy(words.begin(), words.end(), destination), destination + paddedWords, 0);
@@ -44,14 +51,14 @@ core::BufferRange Recording::upload(std::span<const uint32_t> words) {
 core::Resource& Recording::scratch(uint32_t slot, uint32_t size) {
   core::Resource*& current = scratch_[slot];
   if (!current || current->desc().width < size) {
-    const std::shared_ptr<core::Resource> buffer = device_.createResource({.width = size});
+    const std::shared_ptr<core::Resource> buffer = device_.core().createResource({.width = size});
     keep(buffer);
     current = buffer.get();
   }
   return *current;
 }
 
-std::shared_ptr<Recording> RecordingPool::open(core::Device& device) {
+std::shared_ptr<Recording> RecordingPool::open(Device& device) {
   if (recording_.exchange(true))
     failInvalid("Another list is recording with this allocator; close it first, or use another allocator.");
   try {

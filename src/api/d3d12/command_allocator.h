@@ -9,8 +9,9 @@ namespace weft::d3d12 {
 /// What a list records between Reset and Close. The list and each queue that runs it share it.
 class Recording {
  public:
-  explicit Recording(core::Device& device) : device_(device) {}
+  explicit Recording(Device& device) : device_(device) {}
 
+  Device& device() const { return device_; }
   core::CommandList& commands() { return commands_; }
 
   /// Forgets everything, and keeps the memory.
@@ -25,6 +26,9 @@ class Recording {
     recent = object.get();
   }
 
+  /// As Device::bufferAt, and keeps the buffer.
+  core::BufferRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
+
   /// A constant buffer that holds the words, padded with zeros to whole vectors.
   core::BufferRange upload(std::span<const uint32_t> words);
 
@@ -32,7 +36,7 @@ class Recording {
   core::Resource& scratch(uint32_t slot, uint32_t size);
 
  private:
-  core::Device& device_;
+  Device& device_;
   core::CommandList commands_;
   std::vector<std::shared_ptr<const void>> kept_;
   /// Spares most calls the reference count. A prime length spreads aligned addresses.
@@ -46,7 +50,7 @@ class Recording {
 class RecordingPool {
  public:
   /// Throws Error if a list is recording already.
-  std::shared_ptr<Recording> open(core::Device& device);
+  std::shared_ptr<Recording> open(Device& device);
   void close() { recording_ = false; }
   /// Lets go of the objects that idle recordings keep. False if a list is recording.
   bool reset();

@@ -1,6 +1,8 @@
 // A command list's life: opening, closing, bundles, and the calls that Weft lacks.
 #include "api/d3d12/command_list.h"
 
+#include "api/d3d12/arguments.h"
+
 namespace weft::d3d12 {
 
 CommandList::CommandList(Device& device, D3D12_COMMAND_LIST_TYPE type, ID3D12CommandAllocator* allocator,
@@ -19,10 +21,10 @@ void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* i
     failInvalid("The list's type is {}, but its allocator's is {}; they must be the same.",
                 listTypeName(type_), listTypeName(source.type()));
   }
-  if (&source.device() != &device()) failInvalid("The allocator belongs to another device than the list.");
-  recording_ = source.pool()->open(device().core());
+  checkOwner(device(), source, "allocator");
+  recording_ = source.pool()->open(device());
   pool_ = source.pool();
-  encoder_.emplace(device(), *recording_);
+  encoder_.emplace(*recording_);
   result_ = S_OK;
   steps_.clear();
   stepData_.reset();
@@ -75,6 +77,7 @@ void CommandList::ExecuteBundle(ID3D12GraphicsCommandList* bundle) {
     const auto& list = static_cast<const CommandList&>(required(bundle, "bundle"));
     if (!list.isBundle())
       failInvalid("The list's type is {}, but only a bundle can be executed here.", listTypeName(list.type_));
+    checkOwner(device(), list, "bundle");
     list.checkClosed();
     encoder_->runBundle(list.steps_);
   });

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/d3d12/arrays.h"
+#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/descriptor_heap.h"
 #include "core/checks.h"
@@ -40,7 +40,7 @@ BoundHeaps checkedHeaps(std::span<ID3D12DescriptorHeap* const> given) {
 }  // namespace
 
 void CommandList::setPipeline(ID3D12PipelineState* state) {
-  const std::shared_ptr<const Pipeline>& pipeline = PipelineState::pipelineOf(state);
+  const std::shared_ptr<const Pipeline>& pipeline = PipelineState::pipelineOf(device(), state);
   if (!isBundle()) return encoder_->setPipeline(pipeline);  // Spares the reference count.
   encode([pipeline](Encoder& encoder) { encoder.setPipeline(pipeline); });
 }
@@ -66,7 +66,7 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
 
 void CommandList::setRootSignature(const char* call, BindPoint point, ID3D12RootSignature* signature) {
   record(call, typesOf(point), [&] {
-    encode([point, layout = RootSignature::layoutOf(signature)](Encoder& encoder) {
+    encode([point, layout = RootSignature::layoutOf(device(), signature)](Encoder& encoder) {
       encoder.recording().keep(layout);
       argumentsOf(encoder, point).setLayout(layout.get());
     });
@@ -96,7 +96,7 @@ void CommandList::setRootAddress(const char* call, BindPoint point, RootParamete
                                  D3D12_GPU_VIRTUAL_ADDRESS address) {
   record(call, typesOf(point), [&] {
     encode([=](Encoder& encoder) {
-      argumentsOf(encoder, point).setAddress(encoder.device(), type, index, address);
+      argumentsOf(encoder, point).setAddress(encoder.recording(), type, index, address);
     });
   });
 }
@@ -167,7 +167,8 @@ void CommandList::IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) {
   record(__func__, kGraphics, [&] {
     encode([given = view ? *view : D3D12_INDEX_BUFFER_VIEW()](Encoder& encoder) {
       encoder.commands().setIndexBuffer(
-          {encoder.device().bufferAt(given.BufferLocation, given.SizeInBytes), toFormat(given.Format)});
+          {encoder.recording().keepBufferAt(given.BufferLocation, given.SizeInBytes),
+           toFormat(given.Format)});
     });
   });
 }
@@ -179,7 +180,7 @@ void CommandList::IASetVertexBuffers(UINT firstSlot, UINT count, const D3D12_VER
     for (UINT i = 0; i < count; ++i) {
       encode([slot = firstSlot + i, given = views ? views[i] : D3D12_VERTEX_BUFFER_VIEW()](Encoder& encoder) {
         const core::VertexBufferView view = {
-            encoder.device().bufferAt(given.BufferLocation, given.SizeInBytes), given.StrideInBytes};
+            encoder.recording().keepBufferAt(given.BufferLocation, given.SizeInBytes), given.StrideInBytes};
         encoder.commands().setVertexBuffers(slot, {&view, 1});
       });
     }

@@ -198,9 +198,10 @@ TEST_F(CommandLists, EachDrawKeepsTheRootConstantsThatItWasRecordedWith) {
 TEST_F(CommandLists, ARootViewTakesItsStrideFromTheShader) {
   ASSERT_EQ(makeState(), S_OK);
   bind();
-  const auto buffer = upload({0, 1, 2, 3, 4, 5, 6, 7, 8});
+  auto buffer = upload({0, 1, 2, 3, 4, 5, 6, 7, 8});
   list->SetGraphicsRootShaderResourceView(1, buffer->GetGPUVirtualAddress() + sizeof(uint32_t));
   list->DrawInstanced(3, 1, 0, 0);
+  buffer.Reset();
   EXPECT_THAT(read(target), ElementsAre(2, 4, 6, 8));
 }
 
@@ -297,6 +298,14 @@ TEST_F(CommandLists, AnAllocatorServesOneOpenListOfItsType) {
   EXPECT_EQ(list->Reset(copy.allocator.Get(), nullptr), E_INVALIDARG);
   EXPECT_EQ(list->Reset(other.allocator.Get(), nullptr), E_INVALIDARG);
   EXPECT_EQ(list.allocator->Reset(), S_OK);
+}
+
+TEST_F(CommandLists, ObjectsOfAnotherDeviceAreRefused) {
+  ASSERT_EQ(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)), S_OK);
+  ASSERT_EQ(makeState(), S_OK);
+  EXPECT_THAT(complaint([&] { list->SetPipelineState(state.Get()); }), HasSubstr("another device"));
+  desc.pRootSignature = root.Get();
+  EXPECT_EQ(makeState(), E_INVALIDARG);
 }
 
 TEST_F(CommandLists, StagesMustAgree) {

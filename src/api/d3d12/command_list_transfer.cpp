@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/d3d12/arrays.h"
+#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
@@ -27,6 +27,7 @@ std::vector<core::Rect> rectsOf(const D3D12_RECT* given, UINT count) {
 /// Programs often let an upload buffer go before they execute the list, so a copy keeps both its ends.
 const Resource& kept(Recording& recording, ID3D12Resource* given, const char* name) {
   const Resource& resource = required(Resource::from(given), name);
+  checkOwner(recording.device(), resource, name);
   recording.keep(resource.storage().shared());
   return resource;
 }

@@ -102,7 +102,7 @@ void RootArguments::setConstants(uint32_t index, uint32_t first, std::span<const
   changed_ |= bit(index);
 }
 
-void RootArguments::setAddress(Device& device, RootParameterType type, uint32_t index,
+void RootArguments::setAddress(Recording& recording, RootParameterType type, uint32_t index,
                                D3D12_GPU_VIRTUAL_ADDRESS address) {
   parameter(index, type);
   const uint32_t alignment =
@@ -112,7 +112,7 @@ void RootArguments::setAddress(Device& device, RootParameterType type, uint32_t 
                 alignment);
   Argument& argument = arguments_[index];
   if (address == argument.address) return;
-  argument.constants = device.bufferAt(address, kMaxConstantBufferBytes);
+  argument.constants = recording.keepBufferAt(address, kMaxConstantBufferBytes);
   argument.address = address;
   changed_ |= bit(index);
 }
@@ -121,8 +121,7 @@ void RootArguments::changePipeline(const Pipeline& pipeline) {
   for (const Pipeline::RootView& view : pipeline.rootViews()) changed_ |= bit(view.parameter);
 }
 
-void RootArguments::flushParameter(Device& device, Recording& recording, const Pipeline& pipeline,
-                                   uint32_t index) const {
+void RootArguments::flushParameter(Recording& recording, const Pipeline& pipeline, uint32_t index) const {
   const shader::RootParameter& parameter = layout_->signature().parameters[index];
   const Argument& argument = arguments_[index];
   core::Descriptor descriptor;
@@ -136,7 +135,7 @@ void RootArguments::flushParameter(Device& device, Recording& recording, const P
     case RootParameterType::Srv:
       for (const Pipeline::RootView& view : pipeline.rootViews()) {
         if (view.parameter == index && argument.address != 0)
-          descriptor = core::Descriptor(bufferViewAt(device, argument.address, view.stride));
+          descriptor = core::Descriptor(bufferViewAt(recording.device(), argument.address, view.stride));
       }
       break;
     case RootParameterType::Uav: break;  // No pipeline can declare one.
@@ -144,7 +143,7 @@ void RootArguments::flushParameter(Device& device, Recording& recording, const P
   recording.commands().allocateTable(index, 1)[0] = descriptor;
 }
 
-void RootArguments::flush(Device& device, Recording& recording, const Pipeline& pipeline) {
+void RootArguments::flush(Recording& recording, const Pipeline& pipeline) {
   if (layoutChanged_ && layout_) {
     auto index = static_cast<uint32_t>(layout_->signature().parameters.size());
     for (const std::vector<core::Descriptor>& table : layout_->samplerTables())
@@ -152,7 +151,7 @@ void RootArguments::flush(Device& device, Recording& recording, const Pipeline& 
     layoutChanged_ = false;
   }
   for (; changed_ != 0; changed_ &= changed_ - 1)
-    flushParameter(device, recording, pipeline, std::countr_zero(changed_));
+    flushParameter(recording, pipeline, std::countr_zero(changed_));
 }
 
 void Encoder::clearState() {
@@ -219,7 +218,7 @@ void Encoder::draw(const core::DrawArguments& arguments) {
   checkRootSignature();
   if (!prepared_) preparePipeline();
   if (!state_.targets) return;
-  state_.graphics.flush(device_, recording_, *state_.pipeline);
+  state_.graphics.flush(recording_, *state_.pipeline);
   commands().draw(arguments);
 }
 

@@ -24,13 +24,13 @@ class RootArguments {
   void setLayout(const RootLayout* layout);
   void setTable(Device& device, const BoundHeaps& heaps, uint32_t index, D3D12_GPU_DESCRIPTOR_HANDLE handle);
   void setConstants(uint32_t index, uint32_t first, std::span<const std::byte> words);
-  void setAddress(Device& device, shader::RootParameterType type, uint32_t index,
+  void setAddress(Recording& recording, shader::RootParameterType type, uint32_t index,
                   D3D12_GPU_VIRTUAL_ADDRESS address);
 
   /// The pipeline says what shape its root SRVs have, so a new one needs them made again.
   void changePipeline(const Pipeline& pipeline);
   /// Gives the core the tables that have changed.
-  void flush(Device& device, Recording& recording, const Pipeline& pipeline);
+  void flush(Recording& recording, const Pipeline& pipeline);
 
  private:
   struct Argument {
@@ -40,7 +40,7 @@ class RootArguments {
   };
 
   const shader::RootParameter& parameter(uint32_t index, shader::RootParameterType type) const;
-  void flushParameter(Device& device, Recording& recording, const Pipeline& pipeline, uint32_t index) const;
+  void flushParameter(Recording& recording, const Pipeline& pipeline, uint32_t index) const;
 
   const RootLayout* layout_ = nullptr;
   bool layoutChanged_ = false;
@@ -55,9 +55,9 @@ using BundleStep = std::function<void(Encoder&)>;
 /// Records into one Recording. Every call may throw Error.
 class Encoder {
  public:
-  Encoder(Device& device, Recording& recording) : device_(device), recording_(recording) {}
+  explicit Encoder(Recording& recording) : recording_(recording) {}
 
-  Device& device() const { return device_; }
+  Device& device() const { return recording_.device(); }
   Recording& recording() const { return recording_; }
   core::CommandList& commands() const { return recording_.commands(); }
 
@@ -87,7 +87,6 @@ class Encoder {
   void preparePipeline();
   void checkRootSignature() const;
 
-  Device& device_;
   Recording& recording_;
   State state_;
   bool prepared_ = false;

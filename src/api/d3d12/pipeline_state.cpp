@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "api/d3d12/arrays.h"
+#include "api/d3d12/arguments.h"
 #include "core/checks.h"
 #include "core/multisample.h"
 #include "shader/program.h"
@@ -152,7 +152,7 @@ core::GraphicsPipelineDesc translate(core::Device& device, const Desc& given) {
 }
 
 std::shared_ptr<const RootLayout> chooseLayout(Device& device, const Desc& desc) {
-  if (desc.pRootSignature) return RootSignature::layoutOf(desc.pRootSignature);
+  if (desc.pRootSignature) return RootSignature::layoutOf(device, desc.pRootSignature);
   std::shared_ptr<const RootLayout> chosen;
   for (const D3D12_SHADER_BYTECODE& code : {desc.VS, desc.PS}) {
     if (code.BytecodeLength == 0) continue;
@@ -257,9 +257,10 @@ const core::GraphicsPipeline& Pipeline::otherVariant(const TargetSetup& setup) c
   return *variants_.emplace_back(setup, device_.createPipeline(std::move(desc))).second;
 }
 
-const std::shared_ptr<const Pipeline>& PipelineState::pipelineOf(ID3D12PipelineState* state) {
+const std::shared_ptr<const Pipeline>& PipelineState::pipelineOf(Device& device, ID3D12PipelineState* state) {
   static const std::shared_ptr<const Pipeline> kNone;
-  return state ? static_cast<PipelineState*>(state)->pipeline_ : kNone;
+  if (!state) return kNone;
+  return checkOwner(device, *static_cast<PipelineState*>(state), "pipeline state").pipeline_;
 }
 
 HRESULT PipelineState::GetCachedBlob(ID3DBlob** blob) {

@@ -59,8 +59,8 @@ class PipelineState final : public Child<ID3D12PipelineState, ID3D12Pageable> {
   PipelineState(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc)
       : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc)) {}
 
-  /// Null for null.
-  static const std::shared_ptr<const Pipeline>& pipelineOf(ID3D12PipelineState* state);
+  /// Null for null. Throws Error for one of another device.
+  static const std::shared_ptr<const Pipeline>& pipelineOf(Device& device, ID3D12PipelineState* state);
 
   HRESULT GetCachedBlob(ID3DBlob** blob) override;
 

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "api/d3d12/arguments.h"
 #include "api/d3dcompiler/blob.h"
 
 namespace weft::d3d12 {
@@ -108,9 +109,11 @@ RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signat
   bindings_ = std::move(bindings);
 }
 
-const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(ID3D12RootSignature* signature) {
+const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(Device& device,
+                                                                 ID3D12RootSignature* signature) {
   static const std::shared_ptr<const RootLayout> kNone;
-  return signature ? static_cast<RootSignature*>(signature)->layout_ : kNone;
+  if (!signature) return kNone;
+  return checkOwner(device, *static_cast<RootSignature*>(signature), "root signature").layout_;
 }
 
 HRESULT Device::CreateRootSignature(UINT nodeMask, const void* blob, SIZE_T size, REFIID iid, void** output) {

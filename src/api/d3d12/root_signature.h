@@ -34,8 +34,8 @@ class RootSignature final : public Child<ID3D12RootSignature> {
   RootSignature(Device& device, shader::RootSignature signature)
       : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) {}
 
-  /// Null for null.
-  static const std::shared_ptr<const RootLayout>& layoutOf(ID3D12RootSignature* signature);
+  /// Null for null. Throws Error for one of another device.
+  static const std::shared_ptr<const RootLayout>& layoutOf(Device& device, ID3D12RootSignature* signature);
 
  private:
   std::shared_ptr<const RootLayout> layout_;

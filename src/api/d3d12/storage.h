@@ -16,6 +16,8 @@ class Storage {
 
   core::Resource& core() const { return *objects_->resource; }
   const std::shared_ptr<core::Resource>& shared() const { return objects_->resource; }
+  /// Owns the resource and its views.
+  const auto& owner() const { return objects_; }
   D3D12_GPU_VIRTUAL_ADDRESS address() const { return address_; }
 
   /// Each gives the one view with this description, or throws Error. Safe from any thread.
