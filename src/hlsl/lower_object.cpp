@@ -46,6 +46,8 @@ Lowerer::Place Lowerer::objectElementPlace(Place array, const Expr& expr, ValueI
   const uint32_t size = expr.type->size;
   if (const std::optional<uint32_t> known = builder_.bitsOf(index)) {
     index = builder_.constant(checkedIndex(expr, *known, count == 0 ? kUnboundedElements / size : count));
+  } else if (count == 1) {
+    index = kZero;
   }
   const ValueId distance = builder_.scalar(Opcode::IMul, index, builder_.constant(size), 1);
   array.values[0] = builder_.advance(array.values[0], distance, isNonUniform(index));
