@@ -389,6 +389,39 @@ TEST_P(Multisample, ASliceOfATypelessArrayResolvesIntoAMip) {
   }
 }
 
+// §22.4.7
+TEST_P(Multisample, AShaderLoadsEachSampleOfColourAndDepth) {
+  for (const UINT count : kCounts) {
+    begin(count);
+    const auto depth = makeTexture(
+        shape.desc(DXGI_FORMAT_R32_TYPELESS, D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE));
+    const CD3D11_DEPTH_STENCIL_VIEW_DESC asDepth(D3D11_DSV_DIMENSION_TEXTURE2DMS, DXGI_FORMAT_D32_FLOAT);
+    const CD3D11_SHADER_RESOURCE_VIEW_DESC asFloat(D3D11_SRV_DIMENSION_TEXTURE2DMS, DXGI_FORMAT_R32_FLOAT);
+    check(device->CreateDepthStencilView(depth.Get(), &asDepth, &depthTarget.view));
+    context->ClearDepthStencilView(depthTarget.view.Get(), D3D11_CLEAR_DEPTH, 1, 0);
+    context->OMSetRenderTargets(1, target.view.GetAddressOf(), depthTarget.view.Get());
+    useShader("", "return c;", "sample");
+    draw({at(0, 0, {}, 0), at(16, 0, {16}, 0), at(0, 16, {}, 1)});
+
+    const Target drawn = target;
+    begin(count);
+    useTexture(drawn.texture.Get());
+    useTexture(depth.Get(), 1, &asFloat);
+    usePixelShader(R"(
+      Texture2DMS<float4> colors : register(t0);
+      Texture2DMS<float> depths : register(t1);
+      float4 main(float4 p : SV_Position, uint index : SV_SampleIndex) : SV_Target {
+        uint width, height, count;
+        colors.GetDimensions(width, height, count);
+        return float4(colors.Load(int2(p.xy), index).x, depths.Load(int2(p.xy), index) * 16,
+                      colors.GetSamplePosition(index).y, count + 10 * GetRenderTargetSampleCount());
+      })");
+    fill();
+    expectSamples(
+        [&](const Sample& s) { return Float4{s.at.x, s.at.y, s.at.y - s.center.y, 11.0F * count}; });
+  }
+}
+
 class MultisampleRules : public testing::Test, public Renderer {
  protected:
   MultisampleRules() : Renderer(Adapter::Reference) {}
