@@ -303,7 +303,7 @@ std::optional<Vector> stud(Point at) {
 Color litWall(Point at, Vector local) {
   const double sine = at.x < kSize / 2 ? -0.6 : 0.6;
   const Vector normal(0.8 * local.x + sine * local.z, -local.y, sine * local.x - 0.8 * local.z);
-  return Color(255, 204, 153) * std::max(0.0, glm::dot(normal, Vector(-2, 1, -2) / 3.0));
+  return Color(255, 204, 153) * std::max(0.0, glm::dot(normal, Vector(-1, 2, -2) / 3.0));
 }
 
 TEST_P(Lesson, ANormalMapTurnsTheNormalsOfEachWall) {

@@ -9,7 +9,7 @@ Texture2D normalMap : register(t0);
 SamplerState bilinear : register(s0);
 
 // The viewer looks along +Z, so the light is up, to the left and in front.
-static const float3 kToLight = float3(-2, 1, -2) / 3;
+static const float3 kToLight = float3(-1, 2, -2) / 3;
 static const float3 kPaint = float3(1, 0.8, 0.6);
 
 struct Pixel {
