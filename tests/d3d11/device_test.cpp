@@ -143,7 +143,7 @@ TEST_F(Support, EveryFormatAnswerAgreesWithCreation) {
 TEST_F(Support, MissingFeaturesAreNotAdvertised) {
   UINT value = 0;
   check(device->CheckFormatSupport(kColor, &value));
-  EXPECT_EQ(value & (D3D11_FORMAT_SUPPORT_DISPLAY | D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW), 0U);
+  EXPECT_EQ(value & D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW, 0U);
   check(device->CheckMultisampleQualityLevels(kColor, 1, &value));
   EXPECT_EQ(value, 1U);
   check(device->CheckMultisampleQualityLevels(kColor, 16, &value));
@@ -161,16 +161,11 @@ TEST_F(Support, MissingFeaturesFailByName) {
   multisampled.SampleDesc = {4, D3D11_CENTER_MULTISAMPLE_PATTERN};
   const CD3D11_QUERY_DESC occlusion(D3D11_QUERY_OCCLUSION);
   ComPtr<ID3D11DeviceContext> deferred;
-  ComPtr<IDXGISwapChain> swapChain;
   EXPECT_REFUSED(device->CreateTexture2D(&multisampled, nullptr, nullptr), E_NOTIMPL, "multisampl");
   EXPECT_REFUSED(device->CreateQuery(&occlusion, nullptr), E_NOTIMPL, "queries");
   EXPECT_REFUSED(device->CreateDeferredContext(0, &deferred), E_NOTIMPL, "deferred contexts");
   EXPECT_REFUSED(device->CreateComputeShader("", 1, nullptr, nullptr), E_NOTIMPL, "compute shaders");
   EXPECT_REFUSED(device->CreateUnorderedAccessView(nullptr, nullptr, nullptr), E_NOTIMPL, "unordered access");
-  EXPECT_REFUSED(
-      D3D11CreateDeviceAndSwapChain(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0,
-                                    D3D11_SDK_VERSION, nullptr, &swapChain, nullptr, nullptr, nullptr),
-      E_NOTIMPL, "swap chains");
   EXPECT_REPORTED(context->Dispatch(1, 1, 1), "Dispatch: Weft does not implement compute shaders.");
   EXPECT_REPORTED(context->DrawAuto(), "stream output");
 }

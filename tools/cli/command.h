@@ -60,6 +60,7 @@ struct Command {
   std::string details;  ///< Examples and tables, printed as they are at the end of the help.
   /// Returns the exit status. Null for a word that only groups other commands.
   int (*run)(const Arguments&) = nullptr;
+  bool takesCommandLine = false;  ///< Its positional words are another program's, and so follow "--".
 };
 
 /// A subcommand's source adds it with `const cli::Registration kRegistration(describe);`.

@@ -29,7 +29,7 @@ std::string groupHelp(const Command& group, std::span<const Command> all) {
 }
 
 std::string commandHelp(const Command& command) {
-  std::string usage = "Usage: " + fullName(command);
+  std::string usage = "Usage: " + fullName(command) + (command.takesCommandLine ? " [OPTION...] --" : "");
   std::string options;
   for (const Option& option : command.options) {
     const bool hasShort = !option.shortName.empty();
@@ -37,7 +37,8 @@ std::string commandHelp(const Command& command) {
     const std::string names = hasShort ? option.shortName + ", " + option.name : option.name;
     options += wrap("  " + spelling(option, names), kHelpColumn, option.help);
   }
-  return usage + " [OPTION...]\n\n" + options + wrap("  -h, --help", kHelpColumn, "Show this text.");
+  if (!command.takesCommandLine) usage += " [OPTION...]";
+  return usage + "\n\n" + options + wrap("  -h, --help", kHelpColumn, "Show this text.");
 }
 
 }  // namespace

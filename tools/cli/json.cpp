@@ -23,6 +23,10 @@ void JsonObject::set(const std::string& key, std::span<const double> numbers) {
   for (const double number : numbers) array.push_back(number);
 }
 
+void JsonObject::setReal(const std::string& key, double number) { state_->value[key] = number; }
+
+void JsonObject::setFlag(const std::string& key, bool flag) { state_->value[key] = flag; }
+
 std::string JsonObject::text() const {
   constexpr int kIndent = 2;
   return state_->value.dump(kIndent, ' ', false, Json::error_handler_t::replace);

@@ -20,6 +20,8 @@ class JsonObject {
   void set(const std::string& key, uint64_t number);
   /// JSON has no infinity and no NaN: they become null.
   void set(const std::string& key, std::span<const double> numbers);
+  void setReal(const std::string& key, double number);
+  void setFlag(const std::string& key, bool flag);
 
   std::string text() const;
 

@@ -12,7 +12,6 @@ namespace weft::com {
 uint32_t formatSupport(const format::FormatInfo& info) {
   using format::Capability;
   constexpr UINT kAnyTexture = D3D11_FORMAT_SUPPORT_MIP | D3D11_FORMAT_SUPPORT_CPU_LOCKABLE;
-  // Capability::Display is left out while there are no swap chains.
   constexpr std::pair<Capability, UINT> kBits[] = {
       {Capability::VertexBuffer, D3D11_FORMAT_SUPPORT_IA_VERTEX_BUFFER},
       {Capability::IndexBuffer, D3D11_FORMAT_SUPPORT_IA_INDEX_BUFFER},
@@ -30,6 +29,7 @@ uint32_t formatSupport(const format::FormatInfo& info) {
       {Capability::Blendable, D3D11_FORMAT_SUPPORT_BLENDABLE},
       {Capability::DepthTarget, D3D11_FORMAT_SUPPORT_DEPTH_STENCIL},
       {Capability::MipGeneration, D3D11_FORMAT_SUPPORT_MIP_AUTOGEN},
+      {Capability::Display, D3D11_FORMAT_SUPPORT_DISPLAY},
   };
   UINT support = 0;
   for (const auto& [capability, bits] : kBits) {

@@ -5,6 +5,8 @@
 
 namespace weft::d3d11 {
 
+Child::~Child() = default;
+
 bool Child::tryHold() {
   uint32_t holds = holds_.load();
   while (holds != 0 && !holds_.compare_exchange_weak(holds, holds + 1)) {

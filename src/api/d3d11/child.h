@@ -30,9 +30,12 @@ class Child {
     if (holds_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
   }
 
+  bool isReferenced() const { return references_ != 0; }
+  bool hasOneHolder() const { return holds_ == 1; }
+
  protected:
   explicit Child(Device& device) : device_(device) {}
-  virtual ~Child() = default;
+  virtual ~Child();
 
   ULONG addReference();
   ULONG releaseReference();

@@ -44,6 +44,9 @@ class CommandStream {
   bool poll(uint64_t serial);
   void wait(uint64_t serial);
 
+  /// For work that follows the submitted batches.
+  core::Queue& queue() { return *queue_; }
+
   /// Whether the adapter has failed and stopped running commands. Thread-safe.
   bool failed() const { return queue_->failure().has_value(); }
 

@@ -45,6 +45,16 @@ std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UI
   return *first;
 }
 
+com::ComPtr<IDXGIFactory> factoryOf(ID3D11Device& device) {
+  com::ComPtr<IDXGIDevice> face;
+  com::ComPtr<IDXGIAdapter> adapter;
+  com::ComPtr<IDXGIFactory> factory;
+  device.QueryInterface(IID_PPV_ARGS(&face));
+  face->GetAdapter(&adapter);
+  adapter->GetParent(IID_PPV_ARGS(&factory));
+  return factory;
+}
+
 }  // namespace
 }  // namespace weft::d3d11
 
@@ -78,7 +88,7 @@ WEFT_EXPORT HRESULT D3D11CreateDevice(IDXGIAdapter* adapter, D3D_DRIVER_TYPE dri
 WEFT_EXPORT HRESULT D3D11CreateDeviceAndSwapChain(IDXGIAdapter* adapter, D3D_DRIVER_TYPE driverType,
                                                   HMODULE software, UINT flags,
                                                   const D3D_FEATURE_LEVEL* levels, UINT levelCount,
-                                                  UINT sdkVersion, const DXGI_SWAP_CHAIN_DESC*,
+                                                  UINT sdkVersion, const DXGI_SWAP_CHAIN_DESC* desc,
                                                   IDXGISwapChain** swapChain, ID3D11Device** device,
                                                   D3D_FEATURE_LEVEL* level, ID3D11DeviceContext** context) {
   using namespace weft;
@@ -89,5 +99,17 @@ WEFT_EXPORT HRESULT D3D11CreateDeviceAndSwapChain(IDXGIAdapter* adapter, D3D_DRI
   com::clearOutput(device);
   com::clearOutput(context);
   if (level) *level = {};
-  return com::notImplemented(__func__, "swap chains");
+  return com::guard(__func__, [&] {
+    DXGI_SWAP_CHAIN_DESC copy = d3d11::required(desc, "swap chain's description");
+    com::ComPtr<ID3D11Device> made;
+    HRESULT result = D3D11CreateDevice(adapter, driverType, software, flags, levels, levelCount, sdkVersion,
+                                       &made, nullptr, nullptr);
+    if (FAILED(result)) return result;
+    result = d3d11::factoryOf(*made.Get())->CreateSwapChain(made.Get(), &copy, swapChain);
+    if (FAILED(result)) return result;
+    if (level) *level = made->GetFeatureLevel();
+    made->GetImmediateContext(context);
+    if (device) *device = made.Detach();
+    return S_OK;
+  });
 }

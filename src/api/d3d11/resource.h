@@ -59,6 +59,8 @@ class Resource : public Child {
            const D3D11_SUBRESOURCE_DATA* initialData);
   ~Resource() override;
 
+  void setShapeFormat(core::Format format) { shape_.format = format; }
+
   /// Only a buffer that can be renamed has `data` and `size` set.
   UploadBlock block_;
   uint32_t offset_ = 0;
@@ -122,6 +124,12 @@ template <typename Interface, typename Desc, D3D11_RESOURCE_DIMENSION kDimension
 class Texture final : public ResourceObject<Interface, Desc, kDimension> {
  public:
   Texture(Device& device, const Desc& desc, const D3D11_SUBRESOURCE_DATA* initialData);
+
+  /// Gives a typeless texture a format of its family. Views may still take any other, as a back buffer's do.
+  void declareFormat(DXGI_FORMAT format) {
+    this->desc_.Format = format;
+    this->setShapeFormat(static_cast<core::Format>(format));
+  }
 };
 
 using Texture1D = Texture<ID3D11Texture1D, D3D11_TEXTURE1D_DESC, D3D11_RESOURCE_DIMENSION_TEXTURE1D>;

@@ -3,6 +3,12 @@
 
 #include <unistd.h>
 
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+
+#include "api/com/guard.h"
+#include "api/dxgi/output.h"
 #include "base/error.h"
 
 namespace weft::dxgi {
@@ -10,6 +16,24 @@ namespace {
 
 /// Answered only by Adapter, so that it can be told from a program's own IDXGIAdapter.
 constexpr GUID kAdapterId = {0x7c0e5d1a, 0x93b4, 0x4f6e, {0xa1, 0x52, 0x6d, 0x08, 0xc3, 0x77, 0xe9, 0x4b}};
+
+/// Windows lets an adapter share half of the machine's memory.
+UINT64 sharedMemory() { return static_cast<UINT64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2; }
+
+/// An adapter that shares the machine's memory counts it all as local.
+UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) {
+  return group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL ? sharedMemory() : 0;
+}
+
+/// The process's resident memory, which is where resources live.
+UINT64 residentMemory() {
+  std::FILE* file = std::fopen("/proc/self/statm", "re");
+  if (!file) return 0;
+  char line[128] = {};
+  const char* second = std::fgets(line, sizeof line, file) ? std::strchr(line, ' ') : nullptr;
+  std::fclose(file);
+  return second ? std::strtoull(second, nullptr, 10) * sysconf(_SC_PAGESIZE) : 0;
+}
 
 }  // namespace
 
@@ -26,10 +50,12 @@ HRESULT Adapter::QueryInterface(REFIID iid, void** object) {
   return S_OK;
 }
 
-HRESULT Adapter::EnumOutputs(UINT, IDXGIOutput** output) {
+HRESULT Adapter::EnumOutputs(UINT index, IDXGIOutput** output) {
   if (!output) return E_INVALIDARG;
   *output = nullptr;
-  return DXGI_ERROR_NOT_FOUND;
+  // As on Windows, no monitor is attached to the software adapter.
+  if (index != 0 || role_ != AdapterRole::Hardware) return DXGI_ERROR_NOT_FOUND;
+  return com::guard(__func__, [&] { *output = createOutput(this).Detach(); });
 }
 
 template <typename Desc>
@@ -37,18 +63,32 @@ HRESULT Adapter::describe(Desc* desc) const {
   if (!desc) return E_INVALIDARG;
   *desc = {};
   wcscpy(desc->Description, kind_ == AdapterKind::Cpu ? L"Weft CPU adapter" : L"Weft reference adapter");
-  // Windows lets an adapter share half of the machine's memory.
-  desc->SharedSystemMemory = static_cast<SIZE_T>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2;
-  desc->AdapterLuid = {static_cast<DWORD>(kind_) + 1, static_cast<LONG>(role_)};
+  desc->SharedSystemMemory = sharedMemory();
+  desc->AdapterLuid = luid();
+  if constexpr (requires { desc->Flags; }) {
+    if (role_ == AdapterRole::Software)
+      desc->Flags = static_cast<decltype(desc->Flags)>(DXGI_ADAPTER_FLAG_SOFTWARE);
+  }
   return S_OK;
 }
 
 HRESULT Adapter::GetDesc(DXGI_ADAPTER_DESC* desc) { return describe(desc); }
+HRESULT Adapter::GetDesc1(DXGI_ADAPTER_DESC1* desc) { return describe(desc); }
+HRESULT Adapter::GetDesc2(DXGI_ADAPTER_DESC2* desc) { return describe(desc); }
+HRESULT Adapter::GetDesc3(DXGI_ADAPTER_DESC3* desc) { return describe(desc); }
 
-HRESULT Adapter::GetDesc1(DXGI_ADAPTER_DESC1* desc) {
-  const HRESULT result = describe(desc);
-  if (SUCCEEDED(result) && role_ == AdapterRole::Software) desc->Flags = DXGI_ADAPTER_FLAG_SOFTWARE;
-  return result;
+HRESULT Adapter::QueryVideoMemoryInfo(UINT node, DXGI_MEMORY_SEGMENT_GROUP group,
+                                      DXGI_QUERY_VIDEO_MEMORY_INFO* info) {
+  if (node != 0 || !info) return E_INVALIDARG;
+  *info = {};
+  if (budget(group) != 0) *info = {budget(group), residentMemory(), budget(group) / 2, reservation_};
+  return S_OK;
+}
+
+HRESULT Adapter::SetVideoMemoryReservation(UINT node, DXGI_MEMORY_SEGMENT_GROUP group, UINT64 bytes) {
+  if (node != 0 || bytes > budget(group) / 2) return E_INVALIDARG;
+  if (budget(group) != 0) reservation_ = bytes;
+  return S_OK;
 }
 
 HRESULT Adapter::CheckInterfaceSupport(REFGUID iid, LARGE_INTEGER* driverVersion) {

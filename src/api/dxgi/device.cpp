@@ -1,4 +1,4 @@
-// IDXGIDevice1's own calls.
+// The DXGI device's own calls.
 #include "api/dxgi/device.h"
 
 #include <algorithm>
@@ -49,5 +49,15 @@ HRESULT Device::GetMaximumFrameLatency(UINT* latency) {
   *latency = frameLatency_;
   return S_OK;
 }
+
+HRESULT Device::OfferResources(UINT, IDXGIResource* const*, DXGI_OFFER_RESOURCE_PRIORITY) {
+  return com::notImplemented(__func__, "DXGI resources");
+}
+
+HRESULT Device::ReclaimResources(UINT, IDXGIResource* const*, BOOL*) {
+  return com::notImplemented(__func__, "DXGI resources");
+}
+
+HRESULT Device::EnqueueSetEvent(HANDLE) { return com::notImplemented(__func__, "events on a DXGI device"); }
 
 }  // namespace weft::dxgi

@@ -8,13 +8,14 @@
 namespace weft::dxgi {
 
 /// A member of `owner`, whose identity, reference count and private data it shares.
-class Device final : public IDXGIDevice1 {
+class Device final : public IDXGIDevice3 {
  public:
   Device(IUnknown& owner, com::PrivateData& privateData, com::ComPtr<Adapter> adapter)
       : owner_(owner), privateData_(privateData), adapter_(std::move(adapter)) {}
 
   static bool implements(REFIID iid) {
-    return iid == IID_IDXGIObject || iid == IID_IDXGIDevice || iid == IID_IDXGIDevice1;
+    return iid == IID_IDXGIObject || iid == IID_IDXGIDevice || iid == IID_IDXGIDevice1 ||
+           iid == IID_IDXGIDevice2 || iid == IID_IDXGIDevice3;
   }
 
   HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
@@ -40,6 +41,11 @@ class Device final : public IDXGIDevice1 {
   HRESULT GetGPUThreadPriority(INT* priority) override;
   HRESULT SetMaximumFrameLatency(UINT latency) override;
   HRESULT GetMaximumFrameLatency(UINT* latency) override;
+  HRESULT OfferResources(UINT, IDXGIResource* const*, DXGI_OFFER_RESOURCE_PRIORITY) override;
+  HRESULT ReclaimResources(UINT, IDXGIResource* const*, BOOL*) override;
+  HRESULT EnqueueSetEvent(HANDLE) override;
+  /// A hint, which Weft does not take.
+  void Trim() override {}
 
  private:
   static constexpr UINT kDefaultFrameLatency = 3;

@@ -1,79 +1,168 @@
 // The DXGI factory and the functions that make one.
 #include "api/dxgi/factory.h"
 
-#include <dxgi1_3.h>
-
 #include "api/com/guard.h"
 #include "api/dxgi/adapter.h"
+#include "api/dxgi/swap_chain.h"
 
 namespace weft::dxgi {
 namespace {
 
-class Factory final : public Object<IDXGIFactory1, IDXGIFactory> {
+// As on Windows, the software adapter comes last.
+constexpr AdapterRole kRoles[] = {AdapterRole::Hardware, AdapterRole::Software};
+
+class Factory final : public Object<IDXGIFactory7, IDXGIFactory6, IDXGIFactory5, IDXGIFactory4, IDXGIFactory3,
+                                    IDXGIFactory2, IDXGIFactory1, IDXGIFactory> {
  public:
+  explicit Factory(UINT flags) : flags_(flags) {}
+
   HRESULT GetParent(REFIID, void** parent) override {
     com::clearOutput(parent);
     return E_NOINTERFACE;
   }
-
-  HRESULT EnumAdapters(UINT index, IDXGIAdapter** adapter) override { return enumerate(index, adapter); }
-  HRESULT EnumAdapters1(UINT index, IDXGIAdapter1** adapter) override { return enumerate(index, adapter); }
+  UINT GetCreationFlags() override { return flags_; }
   BOOL IsCurrent() override { return TRUE; }
+  BOOL IsWindowedStereoEnabled() override { return FALSE; }
 
-  HRESULT MakeWindowAssociation(HWND, UINT) override {
-    return com::notImplemented("MakeWindowAssociation", "windows");
+  HRESULT CheckFeatureSupport(DXGI_FEATURE feature, void* data, UINT size) override {
+    if (feature != DXGI_FEATURE_PRESENT_ALLOW_TEARING || size != sizeof(BOOL)) return DXGI_ERROR_INVALID_CALL;
+    return give<BOOL>(TRUE, static_cast<BOOL*>(data));
   }
 
-  HRESULT GetWindowAssociation(HWND* window) override {
-    if (!window) return DXGI_ERROR_INVALID_CALL;
-    *window = nullptr;
+  HRESULT EnumAdapters(UINT index, IDXGIAdapter** adapter) override {
+    return enumerate(__func__, index, __uuidof(IDXGIAdapter), reinterpret_cast<void**>(adapter));
+  }
+  HRESULT EnumAdapters1(UINT index, IDXGIAdapter1** adapter) override {
+    return enumerate(__func__, index, __uuidof(IDXGIAdapter1), reinterpret_cast<void**>(adapter));
+  }
+  HRESULT EnumAdapterByGpuPreference(UINT index, DXGI_GPU_PREFERENCE, REFIID iid, void** adapter) override {
+    return enumerate(__func__, index, iid, adapter);
+  }
+  HRESULT EnumWarpAdapter(REFIID iid, void** adapter) override {
+    return enumerate(__func__, std::size(kRoles) - 1, iid, adapter);
+  }
+
+  HRESULT EnumAdapterByLuid(LUID luid, REFIID iid, void** output) override {
+    if (!output) return DXGI_ERROR_INVALID_CALL;
+    *output = nullptr;
+    return com::guard(__func__, [&] {
+      for (const AdapterKind kind : {AdapterKind::Cpu, AdapterKind::Reference}) {
+        for (const AdapterRole role : kRoles) {
+          const auto adapter = com::make<Adapter>(this, kind, role);
+          const LUID own = adapter->luid();
+          if (own.LowPart == luid.LowPart && own.HighPart == luid.HighPart)
+            return adapter->QueryInterface(iid, output);
+        }
+      }
+      return DXGI_ERROR_NOT_FOUND;
+    });
+  }
+
+  /// Weft does not watch a window's keys, so the flags, which turn that off, change nothing.
+  HRESULT MakeWindowAssociation(HWND window, UINT flags) override {
+    if (flags & ~DXGI_MWA_VALID) return DXGI_ERROR_INVALID_CALL;
+    window_ = window;
     return S_OK;
   }
-
-  HRESULT CreateSwapChain(IUnknown*, DXGI_SWAP_CHAIN_DESC*, IDXGISwapChain** swapChain) override {
-    com::clearOutput(swapChain);
-    return com::notImplemented("CreateSwapChain", "swap chains");
+  HRESULT GetWindowAssociation(HWND* window) override {
+    return window ? give(window_.load(), window) : DXGI_ERROR_INVALID_CALL;
   }
 
+  HRESULT CreateSwapChain(IUnknown* device, DXGI_SWAP_CHAIN_DESC* desc, IDXGISwapChain** output) override {
+    com::clearOutput(output);
+    const DXGI_SWAP_CHAIN_DESC old = desc ? *desc : DXGI_SWAP_CHAIN_DESC{};
+    const DXGI_MODE_DESC& mode = old.BufferDesc;
+    const DXGI_SWAP_CHAIN_DESC1 buffers = {.Width = mode.Width,
+                                           .Height = mode.Height,
+                                           .Format = mode.Format,
+                                           .SampleDesc = old.SampleDesc,
+                                           .BufferUsage = old.BufferUsage,
+                                           .BufferCount = old.BufferCount,
+                                           .SwapEffect = old.SwapEffect,
+                                           .Flags = old.Flags};
+    const DXGI_SWAP_CHAIN_FULLSCREEN_DESC fullscreen = {mode.RefreshRate, mode.ScanlineOrdering, mode.Scaling,
+                                                        old.Windowed};
+    IDXGISwapChain1* made = nullptr;
+    const HRESULT result = createSwapChain(__func__, *this, device, old.OutputWindow,
+                                           desc ? &buffers : nullptr, &fullscreen, output ? &made : nullptr);
+    if (output) *output = made;
+    return result;
+  }
+  HRESULT CreateSwapChainForHwnd(IUnknown* device, HWND window, const DXGI_SWAP_CHAIN_DESC1* desc,
+                                 const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen, IDXGIOutput*,
+                                 IDXGISwapChain1** output) override {
+    return createSwapChain(__func__, *this, device, window, desc, fullscreen, output);
+  }
+
+  HRESULT CreateSwapChainForCoreWindow(IUnknown*, IUnknown*, const DXGI_SWAP_CHAIN_DESC1*, IDXGIOutput*,
+                                       IDXGISwapChain1** output) override {
+    com::clearOutput(output);
+    return com::notImplemented(__func__, "CoreWindow");
+  }
+  HRESULT CreateSwapChainForComposition(IUnknown*, const DXGI_SWAP_CHAIN_DESC1*, IDXGIOutput*,
+                                        IDXGISwapChain1** output) override {
+    com::clearOutput(output);
+    return com::notImplemented(__func__, "composition");
+  }
   HRESULT CreateSoftwareAdapter(HMODULE, IDXGIAdapter** adapter) override {
     com::clearOutput(adapter);
-    return com::notImplemented("CreateSoftwareAdapter", "software driver modules");
+    return com::notImplemented(__func__, "software driver modules");
+  }
+  HRESULT GetSharedResourceAdapterLuid(HANDLE, LUID*) override {
+    return com::notImplemented(__func__, "shared resources");
   }
 
+  // Stereo stays off, Present never reports occlusion and the adapters stay the same, so there is nothing to
+  // tell.
+  HRESULT RegisterStereoStatusWindow(HWND, UINT, DWORD* cookie) override { return giveCookie(cookie); }
+  HRESULT RegisterStereoStatusEvent(HANDLE, DWORD* cookie) override { return giveCookie(cookie); }
+  void UnregisterStereoStatus(DWORD) override {}
+  HRESULT RegisterOcclusionStatusWindow(HWND, UINT, DWORD* cookie) override { return giveCookie(cookie); }
+  HRESULT RegisterOcclusionStatusEvent(HANDLE, DWORD* cookie) override { return giveCookie(cookie); }
+  void UnregisterOcclusionStatus(DWORD) override {}
+  HRESULT RegisterAdaptersChangedEvent(HANDLE, DWORD* cookie) override { return giveCookie(cookie); }
+  HRESULT UnregisterAdaptersChangedEvent(DWORD) override { return S_OK; }
+
  private:
-  template <typename Interface>
-  HRESULT enumerate(UINT index, Interface** adapter) {
-    // As on Windows, the software adapter comes last.
-    constexpr AdapterRole kRoles[] = {AdapterRole::Hardware, AdapterRole::Software};
+  HRESULT enumerate(const char* call, UINT index, REFIID iid, void** adapter) {
     if (!adapter) return DXGI_ERROR_INVALID_CALL;
     *adapter = nullptr;
     if (index >= std::size(kRoles)) return DXGI_ERROR_NOT_FOUND;
-    return com::guard("EnumAdapters", [&] {
-      *adapter = com::make<Adapter>(this, defaultAdapterKind(), kRoles[index]).Detach();
+    return com::guard(call, [&] {
+      return com::make<Adapter>(this, defaultAdapterKind(), kRoles[index])->QueryInterface(iid, adapter);
     });
   }
+
+  UINT flags_;
+  std::atomic<HWND> window_ = nullptr;
 };
 
-HRESULT createFactoryAs(const char* call, REFIID iid, void** factory) {
+HRESULT createFactoryAs(const char* call, UINT flags, REFIID iid, void** factory) {
   if (!factory) return DXGI_ERROR_INVALID_CALL;
   *factory = nullptr;
-  return com::guard(call, [&] { return createFactory()->QueryInterface(iid, factory); });
+  return com::guard(call, [&] { return com::make<Factory>(flags)->QueryInterface(iid, factory); });
 }
 
 }  // namespace
 
-com::ComPtr<IDXGIFactory1> createFactory() { return com::make<Factory>(); }
+com::ComPtr<IDXGIFactory1> createFactory() { return com::make<Factory>(0); }
 
 }  // namespace weft::dxgi
 
 WEFT_EXPORT HRESULT CreateDXGIFactory(REFIID iid, void** factory) {
-  return weft::dxgi::createFactoryAs(__func__, iid, factory);
+  return weft::dxgi::createFactoryAs(__func__, 0, iid, factory);
 }
 
 WEFT_EXPORT HRESULT CreateDXGIFactory1(REFIID iid, void** factory) {
-  return weft::dxgi::createFactoryAs(__func__, iid, factory);
+  return weft::dxgi::createFactoryAs(__func__, 0, iid, factory);
 }
 
-WEFT_EXPORT HRESULT CreateDXGIFactory2(UINT, REFIID iid, void** factory) {
-  return weft::dxgi::createFactoryAs(__func__, iid, factory);
+WEFT_EXPORT HRESULT CreateDXGIFactory2(UINT flags, REFIID iid, void** factory) {
+  return weft::dxgi::createFactoryAs(__func__, flags, iid, factory);
+}
+
+/// Programs ask for it where they can do without, so like any missing interface it fails in silence.
+WEFT_EXPORT HRESULT DXGIGetDebugInterface1(UINT, REFIID, void** debug) {
+  weft::com::clearOutput(debug);
+  return E_NOINTERFACE;
 }

@@ -1,0 +1,95 @@
+// Direct3D 11's half of a swap chain.
+#include "api/dxgi/presenter.h"
+
+#include "api/d3d11/convert.h"
+#include "api/d3d11/device.h"
+#include "api/d3d11/resource.h"
+
+namespace weft::d3d11 {
+namespace {
+
+UINT bindFlags(DXGI_USAGE usage) {
+  return (usage & DXGI_USAGE_RENDER_TARGET_OUTPUT ? D3D11_BIND_RENDER_TARGET : 0) |
+         (usage & DXGI_USAGE_SHADER_INPUT ? D3D11_BIND_SHADER_RESOURCE : 0) |
+         (usage & DXGI_USAGE_UNORDERED_ACCESS ? D3D11_BIND_UNORDERED_ACCESS : 0);
+}
+
+class Presenter final : public dxgi::Presenter {
+ public:
+  explicit Presenter(Device& device) : device_(&device) {}
+
+  bool isDirect3D12() const override { return false; }
+  IUnknown& device() override { return *device_.Get(); }
+  IUnknown& queue() override { return device(); }
+  core::Device& core() override { return device_->core(); }
+
+  void makeBuffers(const DXGI_SWAP_CHAIN_DESC1& desc, UINT count) override {
+    const DXGI_FORMAT family = toDxgi(format::info(toFormat(desc.Format)).family);
+    D3D11_TEXTURE2D_DESC texture = {desc.Width,
+                                    desc.Height,
+                                    1,
+                                    1,
+                                    family,
+                                    desc.SampleDesc,
+                                    D3D11_USAGE_DEFAULT,
+                                    bindFlags(desc.BufferUsage)};
+    std::vector<Held<Resource>> buffers;
+    while (buffers.size() < count) {
+      const auto buffer = makeChild<Texture2D>(*device_.Get(), texture, nullptr);
+      buffer->declareFormat(desc.Format);
+      buffers.emplace_back(buffer.get());
+      // Only the first can be drawn to.
+      texture.BindFlags &= D3D11_BIND_SHADER_RESOURCE;
+    }
+    buffers_ = std::move(buffers);
+  }
+
+  bool buffersInUse() override {
+    if (std::ranges::any_of(buffers_, [](const auto& buffer) { return buffer->isReferenced(); })) return true;
+    // A view that the program has released, but left bound, does not count.
+    unbindBackBuffer();
+    return std::ranges::any_of(buffers_, [](const auto& buffer) { return !buffer->hasOneHolder(); });
+  }
+
+  IUnknown& buffer(UINT index) override { return *buffers_[index]->asInterface(); }
+  std::shared_ptr<core::Resource> storage(UINT index) override { return buffers_[index]->storage(); }
+
+  void unbindBackBuffer() override {
+    constexpr UINT kSlots = D3D11_SIMULTANEOUS_RENDER_TARGET_COUNT;
+    com::ComPtr<ID3D11DeviceContext> context;
+    device_->GetImmediateContext(&context);
+    ID3D11RenderTargetView* views[kSlots] = {};
+    com::ComPtr<ID3D11RenderTargetView> owned[kSlots];
+    com::ComPtr<ID3D11DepthStencilView> depth;
+    context->OMGetRenderTargets(kSlots, views, &depth);
+    bool bound = false;
+    for (UINT slot = 0; slot < kSlots; ++slot) {
+      owned[slot].Attach(views[slot]);
+      com::ComPtr<ID3D11Resource> resource;
+      if (views[slot]) views[slot]->GetResource(&resource);
+      if (resource.Get() != buffers_[0]->asInterface()) continue;
+      views[slot] = nullptr;
+      bound = true;
+    }
+    if (bound) context->OMSetRenderTargets(kSlots, views, depth.Get());
+  }
+
+  void flush() override { device_->stream().submit(); }
+  void submit(const core::CommandList& list) override { device_->stream().queue().submit(list); }
+  void call(std::function<void()> action) override { device_->stream().queue().call(std::move(action)); }
+  bool failed() override { return device_->stream().failed(); }
+
+ private:
+  com::ComPtr<Device> device_;
+  std::vector<Held<Resource>> buffers_;
+};
+
+}  // namespace
+
+std::unique_ptr<dxgi::Presenter> makePresenter(IUnknown& device) {
+  com::ComPtr<ID3D11Device> own;
+  if (FAILED(device.QueryInterface(IID_PPV_ARGS(&own)))) return nullptr;
+  return std::make_unique<Presenter>(static_cast<Device&>(*own.Get()));
+}
+
+}  // namespace weft::d3d11
