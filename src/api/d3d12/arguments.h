@@ -18,10 +18,9 @@ class Device;
 
 /// Throws Error if another device made the object.
 template <typename Object>
-Object& checkOwner(const Device& device, Object& object, const char* name) {
+void checkOwner(const Device& device, const Object& object, const char* name) {
   if (&object.device() != &device)
     failInvalid("The {} belongs to another device; make it with this one.", name);
-  return object;
 }
 
 }  // namespace weft::d3d12

@@ -260,7 +260,9 @@ const core::GraphicsPipeline& Pipeline::otherVariant(const TargetSetup& setup) c
 const std::shared_ptr<const Pipeline>& PipelineState::pipelineOf(Device& device, ID3D12PipelineState* state) {
   static const std::shared_ptr<const Pipeline> kNone;
   if (!state) return kNone;
-  return checkOwner(device, *static_cast<PipelineState*>(state), "pipeline state").pipeline_;
+  const auto& object = *static_cast<PipelineState*>(state);
+  checkOwner(device, object, "pipeline state");
+  return object.pipeline_;
 }
 
 HRESULT PipelineState::GetCachedBlob(ID3DBlob** blob) {

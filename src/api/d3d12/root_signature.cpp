@@ -113,7 +113,9 @@ const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(Device& device,
                                                                  ID3D12RootSignature* signature) {
   static const std::shared_ptr<const RootLayout> kNone;
   if (!signature) return kNone;
-  return checkOwner(device, *static_cast<RootSignature*>(signature), "root signature").layout_;
+  const auto& object = *static_cast<RootSignature*>(signature);
+  checkOwner(device, object, "root signature");
+  return object.layout_;
 }
 
 HRESULT Device::CreateRootSignature(UINT nodeMask, const void* blob, SIZE_T size, REFIID iid, void** output) {
