@@ -137,6 +137,34 @@ TEST_P(Multisample, TrianglesCoverTheStandardPatternByTheTopLeftRule) {
   }
 }
 
+// §22.4.7, §22.4.21 and §22.4.22.
+TEST_P(Multisample, AShaderReadsEachDrawnSampleAndItsPosition) {
+  for (const UINT count : kCounts) {
+    begin(count);
+    useShader("", "return float4(c.xy, GetRenderTargetSampleCount(), GetRenderTargetSamplePosition(1).y);",
+              "sample");
+    drawLeftOf(4 * kEdge);
+    const Target drawn = target;
+    useTarget(kEdge, kEdge);
+    useTexture(drawn.texture.Get());
+    usePixelShader(R"(Texture2DMS<float4> drawn;
+      float4 main(float4 p : SV_Position) : SV_Target {
+        uint width, height, count;
+        drawn.GetDimensions(width, height, count);
+        const uint index = uint(p.x) % count;
+        return drawn.Load(p.xy, index) + float4(drawn.GetSamplePosition(index), 10 * width, 0);
+      })");
+    fill();
+    const Image image = read();
+    for (UINT x = 0; x < kEdge; ++x) {
+      const Point offset = pattern(count)[x % count];
+      const Float4 expected = {x + 0.5F + offset.x / 8, 2.5F + offset.y / 8, 10.0F * kEdge + count,
+                               pattern(count)[1].y / 16};
+      EXPECT_TRUE(near(image.at(x, 2), expected, 1e-3F)) << "pixel " << x << " with " << count << " samples";
+    }
+  }
+}
+
 TEST_P(Multisample, ATriangleBetweenCentresStillCoversItsSample) {
   begin(4);
   draw({at(2.75F, 3.25F), at(3, 3.25F), at(2.875F, 3.49F)});
