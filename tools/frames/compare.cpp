@@ -153,7 +153,8 @@ cli::Command describe() {
           .details = R"(The exit status is 0 if the pictures match, and 1 if they differ or cannot be
 read.
 
-Example:
+Examples:
+  weft compare before.png after.png
   weft compare golden.png frame.png --tolerance 2 --diff diff.png
 )",
           .run = run};
