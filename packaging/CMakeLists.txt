@@ -18,6 +18,8 @@ install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
 
 weft_python_test(install_test WEFT_BUILD_DIR=${PROJECT_BINARY_DIR})
 
-# The install test builds this program. The target is here so that the lint knows how it is compiled.
+# The install test builds these programs. The targets are here so that the lint knows how they are compiled.
 add_library(consumer_texture OBJECT EXCLUDE_FROM_ALL consumer/texture.cpp)
 target_link_libraries(consumer_texture PRIVATE weft::tex)
+add_library(consumer_window OBJECT EXCLUDE_FROM_ALL consumer/window.cpp)
+target_link_libraries(consumer_window PRIVATE weft::win32)

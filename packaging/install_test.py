@@ -66,6 +66,15 @@ class InstallTest(unittest.TestCase):
         run("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", program)
         self.assert_loads_texture(program)
 
+    def assert_starts_at_win_main(self, program: Path) -> None:
+        self.assertEqual(run(program, "-warp", "a b", env={}), '-warp "a b"\n')
+
+    def test_weft_win32_with_pkg_config(self) -> None:
+        program, source = self.folder / "window", ROOT / "packaging/consumer/window.cpp"
+        flags = shlex.split(self.pkg_config("weft-win32"))
+        run("g++", "-std=c++17", "-Wall", "-Wextra", "-Werror", source, *flags, "-o", program)
+        self.assert_starts_at_win_main(program)
+
     def test_weft_alone_leaves_room_for_another_directxtex(self) -> None:
         self.assertNotIn("weft-tex", self.pkg_config("weft"))
         self.assertEqual(list((self.prefix / "include/weft").rglob("DirectXTex.h")), [])
@@ -89,6 +98,7 @@ class InstallTest(unittest.TestCase):
         run("cmake", "--install", build, "--prefix", self.folder / "application")
         self.assert_draws_with_empty_environment(self.folder / "application/bin/triangle")
         self.assert_loads_texture(self.folder / "application/bin/texture")
+        self.assert_starts_at_win_main(self.folder / "application/bin/window")
 
     def test_package_files_name_neither_the_checkout_nor_the_first_prefix(self) -> None:
         files = [*self.prefix.glob("lib/pkgconfig/*"), *self.prefix.glob("lib/cmake/weft/*")]

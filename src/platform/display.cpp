@@ -42,7 +42,7 @@ class Sdl {
   void* library_ = load();
 
  public:
-// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is declared.
 #define WEFT_SDL(name) \
   decltype(&SDL_##name) name = reinterpret_cast<decltype(&SDL_##name)>(find("SDL_" #name))
   WEFT_SDL(InitSubSystem);
@@ -81,6 +81,7 @@ class Sdl {
   WEFT_SDL(WarpMouseGlobal);
   WEFT_SDL(ShowMessageBox);
 #undef WEFT_SDL
+  // NOLINTEND(bugprone-macro-parentheses)
 };
 
 class SdlWindow final : public NativeWindow {

@@ -26,7 +26,7 @@ Result refuse(DWORD error, Result result = {}) {
 /// Runs the body of the call named `name`. If it throws, reports why, sets the last error and returns
 /// `failure`.
 template <typename Body, typename Result = std::invoke_result_t<Body>>
-Result call(const char* name, const Body& body, std::type_identity_t<Result> failure = {}) noexcept {
+Result call(const char* name, const Body& body, const std::type_identity_t<Result>& failure = {}) noexcept {
   try {
     return body();
   } catch (...) {
