@@ -19,7 +19,9 @@ PATIENCE = 60
 
 def run(*arguments: str, **settings: str) -> subprocess.CompletedProcess[str]:
     command = [LOGGER, *arguments]
-    return subprocess.run(command, env=settings, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    return subprocess.run(
+        command, env=settings, capture_output=True, text=True, timeout=PATIENCE, check=False
+    )
 
 
 def values(output: str, kind: str) -> list[str]:
@@ -61,7 +63,9 @@ class Headless(unittest.TestCase):
 
 class OnADisplay(unittest.TestCase):
     def start(self, command: list[str], settings: dict[str, str] | None) -> subprocess.Popen[str]:
-        process = self.enterContext(subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True))
+        process = self.enterContext(
+            subprocess.Popen(command, env=settings, stdout=subprocess.PIPE, text=True)
+        )
         self.addCleanup(process.terminate)
         return process
 
@@ -83,7 +87,9 @@ class OnADisplay(unittest.TestCase):
             self.lines.put(line.strip())
 
     def xdotool(self, command: str) -> str:
-        return subprocess.check_output(["xdotool", *command.split()], env=self.settings, text=True, timeout=PATIENCE)
+        return subprocess.check_output(
+            ["xdotool", *command.split()], env=self.settings, text=True, timeout=PATIENCE
+        )
 
     def expect(self, *wanted: str) -> None:
         """Checks that the lines come in this order, with any others between them."""
