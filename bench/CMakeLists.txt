@@ -14,10 +14,11 @@ endif()
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-add_library(weft_bench STATIC d3d11_renderer.cpp gl_renderer.cpp measure.cpp options.cpp report.cpp scenes.cpp
-                              textures.cpp)
+add_library(weft_bench STATIC d3d11_renderer.cpp d3d12_renderer.cpp gl_renderer.cpp measure.cpp options.cpp
+                              report.cpp scenes.cpp textures.cpp)
 target_compile_definitions(weft_bench PRIVATE WEFT_SHADER_DIR="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
-target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt
+                      PRIVATE weft_lesson CLI11::CLI11 nlohmann_json::nlohmann_json)
 # These two run once, and their libraries take long to optimise.
 set_source_files_properties(options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -30,15 +30,22 @@ std::string processorName() {
 SceneResult runScene(const SceneRecipe& recipe, const Options& options) {
   const Scene scene = recipe.build();
   const auto weft = options.weft ? makeDirect3D11Renderer(scene) : nullptr;
+  const auto direct3D12 = options.weft ? makeDirect3D12Renderer(scene) : nullptr;
   const auto llvmpipe = options.llvmpipe ? makeOpenGlRenderer(scene) : nullptr;
-  std::vector<Renderer*> renderers = {weft.get(), llvmpipe.get()};
+  std::vector<Renderer*> renderers = {weft.get(), direct3D12.get(), llvmpipe.get()};
   std::erase(renderers, nullptr);
   const std::vector<FrameTime> times = timeFrames(renderers, options.schedule);
 
   SceneResult result{
       .name = recipe.name,
       .requiredPsnr = scene.filter == Filter::Anisotropic ? kRequiredAnisotropicPsnr : kRequiredPsnr};
-  if (weft) result.weft = times.front();
+  if (weft) {
+    result.weft = times[0];
+    result.direct3D12 = times[1];
+    if (weft->readPicture().pixels != direct3D12->readPicture().pixels) {
+      throw std::runtime_error(fmt::format("Direct3D 11 and 12 drew {} differently.", recipe.name));
+    }
+  }
   if (llvmpipe) result.llvmpipe = times.back();
   if (weft && llvmpipe) result.psnr = sample::psnr(weft->readPicture(), llvmpipe->readPicture());
   if (!options.pictureFolder.empty()) {

@@ -20,6 +20,7 @@ class Renderer {
 };
 
 std::unique_ptr<Renderer> makeDirect3D11Renderer(const Scene& scene);
+std::unique_ptr<Renderer> makeDirect3D12Renderer(const Scene& scene);
 
 /// Only one may exist at a time, because it keeps its context current.
 std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene);

@@ -47,13 +47,14 @@ std::string columns(const SceneResult& result, Clock clock) {
 }
 
 std::string line(std::string_view name, std::string_view elapsed, std::string_view cpu, std::string_view psnr,
-                 std::string_view remark = "") {
-  return fmt::format("{:<14}{:>27}{:>29}{:>9}{}\n", name, elapsed, cpu, psnr, remark);
+                 std::string_view direct3D12 = "", std::string_view remark = "") {
+  return fmt::format("{:<14}{:>27}{:>29}{:>9}{:>9}{}\n", name, elapsed, cpu, psnr, direct3D12, remark);
 }
 
 nlohmann::ordered_json toJson(const SceneResult& result) {
   nlohmann::ordered_json scene{{"name", result.name}};
-  for (const auto& [side, time] : {std::pair("weft", result.weft), std::pair("llvmpipe", result.llvmpipe)}) {
+  for (const auto& [side, time] : {std::pair("weft", result.weft), std::pair("weft_d3d12", result.direct3D12),
+                                   std::pair("llvmpipe", result.llvmpipe)}) {
     if (time) scene[side] = {{"frame_ms", time->elapsed}, {"cpu_ms", time->cpu}};
   }
   if (result.psnr) {
@@ -75,13 +76,14 @@ std::string tableHead(const Conditions& conditions) {
              "{}\n\n",
              conditions.processor, conditions.peer.empty() ? "none" : conditions.peer, kWidth, kHeight,
              conditions.timedFrames, conditions.threads) +
-         line("", "frame time, ms", "CPU time, ms", "PSNR") + line("scene", sides, sides, "dB");
+         line("", "frame time, ms", "CPU time, ms", "PSNR", "D3D12") +
+         line("scene", sides, sides, "dB", "ms");
 }
 
 std::string tableRow(const SceneResult& result) {
   return line(
       result.name, columns(result, &FrameTime::elapsed), columns(result, &FrameTime::cpu),
-      cell(result.psnr, 1),
+      cell(result.psnr, 1), cell(timeOf(result.direct3D12, &FrameTime::elapsed), 1),
       result.picturesDisagree() ? fmt::format("  below {}: pictures disagree", result.requiredPsnr) : "");
 }
 

@@ -22,6 +22,7 @@ struct SceneResult {
   std::optional<FrameTime> llvmpipe;
   std::optional<double> psnr;  ///< Present when both sides ran.
   double requiredPsnr = 0;
+  std::optional<FrameTime> direct3D12;  ///< `weft` is through Direct3D 11.
 
   bool picturesDisagree() const { return psnr && *psnr < requiredPsnr; }
 };

@@ -11,6 +11,8 @@ add_library(weft_sample STATIC common/caption.cpp common/direct3d.cpp common/ima
 target_include_directories(weft_sample PUBLIC .)
 target_compile_definitions(weft_sample PRIVATE WEFT_ASSET_DIR="${WEFT_ASSET_DIR}" WEFT_FONT="${WEFT_FONT}")
 target_link_libraries(weft_sample PUBLIC weft::weft PkgConfig::ExampleLibraries)
+add_library(weft_lesson STATIC common/canvas11.cpp common/canvas12.cpp common/lesson.cpp)
+target_link_libraries(weft_lesson PUBLIC weft_sample weft::tex)
 
 if(NOT WEFT_BUILD_EXAMPLES)
   return()
@@ -31,8 +33,6 @@ if(WEFT_BUILD_TESTS)
 endif()
 
 # The short examples. Each is NAME/NAME.cpp with its shaders in NAME/NAME.hlsl.
-add_library(weft_lesson STATIC common/canvas11.cpp common/canvas12.cpp common/lesson.cpp)
-target_link_libraries(weft_lesson PUBLIC weft_sample weft::tex)
 set(lessons topologies address_modes min_mag png_upload dds_static_samplers render_to_texture cube_map normal_map shadows)
 foreach(name IN LISTS lessons)
   add_executable(${name} ${name}/${name}.cpp)

@@ -8,7 +8,7 @@
 
 namespace sample {
 
-Canvas12::Canvas12(const Sheet& sheet) : sheet_(sheet) {
+Canvas12::Canvas12(UINT width, UINT height) : width_(width), height_(height) {
   check(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)), "D3D12CreateDevice");
   const D3D12_COMMAND_QUEUE_DESC queue = {.Type = D3D12_COMMAND_LIST_TYPE_DIRECT};
   check(device->CreateCommandQueue(&queue, IID_PPV_ARGS(&queue_)), "CreateCommandQueue");
@@ -16,13 +16,14 @@ Canvas12::Canvas12(const Sheet& sheet) : sheet_(sheet) {
   check(device->CreateCommandList(0, queue.Type, allocator_.Get(), nullptr, IID_PPV_ARGS(&list)),
         "CreateCommandList");
 
-  auto desc = CD3DX12_RESOURCE_DESC::Tex2D(kColorFormat, sheet.width(), sheet.height(), 1, 1);
+  check(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence_)), "CreateFence");
+
+  auto desc = CD3DX12_RESOURCE_DESC::Tex2D(kColorFormat, width, height, 1, 1);
   desc.Flags = D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET;
   target_ = createResource(D3D12_HEAP_TYPE_DEFAULT, desc, D3D12_RESOURCE_STATE_RENDER_TARGET);
   targetHeap_ = createHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
-  const D3D12_CPU_DESCRIPTOR_HANDLE view = targetHeap_->GetCPUDescriptorHandleForHeapStart();
-  device->CreateRenderTargetView(target_.Get(), nullptr, view);
-  list->ClearRenderTargetView(view, kBackground, 0, nullptr);
+  device->CreateRenderTargetView(target_.Get(), nullptr, targetHeap_->GetCPUDescriptorHandleForHeapStart());
+  clear(kBackground);
 }
 
 ComPtr<ID3D12Resource> Canvas12::createResource(D3D12_HEAP_TYPE type, const D3D12_RESOURCE_DESC& desc,
@@ -117,26 +118,47 @@ void Canvas12::transition(ID3D12Resource* resource, D3D12_RESOURCE_STATES before
   list->ResourceBarrier(1, &barrier);
 }
 
-void Canvas12::selectSquare(UINT left, UINT top, UINT size) const {
-  const CD3DX12_VIEWPORT viewport(left, top, size, size);
-  const CD3DX12_RECT scissor(left, top, left + size, top + size);
+void Canvas12::select(LONG left, LONG top, UINT width, UINT height) const {
+  const CD3DX12_VIEWPORT viewport(left, top, width, height);
+  const CD3DX12_RECT scissor(left, top, left + width, top + height);
   list->RSSetViewports(1, &viewport);
   list->RSSetScissorRects(1, &scissor);
 }
 
-void Canvas12::selectPanel(UINT panel, const D3D12_CPU_DESCRIPTOR_HANDLE* depth) const {
+void Canvas12::selectSquare(UINT left, UINT top, UINT size) const { select(left, top, size, size); }
+
+void Canvas12::selectAll(const D3D12_CPU_DESCRIPTOR_HANDLE* depth) const {
   const D3D12_CPU_DESCRIPTOR_HANDLE view = targetHeap_->GetCPUDescriptorHandleForHeapStart();
   list->OMSetRenderTargets(1, &view, FALSE, depth);
+  select(0, 0, width_, height_);
+}
+
+void Canvas12::selectPanel(UINT panel, const D3D12_CPU_DESCRIPTOR_HANDLE* depth) const {
+  selectAll(depth);
   selectSquare(sheet_.left(panel), sheet_.top(panel), kPanelSize);
 }
 
-Image Canvas12::finish() const {
+void Canvas12::clear(const float* color) const {
+  list->ClearRenderTargetView(targetHeap_->GetCPUDescriptorHandleForHeapStart(), color, 0, nullptr);
+}
+
+void Canvas12::flush() {
   check(list->Close(), "Close");
   queue_->ExecuteCommandLists(1, CommandListCast(list.GetAddressOf()));
-  // The capture goes through the same queue, and waits on a fence.
+  const UINT64 done = fence_->GetCompletedValue() + 1;
+  check(queue_->Signal(fence_.Get(), done), "Signal");
+  // With no event, the call itself waits.
+  check(fence_->SetEventOnCompletion(done, nullptr), "SetEventOnCompletion");
+  uploadBuffers_.clear();
+  check(allocator_->Reset(), "Reset");
+  check(list->Reset(allocator_.Get(), nullptr), "Reset");
+}
+
+Image Canvas12::finish() {
+  flush();
   DirectX::ScratchImage captured;
   check(DirectX::CaptureTexture(queue_.Get(), target_.Get(), false, captured), "CaptureTexture");
-  Image image(sheet_.width(), sheet_.height());
+  Image image(width_, height_);
   std::memcpy(image.pixels.data(), captured.GetPixels(), captured.GetPixelsSize());
   return image;
 }

@@ -15,7 +15,8 @@ constexpr DXGI_FORMAT kColorFormat = DXGI_FORMAT_R8G8B8A8_UNORM;
 /// A list holds no references, so whatever it uses must live until finish() returns.
 class Canvas12 {
  public:
-  explicit Canvas12(const Sheet& sheet);
+  Canvas12(UINT width, UINT height);
+  explicit Canvas12(const Sheet& sheet) : Canvas12(sheet.width(), sheet.height()) { sheet_ = sheet; }
 
   ComPtr<ID3D12Resource> createResource(D3D12_HEAP_TYPE type, const D3D12_RESOURCE_DESC& desc,
                                         D3D12_RESOURCE_STATES state) const;
@@ -42,14 +43,26 @@ class Canvas12 {
   void selectSquare(UINT left, UINT top, UINT size) const;
   /// Binds the render target, and selects a panel of it.
   void selectPanel(UINT panel, const D3D12_CPU_DESCRIPTOR_HANDLE* depth = nullptr) const;
-  /// Runs the list, waits for it, and returns the picture.
-  Image finish() const;
+  /// Binds the render target, and selects all of it.
+  void selectAll(const D3D12_CPU_DESCRIPTOR_HANDLE* depth = nullptr) const;
+  void clear(const float* color) const;
+  /// Runs the list, waits for it, and opens it again.
+  void flush();
+  /// The same, and returns the picture.
+  Image finish();
+
+  ID3D12Resource* target() const { return target_.Get(); }
 
   ComPtr<ID3D12Device> device;
   ComPtr<ID3D12GraphicsCommandList> list;
 
  private:
-  Sheet sheet_;
+  void select(LONG left, LONG top, UINT width, UINT height) const;
+
+  UINT width_;
+  UINT height_;
+  Sheet sheet_ = {};
+  ComPtr<ID3D12Fence> fence_;
   ComPtr<ID3D12CommandQueue> queue_;
   ComPtr<ID3D12CommandAllocator> allocator_;
   ComPtr<ID3D12Resource> target_;

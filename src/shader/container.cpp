@@ -103,7 +103,7 @@ std::vector<Chunk> readContainer(ByteSpan bytes) {
   // Before the checksum, which DXIL often leaves as zeros.
   if (findChunk(chunks, "DXIL")) {
     fail(ErrorCode::NotImplemented,
-         "Weft does not implement DXIL (Shader Model 6). Compile the shader for Shader Model 5.x instead.");
+         "Weft does not implement DXIL (Shader Model 6). Compile the shader for Shader Model 5.1 instead.");
   }
   if (checksum(bytes.first(size)) != stored) {
     failInvalid("The shader bytecode is damaged: its checksum does not match its contents.");

@@ -141,7 +141,7 @@ TEST(Dxbc, SaysWhatIsWrongWithTheContainer) {
   EXPECT_THAT(complaint({}), HasSubstr("not shader bytecode"));
   EXPECT_THAT(complaint(Bytes(100, 'x')), HasSubstr("not shader bytecode"));
   EXPECT_THAT(complaint(ByteSpan(bytes).first(100)), HasSubstr("but 100 were given"));
-  EXPECT_THAT(complaint(writeContainer({{fourCc("DXIL"), Bytes(8)}})), HasSubstr("Shader Model 5.x"));
+  EXPECT_THAT(complaint(writeContainer({{fourCc("DXIL"), Bytes(8)}})), HasSubstr("Shader Model 5.1"));
   bytes.push_back(0);
   EXPECT_EQ(complaint(bytes), "");
   bytes[bytes.size() - 2] ^= 1;

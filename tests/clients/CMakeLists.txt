@@ -10,8 +10,9 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
 pkg_get_variable(imgui_headers imgui includedir)
 add_library(imgui_backends STATIC ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp
+                                  ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx12.cpp
                                   ${WEFT_IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
 target_include_directories(imgui_backends SYSTEM PUBLIC ${imgui_headers}/backends)
 target_link_libraries(imgui_backends PUBLIC weft::weft PkgConfig::ImGui ${CMAKE_DL_LIBS})
 
-weft_test(imgui_test SOURCES imgui_test.cpp LINK imgui_backends weft_llvmpipe)
+weft_test(imgui_test SOURCES imgui_test.cpp LINK imgui_backends weft_lesson weft_llvmpipe)

@@ -1,14 +1,17 @@
-// Dear ImGui's demo window through its own Direct3D 11 back end, held against its OpenGL back end on
+// Dear ImGui's demo window through its own Direct3D 11 and 12 back ends, held against its OpenGL back end on
 // llvmpipe.
+#include <d3d12.h>
 #include <gtest/gtest.h>
 #include <imgui.h>
 #include <imgui_impl_dx11.h>
+#include <imgui_impl_dx12.h>
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
 #include <algorithm>
 #include <functional>
 
+#include "common/canvas12.h"
 #include "common/direct3d.h"
 #include "llvmpipe.h"
 
@@ -93,19 +96,42 @@ class ImGuiTest : public testing::TestWithParam<D3D_DRIVER_TYPE> {
   ComPtr<ID3D11DeviceContext> context_;
 };
 
-TEST_P(ImGuiTest, DrawsTheDemoWindowAsOpenGlDoes) {
-  const Image picture = drawWithDirect3D();
+void expectTheDemoWindow(const Image& picture) {
   const Image expected = drawWithOpenGl();
   EXPECT_GE(psnr(picture, expected), 60);
 
   // Two empty pictures would agree too. The focused title bar has the dark style's (0.16, 0.29, 0.48).
   EXPECT_EQ(picture.at(1000, 28), (Rgba{41, 74, 122}));
   EXPECT_EQ(picture.at(10, 10), (Rgba{102, 153, 204}));
-  if (HasFailure()) {
+  if (testing::Test::HasFailure()) {
     savePng(picture, "imgui-direct3d.png");
     savePng(expected, "imgui-opengl.png");
   }
 }
+
+TEST_P(ImGuiTest, DrawsTheDemoWindowAsOpenGlDoes) { expectTheDemoWindow(drawWithDirect3D()); }
+
+Image drawWithDirect3D12() {
+  Canvas12 canvas(kWidth, kHeight);
+  const auto heap = canvas.createHeap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
+  const DemoWindow demo;
+  EXPECT_TRUE(ImGui_ImplDX12_Init(canvas.device.Get(), 2, kColorFormat, heap.Get(),
+                                  heap->GetCPUDescriptorHandleForHeapStart(),
+                                  heap->GetGPUDescriptorHandleForHeapStart()));
+  if (!ImGui_ImplDX12_CreateDeviceObjects())
+    throw std::runtime_error("The back end could not make its objects.");
+  demo.play([&](ImDrawData* frame) {
+    canvas.selectAll();
+    canvas.clear(kBackground);
+    canvas.list->SetDescriptorHeaps(1, heap.GetAddressOf());
+    ImGui_ImplDX12_RenderDrawData(frame, canvas.list.Get());
+    canvas.flush();
+  });
+  ImGui_ImplDX12_Shutdown();
+  return canvas.finish();
+}
+
+TEST(ImGuiDirect3D12, DrawsTheDemoWindowAsOpenGlDoes) { expectTheDemoWindow(drawWithDirect3D12()); }
 
 TEST_P(ImGuiTest, RestoresTheApplicationsStateAndReleasesEverything) {
   const D3D11_VIEWPORT viewport{1, 2, 30, 40, 0, 1};
