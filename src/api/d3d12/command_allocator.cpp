@@ -26,6 +26,14 @@ void Recording::reset() {
   scratch_ = {};
 }
 
+core::TargetView Recording::keepTarget(const core::TargetView& view) {
+  const std::shared_lock lock(device_.descriptorsMutex());
+  const auto found = device_.targets().find(view.resource);
+  if (found == device_.targets().end()) return {};
+  keep(found->second.lock());
+  return view;
+}
+
 core::BufferRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
   if (const Storage* storage = device_.buffers().find(address)) keep(storage->owner());
   return device_.bufferAt(address, size);

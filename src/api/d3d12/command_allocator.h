@@ -29,6 +29,9 @@ class Recording {
   /// As Device::bufferAt, and keeps the buffer.
   core::BufferRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
 
+  /// Keeps the view's resource, and returns the view.
+  core::TargetView keepTarget(const core::TargetView& view);
+
   /// A constant buffer that holds the words, padded with zeros to whole vectors.
   core::BufferRange upload(std::span<const uint32_t> words);
 

@@ -54,6 +54,9 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
     const BoundHeaps given = checkedHeaps(arrayOf(heaps, count, "array of heaps"));
     if (!isBundle()) {
       encoder_->heaps() = given;
+      for (const DescriptorHeap* heap : {given.views, given.samplers}) {
+        if (heap) encoder_->recording().keep(heap->descriptors());
+      }
       return;
     }
     encode([given](Encoder& encoder) {
@@ -224,9 +227,10 @@ void CommandList::OMSetRenderTargets(UINT count, const D3D12_CPU_DESCRIPTOR_HAND
     core::RenderTargets targets;
     for (UINT slot = 0; slot < count; ++slot) {
       const SIZE_T handle = contiguous ? handles->ptr + slot * DescriptorHeap::kIncrement : handles[slot].ptr;
-      targets.colors[slot] = renderTargetAt(device(), {handle});
+      targets.colors[slot] = encoder_->recording().keepTarget(renderTargetAt(device(), {handle}));
     }
-    if (depthStencil) targets.depthStencil = depthStencilAt(device(), *depthStencil);
+    if (depthStencil)
+      targets.depthStencil = encoder_->recording().keepTarget(depthStencilAt(device(), *depthStencil));
     encoder_->setTargets(targets);
   });
 }

@@ -195,6 +195,26 @@ TEST_F(CommandLists, EachDrawKeepsTheRootConstantsThatItWasRecordedWith) {
   EXPECT_THAT(read(target), ElementsAre(100'000, 102'500, 104'999, 0));
 }
 
+TEST_F(CommandLists, ATargetAndAHeapThatAreReleasedBeforeTheListRunsDoNoHarm) {
+  // Large enough for its memory to go back to the system.
+  auto large = makeResource(
+      D3D12_HEAP_TYPE_DEFAULT,
+      CD3DX12_RESOURCE_DESC::Tex2D(kFormat, 2048, 2048, 1, 1, 1, 0, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET),
+      D3D12_RESOURCE_STATE_RENDER_TARGET);
+  const D3D12_CPU_DESCRIPTOR_HANDLE handle = makeHandle(D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
+  device->CreateRenderTargetView(large.Get(), nullptr, handle);
+  const D3D12_DESCRIPTOR_HEAP_DESC heapDesc = {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1,
+                                               D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE};
+  ASSERT_EQ(device->CreateDescriptorHeap(&heapDesc, IID_PPV_ARGS(&heaps.emplace_back())), S_OK);
+  list->SetDescriptorHeaps(1, heaps.back().GetAddressOf());
+  const float color[] = {7, 0, 0, 0};
+  list->ClearRenderTargetView(handle, color, 0, nullptr);
+  list->ClearRenderTargetView(rtv, color, 0, nullptr);
+  EXPECT_EQ(large.Reset(), 0U);
+  heaps.clear();
+  EXPECT_THAT(read(target), ElementsAre(7, 7, 7, 7));
+}
+
 TEST_F(CommandLists, ARootViewTakesItsStrideFromTheShader) {
   ASSERT_EQ(makeState(), S_OK);
   bind();

@@ -79,7 +79,7 @@ void CommandList::ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, cons
   record(__func__, kDirect, [&] {
     std::array<float, 4> value;
     std::copy_n(&required(color, "colour"), value.size(), value.begin());
-    const core::TargetView view = renderTargetAt(device(), handle);
+    const core::TargetView view = encoder_->recording().keepTarget(renderTargetAt(device(), handle));
     if (view.resource) encoder_->commands().clearRenderTarget(view, value, rectsOf(rects, rectCount));
   });
 }
@@ -87,7 +87,7 @@ void CommandList::ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, cons
 void CommandList::ClearDepthStencilView(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_CLEAR_FLAGS flags,
                                         FLOAT depth, UINT8 stencil, UINT rectCount, const D3D12_RECT* rects) {
   record(__func__, kDirect, [&] {
-    const core::TargetView view = depthStencilAt(device(), handle);
+    const core::TargetView view = encoder_->recording().keepTarget(depthStencilAt(device(), handle));
     if (!view.resource) return;
     encoder_->commands().clearDepthStencil(
         view, (number(flags) & D3D12_CLEAR_FLAG_DEPTH) != 0 ? std::optional(depth) : std::nullopt,

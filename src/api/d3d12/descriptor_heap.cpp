@@ -106,7 +106,15 @@ DescriptorHeap::DescriptorHeap(Device& device, const D3D12_DESCRIPTOR_HEAP_DESC&
 
 DescriptorHeap::~DescriptorHeap() {
   device().descriptorHeaps().remove(address_);
-  if (shaderVisible()) device().retire(std::move(descriptors_));
+  if (!shaderVisible()) return;
+  // From now on nothing would turn a dead resource's descriptors null, so all go once the queues are done
+  // with them.
+  com::guard("Release", [this] {
+    const auto wipe = [kept = descriptors_, count = usedEnd_.load()](const void*) {
+      std::fill_n(kept.get(), count, core::Descriptor());
+    };
+    device().retire(std::shared_ptr<const void>(descriptors_.get(), wipe));
+  });
 }
 
 template <typename Element>

@@ -23,6 +23,9 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
   D3D12_DESCRIPTOR_HEAP_TYPE type() const { return desc_.Type; }
   bool shaderVisible() const { return (desc_.Flags & D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE) != 0; }
 
+  /// A list that outlives the heap keeps these, and finds them null.
+  const std::shared_ptr<core::Descriptor[]>& descriptors() const { return descriptors_; }
+
   /// The descriptors from `handle` to the end of this shader-visible heap. `descriptors` is null if the
   /// handle is not one of the heap's.
   core::DescriptorTable tableAt(D3D12_GPU_DESCRIPTOR_HANDLE handle) const {

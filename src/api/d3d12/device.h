@@ -32,6 +32,9 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   /// Shared while descriptors are written, and exclusive while those of a dead resource are turned null.
   std::shared_mutex& descriptorsMutex() { return descriptorsMutex_; }
 
+  /// The owners of the resources that target descriptors can name. `descriptorsMutex()` guards them.
+  std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>>& targets() { return targets_; }
+
   /// At most `size` bytes from `address` on. Address 0 gives an empty slot. Throws Error for an address in no
   /// buffer.
   core::BufferRange bufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size = UINT32_MAX) const;
@@ -135,6 +138,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   AddressSpace<Storage> buffers_;
   AddressSpace<DescriptorHeap> descriptorHeaps_;
   std::shared_mutex descriptorsMutex_;
+  std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>> targets_;
 
   std::mutex samplersMutex_;
   std::unordered_map<Hash, std::shared_ptr<core::Sampler>, Hash::Hasher> samplers_;

@@ -8,6 +8,8 @@
 namespace weft::d3d12 {
 namespace {
 
+bool isTarget(const core::ResourceDesc& desc) { return desc.usage.renderTarget || desc.usage.depthStencil; }
+
 HashBuilder keyOf(const core::ShaderViewDesc& desc) {
   HashBuilder key;
   key.add(desc.dimension, desc.format, desc.firstMip, desc.mipCount, desc.firstSlice, desc.sliceCount,
@@ -22,12 +24,17 @@ Storage::Storage(Device& device, const core::ResourceDesc& desc)
     : device_(&device), objects_(std::make_shared<Objects>()) {
   objects_->resource = device.core().createResource(desc);
   if (desc.dimension == core::Dimension::Buffer) address_ = device.buffers().add(this);
+  if (isTarget(desc)) {
+    const std::lock_guard lock(device.descriptorsMutex());
+    device.targets().emplace(&core(), shared());
+  }
 }
 
 Storage::~Storage() {
   if (address_ != 0) device_->buffers().remove(address_);
-  if (described_) {
+  if (described_ || isTarget(core().desc())) {
     const std::lock_guard lock(device_->descriptorsMutex());
+    device_->targets().erase(&core());
     device_->descriptorHeaps().forEach([&](DescriptorHeap& heap) { heap.forget(core()); });
   }
   device_->retire(std::move(objects_));
