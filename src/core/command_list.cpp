@@ -2,6 +2,7 @@
 #include "core/command_list.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/checks.h"
 #include "core/pipeline.h"
@@ -64,6 +65,14 @@ void checkFormats(const GraphicsPipelineDesc& pipeline, const RenderTargets& tar
   checkSamples(pipeline, targets.depthStencil);
 }
 
+/// Samples write "no scissor" as (0, 0, LONG_MAX, LONG_MAX), which is empty where `long` has 64 bits.
+void warnOfLongMax(const Rect& scissor) {
+  static std::atomic_flag warned;
+  if (scissor != Rect{0, 0, -1, -1} || warned.test_and_set()) return;
+  report("RSSetScissorRects",
+         "The rectangle ends at (-1, -1), so nothing is drawn. If that was LONG_MAX, write INT_MAX.");
+}
+
 template <typename T>
 bool same(std::span<const T> a, std::span<const T> b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end());
@@ -112,6 +121,7 @@ void CommandList::setViewports(std::span<const Viewport> viewports) {
 void CommandList::setScissors(std::span<const Rect> scissors) {
   if (same(scissors, state_.scissors)) return;
   checkRange("The number of scissor rectangles", scissors.size(), 0, kMaxViewports);
+  for (const Rect& scissor : scissors) warnOfLongMax(scissor);
   state_.scissors = arena_.copy(scissors);
   snapshot_ = nullptr;
 }

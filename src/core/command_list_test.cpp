@@ -156,6 +156,13 @@ TEST_F(Drawing, DrawsThatReachNoPixelAreDropped) {
   EXPECT_TRUE(list.commands().empty());
 }
 
+TEST_F(Drawing, AScissorOfLongMaxIsExplained) {
+  const Rect scissors[] = {{0, 0, -1, -1}};
+  testing::internal::CaptureStderr();
+  list.setScissors(scissors);
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("INT_MAX"), std::string::npos);
+}
+
 TEST_F(Drawing, ResetForgetsCommandsAndState) {
   list.allocateTable(0, 1);
   draw();

@@ -122,6 +122,12 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
     case D3D12_FEATURE_PROTECTED_RESOURCE_SESSION_TYPE_COUNT:
       denyOnNode<D3D12_FEATURE_DATA_PROTECTED_RESOURCE_SESSION_TYPE_COUNT>(data, size);
       break;
+    case D3D12_FEATURE_PROTECTED_RESOURCE_SESSION_TYPES:
+      if (const UINT count =
+              featureData<D3D12_FEATURE_DATA_PROTECTED_RESOURCE_SESSION_TYPES>(data, size).Count) {
+        failInvalid("The query asks for {} types of protected session, but the device has none.", count);
+      }
+      break;
     case D3D12_FEATURE_SERIALIZATION: denyOnNode<D3D12_FEATURE_DATA_SERIALIZATION>(data, size); break;
     case D3D12_FEATURE_SHADER_CACHE: deny<D3D12_FEATURE_DATA_SHADER_CACHE>(data, size); break;
     case D3D12_FEATURE_EXISTING_HEAPS: deny<D3D12_FEATURE_DATA_EXISTING_HEAPS>(data, size); break;
@@ -138,6 +144,8 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
     case D3D12_FEATURE_D3D12_OPTIONS11: deny<D3D12_FEATURE_DATA_D3D12_OPTIONS11>(data, size); break;
     case D3D12_FEATURE_D3D12_OPTIONS12: deny<D3D12_FEATURE_DATA_D3D12_OPTIONS12>(data, size); break;
     case D3D12_FEATURE_D3D12_OPTIONS13: deny<D3D12_FEATURE_DATA_D3D12_OPTIONS13>(data, size); break;
+    case D3D12_FEATURE_D3D12_OPTIONS14: deny<D3D12_FEATURE_DATA_D3D12_OPTIONS14>(data, size); break;
+    case D3D12_FEATURE_D3D12_OPTIONS15: deny<D3D12_FEATURE_DATA_D3D12_OPTIONS15>(data, size); break;
     default: failInvalid("The feature is {}, which is no D3D12_FEATURE that this device knows.", feature);
   }
 }

@@ -166,8 +166,8 @@ WEFT_EXPORT LRESULT CallWindowProcW(WNDPROC procedure, HWND window, UINT message
 WEFT_EXPORT LRESULT DefWindowProcW(HWND handle, UINT message, WPARAM wParam, LPARAM) {
   switch (message) {
     case WM_NCCREATE: return TRUE;
-    case WM_NCHITTEST: return HTCLIENT;
     case WM_CLOSE: DestroyWindow(handle); break;
+    case WM_NCHITTEST: return HTCLIENT;
     case WM_PAINT: ValidateRect(handle, nullptr); break;
     case WM_SYSCOMMAND: runSystemCommand(handle, wParam); break;
     case WM_SYSKEYDOWN:
