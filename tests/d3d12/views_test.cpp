@@ -1,22 +1,17 @@
 // What shaders read through Direct3D 12's descriptors, and when the descriptors themselves are read.
-#include <d3d12.h>
-#include <d3dcompiler.h>
-#include <d3dx12.h>
 #include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <wrl/client.h>
 
 #include <algorithm>
 #include <array>
-#include <stdexcept>
 
+#include "fixture.h"
+
+namespace weft::test {
 namespace {
 
-using Microsoft::WRL::ComPtr;
 using testing::Each;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using Shape = CD3DX12_RESOURCE_DESC;
 using View = D3D12_SHADER_RESOURCE_VIEW_DESC;
 using Texel = std::array<float, 4>;
 
@@ -47,18 +42,6 @@ void main(uint id : SV_VertexID, float4 given : VALUE, out float4 position : SV_
 }
 )hlsl";
 
-void check(HRESULT result) {
-  if (FAILED(result)) throw std::runtime_error("A call failed with " + std::to_string(result) + ".");
-}
-
-ComPtr<ID3DBlob> compile(const std::string& source, const char* profile) {
-  ComPtr<ID3DBlob> code, errors;
-  if (FAILED(D3DCompile(source.data(), source.size(), "test", nullptr, nullptr, "main", profile, 0, 0, &code,
-                        &errors)))
-    throw std::runtime_error(static_cast<const char*>(errors->GetBufferPointer()));
-  return code;
-}
-
 /// What the textures hold: each texel says where it is.
 Texel texel(UINT mip, UINT slice = 0, UINT x = 0, UINT y = 0, UINT z = 0) {
   return {static_cast<float>(x + 10 * y + 100 * z), static_cast<float>(slice), static_cast<float>(mip),
@@ -77,64 +60,16 @@ View view2D(UINT firstMip = 0, UINT mipCount = kRest, float clamp = 0) {
   return view;
 }
 
-template <typename Calls>
-std::string complaint(Calls calls) {
-  testing::internal::CaptureStderr();
-  calls();
-  return testing::internal::GetCapturedStderr();
-}
-
-class Views : public testing::TestWithParam<const char*> {
+class Views : public Direct3D12Test {
  protected:
   void SetUp() override {
-    setenv("WEFT_ADAPTER", GetParam(), 1);
-    check(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
-    const D3D12_COMMAND_QUEUE_DESC queueDesc = {};
-    check(device->CreateCommandQueue(&queueDesc, IID_PPV_ARGS(&queue)));
-    check(device->CreateCommandAllocator(queueDesc.Type, IID_PPV_ARGS(&allocator)));
-    check(device->CreateCommandList(0, queueDesc.Type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
     check(device->CreateRootSignature(0, vs->GetBufferPointer(), vs->GetBufferSize(), IID_PPV_ARGS(&root)));
-    views = makeHeap(kViews, 8, D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE);
-    samplers = makeHeap(kSamplers, kSamplerCount, D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE);
+    views = makeHeap(kViews, 8, true);
+    samplers = makeHeap(kSamplers, kSamplerCount, true);
     rtv = at(makeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1), 0);
     target = makeTarget();
     writeSampler(at(samplers, 0), D3D12_TEXTURE_ADDRESS_MODE_CLAMP);
     vertices = {upload({all(1)})->GetGPUVirtualAddress(), sizeof(Texel), 0};
-  }
-
-  /// The fixture keeps whatever it makes, so that lists may name it.
-  template <typename Object>
-  Object* keep(const ComPtr<Object>& object) {
-    kept.emplace_back(object.Get());
-    return object.Get();
-  }
-
-  ID3D12DescriptorHeap* makeHeap(D3D12_DESCRIPTOR_HEAP_TYPE type, UINT count,
-                                 D3D12_DESCRIPTOR_HEAP_FLAGS flags = {}) {
-    const D3D12_DESCRIPTOR_HEAP_DESC desc = {type, count, flags, 0};
-    ComPtr<ID3D12DescriptorHeap> heap;
-    check(device->CreateDescriptorHeap(&desc, IID_PPV_ARGS(&heap)));
-    return keep(heap);
-  }
-
-  D3D12_CPU_DESCRIPTOR_HANDLE at(ID3D12DescriptorHeap* heap, UINT index) const {
-    return {heap->GetCPUDescriptorHandleForHeapStart().ptr +
-            size_t{index} * device->GetDescriptorHandleIncrementSize(heap->GetDesc().Type)};
-  }
-
-  ID3D12Fence* makeFence() {
-    ComPtr<ID3D12Fence> fence;
-    check(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
-    return keep(fence);
-  }
-
-  ID3D12Resource* create(const D3D12_RESOURCE_DESC& shape, D3D12_RESOURCE_STATES state,
-                         D3D12_HEAP_TYPE type = D3D12_HEAP_TYPE_DEFAULT) {
-    const CD3DX12_HEAP_PROPERTIES heap(type);
-    ComPtr<ID3D12Resource> resource;
-    check(device->CreateCommittedResource(&heap, D3D12_HEAP_FLAG_NONE, &shape, state, nullptr,
-                                          IID_PPV_ARGS(&resource)));
-    return keep(resource);
   }
 
   /// Also makes `rtv` a view of it.
@@ -144,21 +79,9 @@ class Views : public testing::TestWithParam<const char*> {
     return made;
   }
 
-  static Texel* map(ID3D12Resource* buffer) {
-    void* data = nullptr;
-    check(buffer->Map(0, nullptr, &data));
-    return static_cast<Texel*>(data);
-  }
-
-  ID3D12Resource* upload(const std::vector<Texel>& texels, UINT64 bytes = 256) {
-    auto* buffer = create(Shape::Buffer(bytes), D3D12_RESOURCE_STATE_GENERIC_READ, D3D12_HEAP_TYPE_UPLOAD);
-    std::copy(texels.begin(), texels.end(), map(buffer));
-    return buffer;
-  }
-
-  void transition(ID3D12Resource* resource, D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to) {
-    const auto barrier = CD3DX12_RESOURCE_BARRIER::Transition(resource, from, to);
-    list->ResourceBarrier(1, &barrier);
+  ID3D12Resource* upload(const std::vector<Texel>& texels,
+                         UINT64 bytes = D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT) {
+    return Direct3D12Test::upload(texels, bytes);
   }
 
   /// A texture that holds texel() throughout.
@@ -175,7 +98,7 @@ class Views : public testing::TestWithParam<const char*> {
       const auto pitch = static_cast<LONG_PTR>(width * sizeof(Texel));
       const D3D12_SUBRESOURCE_DATA data = {texels.data(), pitch, pitch * height};
       auto* staging = upload({}, GetRequiredIntermediateSize(texture, index, 1));
-      EXPECT_NE(UpdateSubresources(list.Get(), texture, staging, 0, index, 1, &data), 0U);
+      EXPECT_NE(UpdateSubresources(list.commands.Get(), texture, staging, 0, index, 1, &data), 0U);
     }
     transition(texture, D3D12_RESOURCE_STATE_COPY_DEST, kRead);
     return texture;
@@ -204,20 +127,13 @@ class Views : public testing::TestWithParam<const char*> {
                                 "float4 main(float4 p : SV_Position, nointerpolation float4 value : VALUE)"
                                 ": SV_Target { uint x = p.x;" +
                                 body + "}",
-                            "ps_5_1");
+                            "main", "ps_5_1");
     const D3D12_INPUT_ELEMENT_DESC element = {"VALUE", 0, kFormat};
-    D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {
-        .pRootSignature = root.Get(),
-        .VS = CD3DX12_SHADER_BYTECODE(vs.Get()),
-        .PS = CD3DX12_SHADER_BYTECODE(ps.Get()),
-        .SampleMask = sampleMask,
-        .RasterizerState = CD3DX12_RASTERIZER_DESC(D3D12_DEFAULT),
-        .InputLayout = {&element, 1},
-        .PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
-        .NumRenderTargets = 1,
-        .RTVFormats = {kFormat},
-        .SampleDesc = {samples, 0}};
-    desc.BlendState.RenderTarget[0].RenderTargetWriteMask = D3D12_COLOR_WRITE_ENABLE_ALL;
+    auto desc = describePipeline(vs.Get(), ps.Get(), kFormat);
+    desc.pRootSignature = root.Get();
+    desc.SampleMask = sampleMask;
+    desc.InputLayout = {&element, 1};
+    desc.SampleDesc.Count = samples;
     ComPtr<ID3D12PipelineState> state;
     check(device->CreateGraphicsPipelineState(&desc, IID_PPV_ARGS(&state)));
     const D3D12_VIEWPORT viewport = {0, 0, kWidth, 1, 0, 1};
@@ -239,37 +155,19 @@ class Views : public testing::TestWithParam<const char*> {
 
   /// Submits the list, and gives the buffer that will receive the target's pixels.
   ID3D12Resource* submit() {
-    constexpr UINT kPitch = D3D12_TEXTURE_DATA_PITCH_ALIGNMENT;
-    auto* buffer = create(Shape::Buffer(kPitch), D3D12_RESOURCE_STATE_COPY_DEST, D3D12_HEAP_TYPE_READBACK);
-    const CD3DX12_TEXTURE_COPY_LOCATION to(buffer, {0, {kFormat, kWidth, 1, 1, kPitch}});
-    const CD3DX12_TEXTURE_COPY_LOCATION from(target, 0);
-    transition(target, kDrawn, D3D12_RESOURCE_STATE_COPY_SOURCE);
-    list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
-    transition(target, D3D12_RESOURCE_STATE_COPY_SOURCE, kDrawn);
+    auto* buffer = readBack(target, kDrawn);
     // So that a draw that is dropped cannot pass for one that gives zeros, or the last draw's pixels.
     device->CreateRenderTargetView(target, nullptr, rtv);
     list->ClearRenderTargetView(rtv, all(-1).data(), 0, nullptr);
-    check(list->Close());
-    ID3D12CommandList* lists[] = {list.Get()};
-    queue->ExecuteCommandLists(1, lists);
-    check(list->Reset(allocator.Get(), nullptr));
+    execute();
     return buffer;
-  }
-
-  Row await(ID3D12Resource* buffer) {
-    auto* fence = makeFence();
-    check(queue->Signal(fence, 1));
-    check(fence->SetEventOnCompletion(1, nullptr));
-    Row row;
-    std::copy_n(map(buffer), kWidth, row.begin());
-    return row;
   }
 
   Row run(const std::string& declaration, const std::string& body) {
     device->CreateRenderTargetView(target, nullptr, rtv);
     bind(declaration, body);
     list->DrawInstanced(3, 1, 0, 0);
-    return await(submit());
+    return await<Row>(submit());
   }
 
   Row read(const std::string& type, const std::string& expression) {
@@ -285,13 +183,8 @@ class Views : public testing::TestWithParam<const char*> {
     }
   }
 
-  ComPtr<ID3D12Device> device;
-  ComPtr<ID3D12CommandQueue> queue;
-  ComPtr<ID3D12CommandAllocator> allocator;
-  ComPtr<ID3D12GraphicsCommandList> list;
-  ComPtr<ID3DBlob> vs = compile(kVertexShader, "vs_5_1");
+  ComPtr<ID3DBlob> vs = compile(kVertexShader, "main", "vs_5_1");
   ComPtr<ID3D12RootSignature> root;
-  std::vector<ComPtr<IUnknown>> kept;
   ID3D12DescriptorHeap* views = nullptr;
   ID3D12DescriptorHeap* samplers = nullptr;
   ID3D12Resource* target = nullptr;
@@ -407,7 +300,7 @@ TEST_P(Views, PlaneSliceChoosesDepthOrStencil) {
   describe(depth, view);
   EXPECT_THAT(read("Texture2D", "t[uint2(x, 0)].r"), Each(all(0.25F)));
   view.Format = DXGI_FORMAT_X32_TYPELESS_G8X24_UINT;
-  EXPECT_THAT(complaint([&] { describe(depth, view); }), HasSubstr("PlaneSlice is 0"));
+  EXPECT_THAT(printedBy([&] { describe(depth, view); }), HasSubstr("PlaneSlice is 0"));
   view.Texture2D.PlaneSlice = 1;
   view.Shader4ComponentMapping = D3D12_ENCODE_SHADER_4_COMPONENT_MAPPING(
       1, 1, D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_0, D3D12_SHADER_COMPONENT_MAPPING_FORCE_VALUE_1);
@@ -426,7 +319,7 @@ TEST_P(Views, NullDescriptorsReadAsZeros) {
 
 TEST_P(Views, RayTracingAndDeniedResourcesAreRefused) {
   const View rays = viewOf(D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE, DXGI_FORMAT_UNKNOWN);
-  EXPECT_THAT(complaint([&] { describe(nullptr, rays); }), HasSubstr("ray tracing"));
+  EXPECT_THAT(printedBy([&] { describe(nullptr, rays); }), HasSubstr("ray tracing"));
   auto* depth =
       create(Shape::Tex2D(DXGI_FORMAT_R32_TYPELESS, kWidth, 1, 1, 1, 1, 0,
                           D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL | D3D12_RESOURCE_FLAG_DENY_SHADER_RESOURCE),
@@ -434,7 +327,7 @@ TEST_P(Views, RayTracingAndDeniedResourcesAreRefused) {
   View view = view2D();
   describe(makeTexture(), view);
   view.Format = DXGI_FORMAT_R32_FLOAT;
-  EXPECT_THAT(complaint([&] { describe(depth, view); }), HasSubstr("DENY_SHADER_RESOURCE"));
+  EXPECT_THAT(printedBy([&] { describe(depth, view); }), HasSubstr("DENY_SHADER_RESOURCE"));
   EXPECT_THAT(read("Texture2D", "t[uint2(x, 0)] + 5"), Each(all(5)));
 }
 
@@ -442,7 +335,7 @@ TEST_P(Views, UnorderedViewsNeedOnlyTheResourcesFlag) {
   constexpr auto kFlag = D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS;
   const auto unordered = [&](const Shape& shape, const D3D12_UNORDERED_ACCESS_VIEW_DESC* desc = nullptr) {
     auto* resource = create(shape, D3D12_RESOURCE_STATE_COMMON);
-    return complaint([&] { device->CreateUnorderedAccessView(resource, nullptr, desc, at(views, 0)); });
+    return printedBy([&] { device->CreateUnorderedAccessView(resource, nullptr, desc, at(views, 0)); });
   };
   D3D12_UNORDERED_ACCESS_VIEW_DESC structured = {DXGI_FORMAT_UNKNOWN, D3D12_UAV_DIMENSION_BUFFER};
   structured.Buffer = {1, 3, sizeof(Texel)};
@@ -499,10 +392,10 @@ TEST_P(Views, DescriptorsAndMemoryAreReadWhenTheListRuns) {
   describe(texture, view2D(1));
   writeSampler(at(samplers, 0), D3D12_TEXTURE_ADDRESS_MODE_MIRROR);
   device->CreateConstantBufferView(&constants, at(views, kConstantsSlot));
-  map(memory)[0] = all(30);
-  map(memory)[1] = all(40);
+  map<Texel>(memory)[0] = all(30);
+  map<Texel>(memory)[1] = all(40);
   check(gate->Signal(1));
-  EXPECT_THAT(await(pixels), Each(Texel{2, 1, 30, 40}));
+  EXPECT_THAT(await<Row>(pixels), Each(Texel{2, 1, 30, 40}));
 }
 
 TEST_P(Views, TargetAndVertexViewsAreCopiedWhenRecorded) {
@@ -534,7 +427,7 @@ TEST_P(Views, SamplesAreLoadedSinglyAndResolvedToTheirMean) {
     transition(target, kDrawn, D3D12_RESOURCE_STATE_RESOLVE_DEST);
     list->ResolveSubresource(target, 0, texture, 0, kFormat);
     transition(target, D3D12_RESOURCE_STATE_RESOLVE_DEST, kDrawn);
-    EXPECT_THAT(await(submit()), Each(all((count + 1) / 2)));
+    EXPECT_THAT(await<Row>(submit()), Each(all((count + 1) / 2)));
   }
 }
 
@@ -552,7 +445,7 @@ TEST_P(Views, MultisampledArraysStartAtTheViewsSlice) {
               ElementsAre(all(0), all(2), all(3), all(4)));
 }
 
-INSTANTIATE_TEST_SUITE_P(On, Views, testing::Values("cpu", "reference"),
-                         [](const auto& each) { return std::string(each.param); });
+WEFT_ON_BOTH_ADAPTERS(Views);
 
 }  // namespace
+}  // namespace weft::test

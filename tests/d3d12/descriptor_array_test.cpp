@@ -1,19 +1,16 @@
 // Model 5.1 shaders that choose descriptors as they run, through Direct3D 12 and on both adapters.
-#include <d3d12.h>
 #include <d3dcompiler.h>
-#include <d3dx12.h>
 #include <gmock/gmock.h>
-#include <wrl/client.h>
 
-#include <cstdlib>
-#include <cstring>
-#include <stdexcept>
+#include <array>
 #include <string>
 #include <vector>
 
+#include "fixture.h"
+
+namespace weft::test {
 namespace {
 
-using Microsoft::WRL::ComPtr;
 using testing::Each;
 using testing::ElementsAre;
 
@@ -39,61 +36,21 @@ float4 vs(uint id : SV_VertexID) : SV_Position { return float4(id == 1 ? 3 : -1,
 )hlsl";
 constexpr UINT kFirstTexture = 2;
 
-void check(HRESULT result) { ASSERT_EQ(result, S_OK); }
-
-class DescriptorArrays : public testing::TestWithParam<const char*> {
+class DescriptorArrays : public Direct3D12Test {
  protected:
-  void SetUp() override {
-    setenv("WEFT_ADAPTER", GetParam(), 1);
-    ASSERT_EQ(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)), S_OK);
-    const D3D12_COMMAND_QUEUE_DESC queueDesc = {};
-    check(device->CreateCommandQueue(&queueDesc, IID_PPV_ARGS(&queue)));
-    check(device->CreateCommandAllocator(queueDesc.Type, IID_PPV_ARGS(&allocator)));
-    check(device->CreateCommandList(0, queueDesc.Type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
-    const D3D12_DESCRIPTOR_HEAP_DESC views = {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, kHeapSize,
-                                              D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, 0};
-    check(device->CreateDescriptorHeap(&views, IID_PPV_ARGS(&heap)));
-    const D3D12_DESCRIPTOR_HEAP_DESC targets = {D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1, {}, 0};
-    check(device->CreateDescriptorHeap(&targets, IID_PPV_ARGS(&targetHeap)));
-    target = create(drawable(kWidth, 1), D3D12_HEAP_TYPE_DEFAULT, kDrawable);
-  }
-
   static D3D12_RESOURCE_DESC drawable(UINT width, UINT height) {
     return CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R32_FLOAT, width, height, 1, 1, 1, 0,
                                         D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
   }
 
-  ID3D12Resource* create(const D3D12_RESOURCE_DESC& desc, D3D12_HEAP_TYPE type, D3D12_RESOURCE_STATES state) {
-    const CD3DX12_HEAP_PROPERTIES properties(type);
-    check(device->CreateCommittedResource(&properties, D3D12_HEAP_FLAG_NONE, &desc, state, nullptr,
-                                          IID_PPV_ARGS(&resources.emplace_back())));
-    return resources.back().Get();
-  }
-
   template <typename T>
-  ID3D12Resource* upload(const T& value) {
-    ID3D12Resource* buffer = create(CD3DX12_RESOURCE_DESC::Buffer(D3D12_TEXTURE_DATA_PITCH_ALIGNMENT),
-                                    D3D12_HEAP_TYPE_UPLOAD, D3D12_RESOURCE_STATE_GENERIC_READ);
-    void* data = nullptr;
-    check(buffer->Map(0, nullptr, &data));
-    std::memcpy(data, &value, sizeof value);
-    return buffer;
-  }
-
-  D3D12_CPU_DESCRIPTOR_HANDLE slot(UINT index) const {
-    return CD3DX12_CPU_DESCRIPTOR_HANDLE(
-        heap->GetCPUDescriptorHandleForHeapStart(), static_cast<INT>(index),
-        device->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV));
+  ID3D12Resource* uploadOne(T value) {
+    return upload<T>({value}, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT);
   }
 
   D3D12_CPU_DESCRIPTOR_HANDLE targetView(ID3D12Resource* texture) const {
     device->CreateRenderTargetView(texture, nullptr, targetHeap->GetCPUDescriptorHandleForHeapStart());
     return targetHeap->GetCPUDescriptorHandleForHeapStart();
-  }
-
-  void transition(ID3D12Resource* resource, D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to) const {
-    const auto barrier = CD3DX12_RESOURCE_BARRIER::Transition(resource, from, to);
-    list->ResourceBarrier(1, &barrier);
   }
 
   void fill(ID3D12Resource* texture, float value) const {
@@ -104,9 +61,8 @@ class DescriptorArrays : public testing::TestWithParam<const char*> {
   }
 
   ID3D12Resource* addTexture(UINT index, float value) {
-    ID3D12Resource* texture =
-        create(drawable(kTextureSize, kTextureSize), D3D12_HEAP_TYPE_DEFAULT, kReadable);
-    device->CreateShaderResourceView(texture, nullptr, slot(index));
+    ID3D12Resource* texture = create(drawable(kTextureSize, kTextureSize), kReadable);
+    device->CreateShaderResourceView(texture, nullptr, at(heap, index));
     fill(texture, value);
     return texture;
   }
@@ -116,34 +72,20 @@ class DescriptorArrays : public testing::TestWithParam<const char*> {
     const std::string source = kPrelude + ("float ps(float4 position : SV_Position) : SV_Target {"
                                            "uint x = position.x; return " +
                                            expression + "; }");
-    const auto compile = [&](const char* entry, const char* model) {
-      ComPtr<ID3DBlob> code, errors;
-      D3DCompile(source.data(), source.size(), nullptr, nullptr, nullptr, entry, model,
-                 D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES, 0, &code, &errors);
-      if (!code) throw std::runtime_error(static_cast<const char*>(errors->GetBufferPointer()));
-      return code;
-    };
-    const ComPtr<ID3DBlob> vertex = compile("vs", "vs_5_1"), pixel = compile("ps", "ps_5_1");
+    constexpr UINT kFlags = D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES;
+    const auto vertex = compile(source, "vs", "vs_5_1", kFlags);
+    const auto pixel = compile(source, "ps", "ps_5_1", kFlags);
     check(device->CreateRootSignature(0, vertex->GetBufferPointer(), vertex->GetBufferSize(),
                                       IID_PPV_ARGS(&signature)));
-    D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {};
+    auto desc = describePipeline(vertex.Get(), pixel.Get(), DXGI_FORMAT_R32_FLOAT);
     desc.pRootSignature = signature.Get();
-    desc.VS = CD3DX12_SHADER_BYTECODE(vertex.Get());
-    desc.PS = CD3DX12_SHADER_BYTECODE(pixel.Get());
-    desc.BlendState = CD3DX12_BLEND_DESC(D3D12_DEFAULT);
-    desc.RasterizerState = CD3DX12_RASTERIZER_DESC(D3D12_DEFAULT);
-    desc.SampleMask = ~0U;
-    desc.PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE;
-    desc.NumRenderTargets = 1;
-    desc.RTVFormats[0] = DXGI_FORMAT_R32_FLOAT;
-    desc.SampleDesc.Count = 1;
     check(device->CreateGraphicsPipelineState(&desc, IID_PPV_ARGS(&pipeline)));
 
     const D3D12_VIEWPORT viewport = {0, 0, kWidth, 1, 0, 1};
     const D3D12_CPU_DESCRIPTOR_HANDLE view = targetView(target);
     list->SetPipelineState(pipeline.Get());
     list->SetGraphicsRootSignature(signature.Get());
-    list->SetDescriptorHeaps(1, heap.GetAddressOf());
+    list->SetDescriptorHeaps(1, &heap);
     list->SetGraphicsRootDescriptorTable(1, heap->GetGPUDescriptorHandleForHeapStart());
     list->RSSetViewports(1, &viewport);
     list->OMSetRenderTargets(1, &view, FALSE, nullptr);
@@ -158,35 +100,13 @@ class DescriptorArrays : public testing::TestWithParam<const char*> {
     list->DrawInstanced(3, 1, 0, 0);
   }
 
-  std::vector<float> run() {
-    ID3D12Resource* readback = create(CD3DX12_RESOURCE_DESC::Buffer(D3D12_TEXTURE_DATA_PITCH_ALIGNMENT),
-                                      D3D12_HEAP_TYPE_READBACK, D3D12_RESOURCE_STATE_COPY_DEST);
-    const CD3DX12_TEXTURE_COPY_LOCATION from(target, 0);
-    const CD3DX12_TEXTURE_COPY_LOCATION to(
-        readback, {0, {DXGI_FORMAT_R32_FLOAT, kWidth, 1, 1, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT}});
-    transition(target, kDrawable, D3D12_RESOURCE_STATE_COPY_SOURCE);
-    list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
-    check(list->Close());
-    ID3D12CommandList* lists[] = {list.Get()};
-    queue->ExecuteCommandLists(1, lists);
-    ComPtr<ID3D12Fence> fence;
-    check(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)));
-    check(queue->Signal(fence.Get(), 1));
-    check(fence->SetEventOnCompletion(1, nullptr));
-    float* pixels = nullptr;
-    check(readback->Map(0, nullptr, reinterpret_cast<void**>(&pixels)));
-    return {pixels, pixels + kWidth};
-  }
+  std::array<float, kWidth> run() { return runAndRead<std::array<float, kWidth>>(target, kDrawable); }
 
-  ComPtr<ID3D12Device> device;
-  ComPtr<ID3D12CommandQueue> queue;
-  ComPtr<ID3D12CommandAllocator> allocator;
-  ComPtr<ID3D12GraphicsCommandList> list;
-  ComPtr<ID3D12DescriptorHeap> heap, targetHeap;
+  ID3D12DescriptorHeap* heap = makeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, kHeapSize, true);
+  ID3D12DescriptorHeap* targetHeap = makeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
+  ID3D12Resource* target = create(drawable(kWidth, 1), kDrawable);
   ComPtr<ID3D12RootSignature> signature;
   ComPtr<ID3D12PipelineState> pipeline;
-  std::vector<ComPtr<ID3D12Resource>> resources;
-  ID3D12Resource* target = nullptr;
 };
 
 TEST_P(DescriptorArrays, EachPixelChoosesItsTextureUpToTheEndOfTheHeap) {
@@ -205,9 +125,9 @@ TEST_P(DescriptorArrays, AnUnboundedArrayEndsWithItsRange) {
 
 TEST_P(DescriptorArrays, ARootConstantChoosesEachDrawsTextureAmongDestroyedOnes) {
   for (UINT i = kWidth; i < 2 * kWidth; ++i) {
-    device->CreateShaderResourceView(create(drawable(1, 1), D3D12_HEAP_TYPE_DEFAULT, kReadable), nullptr,
-                                     slot(kFirstTexture + i));
-    resources.pop_back();
+    ID3D12Resource* texture = create(drawable(1, 1), kReadable);
+    device->CreateShaderResourceView(texture, nullptr, at(heap, kFirstTexture + i));
+    release(texture);
   }
   for (UINT i = 0; i < kWidth; ++i) addTexture(kFirstTexture + i, 1.0F + i);
   use("textures[chosen].Sample(filtering, position.xy).r");
@@ -226,15 +146,14 @@ TEST_P(DescriptorArrays, AClearReachesOnlyLaterDraws) {
 }
 
 TEST_P(DescriptorArrays, ACopyOfCompressedBlocksReachesOnlyLaterDraws) {
-  ID3D12Resource* texture =
-      create(CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_BC4_UNORM, kTextureSize, kTextureSize, 1, 1),
-             D3D12_HEAP_TYPE_DEFAULT, kReadable);
-  device->CreateShaderResourceView(texture, nullptr, slot(kFirstTexture + 1));
+  ID3D12Resource* texture = create(
+      CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_BC4_UNORM, kTextureSize, kTextureSize, 1, 1), kReadable);
+  device->CreateShaderResourceView(texture, nullptr, at(heap, kFirstTexture + 1));
   // A block's low byte is the value of the texels whose index is 0.
   const auto write = [&](uint64_t block) {
     const CD3DX12_TEXTURE_COPY_LOCATION to(texture, 0);
     const CD3DX12_TEXTURE_COPY_LOCATION from(
-        upload(block),
+        uploadOne(block),
         {0, {DXGI_FORMAT_BC4_UNORM, kTextureSize, kTextureSize, 1, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT}});
     transition(texture, kReadable, D3D12_RESOURCE_STATE_COPY_DEST);
     list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
@@ -259,16 +178,16 @@ TEST_P(DescriptorArrays, ALiteralChoosesAnElement) {
 
 TEST_P(DescriptorArrays, EachPixelChoosesItsConstantBuffer) {
   for (UINT i = 0; i < 5; ++i) {
-    const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {upload(1.0F + i)->GetGPUVirtualAddress(),
+    const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {uploadOne(1.0F + i)->GetGPUVirtualAddress(),
                                                   D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT};
-    device->CreateConstantBufferView(&view, slot(kFirstTexture + i));
+    device->CreateConstantBufferView(&view, at(heap, kFirstTexture + i));
   }
   use("materials[NonUniformResourceIndex(x)].value + 10 * materials[chosen].value");
   draw(2);
   EXPECT_THAT(run(), ElementsAre(31, 32, 33, 34, 30, 30, 30, 30));
 }
 
-INSTANTIATE_TEST_SUITE_P(Adapters, DescriptorArrays, testing::Values("cpu", "reference"),
-                         [](const auto& each) { return std::string(each.param); });
+WEFT_ON_BOTH_ADAPTERS(DescriptorArrays);
 
 }  // namespace
+}  // namespace weft::test

@@ -1,57 +1,20 @@
 // The Direct3D 12 device's own rules: layouts, addresses, descriptor heaps and fences. Nothing here draws.
-#include <d3dx12.h>
-#include <gtest/gtest.h>
-#include <wrl/client.h>
-
 #include <array>
-#include <string>
 
+#include "fixture.h"
+
+namespace weft::test {
 namespace {
 
-using Microsoft::WRL::ComPtr;
-
 constexpr UINT64 kPage = 65536;
-
-template <typename Call>
-std::string printedBy(Call call) {
-  testing::internal::CaptureStderr();
-  call();
-  return testing::internal::GetCapturedStderr();
-}
 
 #define EXPECT_REPORTS(call, words) EXPECT_PRED_FORMAT2(testing::IsSubstring, words, printedBy([&] { call; }))
 #define EXPECT_SILENT(call) EXPECT_EQ(printedBy([&] { call; }), "")
 
-class Direct3D12Device : public testing::Test {
- protected:
-  void SetUp() override {
-    ASSERT_EQ(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)), S_OK);
-  }
+class Direct3D12Device : public Direct3D12Test {};
 
-  ComPtr<ID3D12Resource> commit(
-      const D3D12_RESOURCE_DESC& desc,
-      const D3D12_HEAP_PROPERTIES& heap = CD3DX12_HEAP_PROPERTIES(D3D12_HEAP_TYPE_DEFAULT),
-      D3D12_RESOURCE_STATES state = D3D12_RESOURCE_STATE_COMMON) {
-    ComPtr<ID3D12Resource> resource;
-    device->CreateCommittedResource(&heap, D3D12_HEAP_FLAG_NONE, &desc, state, nullptr,
-                                    IID_PPV_ARGS(&resource));
-    return resource;
-  }
-
-  ComPtr<ID3D12DescriptorHeap> descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE type, UINT count,
-                                              bool visible = false) {
-    const D3D12_DESCRIPTOR_HEAP_DESC desc = {
-        type, count, visible ? D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE : D3D12_DESCRIPTOR_HEAP_FLAG_NONE};
-    ComPtr<ID3D12DescriptorHeap> heap;
-    device->CreateDescriptorHeap(&desc, IID_PPV_ARGS(&heap));
-    return heap;
-  }
-
-  ComPtr<ID3D12Device1> device;
-};
-
-TEST_F(Direct3D12Device, FootprintsOfCompressedMipsAreWholeBlocks) {
-  const auto desc = CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_BC1_UNORM, 136, 12, 1, 4);
+TEST_P(Direct3D12Device, FootprintsOfCompressedMipsAreWholeBlocks) {
+  const auto desc = Shape::Tex2D(DXGI_FORMAT_BC1_UNORM, 136, 12, 1, 4);
   std::array<D3D12_PLACED_SUBRESOURCE_FOOTPRINT, 4> layouts{};
   std::array<UINT, 4> rows{};
   std::array<UINT64, 4> sizes{};
@@ -67,8 +30,8 @@ TEST_F(Direct3D12Device, FootprintsOfCompressedMipsAreWholeBlocks) {
   EXPECT_EQ(total, 1536U + 512 + 512 + 40);
 }
 
-TEST_F(Direct3D12Device, DepthAndStencilHaveAFootprintEach) {
-  const auto desc = CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_D24_UNORM_S8_UINT, 128, 2, 1, 1);
+TEST_P(Direct3D12Device, DepthAndStencilHaveAFootprintEach) {
+  const auto desc = Shape::Tex2D(DXGI_FORMAT_D24_UNORM_S8_UINT, 128, 2, 1, 1);
   std::array<D3D12_PLACED_SUBRESOURCE_FOOTPRINT, 2> layouts{};
   std::array<UINT64, 2> sizes{};
   device->GetCopyableFootprints(&desc, 0, 2, 0, layouts.data(), nullptr, sizes.data(), nullptr);
@@ -83,8 +46,8 @@ TEST_F(Direct3D12Device, DepthAndStencilHaveAFootprintEach) {
   EXPECT_EQ(total, UINT64_MAX);
 }
 
-TEST_F(Direct3D12Device, OnlySmallTexturesGetTheSmallAlignment) {
-  auto desc = CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R8G8B8A8_UNORM, 32, 32, 1, 1);
+TEST_P(Direct3D12Device, OnlySmallTexturesGetTheSmallAlignment) {
+  auto desc = Shape::Tex2D(DXGI_FORMAT_R8G8B8A8_UNORM, 32, 32, 1, 1);
   EXPECT_EQ(device->GetResourceAllocationInfo(0, 1, &desc).SizeInBytes, kPage);
   desc.Alignment = D3D12_SMALL_RESOURCE_PLACEMENT_ALIGNMENT;
   EXPECT_EQ(device->GetResourceAllocationInfo(0, 1, &desc).SizeInBytes, 32U * 32 * 4);
@@ -92,14 +55,14 @@ TEST_F(Direct3D12Device, OnlySmallTexturesGetTheSmallAlignment) {
   EXPECT_EQ(device->GetResourceAllocationInfo(0, 1, &desc).Alignment, kPage);
 }
 
-TEST_F(Direct3D12Device, EveryCommonFormatMakesATextureAndItsDefaultView) {
-  const auto heap = descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
+TEST_P(Direct3D12Device, EveryCommonFormatMakesATextureAndItsDefaultView) {
+  const auto heap = tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 1);
   for (UINT number = 1; number <= DXGI_FORMAT_B4G4R4A4_UNORM; ++number) {
     D3D12_FEATURE_DATA_FORMAT_SUPPORT query = {static_cast<DXGI_FORMAT>(number)};
     device->CheckFeatureSupport(D3D12_FEATURE_FORMAT_SUPPORT, &query, sizeof query);
     if ((query.Support1 & D3D12_FORMAT_SUPPORT1_TEXTURE2D) == 0) continue;
     SCOPED_TRACE(number);
-    const auto texture = commit(CD3DX12_RESOURCE_DESC::Tex2D(query.Format, 8, 8));
+    const auto texture = tryCreate(Shape::Tex2D(query.Format, 8, 8));
     ASSERT_TRUE(texture);
     EXPECT_EQ(texture->GetDesc().MipLevels, 4);
     if ((query.Support1 & D3D12_FORMAT_SUPPORT1_SHADER_LOAD) == 0) continue;
@@ -108,23 +71,22 @@ TEST_F(Direct3D12Device, EveryCommonFormatMakesATextureAndItsDefaultView) {
   }
 }
 
-TEST_F(Direct3D12Device, HeapsRefuseWhatTheyCannotHold) {
-  const CD3DX12_HEAP_PROPERTIES upload(D3D12_HEAP_TYPE_UPLOAD);
-  const auto buffer = CD3DX12_RESOURCE_DESC::Buffer(16);
-  EXPECT_REPORTS(commit(CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R8_UNORM, 4, 4), upload),
-                 "hold only buffers");
-  EXPECT_REPORTS(commit(buffer, upload, D3D12_RESOURCE_STATE_COPY_DEST), "GENERIC_READ");
-  EXPECT_REPORTS(commit(CD3DX12_RESOURCE_DESC::Buffer(UINT64{1} << 32)), "4294967296");
+TEST_P(Direct3D12Device, HeapsRefuseWhatTheyCannotHold) {
+  const CD3DX12_HEAP_PROPERTIES uploads(D3D12_HEAP_TYPE_UPLOAD);
+  const auto buffer = Shape::Buffer(16);
+  EXPECT_REPORTS(tryCreate(Shape::Tex2D(DXGI_FORMAT_R8_UNORM, 4, 4), uploads), "hold only buffers");
+  EXPECT_REPORTS(tryCreate(buffer, uploads, D3D12_RESOURCE_STATE_COPY_DEST), "GENERIC_READ");
+  EXPECT_REPORTS(tryCreate(Shape::Buffer(UINT64{1} << 32)), "4294967296");
   void* data = nullptr;
-  EXPECT_REPORTS(commit(buffer)->Map(0, nullptr, &data), "cannot reach");
+  EXPECT_REPORTS(tryCreate(buffer)->Map(0, nullptr, &data), "cannot reach");
 }
 
-TEST_F(Direct3D12Device, PlacedBuffersShareTheirHeapsBytesAndAddresses) {
+TEST_P(Direct3D12Device, PlacedBuffersShareTheirHeapsBytesAndAddresses) {
   const CD3DX12_HEAP_DESC heapDesc(2 * kPage, D3D12_HEAP_TYPE_UPLOAD);
   ComPtr<ID3D12Heap> heap;
   ASSERT_EQ(device->CreateHeap(&heapDesc, IID_PPV_ARGS(&heap)), S_OK);
   const auto place = [&](UINT64 offset, UINT64 bytes) {
-    const auto desc = CD3DX12_RESOURCE_DESC::Buffer(bytes);
+    const auto desc = Shape::Buffer(bytes);
     ComPtr<ID3D12Resource> buffer;
     device->CreatePlacedResource(heap.Get(), offset, &desc, D3D12_RESOURCE_STATE_GENERIC_READ, nullptr,
                                  IID_PPV_ARGS(&buffer));
@@ -143,9 +105,9 @@ TEST_F(Direct3D12Device, PlacedBuffersShareTheirHeapsBytesAndAddresses) {
   EXPECT_EQ(whole->GetGPUVirtualAddress() + kPage, half->GetGPUVirtualAddress());
 }
 
-TEST_F(Direct3D12Device, TheProcessorWritesAndReadsATextureInACustomHeap) {
-  const auto texture = commit(CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R8_UINT, 6, 4, 1, 2),
-                              device->GetCustomHeapProperties(0, D3D12_HEAP_TYPE_UPLOAD));
+TEST_P(Direct3D12Device, TheProcessorWritesAndReadsATextureInACustomHeap) {
+  const auto texture = tryCreate(Shape::Tex2D(DXGI_FORMAT_R8_UINT, 6, 4, 1, 2),
+                                 device->GetCustomHeapProperties(0, D3D12_HEAP_TYPE_UPLOAD));
   ASSERT_EQ(texture->Map(1, nullptr, nullptr), S_OK);
   const std::array<UINT8, 5> written = {1, 2, 99, 3, 4};
   const CD3DX12_BOX box(1, 0, 3, 2);
@@ -155,12 +117,12 @@ TEST_F(Direct3D12Device, TheProcessorWritesAndReadsATextureInACustomHeap) {
   EXPECT_EQ(read, (std::array<UINT8, 6>{0, 1, 2, 0, 3, 4}));
 }
 
-TEST_F(Direct3D12Device, BadHandlesAndAddressesAreReported) {
+TEST_P(Direct3D12Device, BadHandlesAndAddressesAreReported) {
   constexpr auto kType = D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV;
-  auto heap = descriptorHeap(kType, 2);
+  auto heap = tryMakeHeap(kType, 2);
   const D3D12_CPU_DESCRIPTOR_HANDLE start = heap->GetCPUDescriptorHandleForHeapStart();
   const SIZE_T step = device->GetDescriptorHandleIncrementSize(kType);
-  auto buffer = commit(CD3DX12_RESOURCE_DESC::Buffer(256));
+  auto buffer = tryCreate(Shape::Buffer(256));
   const D3D12_CONSTANT_BUFFER_VIEW_DESC view = {buffer->GetGPUVirtualAddress(), 256};
   EXPECT_SILENT(device->CreateConstantBufferView(&view, {start.ptr + step}));
   EXPECT_REPORTS(device->CreateConstantBufferView(&view, {start.ptr + 2 * step}), "the heap has 2");
@@ -174,18 +136,18 @@ TEST_F(Direct3D12Device, BadHandlesAndAddressesAreReported) {
   EXPECT_REPORTS(device->CreateConstantBufferView(nullptr, start), "no heap that is alive");
 }
 
-TEST_F(Direct3D12Device, ShaderVisibleHeapsHaveLimits) {
-  EXPECT_TRUE(descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2048, true));
-  EXPECT_TRUE(descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2049));
-  EXPECT_REPORTS(descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2049, true), "1 to 2048");
-  EXPECT_REPORTS(descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1, true), "cannot be shader-visible");
+TEST_P(Direct3D12Device, ShaderVisibleHeapsHaveLimits) {
+  EXPECT_TRUE(tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2048, true));
+  EXPECT_TRUE(tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2049));
+  EXPECT_REPORTS(tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER, 2049, true), "1 to 2048");
+  EXPECT_REPORTS(tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1, true), "cannot be shader-visible");
 }
 
-TEST_F(Direct3D12Device, ATypedTextureMayBeCastButNotBetweenFloatAndInteger) {
-  const auto heap = descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
+TEST_P(Direct3D12Device, ATypedTextureMayBeCastButNotBetweenFloatAndInteger) {
+  const auto heap = tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
   const auto view = [&](DXGI_FORMAT own, DXGI_FORMAT as) {
     const auto texture =
-        commit(CD3DX12_RESOURCE_DESC::Tex2D(own, 4, 4, 1, 1, 1, 0, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET));
+        tryCreate(Shape::Tex2D(own, 4, 4, 1, 1, 1, 0, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET));
     const D3D12_RENDER_TARGET_VIEW_DESC desc = {as, D3D12_RTV_DIMENSION_TEXTURE2D};
     device->CreateRenderTargetView(texture.Get(), &desc, heap->GetCPUDescriptorHandleForHeapStart());
   };
@@ -195,12 +157,10 @@ TEST_F(Direct3D12Device, ATypedTextureMayBeCastButNotBetweenFloatAndInteger) {
   EXPECT_REPORTS(view(DXGI_FORMAT_R8G8B8A8_UNORM, DXGI_FORMAT_R32_FLOAT), "cannot be viewed");
 }
 
-TEST_F(Direct3D12Device, AnEventWaitsForAnyOrAllOfSeveralFences) {
-  ComPtr<ID3D12Fence> first;
-  ComPtr<ID3D12Fence> second;
-  ASSERT_EQ(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&first)), S_OK);
-  ASSERT_EQ(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&second)), S_OK);
-  ID3D12Fence* const fences[] = {first.Get(), second.Get()};
+TEST_P(Direct3D12Device, AnEventWaitsForAnyOrAllOfSeveralFences) {
+  auto* first = makeFence();
+  auto* second = makeFence();
+  ID3D12Fence* const fences[] = {first, second};
   const UINT64 values[] = {1, 2};
   HANDLE any = CreateEventW(nullptr, FALSE, FALSE, nullptr);
   HANDLE all = CreateEventW(nullptr, FALSE, FALSE, nullptr);
@@ -221,41 +181,35 @@ TEST_F(Direct3D12Device, AnEventWaitsForAnyOrAllOfSeveralFences) {
 }
 
 // The target is large enough to be unmapped when freed, so a write to it would fault.
-TEST_F(Direct3D12Device, AReleasedTargetOutlivesQueuedWorkAndItsViewTurnsNull) {
-  constexpr auto kDirect = D3D12_COMMAND_LIST_TYPE_DIRECT;
-  const D3D12_COMMAND_QUEUE_DESC queueDesc = {kDirect};
-  ComPtr<ID3D12CommandQueue> queue;
-  ComPtr<ID3D12CommandAllocator> allocator;
-  ComPtr<ID3D12GraphicsCommandList> list;
-  ComPtr<ID3D12Fence> fence;
-  ASSERT_EQ(device->CreateCommandQueue(&queueDesc, IID_PPV_ARGS(&queue)), S_OK);
-  ASSERT_EQ(device->CreateCommandAllocator(kDirect, IID_PPV_ARGS(&allocator)), S_OK);
-  ASSERT_EQ(device->CreateCommandList(0, kDirect, allocator.Get(), nullptr, IID_PPV_ARGS(&list)), S_OK);
-  ASSERT_EQ(device->CreateFence(0, D3D12_FENCE_FLAG_NONE, IID_PPV_ARGS(&fence)), S_OK);
-  auto target = commit(CD3DX12_RESOURCE_DESC::Tex2D(DXGI_FORMAT_R8G8B8A8_UNORM, 1024, 1024, 1, 1, 1, 0,
-                                                    D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET));
-  const auto heap = descriptorHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
+TEST_P(Direct3D12Device, AReleasedTargetOutlivesQueuedWorkAndItsViewTurnsNull) {
+  auto* fence = makeFence();
+  auto target = tryCreate(Shape::Tex2D(DXGI_FORMAT_R8G8B8A8_UNORM, 1024, 1024, 1, 1, 1, 0,
+                                       D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET));
+  const auto heap = tryMakeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_RTV, 1);
   device->CreateRenderTargetView(target.Get(), nullptr, heap->GetCPUDescriptorHandleForHeapStart());
   const auto clear = [&] {
     constexpr float kWhite[] = {1, 1, 1, 1};
     list->ClearRenderTargetView(heap->GetCPUDescriptorHandleForHeapStart(), kWhite, 0, nullptr);
     EXPECT_EQ(list->Close(), S_OK);
-    ID3D12CommandList* const lists[] = {list.Get()};
+    ID3D12CommandList* const lists[] = {list.commands.Get()};
     queue->ExecuteCommandLists(1, lists);
   };
-  queue->Wait(fence.Get(), 1);
+  queue->Wait(fence, 1);
   clear();
   EXPECT_EQ(target.Reset(), 0U);
-  queue->Signal(fence.Get(), 2);
+  queue->Signal(fence, 2);
   fence->Signal(1);
   ASSERT_EQ(fence->SetEventOnCompletion(2, nullptr), S_OK);
 
-  ASSERT_EQ(allocator->Reset(), S_OK);
-  ASSERT_EQ(list->Reset(allocator.Get(), nullptr), S_OK);
+  ASSERT_EQ(list.allocator->Reset(), S_OK);
+  ASSERT_EQ(list->Reset(list.allocator.Get(), nullptr), S_OK);
   clear();
-  queue->Signal(fence.Get(), 3);
+  queue->Signal(fence, 3);
   ASSERT_EQ(fence->SetEventOnCompletion(3, nullptr), S_OK);
   EXPECT_EQ(device->GetDeviceRemovedReason(), S_OK);
 }
 
+WEFT_ON_BOTH_ADAPTERS(Direct3D12Device);
+
 }  // namespace
+}  // namespace weft::test
