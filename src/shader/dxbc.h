@@ -11,7 +11,11 @@ namespace weft::shader {
 
 /// Safe on any bytes: throws an Error that names the damage, or returns a program that passed validate().
 /// Bytes after the size that the container states are ignored.
+/// A program with interfaces is refused, so the result is fit to run.
 Program readDxbc(std::span<const uint8_t> bytes);
+
+/// As readDxbc, but the program may have a `linkage`. It must then be specialised before it runs.
+Program readLinkableDxbc(std::span<const uint8_t> bytes);
 
 /// The input signature of a whole shader, or of a container that holds nothing else.
 Signature readInputSignature(std::span<const uint8_t> bytes);

@@ -28,6 +28,8 @@ enum class RegisterType : uint8_t {
   Rasterizer = 14,
   OutputCoverageMask = 15,
   Stream = 16,
+  FunctionBody = 17,  ///< fb#. Like Interface and ThisPointer, only in a program with Program::linkage.
+  Interface = 19,     ///< fp#[element][call site]
   OutputControlPointId = 22,
   InputForkInstanceId = 23,
   InputJoinInstanceId = 24,
@@ -35,6 +37,7 @@ enum class RegisterType : uint8_t {
   OutputControlPoint = 26,
   InputPatchConstant = 27,
   InputDomainPoint = 28,
+  ThisPointer = 29,
   UnorderedAccessView = 30,  ///< u#
   GroupSharedMemory = 31,    ///< g#
   InputThreadId = 32,

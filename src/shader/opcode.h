@@ -9,7 +9,7 @@ namespace weft::shader {
 
 // Enumerator, number in bytecode, mnemonic, destinations, sources, traits. Each operand is one letter:
 //   f float   i signed   u unsigned   d double   x any 32 bits (modifiers and _sat treat them as a float)
-//   t texture   r any resource   s sampler   l label   m stream
+//   t texture   r any resource   s sampler   l label   m stream   p interface
 // clang-format off
 #define WEFT_SHADER_OPCODES(X) \
   X(Add, 0, "add", "f", "ff", 0) \
@@ -106,6 +106,7 @@ namespace weft::shader {
   X(EmitStream, 117, "emit_stream", "", "m", kGeometryOnly) \
   X(CutStream, 118, "cut_stream", "", "m", kGeometryOnly) \
   X(EmitThenCutStream, 119, "emit_then_cut_stream", "", "m", kGeometryOnly) \
+  X(FCall, 120, "fcall", "", "p", kFlow) \
   X(BufInfo, 121, "bufinfo", "u", "r", kReadsResource) \
   X(DerivRtxCoarse, 122, "deriv_rtx_coarse", "f", "f", kPixelOnly) \
   X(DerivRtxFine, 123, "deriv_rtx_fine", "f", "f", kPixelOnly) \

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -167,6 +168,8 @@ enum GlobalFlag : uint32_t {
   kAllResourcesBound = 1 << 8,
 };
 
+struct Linkage;
+
 /// A hull shader's own Body is empty: its code is in `hullPhases`.
 struct Program : Body {
   Stage stage = Stage::Vertex;
@@ -185,6 +188,9 @@ struct Program : Body {
   GeometryLayout geometry;
   std::array<uint32_t, 3> threadGroupSize{};
   std::vector<GroupSharedMemory> sharedMemory;
+
+  /// Null unless the program has interfaces, which no adapter runs: see linkage.h.
+  std::shared_ptr<const Linkage> linkage;
 
   Signature inputSignature;
   Signature outputSignature;

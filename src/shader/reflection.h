@@ -22,9 +22,9 @@ enum class ReturnType : uint8_t {
   Unused = 9
 };
 
-enum class VariableClass : uint16_t { Scalar, Vector, MatrixRows, MatrixColumns, Object, Struct };
+enum class VariableClass : uint16_t { Scalar, Vector, MatrixRows, MatrixColumns, Object, Struct, InterfaceClass, InterfacePointer };
 
-enum class VariableType : uint16_t { Void = 0, Bool = 1, Int = 2, Float = 3, Uint = 19, Double = 39 };
+enum class VariableType : uint16_t { Void = 0, Bool = 1, Int = 2, Float = 3, Uint = 19, InterfacePointer = 37, Double = 39, Min10Float = 53, Min16Float = 54, Min12Int = 55, Min16Int = 56, Min16Uint = 57 };
 
 struct ReflectedMember;
 
@@ -36,6 +36,10 @@ struct ReflectedType {
   uint16_t elements = 0;  ///< 0 unless this is an array.
   std::string name;       ///< Such as "float4"; bytecode keeps it from model 5.0 on.
   std::vector<ReflectedMember> members;
+  // From model 5.0 on. The first two hold one type or none.
+  std::vector<ReflectedType> subType;  ///< The interface that a pointer points at.
+  std::vector<ReflectedType> baseClass;
+  std::vector<ReflectedType> interfaces;
 };
 
 struct ReflectedMember {
@@ -46,6 +50,7 @@ struct ReflectedMember {
 
 inline constexpr uint32_t kVariableUserPacked = 1;
 inline constexpr uint32_t kVariableUsed = 2;
+inline constexpr uint32_t kVariableInterfacePointer = 4;
 
 struct ReflectedVariable {
   std::string name;
@@ -54,6 +59,11 @@ struct ReflectedVariable {
   uint32_t flags = 0;
   ReflectedType type;
   std::vector<uint8_t> defaultValue;  ///< `size` bytes, or none.
+  // The textures and samplers inside a class instance.
+  uint32_t firstTexture = ~0U;
+  uint32_t textureCount = 0;
+  uint32_t firstSampler = ~0U;
+  uint32_t samplerCount = 0;
 };
 
 enum class BufferKind : uint32_t { Constant, Texture, InterfacePointers, ResourceBindInfo };
