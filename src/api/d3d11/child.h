@@ -1,7 +1,7 @@
 // What every object made by a device has: two reference counts and private data.
 #pragma once
 
-#include <d3d11.h>
+#include <d3d11_1.h>
 
 #include <atomic>
 #include <utility>
@@ -97,7 +97,7 @@ class ChildObject : public Interface, public Base {
   template <typename... Args>
   explicit ChildObject(Args&&... args) : Base(std::forward<Args>(args)...) {}
 
-  HRESULT QueryInterface(REFIID iid, void** object) final {
+  HRESULT QueryInterface(REFIID iid, void** object) override {
     return com::queryInterface<ID3D11DeviceChild, Bases...>(static_cast<Interface*>(this), iid, object);
   }
   ULONG AddRef() final { return this->addReference(); }

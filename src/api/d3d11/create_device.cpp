@@ -34,17 +34,6 @@ com::ComPtr<dxgi::Adapter> chooseAdapter(IDXGIAdapter* adapter, uint32_t driverT
   }
 }
 
-std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UINT count) {
-  constexpr D3D_FEATURE_LEVEL kSupported[] = {D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_10_1,
-                                              D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_9_3,
-                                              D3D_FEATURE_LEVEL_9_2,  D3D_FEATURE_LEVEL_9_1};
-  if (!levels || count == 0) return kSupported[0];
-  const D3D_FEATURE_LEVEL* first =
-      std::find_first_of(levels, levels + count, std::begin(kSupported), std::end(kSupported));
-  if (first == levels + count) return std::nullopt;
-  return *first;
-}
-
 com::ComPtr<IDXGIFactory> factoryOf(ID3D11Device& device) {
   com::ComPtr<IDXGIDevice> face;
   com::ComPtr<IDXGIAdapter> adapter;
@@ -56,6 +45,18 @@ com::ComPtr<IDXGIFactory> factoryOf(ID3D11Device& device) {
 }
 
 }  // namespace
+
+std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UINT count) {
+  constexpr D3D_FEATURE_LEVEL kSupported[] = {D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_10_1,
+                                              D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_9_3,
+                                              D3D_FEATURE_LEVEL_9_2,  D3D_FEATURE_LEVEL_9_1};
+  if (!levels || count == 0) return D3D_FEATURE_LEVEL_11_0;
+  const D3D_FEATURE_LEVEL* first =
+      std::find_first_of(levels, levels + count, std::begin(kSupported), std::end(kSupported));
+  if (first == levels + count) return std::nullopt;
+  return *first;
+}
+
 }  // namespace weft::d3d11
 
 WEFT_EXPORT HRESULT D3D11CreateDevice(IDXGIAdapter* adapter, D3D_DRIVER_TYPE driverType, HMODULE software,
@@ -70,7 +71,7 @@ WEFT_EXPORT HRESULT D3D11CreateDevice(IDXGIAdapter* adapter, D3D_DRIVER_TYPE dri
     const auto chosen = d3d11::chooseAdapter(adapter, d3d11::number(driverType), software);
     const auto level = d3d11::chooseLevel(levels, levelCount);
     if (!level) {
-      report("D3D11CreateDevice", "None of the feature levels asked for is supported; Weft has 9_1 to 11_0.");
+      report("D3D11CreateDevice", "None of the feature levels asked for is supported; Weft has 9_1 to 11_1.");
       return DXGI_ERROR_UNSUPPORTED;
     }
     if (flags & D3D11_CREATE_DEVICE_VIDEO_SUPPORT) failNotImplemented("video decoding and processing");

@@ -4,24 +4,10 @@
 #include "api/com/guard.h"
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
-#include "api/d3d11/query.h"
+#include "api/d3d11/creation.h"
 
 namespace weft::d3d11 {
 namespace {
-
-/// With no output, a creation call only checks its arguments.
-template <typename T, typename Interface>
-HRESULT handOver(const Held<T>& object, Interface** output) {
-  object.shareTo(output);
-  return output ? S_OK : S_FALSE;
-}
-
-/// `make` returns the new object.
-template <typename Interface, typename Make>
-HRESULT create(const char* call, Interface** output, Make make) {
-  com::clearOutput(output);
-  return com::guard(call, [&] { return handOver(make(), output); });
-}
 
 template <typename T, typename Desc, typename Interface>
 HRESULT createResource(const char* call, Device& device, const Desc* desc, const D3D11_SUBRESOURCE_DATA* data,
@@ -41,6 +27,11 @@ HRESULT createState(const char* call, Device& device, StateTable& table, const D
   });
 }
 
+HRESULT refuseSharing(const char* call, void** output) {
+  com::clearOutput(output);
+  return com::notImplemented(call, "shared resources");
+}
+
 }  // namespace
 
 Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL level, UINT flags)
@@ -54,16 +45,20 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
 Device::~Device() = default;
 
 HRESULT Device::QueryInterface(REFIID iid, void** object) {
-  if (!object || !dxgi::Device::implements(iid)) return Object::QueryInterface(iid, object);
-  *object = com::share<IDXGIDevice1>(&dxgi_);
+  if (!object) return E_POINTER;
+  if (dxgi::Device::implements(iid)) {
+    *object = com::share(&dxgi_);
+  } else if (iid == IID_ID3D11Multithread) {
+    *object = com::share(&multithread_);
+  } else {
+    return Object::QueryInterface(iid, object);
+  }
   return S_OK;
 }
 
 HRESULT Device::GetDeviceRemovedReason() {
   return com::guard(__func__, [&] { return stream_.failed() ? DXGI_ERROR_DRIVER_INTERNAL_ERROR : S_OK; });
 }
-
-void Device::GetImmediateContext(ID3D11DeviceContext** context) { context_.shareTo(context); }
 
 HRESULT Device::SetExceptionMode(UINT flags) {
   return flags == 0 ? S_OK : com::notImplemented(__func__, "exception modes");
@@ -108,24 +103,6 @@ HRESULT Device::CreateDepthStencilView(ID3D11Resource* resource, const D3D11_DEP
                 [&] { return makeChild<DepthStencilView>(Resource::from(*this, resource), desc); });
 }
 
-HRESULT Device::CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
-                                  SIZE_T size, ID3D11InputLayout** output) {
-  return create(__func__, output,
-                [&] { return makeChild<InputLayout>(*this, elements, count, bytecode, size); });
-}
-
-HRESULT Device::CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
-                                   ID3D11VertexShader** output) {
-  return create(__func__, output,
-                [&] { return makeChild<VertexShader>(*this, shader::Stage::Vertex, bytecode, size); });
-}
-
-HRESULT Device::CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
-                                  ID3D11PixelShader** output) {
-  return create(__func__, output,
-                [&] { return makeChild<PixelShader>(*this, shader::Stage::Pixel, bytecode, size); });
-}
-
 HRESULT Device::CreateBlendState(const D3D11_BLEND_DESC* desc, ID3D11BlendState** output) {
   return createState<BlendState>(__func__, *this, blendStates_, desc, output);
 }
@@ -143,15 +120,20 @@ HRESULT Device::CreateSamplerState(const D3D11_SAMPLER_DESC* desc, ID3D11Sampler
   return createState<SamplerState>(__func__, *this, samplerStates_, desc, output);
 }
 
-HRESULT Device::CreateQuery(const D3D11_QUERY_DESC* desc, ID3D11Query** output) {
-  return create(__func__, output, [&] {
-    const uint32_t type = number(required(desc, "description").Query);
-    if (type > D3D11_QUERY_SO_OVERFLOW_PREDICATE_STREAM3)
-      failInvalid("Query is {}, which is no D3D11_QUERY.", type);
-    if (type != D3D11_QUERY_EVENT) failNotImplemented("queries other than D3D11_QUERY_EVENT");
-    if (desc->MiscFlags != 0) failInvalid("MiscFlags is {:#x}; it must be 0 for an event.", desc->MiscFlags);
-    return makeChild<EventQuery>(*this);
-  });
+HRESULT Device::CreateBlendState1(const D3D11_BLEND_DESC1*, ID3D11BlendState1** output) {
+  com::clearOutput(output);
+  return com::notImplemented(__func__, "logic operations");
 }
+
+HRESULT Device::CreateRasterizerState1(const D3D11_RASTERIZER_DESC1*, ID3D11RasterizerState1** output) {
+  com::clearOutput(output);
+  return com::notImplemented(__func__, "forced sample counts");
+}
+
+HRESULT Device::OpenSharedResource(HANDLE, REFIID, void** output) { return refuseSharing(__func__, output); }
+
+HRESULT Device::OpenSharedResource1(HANDLE, REFIID, void** output) { return refuseSharing(__func__, output); }
+
+HRESULT Device::OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) { return refuseSharing(__func__, output); }
 
 }  // namespace weft::d3d11

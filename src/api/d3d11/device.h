@@ -1,7 +1,10 @@
 // The Direct3D 11 device, which makes every other object. All its calls are thread-safe.
 #pragma once
 
+#include <optional>
+
 #include "api/d3d11/command_stream.h"
+#include "api/d3d11/device_lock.h"
 #include "api/d3d11/state.h"
 #include "api/dxgi/device.h"
 
@@ -9,13 +12,20 @@ namespace weft::d3d11 {
 
 class Context;
 
-class Device final : public com::Object<ID3D11Device> {
+/// The first of `levels` that Weft has, or 11_0 if there is no list; nothing if it has none of them.
+std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UINT count);
+
+class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
  public:
   /// Throws Error if the adapter cannot be loaded.
   Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL level, UINT flags);
 
   core::Device& core() const { return *core_; }
   CommandStream& stream() { return stream_; }
+  Context& immediateContext() const { return *context_; }
+  DeviceLock& lock() { return lock_; }
+  /// A context state brings its own feature level.
+  void setFeatureLevel(D3D_FEATURE_LEVEL level) { level_ = level; }
 
   // device.cpp
   HRESULT QueryInterface(REFIID iid, void** object) override;
@@ -31,7 +41,6 @@ class Device final : public com::Object<ID3D11Device> {
   D3D_FEATURE_LEVEL GetFeatureLevel() override { return level_; }
   UINT GetCreationFlags() override { return flags_; }
   HRESULT GetDeviceRemovedReason() override;
-  void GetImmediateContext(ID3D11DeviceContext** context) override;
   HRESULT SetExceptionMode(UINT flags) override;
   UINT GetExceptionMode() override { return 0; }
 
@@ -49,18 +58,16 @@ class Device final : public com::Object<ID3D11Device> {
                                  ID3D11RenderTargetView** output) override;
   HRESULT CreateDepthStencilView(ID3D11Resource* resource, const D3D11_DEPTH_STENCIL_VIEW_DESC* desc,
                                  ID3D11DepthStencilView** output) override;
-  HRESULT CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
-                            SIZE_T size, ID3D11InputLayout** output) override;
-  HRESULT CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
-                             ID3D11VertexShader** output) override;
-  HRESULT CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
-                            ID3D11PixelShader** output) override;
   HRESULT CreateBlendState(const D3D11_BLEND_DESC* desc, ID3D11BlendState** output) override;
   HRESULT CreateDepthStencilState(const D3D11_DEPTH_STENCIL_DESC* desc,
                                   ID3D11DepthStencilState** output) override;
   HRESULT CreateRasterizerState(const D3D11_RASTERIZER_DESC* desc, ID3D11RasterizerState** output) override;
   HRESULT CreateSamplerState(const D3D11_SAMPLER_DESC* desc, ID3D11SamplerState** output) override;
-  HRESULT CreateQuery(const D3D11_QUERY_DESC* desc, ID3D11Query** output) override;
+  HRESULT CreateBlendState1(const D3D11_BLEND_DESC1* desc, ID3D11BlendState1** output) override;
+  HRESULT CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc, ID3D11RasterizerState1** output) override;
+  HRESULT OpenSharedResource(HANDLE, REFIID, void** output) override;
+  HRESULT OpenSharedResource1(HANDLE, REFIID, void** output) override;
+  HRESULT OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) override;
 
   // device_support.cpp
   HRESULT CheckFormatSupport(DXGI_FORMAT format, UINT* support) override;
@@ -68,7 +75,18 @@ class Device final : public com::Object<ID3D11Device> {
   HRESULT CheckFeatureSupport(D3D11_FEATURE feature, void* data, UINT size) override;
   void CheckCounterInfo(D3D11_COUNTER_INFO* info) override;
 
-  // not_implemented.cpp
+  // Beside the objects that they make.
+  void GetImmediateContext(ID3D11DeviceContext** context) override;
+  void GetImmediateContext1(ID3D11DeviceContext1** context) override;
+  HRESULT CreateDeferredContext1(UINT flags, ID3D11DeviceContext1** output) override;
+  HRESULT CreateDeviceContextState(UINT flags, const D3D_FEATURE_LEVEL* levels, UINT levelCount, UINT sdkVersion, REFIID emulated, D3D_FEATURE_LEVEL* chosenLevel, ID3DDeviceContextState** output) override;
+  HRESULT CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
+                            SIZE_T size, ID3D11InputLayout** output) override;
+  HRESULT CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                             ID3D11VertexShader** output) override;
+  HRESULT CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                            ID3D11PixelShader** output) override;
+  HRESULT CreateQuery(const D3D11_QUERY_DESC* desc, ID3D11Query** output) override;
   HRESULT CreateUnorderedAccessView(ID3D11Resource*, const D3D11_UNORDERED_ACCESS_VIEW_DESC*,
                                     ID3D11UnorderedAccessView** output) override;
   HRESULT CreateGeometryShader(const void*, SIZE_T, ID3D11ClassLinkage*,
@@ -86,15 +104,16 @@ class Device final : public com::Object<ID3D11Device> {
   HRESULT CheckCounter(const D3D11_COUNTER_DESC*, D3D11_COUNTER_TYPE*, UINT*, LPSTR, UINT*, LPSTR, UINT*,
                        LPSTR, UINT*) override;
   HRESULT CreateDeferredContext(UINT, ID3D11DeviceContext** output) override;
-  HRESULT OpenSharedResource(HANDLE, REFIID, void** output) override;
 
  private:
   ~Device() override;
 
-  D3D_FEATURE_LEVEL level_;
+  std::atomic<D3D_FEATURE_LEVEL> level_;
   UINT flags_;
   com::PrivateData privateData_;
   dxgi::Device dxgi_;
+  DeviceLock lock_;
+  Multithread multithread_{*this, lock_};
 
   // Each member from here on needs those above it while it is destroyed.
   std::unique_ptr<core::Device> core_;

@@ -1,6 +1,9 @@
 // The calls for the features that Weft lacks. docs/support.md lists the same features.
 #include "api/d3d11/context.h"
+#include "api/d3d11/convert.h"
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
+#include "api/d3d11/query.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -24,6 +27,49 @@ void getNoShader(Interface** shader, UINT* instanceCount) {
 }
 
 }  // namespace
+
+void Device::GetImmediateContext(ID3D11DeviceContext** context) { context_.shareTo(context); }
+
+void Device::GetImmediateContext1(ID3D11DeviceContext1** context) {
+  refuseCreation(__func__, "ID3D11DeviceContext1", context);
+}
+
+HRESULT Device::CreateDeferredContext1(UINT, ID3D11DeviceContext1** output) {
+  return refuseCreation(__func__, "deferred contexts", output);
+}
+
+HRESULT Device::CreateDeviceContextState(UINT, const D3D_FEATURE_LEVEL*, UINT, UINT, REFIID, D3D_FEATURE_LEVEL*, ID3DDeviceContextState** output) {
+  return refuseCreation(__func__, "context states", output);
+}
+
+HRESULT Device::CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
+                                  SIZE_T size, ID3D11InputLayout** output) {
+  return create(__func__, output,
+                [&] { return makeChild<InputLayout>(*this, elements, count, bytecode, size); });
+}
+
+HRESULT Device::CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                   ID3D11VertexShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<VertexShader>(*this, shader::Stage::Vertex, bytecode, size); });
+}
+
+HRESULT Device::CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                  ID3D11PixelShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<PixelShader>(*this, shader::Stage::Pixel, bytecode, size); });
+}
+
+HRESULT Device::CreateQuery(const D3D11_QUERY_DESC* desc, ID3D11Query** output) {
+  return create(__func__, output, [&] {
+    const uint32_t type = number(required(desc, "description").Query);
+    if (type > D3D11_QUERY_SO_OVERFLOW_PREDICATE_STREAM3)
+      failInvalid("Query is {}, which is no D3D11_QUERY.", type);
+    if (type != D3D11_QUERY_EVENT) failNotImplemented("queries other than D3D11_QUERY_EVENT");
+    if (desc->MiscFlags != 0) failInvalid("MiscFlags is {:#x}; it must be 0 for an event.", desc->MiscFlags);
+    return makeChild<EventQuery>(*this);
+  });
+}
 
 HRESULT Device::CreateUnorderedAccessView(ID3D11Resource*, const D3D11_UNORDERED_ACCESS_VIEW_DESC*,
                                           ID3D11UnorderedAccessView** output) {
@@ -67,10 +113,6 @@ HRESULT Device::CreateCounter(const D3D11_COUNTER_DESC*, ID3D11Counter** output)
 
 HRESULT Device::CreateDeferredContext(UINT, ID3D11DeviceContext** output) {
   return refuseCreation(__func__, "deferred contexts", output);
-}
-
-HRESULT Device::OpenSharedResource(HANDLE, REFIID, void** output) {
-  return refuseCreation(__func__, "shared resources", output);
 }
 
 HRESULT Device::CheckCounter(const D3D11_COUNTER_DESC*, D3D11_COUNTER_TYPE*, UINT*, LPSTR, UINT*, LPSTR,
