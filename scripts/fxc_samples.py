@@ -7,7 +7,6 @@ Each shader becomes FOLDER/<program>.<checksum>.dxbc. Tests that need the files 
 The packages come from the system's own apt sources, through private lists, so root is not needed.
 """
 
-import platform
 import struct
 import subprocess
 import sys
@@ -15,38 +14,16 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from private_apt import PrivateApt, explain, run
+
 PACKAGES = ["vkd3d-demos", "libvkd3d1"]
 # Magic, checksum, version and size.
 HEADER = struct.Struct("<4s16sII")
 
 
-def run(command: list[str], folder: Path) -> str:
-    return subprocess.run(command, cwd=folder, check=True, capture_output=True, text=True).stdout
-
-
-def source_lines(folder: Path) -> str:
-    """A deb line for each configured source that serves this release of the distribution."""
-    codename = platform.freedesktop_os_release().get("VERSION_CODENAME")
-    fields = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
-    targets = run(["apt-get", "indextargets", "--no-release-info", "--format", fields], folder)
-    lines = {line for line in targets.splitlines() if line.split()[1:] == [codename, "main"]}
-    return "".join(f"deb {line}\n" for line in sorted(lines))
-
-
 def download(folder: Path) -> Path:
     """Unpacks the packages below the folder, and returns where."""
-    for name in ("lists/partial", "cache", "parts"):
-        (folder / name).mkdir(parents=True)
-    (folder / "sources.list").write_text(source_lines(folder))
-    settings = {
-        "Dir::Etc::SourceList": "sources.list",
-        "Dir::Etc::SourceParts": "parts",
-        "Dir::State::Lists": "lists",
-        "Dir::Cache": "cache",
-    }
-    apt = ["apt-get"] + [f"-o{key}={folder / name}" for key, name in settings.items()]
-    run([*apt, "update"], folder)
-    run([*apt, "download", *PACKAGES], folder)
+    PrivateApt(folder).get("download", *PACKAGES)
     for package in folder.glob("*.deb"):
         run(["dpkg-deb", "--extract", package.name, "root"], folder)
     return folder / "root"
@@ -86,8 +63,7 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             count = extract(download(Path(folder)), output)
     except (OSError, subprocess.CalledProcessError) as error:
-        detail = getattr(error, "stderr", None) or error
-        print(f"Could not get {' and '.join(PACKAGES)}: {str(detail).strip()}", file=sys.stderr)
+        print(f"Could not get {' and '.join(PACKAGES)}: {explain(error)}", file=sys.stderr)
         return 1
     stamp.touch()
     print(f"Extracted {count} shaders into {output}.")
