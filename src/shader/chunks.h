@@ -7,8 +7,11 @@
 namespace weft::shader {
 
 /// SHDR or SHEX: the version, declarations and instructions.
-Program readTokens(ByteSpan data);
+/// `classes` is the IFCE chunk, if there is one.
+Program readTokens(ByteSpan data, const Chunk* classes = nullptr);
 Chunk writeTokens(const Program& program);
+/// Where writeTokens() puts each executable instruction, in bytes from the start of the chunk's data.
+std::vector<uint32_t> instructionOffsets(const Program& program);
 
 enum class SignatureKind { Input, Output, PatchConstant };
 
@@ -20,7 +23,11 @@ Chunk writeSignature(const Signature& signature, SignatureKind kind, Stage stage
 Reflection readReflection(ByteSpan data);
 Chunk writeReflection(const Program& program);
 
-/// STAT, which follows from the instructions and so is never read.
-Chunk writeStatistics(const Program& program);
+/// Weft's own chunk of source lines.
+inline constexpr std::string_view kLinesTag = "WFTL";
+
+/// IFCE
+void readClasses(ByteSpan data, Linkage& linkage);
+Chunk writeClasses(const Linkage& linkage);
 
 }  // namespace weft::shader

@@ -4,15 +4,14 @@
 #include "base/error.h"
 #include "shader/chunks.h"
 #include "shader/registers.h"
+#include "shader/statistics.h"
 #include "shader/validate.h"
 
 namespace weft::shader {
 namespace {
 
-// Weft's own chunk: the file count, the instruction count, each file name's offset, each instruction's file
-// and line, then the names.
-constexpr std::string_view kLinesTag = "WFTL";
-
+/// The file count, the instruction count, each file name's offset, each instruction's file and line, then the
+/// names.
 Chunk writeLines(const Program& program) {
   std::vector<uint32_t> locations;
   for (const Body* body : bodies(program)) {
@@ -47,12 +46,18 @@ void readLines(ByteSpan data, Program& program) {
 }  // namespace
 
 Program readDxbc(std::span<const uint8_t> bytes) {
+  Program program = readLinkableDxbc(bytes);
+  if (program.linkage) failInvalid("The shader has interfaces, which need Direct3D 11 and a class linkage.");
+  return program;
+}
+
+Program readLinkableDxbc(std::span<const uint8_t> bytes) {
   const std::vector<Chunk> chunks = readContainer(bytes);
   const Chunk* code = findChunk(chunks, "SHEX");
   if (!code) code = findChunk(chunks, "SHDR");
   if (!code) failInvalid("The bytecode holds no program: it has neither a SHEX nor a SHDR chunk.");
 
-  Program program = readTokens(code->data);
+  Program program = readTokens(code->data, findChunk(chunks, "IFCE"));
   const auto signature = [&](SignatureKind kind) {
     return readSignature(chunks, kind, program.stage).value_or(Signature());
   };
@@ -86,7 +91,9 @@ std::vector<uint8_t> writeDxbc(const Program& program) {
   addSignature(program.outputSignature, SignatureKind::Output);
   if (program.stage == Stage::Hull)
     addSignature(program.patchConstantSignature, SignatureKind::PatchConstant);
+  if (program.linkage) chunks.push_back(writeClasses(*program.linkage));
   chunks.push_back(writeTokens(program));
+  if (std::optional<Chunk> features = writeFeatures(program)) chunks.push_back(std::move(*features));
   // Stripping a shader of its reflection data takes the statistics too.
   if (program.reflection) chunks.push_back(writeStatistics(program));
   if (!program.sourceFiles.empty()) chunks.push_back(writeLines(program));

@@ -118,6 +118,7 @@ std::string spell(const Operand& operand, char kind = 'x') {
   } else {
     const RegisterInfo& row = info(operand.type);
     const bool bracketsFirst = operand.type == RegisterType::ImmediateConstantBuffer ||
+                               operand.type == RegisterType::ThisPointer ||
                                (row.role == RegisterInfo::Role::Input && operand.indexCount == 2);
     text = row.name;
     for (uint32_t i = 0; i < operand.indexCount; ++i) {
@@ -142,7 +143,7 @@ std::string mnemonic(const Program& program, const Instruction& instruction) {
     text += "_aoffimmi";
     arguments = fmt::format("({},{},{})", offset[0], offset[1], offset[2]);
   }
-  if (const ResourceDeclaration* resource = repeatedResource(program, instruction)) {
+  if (const std::optional<ResourceDeclaration> resource = repeatedResource(program, instruction)) {
     uint32_t types = 0;
     for (uint32_t c = 0; c < 4; ++c) types |= kReturnType[c](resource->returnType[c]);
     text += "_indexable";
@@ -151,7 +152,9 @@ std::string mnemonic(const Program& program, const Instruction& instruction) {
                              returnTypeNames(types));
   }
   text += arguments + nameOf(static_cast<uint32_t>(instruction.infoType), {"", "_rcpFloat", "_uint"});
-  text += flagNames(instruction.syncFlags, {"_t", "_g", "_ugroup", "_uglobal"}, "");
+  for (uint32_t bit = 4; bit-- > 0;) {
+    if (instruction.syncFlags >> bit & 1) text += nameOf(bit, {"_t", "_g", "_ugroup", "_uglobal"});
+  }
   if (row.has(kTests)) text += instruction.testNonZero ? "_nz" : "_z";
   if (instruction.saturate) text += "_sat";
   if (instruction.preciseMask == kMaskAll) return text + " [precise]";
@@ -259,6 +262,12 @@ std::optional<std::string> setting(const Statement& statement) {
   }
 }
 
+std::string idList(std::string_view prefix, std::span<const uint32_t> ids) {
+  std::string text;
+  for (const uint32_t id : ids) text += fmt::format("{}{}{}", text.empty() ? "" : ", ", prefix, id);
+  return "{" + text + "}";
+}
+
 std::string declaration(const Program& program, const Statement& statement) {
   if (auto text = binding(program, statement)) return *text;
   if (auto text = setting(statement)) return *text;
@@ -272,6 +281,13 @@ std::string declaration(const Program& program, const Statement& statement) {
     case Declaration::IndexableTemp:
       return fmt::format("dcl_indexableTemp x{}[{}], {}", words[0], words[1], words[2]);
     case Declaration::MaxTessFactor: return "dcl_hs_max_tessfactor l(" + number(words[0], 'f') + ")";
+    case Declaration::FunctionBody: return "dcl_function_body fb" + arguments;
+    case Declaration::FunctionTable:
+      return fmt::format("dcl_function_table ft{} = {}", words[0], idList("fb", std::span(words).subspan(2)));
+    case Declaration::Interface:
+      return fmt::format("dcl_interface{} fp{}[{}][{}] = {}",
+                         statement.controls != 0 ? "_dynamicindexed" : "", words[0],
+                         kInterfaceCount.get(words[2]), words[1], idList("ft", std::span(words).subspan(3)));
     case Declaration::Temps: return "dcl_temps " + arguments;
     case Declaration::MaxOutputVertices: return "dcl_maxout " + arguments;
     case Declaration::GeometryInstances: return "dcl_gsinstances " + arguments;

@@ -1,6 +1,7 @@
 // Reads and writes the RDEF chunk, whose records point at each other by offset.
 #include "base/error.h"
 #include "shader/chunks.h"
+#include "shader/linkage.h"
 
 namespace weft::shader {
 namespace {
@@ -8,7 +9,6 @@ namespace {
 constexpr uint32_t kModel50 = 0x500;
 constexpr uint32_t kModel51 = 0x501;
 constexpr uint32_t kModel51Marker = 0x25441313;
-constexpr uint32_t kNone = ~0U;
 constexpr uint32_t kWord = sizeof(uint32_t);
 
 /// Record sizes in bytes, which grew with the shader model.
@@ -105,6 +105,11 @@ class ReflectionReader {
       spend(value.size());
       variable.defaultValue.assign(value.begin(), value.end());
     }
+    if (model_ < kModel50) return;
+    variable.firstTexture = in.word();
+    variable.textureCount = in.word();
+    variable.firstSampler = in.word();
+    variable.samplerCount = in.word();
   }
 
   void readType(ByteReader in, ReflectedType& type, int depth) {
@@ -118,7 +123,15 @@ class ReflectionReader {
     const uint16_t memberCount = in.half();
     ByteReader members = chunk_.at(in.word());
     if (model_ >= kModel50) {
-      in.take(4 * kWord);  // Base classes and interfaces.
+      const auto addType = [&](std::vector<ReflectedType>& list, uint32_t offset) {
+        spend(sizeof(ReflectedType));
+        if (offset != 0) readType(chunk_.at(offset), list.emplace_back(), depth + 1);
+      };
+      addType(type.subType, in.word());
+      addType(type.baseClass, in.word());
+      const uint32_t interfaceCount = in.count(kWord);
+      ByteReader interfaces = chunk_.at(in.word());
+      for (uint32_t i = 0; i < interfaceCount; ++i) addType(type.interfaces, interfaces.word());
       if (ByteReader(in).word() != 0) type.name = name(in);
     }
     spend(memberCount * sizeof(ReflectedMember));
@@ -154,9 +167,9 @@ class ReflectionWriter {
     header.push_back(reflection.compileFlags);
     header.push_back(out_.string(reflection.creator));
     if (model_ >= kModel50) {
-      header.insert(header.end(),
-                    {model_ >= kModel51 ? kModel51Marker : fourCc("RD11"), sizes.header, Sizes::kBuffer,
-                     sizes.binding, sizes.variable, sizes.type, Sizes::kMember, 0});
+      header.insert(header.end(), {model_ >= kModel51 ? kModel51Marker : fourCc("RD11"), sizes.header,
+                                   Sizes::kBuffer, sizes.binding, sizes.variable, sizes.type, Sizes::kMember,
+                                   program_.linkage ? program_.linkage->slotCount() : 0});
     }
     for (size_t i = 0; i < header.size(); ++i) out_.patch(i * kWord, header[i]);
     return out_.finish();
@@ -217,8 +230,10 @@ class ReflectionWriter {
       value.resize(variable.size);
       out_.append(value);
     }
-    // The textures and samplers inside a class instance.
-    if (model_ >= kModel50) words.insert(words.end(), {kNone, 0, kNone, 0});
+    if (model_ >= kModel50) {
+      words.insert(words.end(), {variable.firstTexture, variable.textureCount, variable.firstSampler,
+                                 variable.samplerCount});
+    }
     return words;
   }
 
@@ -228,7 +243,12 @@ class ReflectionWriter {
     };
     Words words = {pair(type.variableClass, type.type), pair(type.rows, type.columns),
                    pair(type.elements, type.members.size()), table(type.members)};
-    if (model_ >= kModel50) words.insert(words.end(), {0, 0, 0, 0, out_.string(type.name)});
+    if (model_ < kModel50) return words;
+    Words interfaces;
+    for (const ReflectedType& interface : type.interfaces) interfaces.push_back(place(record(interface)));
+    words.insert(words.end(),
+                 {table(type.subType), table(type.baseClass), static_cast<uint32_t>(interfaces.size()),
+                  place(interfaces), out_.string(type.name)});
     return words;
   }
 

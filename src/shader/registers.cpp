@@ -16,7 +16,7 @@ using Type = RegisterType;
 
 constexpr RegisterInfo kTable[] = {
     {Type::Temp, "r", Role::Storage, 1, Selection::None, kAny},
-    {Type::Input, "v", Role::Input, 1, Selection::Mask, kGraphics},
+    {Type::Input, "v", Role::Input, 1, Selection::Mask, kGraphics & ~kDs},
     {Type::Output, "o", Role::Output, 1, Selection::Mask, kGraphics},
     {Type::IndexableTemp, "x", Role::Storage, 2, Selection::None, kAny},
     {Type::Immediate32, "l", Role::Constant, 0, Selection::None, kAny},
@@ -32,6 +32,8 @@ constexpr RegisterInfo kTable[] = {
     {Type::Rasterizer, "rasterizer", Role::Other, 0, Selection::None, kPs},
     {Type::OutputCoverageMask, "oMask", Role::Output, 0, Selection::None, kPs},
     {Type::Stream, "m", Role::Other, 1, Selection::None, kGs},
+    {Type::FunctionBody, "fb", Role::Other, 1, Selection::None, kAny},
+    {Type::Interface, "fp", Role::Other, 3, Selection::None, kAny},
     {Type::OutputControlPointId, "vOutputControlPointID", Role::Input, 0, Selection::None, kHs},
     {Type::InputForkInstanceId, "vForkInstanceID", Role::Input, 0, Selection::None, kHs},
     {Type::InputJoinInstanceId, "vJoinInstanceID", Role::Input, 0, Selection::None, kHs},
@@ -39,6 +41,7 @@ constexpr RegisterInfo kTable[] = {
     {Type::OutputControlPoint, "vocp", Role::Input, 1, Selection::Mask, kHs},
     {Type::InputPatchConstant, "vpc", Role::Input, 1, Selection::Mask, kHs | kDs},
     {Type::InputDomainPoint, "vDomain", Role::Input, 0, Selection::Mask, kDs},
+    {Type::ThisPointer, "this", Role::Constant, 1, Selection::None, kAny},
     {Type::UnorderedAccessView, "u", Role::Binding, 1, Selection::None, kAny},
     {Type::GroupSharedMemory, "g", Role::Other, 1, Selection::None, kCs},
     {Type::InputThreadId, "vThreadID", Role::Input, 0, Selection::Mask, kCs},
@@ -77,6 +80,7 @@ bool isGenerated(SystemValue value) {
 }
 
 const ResourceDeclaration* findResource(const Program& program, const Operand& operand) {
+  if (operand.index[0].relative) return nullptr;
   if (operand.type == Type::Resource) return findBinding(program.resources, operand.reg());
   if (operand.type == Type::UnorderedAccessView) return findBinding(program.unorderedViews, operand.reg());
   return nullptr;

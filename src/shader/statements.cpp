@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "shader/linkage.h"
 #include "shader/registers.h"
 
 namespace weft::shader {
@@ -29,6 +30,7 @@ class Flattener {
       }
     }
     addBindings();
+    if (program_.linkage) addLinkage(*program_.linkage);
     addBody(program_);
     for (const HullPhase& phase : program_.hullPhases) {
       add(following(Declaration::ControlPointPhase, static_cast<int>(phase.kind)));
@@ -112,6 +114,24 @@ class Flattener {
     for (const auto& view : program_.unorderedViews) addResource(view, RegisterType::UnorderedAccessView);
   }
 
+  void addLinkage(const Linkage& linkage) {
+    const auto addList = [&](Declaration kind, uint32_t controls, std::vector<uint32_t> words,
+                             const std::vector<uint32_t>& ids) {
+      words.insert(words.end(), ids.begin(), ids.end());
+      add(kind, controls, {}, std::move(words));
+    };
+    for (const uint32_t id : linkage.functionBodies) add(Declaration::FunctionBody, 0, {}, {id});
+    for (const Linkage::FunctionTable& table : linkage.functionTables) {
+      addList(Declaration::FunctionTable, 0, {table.id, static_cast<uint32_t>(table.bodies.size())},
+              table.bodies);
+    }
+    for (const Linkage::Interface& each : linkage.interfaces) {
+      addList(Declaration::Interface, kDynamicallyIndexed(each.dynamicallyIndexed),
+              {each.id, each.callSites, kInterfaceCount(each.count) | kTableCount(each.tables.size())},
+              each.tables);
+    }
+  }
+
   /// The generated and interpreted forms follow `plain` in that order.
   void addIo(Declaration plain, const IoDeclaration& declaration) {
     const SystemValue value = declaration.systemValue;
@@ -130,8 +150,11 @@ class Flattener {
     }
   }
 
-  void addIndexRanges(const Body& body) {
+  /// A geometry shader's output ranges go with their `stream`, and all others have none.
+  void addIndexRanges(const Body& body, std::optional<uint32_t> stream = {}) {
     for (const IndexRange& range : body.indexRanges) {
+      const bool inStream = program_.stage == Stage::Geometry && range.first.type == RegisterType::Output;
+      if (inStream ? stream != range.first.stream : stream.has_value()) continue;
       add(Declaration::IndexRange, 0, declaredOperand(range.first), {range.count});
     }
   }
@@ -145,6 +168,7 @@ class Flattener {
         add(Declaration::Stream, 0, Operand::make(RegisterType::Stream, {stream.index}));
       addControls(Declaration::OutputTopology, stream.topology);
       addOutputs(program_, stream.index);
+      addIndexRanges(program_, stream.index);
     }
     addCount(Declaration::MaxOutputVertices, layout.maxOutputVertices);
   }
@@ -185,13 +209,14 @@ class Flattener {
 
 std::vector<Statement> statements(const Program& program) { return Flattener(program).flatten(); }
 
-const ResourceDeclaration* repeatedResource(const Program& program, const Instruction& instruction) {
-  if (program.majorVersion != 5 || program.minorVersion != 0) return nullptr;
-  if (!info(instruction.opcode).has(kReadsResource) || instruction.opcode == Opcode::Lod) return nullptr;
+std::optional<ResourceDeclaration> repeatedResource(const Program& program, const Instruction& instruction) {
+  if (program.majorVersion != 5 || program.minorVersion != 0) return std::nullopt;
   for (const Operand& source : instruction.src) {
-    if (const ResourceDeclaration* resource = findResource(program, source)) return resource;
+    if (source.type == RegisterType::Resource && source.index[0].relative) return chosenResource(source);
+    if (!info(instruction.opcode).has(kReadsResource) || instruction.opcode == Opcode::Lod) continue;
+    if (const ResourceDeclaration* resource = findResource(program, source)) return *resource;
   }
-  return nullptr;
+  return std::nullopt;
 }
 
 }  // namespace weft::shader

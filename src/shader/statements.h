@@ -20,7 +20,7 @@ struct Statement {
 
 std::vector<Statement> statements(const Program& program);
 
-/// The resource whose dimension and return type a model 5.0 instruction repeats, or null.
-const ResourceDeclaration* repeatedResource(const Program& program, const Instruction& instruction);
+/// The resource whose dimension and return type a model 5.0 instruction repeats.
+std::optional<ResourceDeclaration> repeatedResource(const Program& program, const Instruction& instruction);
 
 }  // namespace weft::shader

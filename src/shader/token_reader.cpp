@@ -1,6 +1,7 @@
 // Decodes the token stream into declarations and instructions.
 #include "base/error.h"
 #include "shader/chunks.h"
+#include "shader/linkage.h"
 #include "shader/registers.h"
 #include "shader/tokens.h"
 
@@ -82,18 +83,31 @@ Instruction readInstruction(ByteReader& in, uint32_t word, const OpcodeInfo& row
   if (row.opcode == Opcode::ResInfo) instruction.infoType = kResInfoType.as<InfoType>(word);
   if (row.opcode == Opcode::SampleInfo && kSampleInfoIsUint.get(word)) instruction.infoType = InfoType::Uint;
 
-  // The other extensions repeat what the resource's declaration says.
+  ResourceDeclaration described{.dimension = ResourceDimension::Unknown};
   for (uint32_t last = word; kExtended.get(last);) {
     last = in.word();
-    if (kExtension.as<Extension>(last) != Extension::TexelOffset) continue;
+    const auto extension = kExtension.as<Extension>(last);
+    if (extension == Extension::Dimension) {
+      described.dimension = kExtendedDimension.as<ResourceDimension>(last);
+      described.stride = kExtendedStride.get(last);
+    } else if (extension == Extension::ReturnType) {
+      for (uint32_t c = 0; c < 4; ++c) described.returnType[c] = kExtendedReturnType[c].as<ReturnType>(last);
+    }
+    if (extension != Extension::TexelOffset) continue;
     constexpr int kSignBit = 8;
     for (uint32_t axis = 0; axis < 3; ++axis) {
       instruction.texelOffset[axis] =
           static_cast<int8_t>((kTexelOffset[axis].as<int>(last) ^ kSignBit) - kSignBit);
     }
   }
+  const uint32_t callSite = row.opcode == Opcode::FCall ? in.word() : 0;
   for (size_t i = 0; i < row.destinations.size(); ++i) instruction.dst.push_back(readOperand(in));
   for (size_t i = 0; i < row.sources.size(); ++i) instruction.src.push_back(readOperand(in));
+  for (Operand& source : instruction.src) {
+    if (source.type == RegisterType::Resource && source.index[0].relative)
+      describeChosenResource(source, described);
+    if (row.opcode == Opcode::FCall && source.indexCount == 2) source.index[source.indexCount++] = callSite;
+  }
 
   // FXC ends samplepos with a spare word.
   if (in.remaining() != 0 && row.opcode != Opcode::SamplePos) {
@@ -105,12 +119,23 @@ Instruction readInstruction(ByteReader& in, uint32_t word, const OpcodeInfo& row
 
 class TokenReader {
  public:
-  Program read(ByteSpan data) {
+  Program read(ByteSpan data, const Chunk* classes) {
     ByteReader chunk(data, "the program");
     readVersion(chunk.word());
     const size_t length = chunk.word();
     ByteReader in = ByteReader(chunk.at(0).take(length * kWord), "the program").at(2 * kWord);
     while (in.remaining() != 0) readStatement(in);
+    // A geometry shader that emits nothing need declare no stream.
+    constexpr uint32_t kPointList = 1;
+    if (program_.stage == Stage::Geometry && program_.geometry.streams.empty() && program_.outputs.empty()) {
+      program_.geometry.streams.push_back({0, kPointList});
+    }
+    if (!linkage_.interfaces.empty()) {
+      if (!classes)
+        failInvalid("The shader declares interfaces, but has no IFCE chunk to list their classes.");
+      readClasses(classes->data, linkage_);
+      program_.linkage = std::make_shared<Linkage>(std::move(linkage_));
+    }
     return std::move(program_);
   }
 
@@ -125,9 +150,12 @@ class TokenReader {
 
   void readStatement(ByteReader& stream) {
     const uint32_t word = stream.word();
-    const bool isCustom = kOpcode.as<Declaration>(word) == Declaration::CustomData;
-    const size_t length = isCustom ? stream.word() : kLength.get(word);
-    const size_t header = isCustom ? 2 : 1;
+    const auto kind = kOpcode.as<Declaration>(word);
+    const bool isCustom = kind == Declaration::CustomData;
+    const bool isList = kind == Declaration::FunctionTable || kind == Declaration::Interface;
+    const bool isLong = isCustom || (isList && kExtended.get(word));
+    const size_t length = isLong ? stream.word() : kLength.get(word);
+    const size_t header = isLong ? 2 : 1;
     if (length < header) failInvalid("The shader's token {:#010x} gives a length of {} words.", word, length);
     ByteReader in(stream.take((length - header) * kWord), "an instruction");
 
@@ -138,11 +166,36 @@ class TokenReader {
       while (in.remaining() != 0) {
         program_.immediateConstants.push_back({in.word(), in.word(), in.word(), in.word()});
       }
+    } else if (isList || kind == Declaration::FunctionBody) {
+      readLinkage(in, word);
+    } else if (kOpcode.get(word) == kAbort || kOpcode.get(word) == kDebugBreak) {
+      body().instructions.push_back({Opcode::Nop});
+    } else if (kOpcode.get(word) >= kFirstFeedback && kOpcode.get(word) <= kLastFeedback) {
+      failNotImplemented("tiled resources, whose status or level-of-detail clamp this shader uses");
     } else {
       for (uint32_t last = word; kExtended.get(last);) last = in.word();
       if (!readBinding(in, word) && !readRegisters(in, word) && !readLayout(in, word)) {
         fail(ErrorCode::InvalidArgument, "The shader has the unknown opcode {}.", kOpcode.get(word));
       }
+    }
+  }
+
+  void readLinkage(ByteReader& in, uint32_t word) {
+    const auto list = [&](uint32_t count) {
+      std::vector<uint32_t> ids;
+      while (ids.size() < count) ids.push_back(in.word());
+      return ids;
+    };
+    const uint32_t id = in.word();
+    if (kOpcode.as<Declaration>(word) == Declaration::FunctionBody) {
+      linkage_.functionBodies.push_back(id);
+    } else if (kOpcode.as<Declaration>(word) == Declaration::FunctionTable) {
+      linkage_.functionTables.push_back({id, list(in.word())});
+    } else {
+      const uint32_t callSites = in.word();
+      const uint32_t counts = in.word();
+      linkage_.interfaces.push_back({id, kInterfaceCount.get(counts), callSites,
+                                     kDynamicallyIndexed.as<bool>(word), list(kTableCount.get(counts))});
     }
   }
 
@@ -224,10 +277,6 @@ class TokenReader {
         readSpace(in, sampler);
         break;
       }
-      case Declaration::FunctionBody:
-      case Declaration::FunctionTable:
-      case Declaration::Interface:
-      case Declaration::InterfaceCall: failNotImplemented("shaders with interfaces (class linkage)");
       default: return false;
     }
     return true;
@@ -320,10 +369,11 @@ class TokenReader {
   }
 
   Program program_;
+  Linkage linkage_;
 };
 
 }  // namespace
 
-Program readTokens(ByteSpan data) { return TokenReader().read(data); }
+Program readTokens(ByteSpan data, const Chunk* classes) { return TokenReader().read(data, classes); }
 
 }  // namespace weft::shader

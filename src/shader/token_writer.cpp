@@ -66,11 +66,16 @@ void writeInstruction(Words& out, const Program& program, const Instruction& ins
   for (uint32_t axis = 0; axis < 3; ++axis) offsets |= kTexelOffset[axis](int{instruction.texelOffset[axis]});
   if (offsets != 0) extend(out, kExtension(Extension::TexelOffset) | offsets);
 
-  if (const ResourceDeclaration* resource = repeatedResource(program, instruction)) {
+  if (const std::optional<ResourceDeclaration> resource = repeatedResource(program, instruction)) {
     extend(out, kExtension(Extension::Dimension) | kExtendedDimension(resource->dimension) |
                     kExtendedStride(resource->stride));
     extend(out, kExtension(Extension::ReturnType));
     for (uint32_t c = 0; c < 4; ++c) out.back() |= kExtendedReturnType[c](resource->returnType[c]);
+  }
+  if (instruction.opcode == Opcode::FCall) {
+    Operand target = instruction.src[0];
+    out.push_back(target.index[--target.indexCount].offset);
+    return writeOperand(out, target);
   }
   for (const Operand& operand : instruction.dst) writeOperand(out, operand);
   for (const Operand& operand : instruction.src) writeOperand(out, operand);
@@ -87,7 +92,11 @@ void writeStatement(Words& out, const Program& program, const Statement& stateme
     out.insert(out.end(), statement.words.begin(), statement.words.end());
   }
   const auto length = static_cast<uint32_t>(out.size() - start);
-  if (statement.kind == Declaration::CustomData) {
+  const bool isList =
+      statement.kind == Declaration::FunctionTable || statement.kind == Declaration::Interface;
+  const bool isLongList = isList && length > lowBits(kLength.width);
+  if (statement.kind == Declaration::CustomData || isLongList) {
+    out[start] |= kExtended(isLongList);
     out.insert(out.begin() + static_cast<ptrdiff_t>(start) + 1, length + 1);
   } else {
     out[start] |= kLength(length);
@@ -95,6 +104,16 @@ void writeStatement(Words& out, const Program& program, const Statement& stateme
 }
 
 }  // namespace
+
+std::vector<uint32_t> instructionOffsets(const Program& program) {
+  std::vector<uint32_t> offsets;
+  Words words(2);
+  for (const Statement& statement : statements(program)) {
+    if (statement.instruction) offsets.push_back(static_cast<uint32_t>(words.size() * sizeof(uint32_t)));
+    writeStatement(words, program, statement);
+  }
+  return offsets;
+}
 
 Chunk writeTokens(const Program& program) {
   const auto type = std::ranges::find(kStageOfProgramType, program.stage) - std::begin(kStageOfProgramType);

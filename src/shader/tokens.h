@@ -38,6 +38,7 @@ inline constexpr Field kControls{11, 13}, kMode{11, 4}, kDynamicallyIndexed{11, 
     kSampleCount{16, 7}, kGloballyCoherent{16, 1}, kRasterizerOrdered{17, 1}, kHasCounter{23, 1},
     kCustomDataClass{11, 21};
 inline constexpr uint32_t kImmediateConstantsClass = 3;
+inline constexpr Field kTableCount{0, 16}, kInterfaceCount{16, 16};
 inline constexpr Field kReturnType{0, 4};
 
 // Extended opcode tokens.
@@ -81,7 +82,6 @@ enum class Declaration : uint16_t {
   ControlPointPhase,
   ForkPhase,
   JoinPhase,
-  InterfaceCall = 120,
   Stream = 143,
   FunctionBody,
   FunctionTable,
@@ -104,5 +104,10 @@ enum class Declaration : uint16_t {
   ResourceStructured,
   GeometryInstances = 206,
 };
+
+/// Instructions for the debug layer, which do nothing without it.
+inline constexpr uint32_t kAbort = 207, kDebugBreak = 208;
+/// Instructions that report whether a tiled resource is mapped.
+inline constexpr uint32_t kFirstFeedback = 219, kLastFeedback = 234;
 
 }  // namespace weft::shader::token

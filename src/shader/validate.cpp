@@ -1,12 +1,15 @@
-// Checks a program's declarations and operands. validate_flow.cpp checks its control flow.
+// Checks a program's declarations and operands. validate_flow.cpp checks its control flow, and
+// validate_layout.cpp what is special to its stage.
 #include "shader/validate.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "base/error.h"
 #include "shader/registers.h"
 #include "shader/validate_flow.h"
+#include "shader/validate_layout.h"
 
 namespace weft::shader {
 namespace {
@@ -16,14 +19,11 @@ using Dimension = ResourceDimension;
 
 constexpr uint32_t kMaxStreams = 4;
 constexpr uint32_t kMaxControlPoints = 32;
-constexpr uint32_t kMaxSharedBytes = 32768;
+constexpr uint32_t kMaxStride = 2048;
+constexpr uint32_t kMaxDistances = 8;
 constexpr uint32_t kMaxIndexNesting = 2;
 constexpr int kMinTexelOffset = -8;
 constexpr int kMaxTexelOffset = 7;
-
-void checkLimit(uint64_t value, uint64_t limit, std::string_view what) {
-  if (value > limit) failInvalid("The shader declares {} {}, but the limit is {}.", what, value, limit);
-}
 
 template <typename Enum>
 void checkEnum(Enum value, Enum last, std::string_view what) {
@@ -38,6 +38,9 @@ void checkBindings(const Program& program, const std::vector<Declaration>& list,
     if (!seen.insert(binding.id).second) failInvalid("The shader declares {}{} twice.", letter, binding.id);
     if (program.isAtLeast(5, 1)) {
       if (binding.count == 0) failInvalid("The shader declares {}{} as an empty range.", letter, binding.id);
+      if (binding.count != Binding::kUnbounded && binding.reg > UINT32_MAX - binding.count) {
+        failInvalid("The shader declares {}{} as a range that ends before it starts.", letter, binding.id);
+      }
     } else if (binding.reg >= slots) {
       failInvalid("The shader declares {0}{1}, but the last such register is {0}{2}.", letter, binding.reg,
                   slots - 1);
@@ -46,6 +49,14 @@ void checkBindings(const Program& program, const std::vector<Declaration>& list,
                   binding.reg);
     }
   }
+}
+
+bool isMultisampled(Dimension dimension) {
+  return dimension == Dimension::Texture2DMs || dimension == Dimension::Texture2DMsArray;
+}
+
+bool isCube(Dimension dimension) {
+  return dimension == Dimension::TextureCube || dimension == Dimension::TextureCubeArray;
 }
 
 void checkGlobalDeclarations(const Program& program) {
@@ -68,24 +79,17 @@ void checkGlobalDeclarations(const Program& program) {
         failInvalid("The shader declares a resource of no dimension.");
       checkEnum(resource.dimension, Dimension::StructuredBuffer, "resource dimension");
       for (ReturnType type : resource.returnType) checkEnum(type, ReturnType::Unused, "return type");
+      if (resource.dimension == Dimension::StructuredBuffer &&
+          (resource.stride == 0 || resource.stride % 4 != 0 || resource.stride > kMaxStride)) {
+        failInvalid("The shader declares a stride of {} bytes, which is not a multiple of 4 from 4 to {}.",
+                    resource.stride, kMaxStride);
+      }
     }
   }
-  uint64_t sharedBytes = 0;
-  for (const GroupSharedMemory& memory : program.sharedMemory) sharedBytes += memory.byteCount;
-  checkLimit(sharedBytes, kMaxSharedBytes, "a group-shared byte count of");
-  for (const auto& stream : program.geometry.streams) checkLimit(stream.index, kMaxStreams - 1, "stream");
-  for (const IoDeclaration& output : program.outputs) {
-    const auto& streams = program.geometry.streams;
-    if (program.stage == Stage::Geometry &&
-        std::ranges::count(streams, output.stream, &GeometryLayout::Stream::index) != 1) {
-      failInvalid("The geometry shader's o{} is in stream {}, which must be declared once.", output.reg,
-                  output.stream);
+  for (const ResourceDeclaration& view : program.unorderedViews) {
+    if (isMultisampled(view.dimension) || isCube(view.dimension)) {
+      failInvalid("The shader declares u{} as a cube or multisampled texture.", view.id);
     }
-  }
-  checkLimit(program.tessellation.inputControlPoints, kMaxControlPoints, "an input control point count of");
-  checkLimit(program.tessellation.outputControlPoints, kMaxControlPoints, "an output control point count of");
-  if (program.stage == Stage::Hull ? !program.instructions.empty() : !program.hullPhases.empty()) {
-    failInvalid("A hull shader's code must all be in phases, and no other shader may have any.");
   }
 }
 
@@ -138,8 +142,8 @@ void checkRegisterDeclarations(Stage stage, const Body& body) {
 }
 
 bool suits(Opcode opcode, Dimension dimension) {
-  const bool multisampled = dimension == Dimension::Texture2DMs || dimension == Dimension::Texture2DMsArray;
-  const bool cube = dimension == Dimension::TextureCube || dimension == Dimension::TextureCubeArray;
+  const bool multisampled = isMultisampled(dimension);
+  const bool cube = isCube(dimension);
   const bool flat = dimension == Dimension::Texture2D || dimension == Dimension::Texture2DArray;
   const bool untyped = dimension == Dimension::RawBuffer || dimension == Dimension::StructuredBuffer;
   const bool buffer = untyped || dimension == Dimension::Buffer;
@@ -165,7 +169,9 @@ bool suits(Opcode opcode, Dimension dimension) {
     case LdRaw:
     case StoreRaw: return dimension == Dimension::RawBuffer;
     case LdStructured:
-    case StoreStructured: return dimension == Dimension::StructuredBuffer;
+    case StoreStructured:
+    case ImmAtomicAlloc:
+    case ImmAtomicConsume: return dimension == Dimension::StructuredBuffer;
     default: return true;
   }
 }
@@ -175,7 +181,7 @@ class InstructionChecker {
  public:
   InstructionChecker(const Program& program, const Body& body) : program_(program), body_(body) {}
 
-  void check(const Instruction& instruction) const {
+  void check(const Instruction& instruction) {
     const OpcodeInfo& row = info(instruction.opcode);
     if (instruction.dst.size() != row.destinations.size() || instruction.src.size() != row.sources.size()) {
       failInvalid("has {} destinations and {} sources, but takes {} and {}", instruction.dst.size(),
@@ -199,23 +205,53 @@ class InstructionChecker {
       checkResource(row, instruction.dst[i]);
     }
     for (size_t i = 0; i < instruction.src.size(); ++i) {
-      checkSource(instruction.src[i], row.sources[i], 0);
+      const bool startsFunction =
+          row.opcode == Opcode::Label && instruction.src[i].type == RegisterType::FunctionBody;
+      sharedByPhases_ |= startsFunction && program_.stage == Stage::Hull;
+      checkSource(instruction.src[i], startsFunction ? 'b' : row.sources[i], 0);
       checkResource(row, instruction.src[i]);
     }
     const bool evaluates = row.opcode >= Opcode::EvalSnapped && row.opcode <= Opcode::EvalCentroid;
     if (evaluates && instruction.src[0].type != RegisterType::Input)
       failInvalid("must read an input register");
+    if (row.has(kGeometryOnly) && instruction.src.empty() && !hasStream(0)) {
+      failInvalid("uses stream 0, which is not declared");
+    }
+    constexpr uint8_t kSyncInGroup = 0x7;
+    if ((instruction.syncFlags & kSyncInGroup) != 0 && program_.stage != Stage::Compute) {
+      failInvalid("waits for a thread group, which only a compute shader has");
+    }
   }
 
  private:
-  void checkResource(const OpcodeInfo& row, const Operand& operand) const {
+  bool hasStream(uint32_t index) const {
+    return std::ranges::count(program_.geometry.streams, index, &GeometryLayout::Stream::index) != 0;
+  }
+
+  bool canUse(const OpcodeInfo& row, const Operand& operand) const {
+    using enum Opcode;
+    const Opcode opcode = row.opcode;
+    const bool asksSamples = opcode == SampleInfo || opcode == SamplePos;
+    const bool counts = opcode == ImmAtomicAlloc || opcode == ImmAtomicConsume;
+    const bool isAtomic = opcode >= AtomicAnd && opcode <= ImmAtomicUMin && !counts;
+    if (operand.type == RegisterType::Rasterizer) return asksSamples;
+    if (operand.type == RegisterType::GroupSharedMemory) {
+      const auto memory = std::ranges::find(program_.sharedMemory, operand.reg(), &GroupSharedMemory::reg);
+      return isAtomic || (memory->stride == 0 ? opcode == LdRaw || opcode == StoreRaw
+                                              : opcode == LdStructured || opcode == StoreStructured);
+    }
+    if (operand.type == RegisterType::Resource && row.has(kUnordered)) return false;
+    if (operand.type == RegisterType::UnorderedAccessView && asksSamples) return false;
     const ResourceDeclaration* resource = findResource(program_, operand);
-    const bool isRaw = row.opcode >= Opcode::LdUavTyped && row.opcode <= Opcode::ImmAtomicUMin;
-    const bool asksSamples = row.opcode == Opcode::SampleInfo || row.opcode == Opcode::SamplePos;
-    if ((operand.type == RegisterType::GroupSharedMemory && !isRaw) ||
-        (operand.type == RegisterType::Rasterizer && !asksSamples) ||
-        (operand.type == RegisterType::Resource && row.has(kUnordered)) ||
-        (resource && !suits(row.opcode, resource->dimension))) {
+    if (!resource) return true;
+    if (isAtomic && resource->dimension < Dimension::RawBuffer) {
+      return resource->returnType[0] == ReturnType::Uint || resource->returnType[0] == ReturnType::Sint;
+    }
+    return suits(opcode, resource->dimension);
+  }
+
+  void checkResource(const OpcodeInfo& row, const Operand& operand) const {
+    if (!canUse(row, operand)) {
       failInvalid("cannot use a resource of the kind that {}{} is", info(operand.type).name, operand.reg());
     }
   }
@@ -234,6 +270,11 @@ class InstructionChecker {
     if (holdsValues && (operand.mask == 0 || operand.mask > (row.indexCount == 0 ? 1 : kMaskAll))) {
       failInvalid("writes {} with the component mask {:#x}", row.name, operand.mask);
     }
+    constexpr uint8_t kLowDouble = 0x3, kHighDouble = 0xC;
+    if (holdsValues && kind == 'd' && operand.mask != kLowDouble && operand.mask != kHighDouble &&
+        operand.mask != kMaskAll) {
+      failInvalid("writes half of a double");
+    }
     if (isNull && operand.mask != 0) failInvalid("gives null a component mask");
     if (operand.negate || operand.absolute) failInvalid("has a modifier on a destination");
     checkRegister(operand, 0);
@@ -246,6 +287,8 @@ class InstructionChecker {
       case 'r': return isResource(type);
       case 's': return type == RegisterType::Sampler;
       case 'l': return type == RegisterType::Label;
+      case 'b': return type == RegisterType::FunctionBody;
+      case 'p': return type == RegisterType::Interface;
       case 'm': return type == RegisterType::Stream;
       default:
         if (type == RegisterType::Immediate64) return kind == 'd';
@@ -269,14 +312,18 @@ class InstructionChecker {
       failInvalid("gives {} {} indices, but it takes {}", row.name, operand.indexCount, expected);
     }
     const bool firstIsName = row.role != Role::Input && row.role != Role::Output &&
-                             operand.type != RegisterType::ImmediateConstantBuffer;
+                             operand.type != RegisterType::ImmediateConstantBuffer &&
+                             operand.type != RegisterType::ThisPointer;
+    // A class's members are in whichever registers its instance says.
+    const bool isChosen = program_.linkage && isBound && operand.index[0].relative &&
+                          operand.type != RegisterType::UnorderedAccessView;
     for (uint32_t i = 0; i < operand.indexCount; ++i) {
       if (!operand.index[i].relative) continue;
-      if (i == 0 && firstIsName) failInvalid("chooses a {} register at run time", row.name);
+      if (i == 0 && firstIsName && !isChosen) failInvalid("chooses a {} register at run time", row.name);
       if (nesting == kMaxIndexNesting) failInvalid("nests indices more than {} deep", kMaxIndexNesting);
       checkSource(*operand.index[i].relative, 'i', nesting + 1);
     }
-    if (!isDeclared(operand, row.role)) {
+    if (!isChosen && !isDeclared(operand, row.role)) {
       const uint32_t number =
           firstIsName || operand.indexCount == 0 ? operand.reg() : operand.element().offset;
       failInvalid("uses {}{}, which is not declared or is indexed past its end", row.name,
@@ -300,6 +347,8 @@ class InstructionChecker {
     const auto any = [](const auto& list, const auto& test) {
       return std::any_of(list.begin(), list.end(), test);
     };
+    if (sharedByPhases_ && (role == Role::Storage || role == Role::Input || role == Role::Output))
+      return true;
     if (role == Role::Input || role == Role::Output) {
       return any(role == Role::Input ? body_.inputs : body_.outputs,
                  [&](const IoDeclaration& declaration) { return covers(declaration, operand); });
@@ -318,18 +367,24 @@ class InstructionChecker {
       case RegisterType::UnorderedAccessView: return findResource(program_, operand) != nullptr;
       case RegisterType::GroupSharedMemory:
         return any(program_.sharedMemory, [&](const GroupSharedMemory& memory) { return memory.reg == id; });
-      case RegisterType::Stream: return id < kMaxStreams;
+      case RegisterType::Stream: return hasStream(id);
+      case RegisterType::FunctionBody:
+      case RegisterType::Interface:
+      case RegisterType::ThisPointer: return program_.linkage != nullptr;
       default: return true;
     }
   }
 
   const Program& program_;
   const Body& body_;
+  /// A hull shader's function bodies follow its last phase, but use the registers of the phase that calls
+  /// them.
+  bool sharedByPhases_ = false;
 };
 
 void checkBody(const Program& program, const Body& body) {
   checkRegisterDeclarations(program.stage, body);
-  const InstructionChecker operands(program, body);
+  InstructionChecker operands(program, body);
   FlowChecker flow;
   for (size_t i = 0; i < body.instructions.size(); ++i) {
     const Instruction& instruction = body.instructions[i];
@@ -349,10 +404,10 @@ void checkBody(const Program& program, const Body& body) {
 
 void validate(const Signature& signature) {
   checkLimit(signature.size(), kMaxStreams * kMaxIoRegisters * 4, "a signature's element count as");
+  std::array<uint32_t, kMaxStreams> distances{};
   for (const SignatureElement& element : signature) {
-    const bool needsRegister = element.systemValue == SystemValue::None ||
-                               element.systemValue == SystemValue::Target ||
-                               element.systemValue < SystemValue::VertexId;
+    const bool needsRegister =
+        element.systemValue <= SystemValue::Target && element.systemValue != SystemValue::PrimitiveId;
     if (element.reg != kNoRegister || needsRegister) {
       const uint32_t limit = element.systemValue == SystemValue::Target ? kMaxPixelOutputs : kMaxIoRegisters;
       checkLimit(element.reg, limit - 1, element.semanticName + " in register");
@@ -360,11 +415,18 @@ void validate(const Signature& signature) {
     checkLimit(element.mask, kMaskAll, "component mask");
     checkLimit(element.stream, kMaxStreams - 1, "stream");
     checkEnum(element.componentType, ComponentType::Float, "component type");
+    if (element.systemValue == SystemValue::ClipDistance ||
+        element.systemValue == SystemValue::CullDistance) {
+      distances[element.stream] += std::popcount(element.mask);
+      checkLimit(distances[element.stream], kMaxDistances, "a count of clip and cull distances of");
+    }
   }
 }
 
 void validate(const Program& program) {
   checkGlobalDeclarations(program);
+  checkLayout(program);
+  if (program.linkage) checkLinkage(program);
   validate(program.inputSignature);
   validate(program.outputSignature);
   validate(program.patchConstantSignature);

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "shader/registers.h"
 
 namespace weft::shader {
 
@@ -66,8 +67,10 @@ void FlowChecker::check(const Instruction& instruction) {
     case CallC: current_->callees.insert(instruction.src.back().reg()); break;
     case Label: {
       if (!blocks_.empty() || previous_ != Ret) failInvalid("does not follow the ret that ends a routine");
-      const auto [routine, isNew] = subroutines_.try_emplace(instruction.src[0].reg());
-      if (!isNew) failInvalid("repeats the label l{}", routine->first);
+      const Operand& label = instruction.src[0];
+      auto& routines = label.type == RegisterType::Label ? subroutines_ : functionBodies_;
+      const auto [routine, isNew] = routines.try_emplace(label.reg());
+      if (!isNew) failInvalid("repeats the label {}{}", info(label.type).name, routine->first);
       current_ = &routine->second;
       break;
     }

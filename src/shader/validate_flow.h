@@ -36,6 +36,7 @@ class FlowChecker {
   std::vector<Block> blocks_;
   Routine main_;
   std::map<uint32_t, Routine> subroutines_;
+  std::map<uint32_t, Routine> functionBodies_;  ///< Their calls are checked once they are specialised.
   Routine* current_ = &main_;
   Opcode previous_ = Opcode::Nop;
 };

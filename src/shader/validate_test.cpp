@@ -109,7 +109,7 @@ TEST(Validate, GeometryOutputsNeedTheirStream) {
   program.stage = Stage::Geometry;
   program.inputs.clear();
   EXPECT_THAT(complaint(program), HasSubstr("stream 0, which must be declared once"));
-  program.geometry.streams.emplace_back();
+  program.geometry = {.inputPrimitive = 1, .maxOutputVertices = 1, .streams = {{0, 1}}};
   EXPECT_EQ(complaint(program), "");
 }
 
