@@ -95,6 +95,7 @@ struct StageLocations {
   std::vector<BindingLocation> constantBuffers;
   std::vector<BindingLocation> resources;
   std::vector<BindingLocation> samplers;
+  std::vector<BindingLocation> unorderedViews;
 };
 
 }  // namespace weft::core

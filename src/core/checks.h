@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "core/limits.h"
+#include "core/resource.h"
 #include "format/format.h"
 
 namespace weft::core {
@@ -37,6 +38,17 @@ inline const format::FormatInfo& checkFormat(format::Format format, format::Capa
   const format::FormatInfo& row = format::info(format);
   if (row.supports(capability)) return row;
   failInvalid("The format {} ({}) cannot be used {}.", row.name, static_cast<uint32_t>(format), use);
+}
+
+/// Throws unless the range starts at a multiple of 4 in a buffer that holds `bytes` from there on.
+inline void checkBuffer(std::string_view what, const BufferRange& range, uint64_t bytes) {
+  if (range.buffer == nullptr || range.buffer->desc().dimension != Dimension::Buffer)
+    failInvalid("{} must be in a buffer.", what);
+  if (range.offset % 4 != 0)
+    failInvalid("{} starts at byte {}, but must start at a multiple of 4.", what, range.offset);
+  if (range.offset + bytes <= range.buffer->desc().width) return;
+  failInvalid("{} ends at byte {}, but the buffer has {}.", what, range.offset + bytes,
+              range.buffer->desc().width);
 }
 
 inline void checkSampleCount(uint32_t count) {

@@ -20,6 +20,12 @@ BufferRange checkedRange(const BufferRange& range) {
 }
 
 bool overlap(const TargetView& a, const TargetView& b) {
+  if (a.resource == b.resource && a.elementCount != 0) {
+    const auto end = [](const TargetView& view) {
+      return view.byteOffset + view.elementCount * format::info(view.format).blockBytes;
+    };
+    return a.byteOffset < end(b) && b.byteOffset < end(a);
+  }
   return a.resource == b.resource && a.mip == b.mip && a.firstSlice < b.firstSlice + b.sliceCount &&
          b.firstSlice < a.firstSlice + a.sliceCount;
 }
@@ -73,6 +79,19 @@ void warnOfLongMax(const Rect& scissor) {
          "The rectangle ends at (-1, -1), so nothing is drawn. If that was LONG_MAX, write INT_MAX.");
 }
 
+void validate(const IndirectArguments& arguments, uint32_t recordBytes) {
+  const uint32_t count = arguments.maxCount;
+  checkBuffer("The list of indirect arguments", arguments.records,
+              count == 0 ? 0 : uint64_t{count - 1} * arguments.stride + recordBytes);
+  if (arguments.count.buffer != nullptr) checkBuffer("The indirect count", arguments.count, sizeof(uint32_t));
+}
+
+void validate(const Query& query) {
+  checkEnum("The query's type", query.type, QueryType::Occlusion, QueryType::AnyStreamOverflow);
+  checkRange("The query's stream", query.stream, 0, kMaxStreams - 1);
+  checkBuffer("The query's result", query.result, resultBytes(query.type));
+}
+
 template <typename T>
 bool same(std::span<const T> a, std::span<const T> b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end());
@@ -92,22 +111,23 @@ void CommandList::reset() {
   commands_.clear();
   state_ = {};
   snapshot_ = nullptr;
-  formatsChecked_ = false;
+  stateChecked_ = false;
   vertexBuffers_ = {};
   tables_ = {};
+  computePipeline_ = nullptr;
+  computeTables_ = {};
 }
 
 void CommandList::setPipeline(const GraphicsPipeline* pipeline) {
-  if (pipeline != state_.pipeline) formatsChecked_ = false;
+  if (pipeline != state_.pipeline) stateChecked_ = false;
   change(state_.pipeline, pipeline);
 }
 
 void CommandList::setRenderTargets(const RenderTargets& targets) {
   if (state_.targets != nullptr && *state_.targets == targets) return;
-  const RenderTargets checked = checkedTargets(targets);
-  state_.targets = checked == kNoTargets ? nullptr : arena_.create(checked);
+  state_.targets = arena_.create(checkedTargets(targets));
   snapshot_ = nullptr;
-  formatsChecked_ = false;
+  stateChecked_ = false;
 }
 
 void CommandList::setViewports(std::span<const Viewport> viewports) {
@@ -127,7 +147,9 @@ void CommandList::setScissors(std::span<const Rect> scissors) {
 }
 
 void CommandList::setTopology(Topology topology) {
-  if (topology != state_.topology) validate(topology);
+  if (topology == state_.topology) return;
+  validate(topology);
+  stateChecked_ = false;
   change(state_.topology, topology);
 }
 
@@ -157,6 +179,23 @@ void CommandList::setIndexBuffer(const IndexBufferView& view) {
   change(state_.indexBuffer, {checkedRange(view.range), view.format});
 }
 
+void CommandList::setStreamOutputs(std::span<const StreamOutputView> views) {
+  if (same(views, state_.streamOutputs)) return;
+  checkRange("The number of stream output buffers", views.size(), 0, kMaxStreams);
+  const std::span<StreamOutputView> copies = arena_.copy(views);
+  for (StreamOutputView& view : copies) {
+    if (view.range.buffer == nullptr) {
+      view = {};
+      continue;
+    }
+    checkBuffer("Stream output", view.range, 0);
+    checkBuffer("The count of streamed bytes", view.filled, sizeof(uint32_t));
+    view.range = cutToBuffer(view.range);
+  }
+  state_.streamOutputs = copies;
+  snapshot_ = nullptr;
+}
+
 void CommandList::setBlendConstant(const std::array<float, 4>& constant) {
   change(state_.blendConstant, constant);
 }
@@ -173,24 +212,28 @@ void CommandList::setTable(uint32_t index, DescriptorTable table) {
   snapshot_ = nullptr;
 }
 
-std::span<Descriptor> CommandList::allocateTable(uint32_t index, uint32_t count) {
+std::span<Descriptor> CommandList::allocateDescriptors(uint32_t count) {
   auto* descriptors = arena_.allocate<Descriptor>(count);
   std::uninitialized_fill_n(descriptors, count, Descriptor());
-  setTable(index, {descriptors, count});
   return {descriptors, count};
 }
 
+std::span<Descriptor> CommandList::allocateTable(uint32_t index, uint32_t count) {
+  const std::span<Descriptor> descriptors = allocateDescriptors(count);
+  setTable(index, {descriptors.data(), count});
+  return descriptors;
+}
+
 const DrawState* CommandList::snapshot() {
+  if (snapshot_ != nullptr) return snapshot_;
   if (state_.pipeline == nullptr) failInvalid("No pipeline is set, but drawing needs one.");
-  if (state_.topology == Topology::Undefined)
-    failInvalid("No primitive topology is set, but drawing needs one.");
   const GraphicsPipeline& pipeline = *state_.pipeline;
-  if (!formatsChecked_) {
-    checkFormats(pipeline.desc(), state_.targets != nullptr ? *state_.targets : kNoTargets);
-    formatsChecked_ = true;
+  if (state_.targets == nullptr) state_.targets = &kNoTargets;
+  if (!stateChecked_) {
+    validate(pipeline.desc(), state_.topology);
+    checkFormats(pipeline.desc(), *state_.targets);
+    stateChecked_ = true;
   }
-  if (state_.targets == nullptr || state_.viewports.empty()) return nullptr;
-  if (state_.viewports[0].width == 0 || state_.viewports[0].height == 0) return nullptr;
 
   if (const size_t count = pipeline.vertexSlotCount(); count != state_.vertexBuffers.size()) {
     state_.vertexBuffers = arena_.copy<VertexBufferView>({vertexBuffers_.data(), count});
@@ -198,13 +241,75 @@ const DrawState* CommandList::snapshot() {
   if (const size_t count = pipeline.desc().bindings->tables.size(); count != state_.tables.size()) {
     state_.tables = arena_.copy<DescriptorTable>({tables_.data(), count});
   }
-  return arena_.create(state_);
+  return snapshot_ = arena_.create(state_);
 }
 
 void CommandList::draw(const DrawArguments& arguments) {
   if (arguments.count == 0 || arguments.instanceCount == 0) return;
-  if (snapshot_ == nullptr) snapshot_ = snapshot();
-  if (snapshot_ != nullptr) commands_.emplace_back(Draw{snapshot_, arguments});
+  commands_.emplace_back(Draw{snapshot(), arguments});
+}
+
+void CommandList::drawIndirect(bool indexed, const IndirectArguments& arguments) {
+  validate(arguments, (indexed ? 5 : 4) * sizeof(uint32_t));
+  commands_.emplace_back(DrawIndirect{snapshot(), indexed, arguments});
+}
+
+void CommandList::drawAuto(const BufferRange& filled) {
+  checkBuffer("The count of streamed bytes", filled, sizeof(uint32_t));
+  const auto& [range, stride] = vertexBuffers_[0];
+  if (stride != 0) commands_.emplace_back(DrawAuto{snapshot(), filled, range.offset, stride});
+}
+
+void CommandList::setComputeTable(uint32_t index, DescriptorTable table) {
+  checkRange("The descriptor table's index", index, 0, kMaxTables - 1);
+  computeTables_[index] = table.descriptors != nullptr ? table : DescriptorTable();
+}
+
+std::span<Descriptor> CommandList::allocateComputeTable(uint32_t index, uint32_t count) {
+  const std::span<Descriptor> descriptors = allocateDescriptors(count);
+  setComputeTable(index, {descriptors.data(), count});
+  return descriptors;
+}
+
+Dispatch CommandList::dispatchState() {
+  if (computePipeline_ == nullptr) failInvalid("No compute pipeline is set, but a dispatch needs one.");
+  return {computePipeline_,
+          arena_.copy<DescriptorTable>({computeTables_.data(), computePipeline_->layout().tables.size()})};
+}
+
+void CommandList::dispatch(const std::array<uint32_t, 3>& groups) {
+  for (const uint32_t count : groups) checkRange("A number of thread groups", count, 0, kMaxGroupsPerAxis);
+  if (std::ranges::count(groups, 0U) != 0) return;
+  Dispatch command = dispatchState();
+  command.groups = groups;
+  commands_.emplace_back(command);
+}
+
+void CommandList::dispatchIndirect(const IndirectArguments& arguments) {
+  validate(arguments, sizeof(Dispatch::groups));
+  commands_.emplace_back(DispatchIndirect{dispatchState(), arguments});
+}
+
+void CommandList::generate(const CommandGenerator& generator, const IndirectArguments& arguments,
+                           uint32_t recordBytes) {
+  validate(arguments, recordBytes);
+  commands_.emplace_back(Generated{&generator, arguments});
+}
+
+void CommandList::beginQuery(const Query& query) {
+  validate(query);
+  if (query.type == QueryType::Timestamp) failInvalid("A timestamp query has no beginning; only end it.");
+  commands_.emplace_back(BeginQuery{query});
+}
+
+void CommandList::endQuery(const Query& query) {
+  validate(query);
+  commands_.emplace_back(EndQuery{query});
+}
+
+void CommandList::setPredicate(const SetPredicate& predicate) {
+  if (predicate.value.buffer != nullptr) checkBuffer("The predicate", predicate.value, sizeof(uint64_t));
+  commands_.emplace_back(predicate);
 }
 
 }  // namespace weft::core

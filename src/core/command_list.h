@@ -25,6 +25,7 @@ class CommandList {
   void setTopology(Topology topology);
   void setVertexBuffers(uint32_t firstSlot, std::span<const VertexBufferView> views);
   void setIndexBuffer(const IndexBufferView& view);
+  void setStreamOutputs(std::span<const StreamOutputView> views);
   void setBlendConstant(const std::array<float, 4>& constant);
   void setStencilReference(uint8_t reference);
 
@@ -34,13 +35,39 @@ class CommandList {
   std::span<Descriptor> allocateTable(uint32_t index, uint32_t count);
 
   void draw(const DrawArguments& arguments);
+  void drawIndirect(bool indexed, const IndirectArguments& arguments);
+  /// Counts vertices by the offset and stride of vertex buffer slot 0.
+  void drawAuto(const BufferRange& filled);
+
+  // Dispatches have a pipeline and tables of their own.
+  void setComputePipeline(const ComputePipeline* pipeline) { computePipeline_ = pipeline; }
+  void setComputeTable(uint32_t index, DescriptorTable table);
+  std::span<Descriptor> allocateComputeTable(uint32_t index, uint32_t count);
+  void dispatch(const std::array<uint32_t, 3>& groups);
+  void dispatchIndirect(const IndirectArguments& arguments);
+
+  /// The generator reads `recordBytes` of each record, and must live as long as the list.
+  void generate(const CommandGenerator& generator, const IndirectArguments& arguments, uint32_t recordBytes);
+
+  void beginQuery(const Query& query);
+  void endQuery(const Query& query);
+  void setPredicate(const SetPredicate& predicate);
+  void suspendPredicate(bool suspended) { commands_.emplace_back(SuspendPredicate{suspended}); }
 
   /// With no rectangles the whole view is cleared.
   void clearRenderTarget(const TargetView& view, const std::array<float, 4>& color,
                          std::span<const Rect> rects = {});
   void clearDepthStencil(const TargetView& view, std::optional<float> depth, std::optional<uint8_t> stencil,
                          std::span<const Rect> rects = {});
+  /// Each channel takes the low bits of its value; a raw or structured buffer takes the first (§5.2.3.2).
+  void clearUnorderedView(const UnorderedView& view, const std::array<uint32_t, 4>& bits,
+                          std::span<const Rect> rects = {});
+  /// For a float, UNORM or SNORM format.
+  void clearUnorderedView(const UnorderedView& view, const std::array<float, 4>& color,
+                          std::span<const Rect> rects = {});
 
+  /// Copies `data` into the list, so it suits small amounts.
+  void writeBuffer(Resource& buffer, uint32_t offset, std::span<const std::byte> data);
   void copyBuffer(const CopyBuffer& copy);
   void copyTexture(const CopyTexture& copy);
   void copyResource(Resource& destination, Resource& source);
@@ -50,9 +77,12 @@ class CommandList {
   std::span<const Command> commands() const { return commands_; }
 
  private:
-  /// The state as a draw will keep it, copied into the arena where it has changed. Null if it lets a draw
-  /// reach no pixel.
+  /// The state as a draw will keep it, copied into the arena where it has changed.
   const DrawState* snapshot();
+  Dispatch dispatchState();
+  std::span<Descriptor> allocateDescriptors(uint32_t count);
+  void clearUnorderedTexels(const UnorderedView& view, const std::array<std::byte, 16>& texel,
+                            std::span<const Rect> rects);
 
   template <typename T>
   void change(T& field, const T& value);
@@ -61,10 +91,13 @@ class CommandList {
   std::vector<Command> commands_;
   DrawState state_;
   const DrawState* snapshot_ = nullptr;  ///< Null when `state_` has changed since the last draw.
-  bool formatsChecked_ = false;          ///< Whether the targets are known to suit the pipeline.
+  bool stateChecked_ = false;            ///< Whether the targets and topology are known to suit the pipeline.
   // The slots as last set. The spans in `state_` are copies of the first few, emptied when those change.
   std::array<VertexBufferView, kMaxVertexBuffers> vertexBuffers_;
   std::array<DescriptorTable, kMaxTables> tables_;
+
+  const ComputePipeline* computePipeline_ = nullptr;
+  std::array<DescriptorTable, kMaxTables> computeTables_;
 };
 
 }  // namespace weft::core

@@ -132,7 +132,7 @@ TEST_F(Drawing, ARefusedCallChangesNothing) {
   EXPECT_REFUSED(list.setIndexBuffer({{&color, 0, 4}, R16Uint}), "texture");
   EXPECT_REFUSED(list.setRenderTargets({.colors = {view, view}}), "share a subresource");
   EXPECT_REFUSED(list.setTopology(static_cast<Topology>(6)), "topology is 6");
-  EXPECT_REFUSED(list.setTopology(static_cast<Topology>(33)), "does not implement patch list");
+  EXPECT_REFUSED(list.setTopology(static_cast<Topology>(65)), "topology is 65");
   EXPECT_REFUSED(list.setTable(kMaxTables, {}), "index is 72");
   EXPECT_EQ(&draw(), &first);
 }
@@ -146,14 +146,12 @@ TEST_F(Drawing, TargetsMustHaveThePipelinesFormats) {
   EXPECT_EQ(list.commands().size(), 1U);
 }
 
-TEST_F(Drawing, DrawsThatReachNoPixelAreDropped) {
+TEST_F(Drawing, OnlyDrawsOfNothingAreDropped) {
   list.draw({.count = 0});
   list.draw({.count = 3, .instanceCount = 0});
-  list.setViewports({});
-  list.draw({.count = 3});
-  list.setViewports(std::array{Viewport{0, 0, 8, 0, 0, 1}});
-  list.draw({.count = 3});
   EXPECT_TRUE(list.commands().empty());
+  list.setViewports({});
+  EXPECT_TRUE(draw().viewports.empty());
 }
 
 TEST_F(Drawing, AScissorOfLongMaxIsExplained) {

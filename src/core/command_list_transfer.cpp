@@ -1,20 +1,21 @@
 // Recording the commands that fill or move texels: clears, copies and resolves (§5.6), and mip generation.
 #include <algorithm>
+#include <cstring>
 
 #include "base/bits.h"
 #include "core/checks.h"
 #include "core/command_list.h"
 #include "core/multisample.h"
+#include "format/texel.h"
 
 namespace weft::core {
 namespace {
 
 using format::FormatInfo;
 
-/// Calls `record` with each rectangle that touches the view, cut down to it.
+/// Calls `record` with each rectangle that touches an image, cut down to it.
 template <typename Record>
-void forEachClearRect(const TargetView& view, std::span<const Rect> rects, Record record) {
-  const Extent extent = mipExtent(view.resource->desc(), view.mip);
+void forEachClearRect(const Extent& extent, std::span<const Rect> rects, Record record) {
   const Rect whole = {0, 0, static_cast<int32_t>(extent.width), static_cast<int32_t>(extent.height)};
   if (rects.empty()) record(whole);
   for (const Rect& rect : rects) {
@@ -231,7 +232,7 @@ void checkSameShape(const ResourceDesc& destination, const ResourceDesc& source)
 void CommandList::clearRenderTarget(const TargetView& view, const std::array<float, 4>& color,
                                     std::span<const Rect> rects) {
   validateRenderTarget(view);
-  forEachClearRect(view, rects,
+  forEachClearRect(targetExtent(view), rects,
                    [&](const Rect& rect) { commands_.emplace_back(ClearRenderTarget{view, color, rect}); });
 }
 
@@ -246,10 +247,53 @@ void CommandList::clearDepthStencil(const TargetView& view, std::optional<float>
       .depth = value > 0 ? std::min(value, 1.0F) : 0,  // A NaN clears to 0.
       .stencil = stencil.value_or(0)};
   if (!clear.clearDepth && !clear.clearStencil) return;
-  forEachClearRect(view, rects, [&](const Rect& rect) {
+  forEachClearRect(targetExtent(view), rects, [&](const Rect& rect) {
     clear.rect = rect;
     commands_.emplace_back(clear);
   });
+}
+
+void CommandList::clearUnorderedTexels(const UnorderedView& view, const std::array<std::byte, 16>& texel,
+                                       std::span<const Rect> rects) {
+  const Extent extent = isBuffer(*view.resource) ? Extent{view.desc.elementCount}
+                                                 : mipExtent(view.resource->desc(), view.desc.firstMip);
+  forEachClearRect(extent, rects,
+                   [&](const Rect& rect) { commands_.emplace_back(ClearUnorderedView{view, texel, rect}); });
+}
+
+void CommandList::clearUnorderedView(const UnorderedView& view, const std::array<uint32_t, 4>& bits,
+                                     std::span<const Rect> rects) {
+  validate(view);
+  std::array<uint32_t, 4> words = {};
+  if (!isTyped(view.desc)) {
+    words[0] = bits[0];
+  } else {
+    const auto& channels = format::info(view.desc.format).channels;
+    for (size_t c = 0; c < channels.size(); ++c) {
+      if (channels[c].present())
+        words[channels[c].offset / 32] |= (bits[c] & lowBits(channels[c].bits)) << channels[c].offset % 32;
+    }
+  }
+  clearUnorderedTexels(view, std::bit_cast<std::array<std::byte, 16>>(words), rects);
+}
+
+void CommandList::clearUnorderedView(const UnorderedView& view, const std::array<float, 4>& color,
+                                     std::span<const Rect> rects) {
+  validate(view);
+  const format::NumericType type = format::info(view.desc.format).type();
+  if (!isTyped(view.desc) || type == format::NumericType::Uint || type == format::NumericType::Sint)
+    failInvalid(
+        "Only a view of a FLOAT, UNORM or SNORM format can be cleared to floats; clear it to integers.");
+  std::array<std::byte, 16> texel = {};
+  format::packTexel(view.desc.format, format::toTexel(color), texel.data());
+  clearUnorderedTexels(view, texel, rects);
+}
+
+void CommandList::writeBuffer(Resource& buffer, uint32_t offset, std::span<const std::byte> data) {
+  checkBytes("destination", &buffer, offset, data.size());
+  if (data.empty()) return;
+  commands_.emplace_back(
+      WriteBuffer{{&buffer, offset, static_cast<uint32_t>(data.size())}, arena_.copy(data).data()});
 }
 
 void CommandList::copyBuffer(const CopyBuffer& copy) {

@@ -7,11 +7,13 @@
 
 #include "core/binding.h"
 #include "core/fixed_state.h"
+#include "core/pipeline.h"
+#include "core/query.h"
 #include "core/view.h"
 
 namespace weft::core {
 
-class GraphicsPipeline;
+class CommandList;
 
 struct RenderTargets {
   std::array<TargetView, kMaxRenderTargets> colors;
@@ -31,21 +33,39 @@ struct IndexBufferView {
   bool operator==(const IndexBufferView&) const = default;
 };
 
+struct StreamOutputView {
+  BufferRange range;
+  BufferRange
+      filled;  ///< A 32-bit count of the bytes of `range` that are in use. Draws append, and update it.
+  bool operator==(const StreamOutputView&) const = default;
+};
+
+/// How the shaders of a draw or dispatch find their descriptors.
+struct BoundTables {
+  const Pipeline* pipeline = nullptr;
+  std::span<const DescriptorTable> tables;  ///< One for each table of the pipeline's layout.
+
+  Descriptor descriptor(BindingLocation location) const { return tables[location.table][location.offset]; }
+};
+
 /// All that a draw reads. What it points at is immutable, lives in the command list and is shared between
 /// draws until it changes, so an adapter finds changes by comparing pointers.
+///
+/// A draw that can reach no pixel still runs: it may stream out, write unordered views, or be counted.
 struct DrawState {
   const GraphicsPipeline* pipeline = nullptr;
-  const RenderTargets* targets = nullptr;           ///< Not all empty; the formats are the pipeline's.
-  std::span<const Viewport> viewports;              ///< There is a first, and it has an area.
-  std::span<const Rect> scissors;                   ///< A viewport past the end has an empty one.
+  const RenderTargets* targets = nullptr;  ///< Never null, but may be empty. The formats are the pipeline's.
+  std::span<const Viewport> viewports;     ///< One past the end has no area.
+  std::span<const Rect> scissors;          ///< A viewport past the end has an empty one.
   std::span<const VertexBufferView> vertexBuffers;  ///< As far as the last slot that the pipeline reads.
   std::span<const DescriptorTable> tables;          ///< One for each table of the pipeline's layout.
+  std::span<const StreamOutputView> streamOutputs;  ///< A slot past the end is empty.
   IndexBufferView indexBuffer;
   std::array<float, 4> blendConstant = {1, 1, 1, 1};
   uint8_t stencilReference = 0;
-  Topology topology = Topology::Undefined;
+  Topology topology = Topology::Undefined;  ///< One that the pipeline takes.
 
-  Descriptor descriptor(BindingLocation location) const { return tables[location.table][location.offset]; }
+  BoundTables bound() const { return {pipeline, tables}; }
 };
 
 struct DrawArguments {
@@ -60,6 +80,89 @@ struct DrawArguments {
 struct Draw {
   const DrawState* state = nullptr;
   DrawArguments arguments;
+};
+
+struct Dispatch {
+  const ComputePipeline* pipeline = nullptr;
+  std::span<const DescriptorTable> tables;
+  std::array<uint32_t, 3> groups = {};  ///< Each from 1 to kMaxGroupsPerAxis.
+
+  BoundTables bound() const { return {pipeline, tables}; }
+};
+
+/// Records of arguments, which are read when the list runs.
+struct IndirectArguments {
+  BufferRange records;  ///< Only its start matters.
+  uint32_t stride = 0;
+  uint32_t maxCount = 1;
+  BufferRange count;  ///< A 32-bit number that may lower `maxCount`, or empty.
+};
+
+/// A record is the arguments of DrawInstanced or DrawIndexedInstanced.
+struct DrawIndirect {
+  const DrawState* state = nullptr;
+  bool indexed = false;
+  IndirectArguments arguments;
+};
+
+/// A record is three group counts.
+struct DispatchIndirect {
+  Dispatch dispatch;
+  IndirectArguments arguments;
+};
+
+/// Draws the whole vertices between byte `offset` and the count that stream output left in `filled` (§8.9).
+struct DrawAuto {
+  const DrawState* state = nullptr;
+  BufferRange filled;
+  uint32_t offset = 0;
+  uint32_t stride = 0;
+};
+
+/// Turns records that change state into commands, on the queue's thread.
+class CommandGenerator {
+ public:
+  virtual ~CommandGenerator() = default;
+  /// `list` is empty and has no state. An Error is reported, and what was recorded before it runs.
+  virtual void record(CommandList& list, const std::byte* records, uint32_t stride, uint32_t count) const = 0;
+};
+
+struct Generated {
+  const CommandGenerator* generator = nullptr;
+  IndirectArguments arguments;
+};
+
+struct ClearUnorderedView {
+  UnorderedView view;
+  std::array<std::byte, 16> texel = {};  ///< As stored. For a raw or structured buffer, one word.
+  Rect rect;                             ///< Inside the view. A buffer is one row.
+};
+
+/// Writes even while a predicate says to skip.
+struct WriteBuffer {
+  BufferRange destination;
+  const std::byte* data = nullptr;
+};
+
+/// A query is known by where its result goes. It may end in a later list on the same queue.
+struct Query {
+  QueryType type = QueryType::Occlusion;
+  uint32_t stream = 0;
+  BufferRange result;
+};
+struct BeginQuery : Query {};
+struct EndQuery : Query {};
+
+/// Reads 64 bits at once, and from them decides whether to skip draws, dispatches, clears, copies, resolves
+/// and mip generation until the next such command or the end of the list. An empty range skips nothing.
+struct SetPredicate {
+  BufferRange value;
+  bool skipIfZero = true;  ///< Otherwise, skip unless it is zero.
+};
+
+/// While suspended, the predicate skips nothing.
+struct SuspendPredicate {
+  bool suspended = false;
 };
 
 struct ClearRenderTarget {
@@ -123,6 +226,8 @@ struct Resolve {
 };
 
 using Command =
-    std::variant<Draw, ClearRenderTarget, ClearDepthStencil, CopyBuffer, CopyTexture, GenerateMips, Resolve>;
+    std::variant<Draw, DrawIndirect, DrawAuto, Dispatch, DispatchIndirect, Generated, ClearRenderTarget,
+                 ClearDepthStencil, ClearUnorderedView, CopyBuffer, CopyTexture, WriteBuffer, GenerateMips,
+                 Resolve, BeginQuery, EndQuery, SetPredicate, SuspendPredicate>;
 
 }  // namespace weft::core

@@ -34,6 +34,11 @@ std::shared_ptr<GraphicsPipeline> Device::createPipeline(GraphicsPipelineDesc de
   return makePipeline(std::move(desc));
 }
 
+std::shared_ptr<ComputePipeline> Device::createComputePipeline(ComputePipelineDesc desc) {
+  validate(desc);
+  return makeComputePipeline(std::move(desc));
+}
+
 std::unique_ptr<Queue> Device::createQueue() { return std::make_unique<Queue>(makeExecutor()); }
 
 }  // namespace weft::core

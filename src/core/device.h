@@ -26,6 +26,7 @@ class Device {
   /// Also throws if the shader uses what the adapter does not implement.
   std::shared_ptr<Shader> createShader(shader::Stage stage, std::span<const std::byte> bytecode);
   std::shared_ptr<GraphicsPipeline> createPipeline(GraphicsPipelineDesc desc);
+  std::shared_ptr<ComputePipeline> createComputePipeline(ComputePipelineDesc desc);
   std::unique_ptr<Queue> createQueue();
 
  private:
@@ -35,6 +36,7 @@ class Device {
   virtual std::shared_ptr<Sampler> makeSampler(const SamplerDesc& desc) = 0;
   virtual void checkSupported(const shader::Program& program) = 0;
   virtual std::shared_ptr<GraphicsPipeline> makePipeline(GraphicsPipelineDesc desc) = 0;
+  virtual std::shared_ptr<ComputePipeline> makeComputePipeline(ComputePipelineDesc desc) = 0;
   virtual std::unique_ptr<Executor> makeExecutor() = 0;
 };
 

@@ -35,16 +35,17 @@ void validate(Topology topology) {
   using enum Topology;
   if (topology <= TriangleStrip || (topology >= LineListAdjacency && topology <= TriangleStripAdjacency))
     return;
-  constexpr uint32_t kFirstPatchList = 33;
-  constexpr uint32_t kLastPatchList = 64;
-  const auto number = static_cast<uint32_t>(topology);
-  if (number >= kFirstPatchList && number <= kLastPatchList) failNotImplemented("patch list topologies");
-  failInvalid("The primitive topology is {}, which is not one of Direct3D's.", number);
+  if (topology >= PatchList1 && topology <= PatchList32) return;
+  failInvalid("The primitive topology is {}, which is not one of Direct3D's.",
+              static_cast<uint32_t>(topology));
 }
 
 void validate(const RasterizerState& state) {
   checkEnum("FillMode", state.fill, FillMode::Wireframe, FillMode::Solid);
   checkEnum("CullMode", state.cull, CullMode::None, CullMode::Back);
+  if (const uint32_t count = state.forcedSampleCount; count > kMaxForcedSamples || std::popcount(count) > 1) {
+    failInvalid("ForcedSampleCount is {}, but must be 0, 1, 2, 4, 8 or 16.", count);
+  }
   if (std::isnan(state.depthBiasClamp) || std::isnan(state.slopeScaledDepthBias)) {
     failInvalid("DepthBiasClamp is {} and SlopeScaledDepthBias is {}, but both must be numbers.",
                 state.depthBiasClamp, state.slopeScaledDepthBias);
@@ -65,7 +66,10 @@ void validate(const DepthStencilState& state) {
 void validate(const BlendState& state) {
   for (const TargetBlend& target : state.targets) {
     checkRange<uint32_t>("RenderTargetWriteMask", target.writeMask, 0, TargetBlend().writeMask);
+    checkEnum("LogicOp", target.logicOp, LogicOp::Clear, LogicOp::OrInverted);
     if (!target.enable) continue;
+    if (target.logicOp != LogicOp::Copy)
+      failInvalid("A target cannot have both blending and a logic operation.");
     checkFactor("SrcBlend", target.color.source);
     checkFactor("DestBlend", target.color.destination);
     checkEnum("BlendOp", target.color.op, BlendOp::Add, BlendOp::Max);

@@ -21,7 +21,16 @@ enum class Topology : uint8_t {
   LineStripAdjacency,
   TriangleListAdjacency,
   TriangleStripAdjacency,
+  PatchList1 = 33,  ///< And one for each number of control points, up to
+  PatchList32 = 64,
 };
+
+/// 0 for a topology that is not a patch list.
+constexpr uint32_t controlPointCount(Topology topology) {
+  return topology >= Topology::PatchList1
+             ? static_cast<uint32_t>(topology) - static_cast<uint32_t>(Topology::PatchList1) + 1
+             : 0;
+}
 
 /// Which index restarts a topology (§8.12). Direct3D 11 always uses the all-ones value of the index format.
 enum class StripCut : uint8_t { Disabled, Ones16, Ones32, OnesOfIndexFormat };
@@ -40,6 +49,7 @@ struct RasterizerState {
   bool scissor = false;
   bool multisample = false;
   bool antialiasedLines = false;
+  uint32_t forcedSampleCount = 0;  ///< Samples for coverage, whatever the targets have (§3.5.6); 0 is off.
 };
 
 enum class StencilOp : uint8_t {
@@ -100,11 +110,31 @@ struct BlendEquation {
   bool operator==(const BlendEquation&) const = default;
 };
 
+enum class LogicOp : uint8_t {
+  Clear,
+  Set,
+  Copy,
+  CopyInverted,
+  NoOp,
+  Invert,
+  And,
+  Nand,
+  Or,
+  Nor,
+  Xor,
+  Equivalent,
+  AndReverse,
+  AndInverted,
+  OrReverse,
+  OrInverted,
+};
+
 struct TargetBlend {
   bool enable = false;
   BlendEquation color;
   BlendEquation alpha;
-  uint8_t writeMask = 0xF;  ///< Bit 0 is red.
+  uint8_t writeMask = 0xF;          ///< Bit 0 is red.
+  LogicOp logicOp = LogicOp::Copy;  ///< Copy is off. Any other is for an unsigned integer target.
 };
 
 /// Every target has its own entry: the API layers repeat the first when blending is not independent.

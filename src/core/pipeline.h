@@ -10,6 +10,7 @@
 #include "core/binding.h"
 #include "core/fixed_state.h"
 #include "core/input_layout.h"
+#include "core/stream_output.h"
 #include "shader/stage.h"
 
 namespace weft::shader {
@@ -33,12 +34,16 @@ class Shader {
   Hash hash_;
 };
 
-/// Stages are linked by register, as in Direct3D. A vertex input with no attribute, and a pixel input that
-/// the vertex shader does not write, read as zero.
+/// Stages are linked by register, as in Direct3D. A vertex input with no attribute, and any other input that
+/// the stage before does not write, read as zero.
 struct GraphicsPipelineDesc {
   std::shared_ptr<const BindingLayout> bindings;
   std::shared_ptr<const Shader> vertexShader;
+  std::shared_ptr<const Shader> hullShader;  ///< Null just when the domain shader is.
+  std::shared_ptr<const Shader> domainShader;
+  std::shared_ptr<const Shader> geometryShader;
   std::shared_ptr<const Shader> pixelShader;  ///< May be null: only depth and stencil are then written.
+  StreamOutputLayout streamOutput;            ///< Of the last stage before the rasterizer, whichever that is.
   std::vector<VertexAttribute> attributes;
   StripCut stripCut = StripCut::OnesOfIndexFormat;
   RasterizerState rasterizer;
@@ -48,32 +53,79 @@ struct GraphicsPipelineDesc {
   uint32_t sampleCount = 1;
   std::array<Format, kMaxRenderTargets> targetFormats = {};
   Format depthFormat = Format::Unknown;
+
+  /// The geometry, domain or vertex shader: the one whose outputs are streamed and rasterized.
+  const Shader& lastGeometryStage() const {
+    return *(geometryShader ? geometryShader : domainShader ? domainShader : vertexShader);
+  }
+  /// The samples that coverage is found for.
+  uint32_t rasterSampleCount() const {
+    return rasterizer.forcedSampleCount != 0 ? rasterizer.forcedSampleCount : sampleCount;
+  }
 };
 
-/// An adapter derives from it to keep its compiled form.
-class GraphicsPipeline {
- public:
-  /// Throws Error if a shader declares a register that the binding layout lacks.
-  explicit GraphicsPipeline(GraphicsPipelineDesc desc);
-  GraphicsPipeline(const GraphicsPipeline&) = delete;
-  GraphicsPipeline& operator=(const GraphicsPipeline&) = delete;
-  virtual ~GraphicsPipeline() = default;
+struct ComputePipelineDesc {
+  std::shared_ptr<const BindingLayout> bindings;
+  std::shared_ptr<const Shader> shader;
+};
 
-  const GraphicsPipelineDesc& desc() const { return desc_; }
+/// Shaders, linked to a binding layout. An adapter derives from the two kinds to keep their compiled forms.
+class Pipeline {
+ public:
+  Pipeline(const Pipeline&) = delete;
+  Pipeline& operator=(const Pipeline&) = delete;
+  virtual ~Pipeline() = default;
+
+  const BindingLayout& layout() const { return *layout_; }
+  /// Null for a stage that the pipeline lacks.
+  const Shader* shader(shader::Stage stage) const { return shaders_[static_cast<size_t>(stage)]; }
   const StageLocations& locations(shader::Stage stage) const {
     return locations_[static_cast<size_t>(stage)];
   }
+  /// Whether any stage declares an unordered access view.
+  bool hasUnorderedAccess() const { return hasUnorderedAccess_; }
+
+ protected:
+  /// Throws Error if a shader declares a register that the layout lacks. The derived class owns the
+  /// arguments.
+  Pipeline(const BindingLayout& layout, std::initializer_list<const Shader*> shaders);
+
+ private:
+  const BindingLayout* layout_;
+  std::array<const Shader*, shader::kStageCount> shaders_ = {};
+  std::array<StageLocations, shader::kStageCount> locations_;
+  bool hasUnorderedAccess_ = false;
+};
+
+class GraphicsPipeline : public Pipeline {
+ public:
+  explicit GraphicsPipeline(GraphicsPipelineDesc desc);
+
+  const GraphicsPipelineDesc& desc() const { return desc_; }
   /// One more than the last vertex buffer slot that an attribute reads.
   uint32_t vertexSlotCount() const { return vertexSlotCount_; }
 
  private:
   GraphicsPipelineDesc desc_;
   uint32_t vertexSlotCount_ = 0;
-  std::array<StageLocations, shader::kStageCount> locations_;
 };
 
-/// Throws Error for state that is invalid, or that no adapter implements.
+class ComputePipeline : public Pipeline {
+ public:
+  explicit ComputePipeline(ComputePipelineDesc desc)
+      : Pipeline(*desc.bindings, {desc.shader.get()}), desc_(std::move(desc)) {}
+
+  const ComputePipelineDesc& desc() const { return desc_; }
+
+ private:
+  ComputePipelineDesc desc_;
+};
+
+/// Each throws Error for state that is invalid.
 void validate(const GraphicsPipelineDesc& desc);
+void validate(const ComputePipelineDesc& desc);
+/// Throws Error unless the pipeline's first stage after the vertex shader takes the topology's primitives.
+void validate(const GraphicsPipelineDesc& desc, Topology topology);
 
 /// Turns off the tests and blends that the target formats rule out, and resets the fields that are then
 /// ignored, so that adapters see only valid enumerators and equal behaviour has equal state.

@@ -22,20 +22,10 @@ void checkCast(Format resource, Format view) {
       format::info(resource).name, format::info(view).name);
 }
 
-uint32_t elementBytes(const ShaderViewDesc& view) {
-  if (view.dimension == ViewDimension::TypedBuffer) {
-    return checkFormat(view.format, Capability::BufferView, "for a view of a buffer").blockBytes;
-  }
-  const bool raw = view.dimension == ViewDimension::RawBuffer;
-  if (view.format != Format::Unknown && !(raw && view.format == Format::R32Typeless)) {
-    failInvalid("A raw or structured view cannot have the format {}.", format::info(view.format).name);
-  }
-  if (raw) return kWordBytes;
-  checkRange("The structure stride", view.structureStride, kWordBytes, kMaxStructureStride);
-  if (view.structureStride % kWordBytes != 0) {
-    failInvalid("The structure stride is {}, but must be a multiple of 4.", view.structureStride);
-  }
-  return view.structureStride;
+bool readsAsWords(Format format) {
+  using enum Format;
+  return format == R8G8B8A8Typeless || format == R10G10B10A2Typeless || format == R16G16Typeless ||
+         format == B8G8R8A8Typeless || format == B8G8R8X8Typeless;
 }
 
 void validateBufferView(const ResourceDesc& resource, const ShaderViewDesc& view) {
@@ -97,6 +87,28 @@ void validateTargetShape(const ResourceDesc& resource, const TargetView& view) {
 
 }  // namespace
 
+Extent targetExtent(const TargetView& view) {
+  if (view.resource->desc().dimension == Dimension::Buffer) return {view.elementCount};
+  const Extent extent = mipExtent(view.resource->desc(), view.mip);
+  return {extent.width, extent.height};
+}
+
+uint32_t elementBytes(const ShaderViewDesc& view) {
+  if (view.dimension == ViewDimension::TypedBuffer) {
+    return checkFormat(view.format, Capability::BufferView, "for a view of a buffer").blockBytes;
+  }
+  const bool raw = view.dimension == ViewDimension::RawBuffer;
+  if (view.format != Format::Unknown && !(raw && view.format == Format::R32Typeless)) {
+    failInvalid("A raw or structured view cannot have the format {}.", format::info(view.format).name);
+  }
+  if (raw) return kWordBytes;
+  checkRange("The structure stride", view.structureStride, kWordBytes, kMaxStructureStride);
+  if (view.structureStride % kWordBytes != 0) {
+    failInvalid("The structure stride is {}, but must be a multiple of 4.", view.structureStride);
+  }
+  return view.structureStride;
+}
+
 void validate(const ResourceDesc& resource, const ShaderViewDesc& view) {
   checkEnum("The view's dimension", view.dimension, ViewDimension::TypedBuffer,
             ViewDimension::TextureCubeArray);
@@ -131,7 +143,16 @@ void validate(const UnorderedView& view) {
   if (!resource.usage.unorderedAccess) {
     failInvalid("The resource was not created for unordered access, so it cannot have such a view.");
   }
+  if (resource.sampleCount > 1) failInvalid("A multisampled texture cannot have an unordered access view.");
+  if (view.desc.dimension >= ViewDimension::TextureCube) {
+    failInvalid("An unordered access view cannot be a cube; view its faces as an array.");
+  }
+  if (view.counter.buffer != nullptr) checkBuffer("The view's counter", view.counter, kWordBytes);
   ShaderViewDesc asShaderView = view.desc;
+  checkRange("The view's mip level", view.desc.firstMip, 0, resource.mipLevels - 1);
+  // §5.3.9.5: a shader can read such a texture in place, and unpack it itself.
+  if (format::info(view.desc.format).family == Format::R32Typeless && readsAsWords(resource.format))
+    resource.format = Format::R32Typeless;
   if (resource.dimension == Dimension::Texture3D) {
     checkSpan("slices", view.desc.firstSlice, view.desc.sliceCount,
               mipExtent(resource, view.desc.firstMip).depth);
@@ -147,9 +168,13 @@ void validateRenderTarget(const TargetView& view) {
   if (!resource.usage.renderTarget) {
     failInvalid("The resource was not created for use as a render target, so it cannot have such a view.");
   }
-  if (resource.dimension == Dimension::Buffer) failNotImplemented("buffers as render targets");
   checkFormat(view.format, Capability::RenderTarget, "for a render target view");
-  validateTargetShape(resource, view);
+  if (resource.dimension != Dimension::Buffer) return validateTargetShape(resource, view);
+  checkRange("The number of elements in a render target view", view.elementCount, 1, kMaxTextureEdge);
+  validateBufferView(resource, {.dimension = ViewDimension::TypedBuffer,
+                                .format = view.format,
+                                .byteOffset = view.byteOffset,
+                                .elementCount = view.elementCount});
 }
 
 void validateDepthStencil(const TargetView& view) {

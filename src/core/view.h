@@ -41,6 +41,10 @@ struct ShaderViewDesc {
   uint32_t structureStride = 0;
 };
 
+inline bool isTyped(const ShaderViewDesc& view) {
+  return view.dimension != ViewDimension::RawBuffer && view.dimension != ViewDimension::StructuredBuffer;
+}
+
 /// Immutable. An adapter derives from it to keep what it has worked out about the view.
 class ShaderView {
  public:
@@ -61,7 +65,7 @@ class ShaderView {
 struct UnorderedView {
   Resource* resource = nullptr;
   ShaderViewDesc desc;
-  BufferRange counter;
+  BufferRange counter;  ///< Four bytes, or empty.
 };
 
 /// A render target or depth-stencil view. It is a value, copied when a command is recorded.
@@ -73,8 +77,17 @@ struct TargetView {
   uint32_t sliceCount = 1;
   bool readOnlyDepth = false;
   bool readOnlyStencil = false;
+  // A buffer is drawn to as one row of texels.
+  uint32_t byteOffset = 0;
+  uint32_t elementCount = 0;
   bool operator==(const TargetView&) const = default;
 };
+
+/// The width and height of one slice of a view that has a resource.
+Extent targetExtent(const TargetView& view);
+
+/// The bytes of one element of a view of a buffer.
+uint32_t elementBytes(const ShaderViewDesc& view);
 
 /// Each throws Error if the view does not fit the resource's shape, format or usage.
 void validate(const ResourceDesc& resource, const ShaderViewDesc& view);

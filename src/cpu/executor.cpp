@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "core/command_list.h"
-#include "pipeline/line.h"
+#include "base/error.h"
 #include "pipeline/transfer.h"
 
 namespace weft::cpu {
@@ -24,17 +23,14 @@ bool sameSlice(const core::TargetView& a, const core::TargetView& b) {
 }  // namespace
 
 Executor::Executor(Workers& workers)
-    : workers_(workers),
+    : HostExecutor(workers.pool),
+      workers_(workers),
       runner_(workers),
       arena_(kArenaBlockBytes),
-      binder_(arena_, workers.width, [this](core::Resource& resource) { notePassReads(resource); }) {}
+      stages_(arena_, workers.width, [this](core::Resource& resource) { notePassReads(resource); }),
+      binder_(arena_, stages_) {}
 
-void Executor::execute(const core::CommandList& list) {
-  for (const core::Command& command : list.commands())
-    std::visit([this](const auto& each) { run(each); }, command);
-}
-
-void Executor::finish() {
+void Executor::flush() {
   flushPass();
   flushClears(nullptr);
 }
@@ -47,7 +43,7 @@ void Executor::run(const core::Draw& draw) {
     if (bound != nullptr) {
       const auto& compiled = static_cast<const Pipeline&>(*draw.state->pipeline);
       needCompiled(&compiled.vertexRoutine());
-      needCompiled(compiled.pixelStages(targets_->depthStencil).routine.get());
+      needCompiled(compiled.pixelStages().variant(targets_->depthStencil, false).routine.get());
     }
     return bound;
   };
@@ -55,7 +51,6 @@ void Executor::run(const core::Draw& draw) {
     flushPass();
   const GeometryDraw* bound = bind();
   if (bound == nullptr) return;
-  pipeline::reportUnbuiltLineMode(*draw.state);
 
   const uint32_t limit = std::min(kMaxChunkPrimitives, kMaxChunkPlacements / framebuffer_.grid.count());
   for (chunker_.start(*bound, draw.arguments, workers_.pool); !chunker_.finished();) {
@@ -67,27 +62,9 @@ void Executor::run(const core::Draw& draw) {
   }
 }
 
-void Executor::run(const core::CopyBuffer& copy) {
-  prepareToWrite(*copy.destination);
-  pipeline::run(copy);
-}
+void Executor::run(const core::Dispatch& /*dispatch*/) { failNotImplemented("compute shaders"); }
 
-void Executor::run(const core::CopyTexture& copy) {
-  prepareToRead(*copy.source.resource);
-  prepareToWrite(*copy.destination.resource);
-  pipeline::run(copy);
-}
-
-void Executor::run(const core::GenerateMips& command) {
-  prepareToWrite(command.view->resource());
-  pipeline::run(command, workers_.pool);
-}
-
-void Executor::run(const core::Resolve& resolve) {
-  prepareToRead(*resolve.source);
-  prepareToWrite(*resolve.destination);
-  pipeline::run(resolve, workers_.pool);
-}
+pipeline::Counters Executor::counters() { failNotImplemented("queries"); }
 
 template <typename Clear>
 void Executor::clearTarget(const Clear& clear) {
@@ -134,7 +111,7 @@ void Executor::needCompiled(LazyRoutine* routine) {
 }
 
 bool Executor::passReads(const core::Resource& resource) const {
-  return binder_.mayReadAnything() || reads_.contains(&resource);
+  return stages_.mayReadAnything() || reads_.contains(&resource);
 }
 
 bool Executor::passWrites(const core::Resource& resource) const {
@@ -157,7 +134,7 @@ void Executor::flushPass() {
   if (!chunks_.empty()) {
     // Of a pass's own targets, shaders may read only a read-only depth or stencil plane.
     const core::TargetView& depthStencil = targets_->depthStencil;
-    if (binder_.mayReadAnything() && depthStencil.resource != nullptr &&
+    if (stages_.mayReadAnything() && depthStencil.resource != nullptr &&
         (depthStencil.readOnlyDepth || depthStencil.readOnlyStencil))
       flushClears(depthStencil.resource);
     const AttachmentViews views = attachmentViews(*targets_);
@@ -174,7 +151,7 @@ void Executor::flushPass() {
         flushClears(views[i].resource);
       }
     }
-    if (binder_.mayReadAnything()) flushClears(nullptr);
+    if (stages_.mayReadAnything()) flushClears(nullptr);
     workers_.pool.forEach(uncompiled_.size(),
                           [this](uint32_t index, uint32_t) { uncompiled_[index]->compile(); });
     runner_.run(framebuffer_, chunks_);
@@ -187,6 +164,7 @@ void Executor::flushPass() {
   recentReads_ = {};
   arena_.reset();
   binder_.forget();
+  stages_.forget();
 }
 
 void Executor::flushClears(const core::Resource* resource) {

@@ -4,23 +4,20 @@
 #include <unordered_set>
 #include <vector>
 
-#include "core/queue.h"
 #include "cpu/binder.h"
 #include "cpu/chunker.h"
 #include "cpu/framebuffer.h"
 #include "cpu/pass.h"
+#include "pipeline/host_executor.h"
 
 namespace weft::cpu {
 
 /// Draws gather into a pass until the targets change or another command needs what the pass touches; commands
 /// that do not, overtake it. A clear waits for the next pass on its target, whose tiles then start out
 /// cleared.
-class Executor final : public core::Executor {
+class Executor final : public pipeline::HostExecutor {
  public:
   explicit Executor(Workers& workers);
-
-  void execute(const core::CommandList& list) override;
-  void finish() override;
 
  private:
   /// Of one whole slice. It comes before all the draws of the open pass.
@@ -29,13 +26,12 @@ class Executor final : public core::Executor {
     ClearWords words;
   };
 
-  void run(const core::Draw& draw);
-  void run(const core::CopyBuffer& copy);
-  void run(const core::CopyTexture& copy);
-  void run(const core::GenerateMips& command);
-  void run(const core::Resolve& resolve);
-  void run(const core::ClearRenderTarget& clear) { clearTarget(clear); }
-  void run(const core::ClearDepthStencil& clear) { clearTarget(clear); }
+  void run(const core::Draw& draw) override;
+  void run(const core::Dispatch& dispatch) override;
+  void run(const core::ClearRenderTarget& clear) override { clearTarget(clear); }
+  void run(const core::ClearDepthStencil& clear) override { clearTarget(clear); }
+  void flush() override;
+  pipeline::Counters counters() override;
   template <typename Clear>
   void clearTarget(const Clear& clear);
 
@@ -43,8 +39,8 @@ class Executor final : public core::Executor {
   void needCompiled(LazyRoutine* routine);
   bool passReads(const core::Resource& resource) const;
   bool passWrites(const core::Resource& resource) const;
-  void prepareToRead(const core::Resource& resource);
-  void prepareToWrite(const core::Resource& resource);
+  void prepareToRead(const core::Resource& resource) override;
+  void prepareToWrite(const core::Resource& resource) override;
   void flushPass();
   /// Null stands for every resource.
   void flushClears(const core::Resource* resource);
@@ -52,6 +48,7 @@ class Executor final : public core::Executor {
   Workers& workers_;
   PassRunner runner_;
   Arena arena_;
+  StageBinder stages_;
   Binder binder_;
   Chunker chunker_;
   std::vector<WaitingClear> clears_;

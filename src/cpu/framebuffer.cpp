@@ -18,7 +18,7 @@ AttachmentViews attachmentViews(const core::RenderTargets& targets) {
 }
 
 core::Rect wholeArea(const core::TargetView& view) {
-  const core::Extent extent = core::mipExtent(view.resource->desc(), view.mip);
+  const core::Extent extent = core::targetExtent(view);
   return {0, 0, static_cast<int32_t>(extent.width), static_cast<int32_t>(extent.height)};
 }
 

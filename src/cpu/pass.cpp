@@ -88,7 +88,8 @@ void PassRunner::runTiles(const Framebuffer& framebuffer) {
   }
   workers_.pool.forEach(busyTiles_.size(), [&](uint32_t index, uint32_t worker) {
     const jit::FloatMode mode;
-    workers_.scratch(worker).tiles->render(framebuffer, busyTiles_[index], segmentsOf(busyTiles_[index]));
+    Workers::Scratch& scratch = workers_.scratch(worker);
+    scratch.tiles->render(framebuffer, busyTiles_[index], segmentsOf(busyTiles_[index]), scratch.counters);
   });
 }
 

@@ -2,37 +2,17 @@
 
 #include <algorithm>
 
-#include "cpu/raster/pixel_routine.h"
-#include "cpu/shader/early_samples.h"
-
 namespace weft::cpu {
 namespace {
 
 using shader::Stage;
 
-HashBuilder startKey(Stage stage, const core::Shader* shader, std::span<const Varying> varyings) {
-  HashBuilder key;
-  key.add(stage, shader != nullptr ? shader->hash() : Hash(), varyings.size());
-  for (const Varying& varying : varyings) key.add(varying);
-  return key;
-}
-
 Hash vertexKey(const core::GraphicsPipelineDesc& desc, std::span<const Varying> varyings) {
-  HashBuilder key = startKey(Stage::Vertex, desc.vertexShader.get(), varyings);
+  HashBuilder key;
+  key.add(Stage::Vertex, desc.vertexShader->hash(), varyings.size());
+  for (const Varying& varying : varyings) key.add(varying);
   for (const auto& [reg, source] : desc.attributes)
     key.add(reg, source.format, source.perInstance, source.stepRate);
-  return key.finish();
-}
-
-Hash pixelKey(const core::GraphicsPipelineDesc& desc, const RasterState& state,
-              std::span<const Varying> varyings) {
-  HashBuilder key = startKey(Stage::Pixel, desc.pixelShader.get(), varyings);
-  key.add(desc.blend.alphaToCoverage, state.testsLate(), state.writeMasks, desc.targetFormats,
-          state.sampleCount, state.sampleMask);
-  for (const core::TargetBlend& blend : desc.blend.targets) {
-    key.add(blend.enable);
-    if (blend.enable) key.add(blend.color, blend.alpha);
-  }
   return key.finish();
 }
 
@@ -54,27 +34,14 @@ Pipeline::Pipeline(core::GraphicsPipelineDesc description, RoutineCache& cache, 
                own.rasterizer,
                own.depthFormat,
                pixelProgram != nullptr && readsPrimitiveId(*pixelProgram),
-               own.sampleCount};
-  sites_[static_cast<size_t>(Stage::Vertex)] = sampleSites(own.vertexShader->program());
-  if (pixelProgram != nullptr)
-    sites_[static_cast<size_t>(Stage::Pixel)] = sampleSites(*pixelProgram, findEarlySamples(*pixelProgram));
+               own.rasterSampleCount()};
+  vertexSites_ = sampleSites(own.vertexShader->program());
 
   // The generators hold copies, as another pipeline may be the one to run them.
   vertexRoutine_ = cache.get(vertexKey(own, varyings), [own, varyings, width] {
     return compileVertexRoutine(own.vertexShader->program(), own.attributes, varyings, width);
   });
-  const bool clipsPixels =
-      std::any_of(varyings.begin(), varyings.end(), [](Varying each) { return each.clipDistance; });
-  for (const bool readOnlyStencil : {false, true}) {
-    for (const bool readOnlyDepth : {false, true}) {
-      const RasterState state(own, clipsPixels, readOnlyDepth, readOnlyStencil);
-      pixelStages_.push_back({state, nullptr});
-      if (state.shading == Shading::Never) continue;
-      pixelStages_.back().routine = cache.get(pixelKey(own, state, varyings), [own, state, varyings, width] {
-        return compilePixelRoutine(own, state, varyings, width);
-      });
-    }
-  }
+  pixelStages_.emplace(own, varyings, cache, width);
 }
 
 }  // namespace weft::cpu

@@ -16,6 +16,7 @@ struct Workers {
   struct Scratch {
     GeometryWorker geometry;
     std::unique_ptr<TileRenderer> tiles;
+    pipeline::Counters counters;
   };
 
   Workers(uint32_t threadCount, uint32_t simdWidth)

@@ -108,7 +108,8 @@ core::Texels targetTexels(const core::TargetView& view, uint32_t slice) {
   const HostResource& resource = HostResource::from(*view.resource);
   const bool volume = resource.desc().dimension == core::Dimension::Texture3D;
   core::Texels texels = resource.texels(view.mip);
-  texels.data += (view.firstSlice + slice) * (volume ? texels.slicePitch : resource.arrayPitch());
+  texels.data +=
+      (view.firstSlice + slice) * (volume ? texels.slicePitch : resource.arrayPitch()) + view.byteOffset;
   return texels;
 }
 

@@ -3,11 +3,6 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <mutex>
-
-#include "base/error.h"
-#include "core/pipeline.h"
-#include "pipeline/topology.h"
 
 namespace weft::pipeline {
 namespace {
@@ -61,18 +56,6 @@ void rasterizeLine(const ScreenPosition& start, const ScreenPosition& end, const
     const bool reaches = (lowU <= center(u) && center(u) <= highU) || inDiamond(start, x, y, xMajor);
     if (reaches && !inDiamond(end, x, y, xMajor)) visit(x, y);
   }
-}
-
-void reportUnbuiltLineMode(const core::DrawState& state) {
-  const core::RasterizerState& rasterizer = state.pipeline->desc().rasterizer;
-  const uint32_t corners = topologyShape(state.topology).corners;
-  const bool drawsLines = corners == 2 || (corners == 3 && rasterizer.fill == core::FillMode::Wireframe);
-  if (!drawsLines || !rasterizer.antialiasedLines || rasterizer.multisample) return;
-  static std::once_flag reported;
-  std::call_once(reported, [] {
-    report("Draw",
-           "Weft does not implement antialiased lines (AntialiasedLineEnable), and draws them aliased.");
-  });
 }
 
 }  // namespace weft::pipeline

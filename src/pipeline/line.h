@@ -16,7 +16,4 @@ bool isXMajor(const ScreenPosition& start, const ScreenPosition& end);
 void rasterizeLine(const ScreenPosition& start, const ScreenPosition& end, const core::Rect& bounds,
                    const std::function<void(int32_t, int32_t)>& visit);
 
-/// Says, once, that a draw asks for a kind of line that is drawn aliased instead.
-void reportUnbuiltLineMode(const core::DrawState& state);
-
 }  // namespace weft::pipeline

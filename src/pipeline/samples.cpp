@@ -51,6 +51,19 @@ void rasterize(const Quadrilateral& corners, uint32_t sampleCount, const core::R
   }
 }
 
+void rasterizeAntialiased(const ScreenPosition& start, const ScreenPosition& end, uint32_t sampleCount,
+                          const core::Rect& bounds, const SampleVisitor& visit) {
+  const auto [left, right] = std::minmax(start.x, end.x);
+  const auto [top, bottom] = std::minmax(start.y, end.y);
+  const int32_t lastRow = std::min((bottom >> kSubPixelBits) + 1, bounds.bottom - 1);
+  const int32_t lastColumn = std::min((right >> kSubPixelBits) + 1, bounds.right - 1);
+  for (int32_t y = std::max((top >> kSubPixelBits) - 1, bounds.top); y <= lastRow; ++y) {
+    for (int32_t x = std::max((left >> kSubPixelBits) - 1, bounds.left); x <= lastColumn; ++x) {
+      if (lineCoverage(start, end, x, y) != 0) visit(x, y, lowBits(sampleCount));
+    }
+  }
+}
+
 constexpr SampleOffset sixteenths(int32_t x, int32_t y) { return {x * kSubPixels / 16, y * kSubPixels / 16}; }
 
 }  // namespace
@@ -58,9 +71,13 @@ constexpr SampleOffset sixteenths(int32_t x, int32_t y) { return {x * kSubPixels
 std::span<const SampleOffset> sampleOffsets(uint32_t count) {
   // The pattern of n samples starts at n - 1.
   static constexpr SampleOffset kPatterns[] = {
-      sixteenths(0, 0),   sixteenths(4, 4),  sixteenths(-4, -4), sixteenths(-2, -6), sixteenths(6, -2),
-      sixteenths(-6, 2),  sixteenths(2, 6),  sixteenths(1, -3),  sixteenths(-1, 3),  sixteenths(5, 1),
-      sixteenths(-3, -5), sixteenths(-5, 5), sixteenths(-7, -1), sixteenths(3, 7),   sixteenths(7, -7),
+      sixteenths(0, 0),   sixteenths(4, 4),   sixteenths(-4, -4), sixteenths(-2, -6), sixteenths(6, -2),
+      sixteenths(-6, 2),  sixteenths(2, 6),   sixteenths(1, -3),  sixteenths(-1, 3),  sixteenths(5, 1),
+      sixteenths(-3, -5), sixteenths(-5, 5),  sixteenths(-7, -1), sixteenths(3, 7),   sixteenths(7, -7),
+      sixteenths(1, 1),   sixteenths(-1, -3), sixteenths(-3, 2),  sixteenths(4, -1),  sixteenths(-5, -2),
+      sixteenths(2, 5),   sixteenths(5, 3),   sixteenths(3, -5),  sixteenths(-2, 6),  sixteenths(0, -7),
+      sixteenths(-4, -6), sixteenths(-6, 4),  sixteenths(-8, 0),  sixteenths(7, -4),  sixteenths(6, 7),
+      sixteenths(-7, -8),
   };
   return std::span(kPatterns).subspan(count - 1, count);
 }
@@ -76,8 +93,22 @@ void rasterizePoint(const ScreenPosition& at, uint32_t sampleCount, const core::
             sampleCount, bounds, visit);
 }
 
+uint32_t lineCoverage(const ScreenPosition& start, const ScreenPosition& end, int32_t x, int32_t y) {
+  const double lineX = end.x - start.x;
+  const double lineY = end.y - start.y;
+  const double length = std::sqrt(lineX * lineX + lineY * lineY);
+  if (length == 0) return 0;
+  const double pixelX = x * kSubPixels + kHalfPixel - start.x;
+  const double pixelY = y * kSubPixels + kHalfPixel - start.y;
+  const double across = kSubPixels - std::abs(pixelX * lineY - pixelY * lineX) / length;
+  const double position = (pixelX * lineX + pixelY * lineY) / length;
+  const double along = std::min(position + kHalfPixel, length) - std::max(position - kHalfPixel, 0.0);
+  return across > 0 && along > 0 ? std::lround(across * along / kSubPixels) : 0;
+}
+
 void rasterizeLine(const ScreenPosition& start, const ScreenPosition& end, const core::RasterizerState& state,
                    uint32_t sampleCount, const core::Rect& bounds, const SampleVisitor& visit) {
+  if (antialiasesLines(state)) return rasterizeAntialiased(start, end, sampleCount, bounds, visit);
   if (!state.multisample) {
     rasterizeLine(start, end, bounds, [&](int32_t x, int32_t y) { visit(x, y, lowBits(sampleCount)); });
     return;

@@ -17,7 +17,7 @@ struct SampleOffset {
   int32_t y;
 };
 
-/// The standard pattern (§19.2.4) of 1, 2, 4 or 8 samples.
+/// The standard pattern (§19.2.4) of 1, 2, 4, 8 or 16 samples.
 std::span<const SampleOffset> sampleOffsets(uint32_t count);
 
 // Alpha to coverage keeps the lowest floor(saturate(alpha) * count + 0.5) samples (§17.18).
@@ -29,9 +29,18 @@ using SampleVisitor = std::function<void(int32_t x, int32_t y, uint32_t samples)
 void rasterizePoint(const ScreenPosition& at, uint32_t sampleCount, const core::Rect& bounds,
                     const SampleVisitor& visit);
 
-/// A line as the state asks for it: a rectangle 1.4 pixels wide if `multisample` is set (§3.4.5), and
-/// otherwise aliased. An aliased line is interpolated along its major axis, and a rectangle along its length
-/// (§3.5.4.1). Neither touches a pixel more than one away from its ends' box.
+inline bool antialiasesLines(const core::RasterizerState& state) {
+  return state.antialiasedLines && !state.multisample;
+}
+
+/// What an antialiased line multiplies the alpha of output 0 by at a pixel (§3.4.4), in 256ths: how much of a
+/// pixel's width the line covers across its direction, times how much of it along.
+uint32_t lineCoverage(const ScreenPosition& start, const ScreenPosition& end, int32_t x, int32_t y);
+
+/// A line as the state asks for it: a rectangle 1.4 pixels wide if `multisample` is set (§3.4.5), else
+/// antialiased or aliased, which both cover whole pixels. An aliased line is interpolated along its major
+/// axis, and the others along their length (§3.5.4.1). None touches a pixel more than one away from its ends'
+/// box.
 void rasterizeLine(const ScreenPosition& start, const ScreenPosition& end, const core::RasterizerState& state,
                    uint32_t sampleCount, const core::Rect& bounds, const SampleVisitor& visit);
 

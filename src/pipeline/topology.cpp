@@ -20,6 +20,22 @@ constexpr TopologyShape kLineStripAdjacency = {2, 4, 1, {{{1, 2}, {1, 2}}}};
 constexpr TopologyShape kTriangleListAdjacency = {3, 6, 6, {{{0, 2, 4}, {0, 2, 4}}}};
 constexpr TopologyShape kTriangleStripAdjacency = {3, 6, 2, {{{0, 2, 4}, {0, 4, 2}}}};
 
+constexpr auto kPatchLists = [] {
+  std::array<TopologyShape, core::kMaxControlPoints> shapes = {};
+  for (uint32_t points = 1; points <= shapes.size(); ++points) shapes[points - 1] = {1, points, points, {}};
+  return shapes;
+}();
+
+/// Each triangle's neighbours are the triangles before and after it, and at the ends the spare vertices.
+uint32_t adjacentStripVertex(uint32_t primitive, uint32_t index, uint32_t primitiveCount) {
+  const uint32_t first = 2 * primitive;
+  const uint32_t before = primitive == 0 ? 1 : first - 2;
+  const uint32_t after = primitive + 1 == primitiveCount ? first + 5 : first + 6;
+  const std::array<uint32_t, 6> even = {first, before, first + 2, after, first + 4, first + 3};
+  const std::array<uint32_t, 6> odd = {first, first + 3, first + 4, after, first + 2, before};
+  return (primitive % 2 == 0 ? even : odd)[index];
+}
+
 template <typename Index>
 uint32_t readIndex(const std::byte* data, uint32_t position) {
   Index index = 0;
@@ -50,9 +66,18 @@ const TopologyShape& topologyShape(core::Topology topology) {
     case core::Topology::LineStripAdjacency: return kLineStripAdjacency;
     case core::Topology::TriangleListAdjacency: return kTriangleListAdjacency;
     case core::Topology::TriangleStripAdjacency: return kTriangleStripAdjacency;
-    case core::Topology::Undefined: break;
+    default: break;
   }
+  if (const uint32_t points = core::controlPointCount(topology); points != 0) return kPatchLists[points - 1];
   fail(ErrorCode::Internal, "A draw has the undefined topology {}.", static_cast<int>(topology));
+}
+
+uint32_t inputVertex(core::Topology topology, uint32_t primitive, uint32_t index, uint32_t primitiveCount) {
+  const TopologyShape& shape = topologyShape(topology);
+  if (topology == core::Topology::TriangleStrip) return shape.vertex(primitive, index);
+  if (topology == core::Topology::TriangleStripAdjacency)
+    return adjacentStripVertex(primitive, index, primitiveCount);
+  return primitive * shape.step + index;
 }
 
 uint32_t IndexStream::operator[](uint32_t position) const {

@@ -68,9 +68,13 @@ void forEachRow(const core::TargetView& view, const core::Rect& rect, const Visi
 
 void fill(const core::TargetView& view, const core::Rect& rect, const void* texel) {
   const size_t texelBytes = format::info(view.format).blockBytes;
-  std::vector<std::byte> row((rect.right - rect.left) * texelBytes);
-  for (size_t at = 0; at < row.size(); at += texelBytes) std::memcpy(&row[at], texel, texelBytes);
-  forEachRow(view, rect, [&](std::byte* start) { std::memcpy(start, row.data(), row.size()); });
+  const size_t rowBytes = (rect.right - rect.left) * texelBytes;
+  std::vector<std::byte> run(std::min(rowBytes, texelBytes * 1024));
+  for (size_t at = 0; at < run.size(); at += texelBytes) std::memcpy(&run[at], texel, texelBytes);
+  forEachRow(view, rect, [&](std::byte* start) {
+    for (size_t at = 0; at < rowBytes; at += run.size())
+      std::memcpy(start + at, run.data(), std::min(run.size(), rowBytes - at));
+  });
 }
 
 /// Sets one channel of a depth-stencil format and keeps the other.
@@ -143,6 +147,24 @@ void run(const core::ClearDepthStencil& clear) {
   } else if (clear.clearStencil && info.hasStencil) {
     fillChannel(clear.view, clear.rect, info.channels[1], value[1]);
   }
+}
+
+void run(const core::ClearUnorderedView& clear) {
+  const core::ShaderViewDesc& desc = clear.view.desc;
+  core::TargetView view = {.resource = clear.view.resource,
+                           .format = desc.format,
+                           .mip = desc.firstMip,
+                           .firstSlice = desc.firstSlice,
+                           .sliceCount = desc.sliceCount,
+                           .byteOffset = desc.byteOffset};
+  core::Rect rect = clear.rect;
+  if (!core::isTyped(desc)) {
+    const auto words = static_cast<int32_t>(core::elementBytes(desc) / sizeof(uint32_t));
+    view.format = core::Format::R32Uint;
+    rect.left *= words;
+    rect.right *= words;
+  }
+  fill(view, rect, clear.texel.data());
 }
 
 std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color) {

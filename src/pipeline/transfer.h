@@ -13,6 +13,7 @@ void run(const core::CopyBuffer& copy);
 void run(const core::CopyTexture& copy);
 void run(const core::ClearRenderTarget& clear);
 void run(const core::ClearDepthStencil& clear);
+void run(const core::ClearUnorderedView& clear);
 
 /// Box-filters in linear light, weighting by area where a size is odd.
 void run(const core::GenerateMips& command, WorkerPool& workers);

@@ -33,7 +33,7 @@ core::Rect intersect(const core::Rect& a, const core::Rect& b) {
 
 core::Rect intersect(const core::Rect& rect, const core::TargetView& view) {
   if (view.resource == nullptr) return rect;
-  const core::Extent extent = core::mipExtent(view.resource->desc(), view.mip);
+  const core::Extent extent = core::targetExtent(view);
   return intersect(rect, {0, 0, static_cast<int32_t>(extent.width), static_cast<int32_t>(extent.height)});
 }
 
@@ -62,18 +62,27 @@ ScreenPosition project(const ClipPosition& position, const ViewportTransform& tr
   return {snap(map(0)), snap(map(1)), map(2), inverseW};
 }
 
-core::Rect drawBounds(const core::DrawState& state) {
-  const core::Viewport& viewport = state.viewports[0];
+core::Rect drawBounds(const core::DrawState& state, uint32_t index) {
+  if (index >= state.viewports.size()) return {};
+  const core::Viewport& viewport = state.viewports[index];
   core::Rect bounds =
       intersect({floorToInt(viewport.left), floorToInt(viewport.top),
                  floorToInt(viewport.left + viewport.width), floorToInt(viewport.top + viewport.height)},
                 {0, 0, core::kMaxTextureEdge, core::kMaxTextureEdge});
   if (state.pipeline->desc().rasterizer.scissor) {
-    bounds = intersect(bounds, state.scissors.empty() ? core::Rect{} : state.scissors[0]);
+    bounds = intersect(bounds, index < state.scissors.size() ? state.scissors[index] : core::Rect{});
   }
   for (const core::TargetView& view : state.targets->colors) bounds = intersect(bounds, view);
   bounds = intersect(bounds, state.targets->depthStencil);
   return bounds.empty() ? core::Rect{} : bounds;
+}
+
+uint32_t layerCount(const core::RenderTargets& targets) {
+  uint32_t count = targets.depthStencil.resource != nullptr ? targets.depthStencil.sliceCount : UINT32_MAX;
+  for (const core::TargetView& view : targets.colors) {
+    if (view.resource != nullptr) count = std::min(count, view.sliceCount);
+  }
+  return count != UINT32_MAX ? count : 1;
 }
 
 }  // namespace weft::pipeline

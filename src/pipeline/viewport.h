@@ -40,8 +40,14 @@ ViewportTransform viewportTransform(const core::Viewport& viewport);
 /// integer. x and y are held inside the guard band, which a clipped vertex can leave by a rounding error.
 ScreenPosition project(const ClipPosition& position, const ViewportTransform& transform);
 
-/// The pixels that a draw may touch: inside its first viewport, its scissor rectangle and all its targets
-/// (§15.7).
-core::Rect drawBounds(const core::DrawState& state);
+/// The viewport that SV_ViewportArrayIndex chooses: the first, if it is out of range (§15.8.1).
+constexpr uint32_t chosenViewport(uint32_t index) { return index < core::kMaxViewports ? index : 0; }
+
+/// The pixels that a draw may touch through one viewport: inside it, its scissor rectangle and all the
+/// targets (§15.7). Empty for a viewport that is not set.
+core::Rect drawBounds(const core::DrawState& state, uint32_t index = 0);
+
+/// The slices that all the targets have. SV_RenderTargetArrayIndex past them chooses the first (§15.15).
+uint32_t layerCount(const core::RenderTargets& targets);
 
 }  // namespace weft::pipeline

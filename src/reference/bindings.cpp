@@ -48,7 +48,7 @@ ShaderBindings resolveBindings(const core::DrawState& state, shader::Stage stage
   const auto resolve = [&](core::DescriptorKind kind, const auto& declarations, const auto& locations,
                            auto& singles, auto& arrays, auto open) {
     for (size_t i = 0; i < declarations.size(); ++i) {
-      arrays.push_back(pipeline::descriptorArray(state, locations[i], kind, declarations[i]));
+      arrays.push_back(pipeline::descriptorArray(state.bound(), locations[i], kind, declarations[i]));
       singles.push_back(open(declarations[i].count == 1 ? arrays.back()[0] : core::Descriptor()));
     }
   };

@@ -2,33 +2,24 @@
 #include "reference/device.h"
 
 #include "base/worker_pool.h"
-#include "core/command_list.h"
+#include "pipeline/host_executor.h"
 #include "pipeline/host_resource.h"
-#include "pipeline/transfer.h"
 #include "reference/draw.h"
 #include "reference/interpreter.h"
 
 namespace weft::reference {
 namespace {
 
-class Executor : public core::Executor {
+class Executor : public pipeline::HostExecutor {
  public:
-  void execute(const core::CommandList& list) override {
-    for (const core::Command& command : list.commands())
-      std::visit([this](const auto& each) { run(each); }, command);
-  }
-  void finish() override {}
+  explicit Executor(WorkerPool& workers) : HostExecutor(workers) {}
 
  private:
-  void run(const core::Draw& command) { draw(command); }
-  void run(const core::GenerateMips& command) { pipeline::run(command, thisThread_); }
-  void run(const core::Resolve& command) { pipeline::run(command, thisThread_); }
-  template <typename Transfer>
-  void run(const Transfer& command) {
-    pipeline::run(command);
-  }
+  void run(const core::Draw& command) override { draw(command); }
+  void run(const core::Dispatch& /*command*/) override { failNotImplemented("compute shaders"); }
+  pipeline::Counters counters() override { return counters_; }
 
-  WorkerPool thisThread_{1};
+  pipeline::Counters counters_;
 };
 
 class Device : public core::Device {
@@ -47,7 +38,12 @@ class Device : public core::Device {
   std::shared_ptr<core::GraphicsPipeline> makePipeline(core::GraphicsPipelineDesc desc) override {
     return std::make_shared<core::GraphicsPipeline>(std::move(desc));
   }
-  std::unique_ptr<core::Executor> makeExecutor() override { return std::make_unique<Executor>(); }
+  std::shared_ptr<core::ComputePipeline> makeComputePipeline(core::ComputePipelineDesc desc) override {
+    return std::make_shared<core::ComputePipeline>(std::move(desc));
+  }
+  std::unique_ptr<core::Executor> makeExecutor() override { return std::make_unique<Executor>(thisThread_); }
+
+  WorkerPool thisThread_{1};
 };
 
 }  // namespace

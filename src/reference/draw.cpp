@@ -299,7 +299,7 @@ class DrawCall {
 }  // namespace
 
 void draw(const core::Draw& command) {
-  pipeline::reportUnbuiltLineMode(*command.state);
+  if (pipeline::drawBounds(*command.state).empty()) return;
   try {
     DrawCall(command).run();
   } catch (const EndlessLoop& error) {

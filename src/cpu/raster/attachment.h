@@ -20,7 +20,8 @@ struct Attachment {
   core::Texels texels;  ///< Null for an empty slot. Samples are slices.
   uint32_t texelBytes = 0;
   uint32_t sampleCount = 1;
-  std::optional<ClearWords> clear;
+  size_t layerPitch = 0;            ///< The bytes from one layer to the next.
+  std::optional<ClearWords> clear;  ///< Of every layer of the grid.
 };
 
 /// `area` is the tile's rectangle in the target, cut to the target's size.

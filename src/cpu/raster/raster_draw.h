@@ -42,6 +42,8 @@ struct RasterState {
   DepthLayout depthLayout;
   core::RasterizerState rasterizer;
 
+  /// Whether rasterizing can change or count anything.
+  bool hasEffect() const { return sampleMask != 0 && writtenAttachments != 0; }
   bool testsLate() const { return lateTest.depthTest || lateTest.stencilTest; }
 };
 

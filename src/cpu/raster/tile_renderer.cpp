@@ -13,17 +13,23 @@ class Renderer final : public TileRenderer {
  public:
   explicit Renderer(uint32_t width) : queue_(tile_, width) {}
 
-  void render(const Framebuffer& framebuffer, uint32_t tile,
-              std::span<const Segment* const> segments) override {
+  void render(const Framebuffer& framebuffer, uint32_t tile, std::span<const Segment* const> segments,
+              pipeline::Counters& /*counters*/) override {
+    const uint32_t row = tile / framebuffer.grid.columns;
+    const auto attachment = [&](uint32_t index) {
+      Attachment layer = framebuffer.attachments[index];
+      layer.texels.data += row / framebuffer.grid.rows * layer.layerPitch;
+      return layer;
+    };
     tile_.left = static_cast<int32_t>(tile % framebuffer.grid.columns) * kTileSize;
-    tile_.top = static_cast<int32_t>(tile / framebuffer.grid.columns) * kTileSize;
+    tile_.top = static_cast<int32_t>(row % framebuffer.grid.rows) * kTileSize;
     const core::Rect area = {tile_.left, tile_.top, std::min(tile_.left + kTileSize, framebuffer.width),
                              std::min(tile_.top + kTileSize, framebuffer.height)};
     uint32_t loaded = 0;
     const auto load = [&](uint32_t wanted) {
       for (uint32_t missing = wanted & ~loaded; missing != 0; missing &= missing - 1) {
         const int index = std::countr_zero(missing);
-        loadTile(framebuffer.attachments[index], area, &tile_.planes[planeOffset(index, 0)]);
+        loadTile(attachment(index), area, &tile_.planes[planeOffset(index, 0)]);
       }
       loaded |= wanted;
     };
@@ -44,7 +50,7 @@ class Renderer final : public TileRenderer {
     for (uint32_t index = 0; index < kAttachmentCount; ++index) {
       if ((written >> index & 1) == 0 && !framebuffer.attachments[index].clear) continue;
       load(1U << index);
-      storeTile(framebuffer.attachments[index], area, &tile_.planes[planeOffset(index, 0)]);
+      storeTile(attachment(index), area, &tile_.planes[planeOffset(index, 0)]);
     }
   }
 

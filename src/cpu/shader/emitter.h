@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -51,12 +52,25 @@ std::vector<SampleSiteDesc> sampleSites(const shader::Program& program, EarlyIns
 /// Integers keep their bits in the floats. Any component may be a scalar.
 using Register = std::array<jit::Float, 4>;
 
+/// Where an eval instruction asks for a pixel shader's input.
+struct InputPlace {
+  enum class Kind : uint8_t { Centroid, Sample, Snapped };
+  Kind kind = Kind::Centroid;
+  jit::Int x;  ///< The sample's index, or the offset in sixteenths of a pixel, as the operand has them.
+  jit::Int y;
+};
+
 struct ShaderInputs {
   std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
   jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
   uint32_t sampleCount = 1;                                 ///< The rasterizer's.
   const EarlySamples* earlySamples = nullptr;               ///< If the stage has run any; then also:
   jit::Int vectorInBatch;
+  /// The lanes that may write memory, which leaves out helper pixels and spare lanes. All may if it is not
+  /// set.
+  jit::Mask active;
+  /// Of a pixel shader: generates a component of an input register at another place.
+  std::function<jit::Float(uint32_t reg, uint32_t component, const InputPlace& place)> evaluate;
 };
 
 struct ShaderOutputs {
