@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,7 @@ struct ConstantBufferBinding {
 };
 
 struct IndexedBindings;
+struct MemoryBinding;
 
 /// What a draw binds to one stage. Arrays of constant buffers, and indexed sites, have unused entries in the
 /// first two lists.
@@ -27,6 +29,8 @@ struct StageBindings {
   const ConstantBufferBinding* constantBuffers = nullptr;  ///< Parallel to Program::constantBuffers.
   const texture::SampleSite* sites = nullptr;              ///< Parallel to sampleSites().
   const IndexedBindings* indexed = nullptr;                ///< Set if the program has either.
+  /// Parallel to Program::resources followed by Program::unorderedViews.
+  const MemoryBinding* memory = nullptr;
 };
 
 /// An operation on a resource. Instructions that agree in all of this share one.
@@ -46,7 +50,7 @@ class RegisterFile;
 class ResourceAccess;
 using EarlyInstructions = std::span<const shader::Instruction* const>;
 
-/// A stage that uses EarlySamples passes findEarlySamples().
+/// Those of all the program's bodies. A stage that uses EarlySamples passes findEarlySamples().
 std::vector<SampleSiteDesc> sampleSites(const shader::Program& program, EarlyInstructions early = {});
 
 /// Integers keep their bits in the floats. Any component may be a scalar.
@@ -60,6 +64,25 @@ struct InputPlace {
   jit::Int y;
 };
 
+/// A read of v[vertex][reg], vicp[vertex][reg], vocp[vertex][reg] or vpc[reg]. Each index is a scalar or has
+/// a value for each lane, and may be anything: the stage bounds it.
+struct InputRead {
+  shader::RegisterType type = shader::RegisterType::Input;
+  jit::UInt vertex;  ///< 0 for vpc.
+  jit::UInt reg;
+  uint8_t components = 0;  ///< Those that the result must have.
+};
+
+/// An emit, a cut, or one after the other.
+struct StreamEvent {
+  uint32_t stream = 0;
+  bool emits = false;
+  bool cuts = false;
+  /// The components that are declared for this stream are set, and no others.
+  std::array<Register, shader::kMaxIoRegisters> outputs;
+  jit::Mask lanes;  ///< Those that run it and are active: never a scalar, and possibly none.
+};
+
 struct ShaderInputs {
   std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
   jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
@@ -71,6 +94,18 @@ struct ShaderInputs {
   jit::Mask active;
   /// Of a pixel shader: generates a component of an input register at another place.
   std::function<jit::Float(uint32_t reg, uint32_t component, const InputPlace& place)> evaluate;
+
+  /// The hull phase to run. Null for the program's own body.
+  const shader::Body* body = nullptr;
+  /// Registers without an index: vPrim, vDomain, vGSInstanceID, vForkInstanceID, vThreadID and the like. One
+  /// that has a single component has it in x. What is missing reads as zero.
+  std::map<shader::RegisterType, Register> special;
+  // These three may generate branches and loops of their own.
+  std::function<Register(const InputRead&)> read;
+  std::function<void(const StreamEvent&)> stream;
+  /// If set, each write of an o# register comes here at once, and ShaderOutputs::registers is empty. `reg` is
+  /// as in InputRead, the written components are set, and `lanes` is as in StreamEvent.
+  std::function<void(jit::UInt reg, const Register& values, jit::Mask lanes)> write;
 };
 
 struct ShaderOutputs {
