@@ -86,6 +86,8 @@ foreach(name IN LISTS mingw_headers)
   elseif(name STREQUAL "d3d11.h")
     make_helpers_addressable(text)
     append_inside_guard(text "#include <weft/d3d11_helpers.h>")
+  elseif(name STREQUAL "d3dcompiler.h")
+    append_inside_guard(text "#include <weft/d3dcompiler_extras.h>")
   endif()
   stage_text(${name} "${text}")
 endforeach()
@@ -121,9 +123,9 @@ function(stage_aliases header)
     stage_text(${name} "#include <${header}>\n")
   endforeach()
 endfunction()
-stage_aliases(windows.h Windows.h windef.h winnt.h wtypes.h basetsd.h rpc.h rpcndr.h ole2.h oaidl.h ocidl.h objbase.h
-  combaseapi.h initguid.h InitGuid.h _mingw_unicode.h winbase.h WinBase.h winuser.h WinUser.h synchapi.h mmsystem.h
-  timeapi.h shellapi.h ShellAPI.h Shellapi.h sdkddkver.h SDKDDKVer.h)
+stage_aliases(windows.h Windows.h windef.h winnt.h wtypes.h basetsd.h rpc.h rpcndr.h ole2.h oaidl.h ocidl.h OCIdl.h
+  objbase.h combaseapi.h initguid.h InitGuid.h _mingw_unicode.h winbase.h WinBase.h winuser.h WinUser.h synchapi.h
+  mmsystem.h timeapi.h shellapi.h ShellAPI.h Shellapi.h sdkddkver.h SDKDDKVer.h)
 stage_aliases(unknwn.h Unknwn.h unknwnbase.h)
 stage_aliases(windowsx.h WindowsX.h Windowsx.h)
 stage_aliases(wrl/wrappers.h wrl/event.h wrl/wrappers/corewrappers.h)

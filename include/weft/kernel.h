@@ -13,6 +13,16 @@ DWORD GetLastError(void);
 void SetLastError(DWORD error);
 BOOL CloseHandle(HANDLE handle);
 
+/* Pages */
+
+#define MEM_COMMIT 0x1000
+#define MEM_RESERVE 0x2000
+#define MEM_RELEASE 0x8000
+#define PAGE_READWRITE 0x04
+
+LPVOID VirtualAlloc(LPVOID address, SIZE_T size, DWORD type, DWORD protection);
+BOOL VirtualFree(LPVOID address, SIZE_T size, DWORD type);
+
 /* Events */
 
 #define SYNCHRONIZE 0x00100000
