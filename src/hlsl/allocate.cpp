@@ -22,7 +22,7 @@ class Allocator {
       if (instr.kind != Kind::Move) unite(instr.results);
     });
     makeOperandsWhole(graph_.root());
-    writeOutputsDirectly();
+    if (!ports_.writesVertices) writeOutputsDirectly();
     forEachInstr(graph_.root(), [&](const Instr& instr) { uniteForFewerInstructions(instr); });
     measure(graph_.root());
     scan();
@@ -101,7 +101,7 @@ class Allocator {
         if (values.empty()) continue;
         if (graph_[values[0]].kind == Value::Kind::Object) {
           makeIndex(values.back());
-        } else if (instr->kind == Kind::Fetch &&
+        } else if ((instr->kind == Kind::Fetch || instr->kind == Kind::Effect) &&
                    (graph_[values[0]].isTemporary() ? !unite(values) : !builder.together(values))) {
           replace(values);
         }

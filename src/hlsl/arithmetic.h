@@ -19,4 +19,8 @@ Values negate(Builder& builder, const Values& values, Base base);
 std::optional<Values> applyIntrinsic(Builder& builder, const Expr& expr, std::vector<Values>& arguments,
                                      Target::Model model);
 
+/// One of the Process...TessFactors intrinsics: fills in the outputs among `arguments` (tess_factors.cpp).
+void processTessFactors(Builder& builder, std::string_view name, uint32_t partitioning,
+                        std::vector<Values>& arguments);
+
 }  // namespace weft::hlsl

@@ -68,7 +68,7 @@ struct Expr {
     PostUpdate,  ///< The same, but gives the old value.
     Comma,
     Call,       ///< `function`; output arguments keep their own types.
-    Intrinsic,  ///< `name`
+    Intrinsic,  ///< `name`; the operands from `bits` on are outputs.
     Method,     ///< Operand 0 . `name`
   };
 
@@ -119,6 +119,14 @@ struct Stmt {
   VariableSet written;  ///< What a Loop may assign, directly or through calls.
 };
 
+/// Such as [numthreads(8, 8, 1)] or [domain("tri")].
+struct Attribute {
+  std::string name;  ///< In lower case.
+  Location location;
+  std::vector<const Expr*> arguments;
+  std::vector<Token> strings;  ///< In place of `arguments`, if the first is a string.
+};
+
 struct Function {
   std::string_view name;
   Location location;
@@ -129,8 +137,14 @@ struct Function {
   const Type* owner = nullptr;
   const Stmt* body = nullptr;
   uint32_t slotCount = 0;
-  bool earlyDepthStencil = false;
-  std::vector<Token> rootSignature;  ///< What its [RootSignature] attribute holds.
+  std::vector<Attribute> attributes;
+
+  const Attribute* findAttribute(std::string_view wanted) const {
+    for (const Attribute& attribute : attributes) {
+      if (attribute.name == wanted) return &attribute;
+    }
+    return nullptr;
+  }
 };
 
 /// Owns a translation unit's nodes.
@@ -143,6 +157,7 @@ struct Module {
   std::deque<BufferBlock> buffers;
   std::vector<const Variable*> statics;   ///< In the order in which they are initialised.
   std::vector<const Variable*> uniforms;  ///< Those outside buffer blocks, and every object.
+  std::vector<const Variable*> groupShared;
   uint32_t staticSlotCount = 0;
   bool usesPrecise = false;
 };

@@ -1,4 +1,4 @@
-// Lays out constant buffers and assigns b#, t# and s# registers as FXC does.
+// Lays out constant buffers and assigns b#, t#, s#, u# and g# registers as FXC does.
 #include "hlsl/bindings.h"
 
 #include <algorithm>
@@ -12,9 +12,11 @@ namespace {
 using Dimension = shader::ResourceDimension;
 
 constexpr uint64_t kRegisterCount = uint64_t{1} << 32;
+constexpr uint32_t kMaxSharedBytes = 32768;
 
 char registerKind(Binding::Kind kind) {
-  return kind == Binding::Kind::Sampler ? 's' : kind == Binding::Kind::ConstantBuffer ? 'b' : 't';
+  constexpr std::string_view kLetters = "sttubg";
+  return kLetters[static_cast<size_t>(kind)];
 }
 
 void checkOverlap(const Binding& buffer) {
@@ -45,10 +47,10 @@ uint64_t endOf(const Binding& binding) {
   return binding.count == Binding::kUnbounded ? kRegisterCount : uint64_t{binding.reg} + binding.count;
 }
 
-/// Gives `binding` the first registers of space 0 that none of `placed` has.
-void placeRange(Binding& binding, std::vector<Binding*> placed) {
+/// Gives `binding` the first registers of space 0, from `first` on, that none of `placed` has.
+void placeRange(Binding& binding, uint32_t first, std::vector<Binding*> placed) {
   std::sort(placed.begin(), placed.end(), [](const Binding* a, const Binding* b) { return a->reg < b->reg; });
-  binding.reg = 0;
+  binding.reg = first;
   for (const Binding* other : placed) {
     if (other->space() != 0 || endOf(*other) <= binding.reg || endOf(binding) <= other->reg) continue;
     if (endOf(*other) >= kRegisterCount) {
@@ -67,19 +69,24 @@ void declareResource(const Binding& binding, const shader::Binding& slot, shader
     declaration.dimension = type->object->dimension;
     declaration.returnType.fill(returnTypeOf(type));
     declaration.sampleCount = type->object->isMultisampled() ? type->count : 0;
-    if (declaration.dimension == Dimension::StructuredBuffer) {
-      declaration.stride = layOut(type->element, Packing::Tight).size * kWordBytes;
-    }
+    declaration.stride = binding.stride * kWordBytes;
+    declaration.globallyCoherent = binding.globallyCoherent;
+    declaration.rasterizerOrdered = type->object->access == ObjectInfo::Access::RasterizerOrdered;
+    declaration.hasCounter = binding.hasHiddenCounter();
   } else {
     declaration.returnType.fill(shader::ReturnType::Uint);
   }
-  if (declaration.dimension >= Dimension::RawBuffer && program.majorVersion < 5) {
+  if (declaration.dimension >= Dimension::RawBuffer && program.majorVersion < 5 &&
+      program.stage != shader::Stage::Compute) {
     program.globalFlags |= shader::kEnableRawAndStructuredBuffers;
   }
-  program.resources.push_back(declaration);
+  (binding.isWritable() ? program.unorderedViews : program.resources).push_back(declaration);
 }
 
 }  // namespace
+
+/// Append and consume buffers have a counter of another kind, which their declarations do not mention.
+bool Binding::hasHiddenCounter() const { return usesCounter && object->object->isIndexable(); }
 
 shader::ReturnType returnTypeOf(const Type* resource) {
   using shader::ReturnType;
@@ -105,6 +112,7 @@ Bindings::Bindings(const Module& module, const Function& entry, const Target& ta
   addBuffer(globals, true);
   addBuffer(parameters, true);
   for (const BufferBlock& block : module.buffers) addBuffer(block, false);
+  for (const Variable* variable : module.groupShared) addGroupShared(*variable);
 }
 
 std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBinding>& registers,
@@ -121,10 +129,16 @@ void Bindings::addObject(const Variable& variable) {
   const Type* type = innermost(variable.type);
   const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
   const bool constants = type->isObject(ObjectClass::ConstantBuffer);
-  if (!sampler && !constants && !type->isObject(ObjectClass::Resource)) return;
-  Binding binding{sampler ? Binding::Kind::Sampler : Binding::Kind::Resource, variable.name,
-                  variable.location, type,
+  const bool unordered = type->isObject(ObjectClass::UnorderedView);
+  if (!sampler && !constants && !unordered && !type->isObject(ObjectClass::Resource)) return;
+  Binding binding{sampler     ? Binding::Kind::Sampler
+                  : unordered ? Binding::Kind::Unordered
+                              : Binding::Kind::Resource,
+                  variable.name, variable.location, type,
                   variable.type->size == 0 ? Binding::kUnbounded : variable.type->size};
+  if (type->object->dimension == Dimension::StructuredBuffer)
+    binding.stride = strideOf(type->element, Packing::Tight);
+  binding.globallyCoherent = unordered && variable.modifiers.has(Modifiers::GloballyCoherent);
   if (constants) describeConstantBuffer(variable, binding);
   const char kind = registerKind(binding.kind);
   binding.requested = requestFor(variable.registers, kind);
@@ -136,6 +150,16 @@ void Bindings::addObject(const Variable& variable) {
   }
   addresses_[&variable] = {static_cast<uint32_t>(bindings_.size()), 0};
   bindings_.push_back(std::move(binding));
+}
+
+/// An array is structured memory. Anything else is raw, which model 4 lacks.
+void Bindings::addGroupShared(const Variable& variable) {
+  Binding memory{Binding::Kind::GroupShared, variable.name, variable.location};
+  memory.size = strideOf(variable.type, Packing::Tight);
+  if (variable.type->isArray() || target_.model < Target::k50)
+    memory.stride = strideOf(innermost(variable.type), Packing::Tight);
+  addresses_[&variable] = {static_cast<uint32_t>(bindings_.size()), 0};
+  bindings_.push_back(std::move(memory));
 }
 
 void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) {
@@ -179,7 +203,6 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
   const auto lacks = [&](std::string_view feature) {
     notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
   };
-  if (type->isObject(ObjectClass::UnorderedView)) lacks("unordered access views");
   if (type->isStruct() && type->holdsObjects) lacks("uniform structs that hold textures or samplers");
   if (variable.type->size == 0 && !type->object) lacks("empty uniforms");
   if (variable.type->size == 0 && !target_.hasRanges()) {
@@ -203,18 +226,37 @@ void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
   }
 }
 
-void Bindings::assignRegisters() {
+void Bindings::assignRegisters(uint32_t targets) {
+  assignGroupShared();
   if (target_.hasRanges()) {
-    for (const char kind : {'b', 't', 's'}) assignRanges(kind);
+    for (const char kind : {'b', 't', 's', 'u'}) assignRanges(kind, kind == 'u' ? targets : 0);
     return;
   }
-  assignRegisters('b', shader::kMaxConstantBuffers - 1);
-  assignRegisters('t', shader::kMaxResources);
-  assignRegisters('s', shader::kMaxSamplers);
+  assignRegisters('b', 0, shader::kMaxConstantBuffers - 1);
+  assignRegisters('t', 0, shader::kMaxResources);
+  assignRegisters('s', 0, shader::kMaxSamplers);
+  assignRegisters('u', targets, target_.model < Target::k50 ? 1 : shader::kMaxUnorderedViews);
 }
 
-void Bindings::assignRegisters(char kind, uint32_t limit) {
+void Bindings::assignGroupShared() {
+  const uint32_t limit = target_.model < Target::k50 ? kMaxSharedBytes / 2 : kMaxSharedBytes;
+  uint32_t next = 0;
+  uint32_t bytes = 0;
+  for (Binding& memory : bindings_) {
+    if (memory.kind != Binding::Kind::GroupShared || memory.usedElements.empty()) continue;
+    memory.id = memory.reg = next++;
+    bytes += memory.size * kWordBytes;
+    if (bytes > limit) {
+      error(memory.location, Code::LimitExceeded,
+            "'{}' brings groupshared memory to {} bytes, but {} has only {}", memory.name, bytes,
+            target_.name, limit);
+    }
+  }
+}
+
+void Bindings::assignRegisters(char kind, uint32_t first, uint32_t limit) {
   std::vector<bool> reserved(limit);
+  std::fill_n(reserved.begin(), std::min(first, limit), true);
   std::vector<const Binding*> owners(limit);
   const auto claim = [&](Binding& binding) {
     binding.id = binding.reg;
@@ -225,6 +267,11 @@ void Bindings::assignRegisters(char kind, uint32_t limit) {
       if (reg >= limit) {
         error(binding.location, Code::LimitExceeded, "'{}' needs register {}{}, but the last is {}{}",
               binding.name, kind, reg, kind, limit - 1);
+      }
+      if (reg < first) {
+        error(binding.location, Code::OverlappingRegisters,
+              "'{}' cannot use u{}: views share registers with render targets, so the first free one is u{}",
+              binding.name, reg, first);
       }
       if (owners[reg]) {
         error(binding.location, Code::OverlappingRegisters, "'{}' and '{}' both use register {}{}",
@@ -253,7 +300,7 @@ void Bindings::assignRegisters(char kind, uint32_t limit) {
 }
 
 /// A used array is declared whole, whichever elements the shader reads.
-void Bindings::assignRanges(char kind) {
+void Bindings::assignRanges(char kind, uint32_t first) {
   std::vector<Binding*> ranges;
   for (Binding& binding : bindings_) {
     if (registerKind(binding.kind) != kind || !binding.requested) continue;
@@ -268,7 +315,7 @@ void Bindings::assignRanges(char kind) {
           (binding.count == Binding::kUnbounded) != unbounded) {
         continue;
       }
-      placeRange(binding, ranges);
+      placeRange(binding, first, ranges);
       ranges.push_back(&binding);
     }
   }
@@ -297,6 +344,8 @@ void Bindings::declare(shader::Program& program) const {
         const bool compares = binding.object->isObject(ObjectClass::ComparisonSampler);
         program.samplers.push_back(
             {slot, compares ? shader::SamplerMode::Comparison : shader::SamplerMode::Default});
+      } else if (binding.kind == Binding::Kind::GroupShared) {
+        program.sharedMemory.push_back({binding.reg, binding.stride * kWordBytes, binding.size * kWordBytes});
       } else {
         declareResource(binding, slot, program);
       }
@@ -307,6 +356,7 @@ void Bindings::declare(shader::Program& program) const {
   std::sort(program.constantBuffers.begin(), program.constantBuffers.end(), byId);
   std::sort(program.samplers.begin(), program.samplers.end(), byId);
   std::sort(program.resources.begin(), program.resources.end(), byId);
+  std::sort(program.unorderedViews.begin(), program.unorderedViews.end(), byId);
   program.reflection = reflect(bindings_);
 }
 

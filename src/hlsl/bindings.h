@@ -11,7 +11,7 @@ namespace weft::hlsl {
 struct Binding {
   static constexpr uint32_t kUnbounded = shader::Binding::kUnbounded;
 
-  enum class Kind : uint8_t { Sampler, Resource, TextureBuffer, ConstantBuffer };
+  enum class Kind : uint8_t { Sampler, Resource, TextureBuffer, Unordered, ConstantBuffer, GroupShared };
   struct Member {
     const Variable* variable;
     const Type* type;     ///< The variable's, or the T of a ConstantBuffer<T>.
@@ -23,19 +23,24 @@ struct Binding {
   Kind kind = Kind::ConstantBuffer;
   std::string_view name;
   Location location;
-  const Type* object = nullptr;  ///< Of a sampler or resource, without array dimensions.
+  const Type* object = nullptr;  ///< Of a sampler, resource or view, without array dimensions.
   uint32_t count = 1;            ///< Or kUnbounded.
   std::optional<RegisterBinding> requested;
   std::vector<Member> members;
-  uint32_t size = 0;  ///< Of a buffer, in registers.
+  uint32_t size = 0;    ///< Of a buffer, in registers; of group-shared memory, in words.
+  uint32_t stride = 0;  ///< Of structured memory, in words; 0 for any other.
+  bool globallyCoherent = false;
 
   std::set<uint32_t> usedElements;
   uint32_t usedRegisters = 0;  ///< One more than the last register of a buffer that is read.
   bool dynamicallyIndexed = false;
+  bool usesCounter = false;
   uint32_t reg = 0;
   uint32_t id = 0;  ///< How operands name it: its register, or in model 5.1 its number among its kind.
 
   uint32_t space() const { return requested ? requested->space : 0; }
+  bool isWritable() const { return kind == Kind::Unordered || kind == Kind::GroupShared; }
+  bool hasHiddenCounter() const;
 };
 
 class Bindings {
@@ -47,14 +52,15 @@ class Bindings {
 
   Bindings(const Module& module, const Function& entry, const Target& target);
 
-  /// Where a uniform lives. Reports the kinds of uniform that are not implemented.
+  /// Where a uniform or a group-shared variable lives. Reports the kinds of uniform that are not implemented.
   Address find(const Variable& variable, const Location& use) const;
   const Binding& operator[](uint32_t id) const { return bindings_[id]; }
 
   void useElement(uint32_t id, uint32_t element) { bindings_[id].usedElements.insert(element); }
   void useWord(uint32_t id, uint32_t word, bool dynamic);
-  /// Gives registers to the bindings that are used.
-  void assignRegisters();
+  void useCounter(uint32_t id) { bindings_[id].usesCounter = true; }
+  /// Gives registers to the bindings that are used. Render targets take the first `targets` u registers.
+  void assignRegisters(uint32_t targets);
   /// Adds their declarations and reflection.
   void declare(shader::Program& program) const;
 
@@ -62,8 +68,10 @@ class Bindings {
   std::optional<RegisterBinding> requestFor(const std::vector<RegisterBinding>& registers, char kind) const;
   void addObject(const Variable& variable);
   void addBuffer(const BufferBlock& block, bool takesConstantRegisters);
-  void assignRegisters(char kind, uint32_t limit);
-  void assignRanges(char kind);
+  void addGroupShared(const Variable& variable);
+  void assignRegisters(char kind, uint32_t first, uint32_t limit);
+  void assignRanges(char kind, uint32_t first);
+  void assignGroupShared();
 
   Target target_;
   std::vector<Binding> bindings_;

@@ -184,27 +184,39 @@ ValueId Builder::dot(const Values& a, const Values& b) {
   return read({.kind = Instr::Kind::Fetch, .opcode = opcode, .sources = {{a}, {b}}}, 1)[0];
 }
 
-Values Builder::read(Instr instr, uint32_t count) {
+void Builder::listObjectIndices(Instr& instr) {
   for (Source& source : instr.sources) {
     const Value object = graph_[source.values[0]];
     if (object.index == kZero) continue;
     source = {.values = {leaf(object.kind, object.id, object.part), object.index},
               .nonUniform = object.nonUniform};
   }
+}
+
+Values Builder::appendWithResults(Instr instr, uint32_t count) {
+  Instr& added = append(std::move(instr));
+  for (uint32_t part = 0; part < count; ++part) {
+    added.results.push_back(graph_.add({.kind = Value::Kind::Result, .part = part, .def = &added}));
+  }
+  return added.results;
+}
+
+Values Builder::perform(Instr instr, uint32_t count) {
+  listObjectIndices(instr);
+  return appendWithResults(std::move(instr), count);
+}
+
+Values Builder::read(Instr instr, uint32_t count) {
+  listObjectIndices(instr);
+  if (instr.isVolatile || instr.kind == Instr::Kind::LoadArray)
+    return appendWithResults(std::move(instr), count);
   Key key = describe(instr);
   for (const Source& source : instr.sources)
     key.insert(key.end(), source.values.begin(), source.values.end());
   key.push_back(count);
   ValueId& first = computed_[std::move(key)];
-  if (first != kZero && instr.kind != Instr::Kind::LoadArray && available(graph_[first].def)) {
-    return graph_[first].def->results;
-  }
-  Instr& added = append(std::move(instr));
-  for (uint32_t part = 0; part < count; ++part) {
-    added.results.push_back(graph_.add({.kind = Value::Kind::Result, .part = part, .def = &added}));
-  }
-  first = added.results[0];
-  return added.results;
+  if (first == kZero || !available(graph_[first].def)) first = appendWithResults(std::move(instr), count)[0];
+  return graph_[first].def->results;
 }
 
 }  // namespace weft::hlsl

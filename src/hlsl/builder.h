@@ -41,6 +41,8 @@ class Builder {
 
   /// Appends a Fetch or a load, unless its twin is at hand, and gives components 0 to `count` - 1.
   Values read(Instr instr, uint32_t count = kLanes);
+  /// Appends an Effect that has `count` results.
+  Values perform(Instr instr, uint32_t count = 0);
   Instr& append(Instr instr);
 
  private:
@@ -49,6 +51,8 @@ class Builder {
   ValueId intern(const Value& value);
   Values modified(Source source, bool saturate);
   Values apply(const Instr& wide);
+  void listObjectIndices(Instr& instr);
+  Values appendWithResults(Instr instr, uint32_t count);
   std::optional<ValueId> simplify(const Instr& instr, const std::array<ValueId, kLanes>& operands);
   std::optional<ValueId> simplifySelect(ValueId test, ValueId yes, ValueId no) const;
   bool available(const Instr* instr) const;

@@ -13,7 +13,8 @@ using Dimension = shader::ResourceDimension;
 enum class Domain { Real, Number, Integer, Uint, Bool, Any };
 
 // Parameters: T the shape that all the Ts share; V the same, as a vector; o an output of that shape;
-// s a scalar; 2, 3 or 4 a vector of that size; i an int; j an int2; * anything; & any variable.
+// s a scalar; 2, 3 or 4 a vector of that size; i an int; j an int2; * a scalar of the first's type; & any
+// variable; w, x, y or z an output of one to four floats.
 // Results: T, s, 3, 4 and 2 as above; B, I, U or F the shared shape in bool, int, uint or float; b one bool;
 // u one uint; t the transposed shape; v nothing.
 struct IntrinsicSignature {
@@ -76,6 +77,13 @@ constexpr IntrinsicSignature kIntrinsics[] = {
      Domain::Any, 'v', "&*&"},
     {"InterlockedCompareStore", Domain::Any, 'v', "&**"},
     {"InterlockedCompareExchange", Domain::Any, 'v', "&**&"},
+    {"ProcessIsolineTessFactors", Domain::Real, 'v', "ssww"},
+    {"ProcessTriTessFactorsAvg ProcessTriTessFactorsMax ProcessTriTessFactorsMin", Domain::Real, 'v',
+     "3syww"},
+    {"ProcessQuadTessFactorsAvg ProcessQuadTessFactorsMax ProcessQuadTessFactorsMin", Domain::Real, 'v',
+     "4szxx"},
+    {"Process2DQuadTessFactorsAvg Process2DQuadTessFactorsMax Process2DQuadTessFactorsMin", Domain::Real, 'v',
+     "42zxx"},
 };
 
 // Intrinsics that FXC has, whose types cannot be checked here.
@@ -94,11 +102,13 @@ enum Receiver : uint32_t {
   kRawWritten = 1 << 7,
   kCounted = 1 << 8,
   kStream = 1 << 9,
+  kAppended = 1 << 10,
+  kConsumed = 1 << 11,
 };
 
 // Parameters: S a sampler; C a comparison sampler; c float coordinates with the slice; g float coordinates
 // without; p int coordinates with the slice; l those and a mip level; o an offset; f a float; i an int;
-// 1 to 4 that many uints; e an element; & any variable.
+// 1 to 4 that many uints; n an int or a uint; e an element; & any variable.
 // Results: e an element; 1 to 4 that many uints; G four of the element's base type; f, h and F one, two and
 // four floats; v nothing.
 struct MethodSignature {
@@ -137,15 +147,15 @@ constexpr MethodSignature kMethods[] = {
     {"Store3", kRawWritten, 'v', "13"},
     {"Store4", kRawWritten, 'v', "14"},
     {"InterlockedAdd InterlockedAnd InterlockedOr InterlockedXor InterlockedMin InterlockedMax", kRawWritten,
-     'v', "11"},
+     'v', "1n"},
     {"InterlockedAdd InterlockedAnd InterlockedOr InterlockedXor InterlockedMin InterlockedMax "
      "InterlockedExchange",
-     kRawWritten, 'v', "11&"},
+     kRawWritten, 'v', "1n&"},
     {"InterlockedCompareStore", kRawWritten, 'v', "111"},
     {"InterlockedCompareExchange", kRawWritten, 'v', "111&"},
     {"IncrementCounter DecrementCounter", kCounted, '1', ""},
-    {"Consume", kCounted, 'e', ""},
-    {"Append", kCounted | kStream, 'v', "e"},
+    {"Consume", kConsumed, 'e', ""},
+    {"Append", kAppended | kStream, 'v', "e"},
     {"RestartStrip", kStream, 'v', ""},
 };
 
@@ -161,6 +171,8 @@ uint32_t receiversOf(const ObjectInfo& object) {
   const bool written = object.objectClass == ObjectClass::UnorderedView;
   if (object.objectClass == ObjectClass::Stream) return kStream;
   if (object.dimension == Dimension::Unknown) return 0;
+  if (object.access == ObjectInfo::Access::Append) return kAppended;
+  if (object.access == ObjectInfo::Access::Consume) return kConsumed;
   if (object.dimension == Dimension::RawBuffer) return written ? kRaw | kRawWritten : kRaw;
   if (written && object.dimension == Dimension::StructuredBuffer) return kFlatLoaded | kCounted;
   if (written || object.isBuffer()) return kFlatLoaded;
@@ -234,6 +246,10 @@ const Type* intrinsicType(char letter, const Type* shared) {
     case 'F': return withBase(shared, Base::Float);
     case 't': return shared->isMatrix() ? matrixType(shared->base, shared->columns, shared->rows) : shared;
     case 'v': return voidType();
+    case 'w':
+    case 'x':
+    case 'y':
+    case 'z': return scalarOrVector(Base::Float, letter - 'w' + 1);
     default: return shared;
   }
 }
@@ -377,14 +393,20 @@ const Expr* Checker::intrinsic(const Token& name, Exprs arguments) {
     if (!shared || (name.is("determinant") && shared->rows != shared->columns)) break;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const char letter = signature.parameters[i];
-      if (letter == 'o' || letter == '&') {
-        outputArgument(arguments[i], letter == 'o' ? shared : arguments[i]->type);
-      } else if (letter != '*') {
+      if (letter == 'o' || letter >= 'w') {
+        outputArgument(arguments[i], intrinsicType(letter, shared));
+      } else if (letter == '&') {
+        outputArgument(arguments[i], scalarType(arguments[0]->type->base));
+      } else if (letter == '*') {
+        arguments[i] = convert(arguments[i], scalarType(arguments[0]->type->base));
+      } else {
         arguments[i] = convert(arguments[i], intrinsicType(letter, shared));
       }
     }
     Expr* expr =
         node(Kind::Intrinsic, intrinsicType(signature.result, shared), name.location, std::move(arguments));
+    expr->bits = std::min(signature.parameters.find_first_of("owxyz"), signature.parameters.size());
+    expr->isConstant &= !name.text.starts_with("GetRenderTarget") && !name.text.starts_with("Evaluate");
     expr->name = name.text;
     return expr;
   }
@@ -409,6 +431,7 @@ const Expr* Checker::multiply(const Token& name, const Exprs& arguments) {
                                                       : scalarType(base);
   Expr* expr = node(Kind::Intrinsic, result, name.location,
                     {convert(arguments[0], left), convert(arguments[1], right)});
+  expr->bits = expr->operands.size();
   expr->name = name.text;
   return expr;
 }
@@ -439,6 +462,9 @@ const Expr* Checker::methodCall(const Expr* object, const Token& name, Exprs arg
         error(arguments[i]->location, Code::NoOverload, "'{}' needs a {}, not '{}'", name.text,
               letter == 'S' ? "SamplerState" : "SamplerComparisonState", typeName(arguments[i]->type));
       }
+    } else if (letter == 'n') {
+      const bool isSigned = arguments[i]->type->base == Base::Int && arguments[i]->kind != Kind::Literal;
+      arguments[i] = convert(arguments[i], scalarType(isSigned ? Base::Int : Base::Uint));
     } else {
       arguments[i] = letter == '&' ? outputArgument(arguments[i], scalarType(Base::Uint))
                                    : convert(arguments[i], methodType(letter, receiver));

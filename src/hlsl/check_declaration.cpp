@@ -94,7 +94,7 @@ const Type* Checker::arrayOf(const Type* element, uint32_t count, const Location
 }
 
 const Type* Checker::withPacking(const Type* type, bool rowMajor) {
-  if (!innermost(type)->isMatrix() || innermost(type)->rowMajor == rowMajor) return type;
+  if (!innermost(type)->isMatrix() || type->isPatch() || innermost(type)->rowMajor == rowMajor) return type;
   if (type->isArray()) return arrayOf(withPacking(type->element, rowMajor), type->count, {});
   return matrixType(type->base, type->rows, type->columns, rowMajor);
 }
@@ -183,7 +183,13 @@ const Variable* Checker::declareVariable(Variable declared, const Exprs& initial
   if (uniform) {
     if (block && variable.type->holdsNumbers) block->members.push_back(&variable);
     if (!block || !variable.type->holdsNumbers) module_.uniforms.push_back(&variable);
-  } else if (!variable.isCompileTimeConstant() && variable.storage != Variable::Storage::GroupShared) {
+  } else if (variable.storage == Variable::Storage::GroupShared) {
+    if (variable.type->holdsObjects || variable.initialiser || function_) {
+      error(location, Code::Syntax,
+            "groupshared '{}' must be a global that holds numbers and has no initializer", variable.name);
+    }
+    module_.groupShared.push_back(&variable);
+  } else if (!variable.isCompileTimeConstant()) {
     allocateSlots(variable);
     if (variable.storage == Variable::Storage::Static) module_.statics.push_back(&variable);
   }

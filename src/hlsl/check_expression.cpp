@@ -185,8 +185,8 @@ const Expr* Checker::member(const Expr* object, const Token& name) {
     expr->bits = field.first;
     return contentsOf(expr);
   }
-  const bool counted = object->type->isArray() || object->type->isObject(ObjectClass::Patch);
-  if (counted && name.is("Length")) return literal(Base::Uint, object->type->count, name.location);
+  if (object->type->isArray() && name.is("Length"))
+    return literal(Base::Uint, object->type->count, name.location);
   error(name.location, Code::BadSubscript, "invalid subscript '{}' for '{}'", name.text,
         typeName(object->type));
 }
@@ -196,7 +196,7 @@ const Expr* Checker::index(const Expr* object, const Expr* subscript, const Loca
   const Type* result = type->element;
   if (type->isMatrix()) result = vectorType(type->base, type->columns);
   if (type->kind == Type::Kind::Vector) result = scalarType(type->base);
-  if (!result || (type->object && (type->object->isCube() || type->isObject(ObjectClass::Stream)))) {
+  if (!result || (type->object && !type->object->isIndexable())) {
     error(location, Code::NotIndexable, "'{}' cannot be indexed", typeName(type));
   }
   requireNumeric(subscript, location);

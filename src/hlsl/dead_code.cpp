@@ -46,7 +46,9 @@ class Liveness {
       instr->block = &block;
       owners_[instr] = owner;
       for (size_t i = 0; i < instr->results.size(); ++i) definitions_.insert({instr->results[i], {instr, i}});
-      if (instr->kind == Kind::Output || instr->kind == Kind::Discard) pendingInstrs_.push_back(instr);
+      if (instr->kind >= Kind::Output && instr->kind <= Kind::Discard) pendingInstrs_.push_back(instr);
+      if (instr->kind == Kind::Effect)
+        pendingValues_.insert(pendingValues_.end(), instr->results.begin(), instr->results.end());
       if (instr->kind == Kind::StoreArray) stores_[instr->id].push_back(instr);
       for (Block* inner : instr->blocks) {
         if (inner) survey(*inner, instr, instr->kind == Kind::Loop ? instr : loop);

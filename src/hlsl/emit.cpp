@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/bits.h"
 #include "hlsl/allocate.h"
 
 namespace weft::hlsl {
@@ -14,76 +15,36 @@ using shader::RegisterType;
 
 constexpr uint32_t kSignBit = 1U << 31;
 
-Target::Model firstModelWith(const Instr& instr, const Binding* resource) {
-  const bool structured = instr.opcode == Opcode::LdRaw || instr.opcode == Opcode::LdStructured;
-  if ((instr.opcode >= Opcode::BufInfo && !structured) || instr.channel != 0) return Target::k50;
-  if (instr.opcode >= Opcode::Lod && instr.opcode <= Opcode::SampleInfo) return Target::k41;
-  const Type* type = resource ? resource->object : nullptr;
-  if (type && type->object->dimension == shader::ResourceDimension::TextureCubeArray) return Target::k41;
-  return Target::k40;
+bool isReadThroughSwizzle(RegisterType type) {
+  return type == RegisterType::Resource || type == RegisterType::Rasterizer ||
+         type == RegisterType::UnorderedAccessView || type == RegisterType::GroupSharedMemory;
 }
 
-void checkAgainstTarget(const Instr& instr, const Binding* resource, const Target& target) {
-  const shader::OpcodeInfo& info = shader::info(instr.opcode);
-  if (info.has(shader::kPixelOnly) && !target.isPixel()) {
-    error(instr.location, Code::WrongProfile,
-          "cannot map expression to {} instruction set: '{}' works only in pixel shaders{}", target.name,
-          info.name, info.has(shader::kReadsResource) ? "; use SampleLevel, SampleGrad or Load" : "");
+RegisterType registerTypeOf(Binding::Kind kind) {
+  switch (kind) {
+    case Binding::Kind::Sampler: return RegisterType::Sampler;
+    case Binding::Kind::ConstantBuffer: return RegisterType::ConstantBuffer;
+    case Binding::Kind::Unordered: return RegisterType::UnorderedAccessView;
+    case Binding::Kind::GroupShared: return RegisterType::GroupSharedMemory;
+    default: return RegisterType::Resource;
   }
-  const uint32_t model = firstModelWith(instr, resource);
-  if (model > target.model) {
-    error(instr.location, Code::WrongProfile,
-          "cannot map expression to {} instruction set: this '{}' needs shader model {}.{}", target.name,
-          info.name, model / 10, model % 10);
-  }
-}
-
-/// Records which inputs, outputs and bindings the remaining instructions use.
-void noteUses(const Graph& graph, const Instr& instr, const Target& target, Bindings& bindings,
-              Ports& ports) {
-  const Binding* resource = nullptr;
-  for (const Source& source : instr.sources) {
-    for (const ValueId id : source.values) {
-      const Value& value = graph[id];
-      if (value.kind == Value::Kind::Input) ports.inputs[value.id].element.usedMask |= 1U << value.part;
-      if (value.kind == Value::Kind::Uniform) bindings.useWord(value.id, value.part, false);
-      if (value.kind == Value::Kind::Rasterizer && !target.isPixel()) {
-        error(instr.location, Code::WrongProfile,
-              "only a pixel shader can ask about the render target's samples");
-      }
-      if (value.kind != Value::Kind::Object) continue;
-      if (instr.kind != Kind::Fetch && instr.kind != Kind::LoadUniform)
-        error(instr.location, Code::ObjectNotLiteral, "an object cannot be chosen at run time");
-      bindings.useElement(value.id, value.part);
-      if (instr.kind == Kind::LoadUniform) continue;
-      if (!resource) resource = &bindings[value.id];
-      for (size_t i = 0; !resource->object && i < instr.results.size(); ++i) {
-        bindings.useWord(value.id, instr.offset * kRegisterWords + graph[instr.results[i]].part, false);
-      }
-    }
-  }
-  for (size_t i = 0; instr.kind == Kind::LoadUniform && i < instr.results.size(); ++i) {
-    bindings.useWord(instr.id, instr.offset * kRegisterWords + graph[instr.results[i]].part,
-                     instr.sources[0].values[0] != kZero);
-  }
-  if (instr.kind == Kind::Output)
-    ports.outputs[instr.id].element.usedMask = ports.outputs[instr.id].element.mask;
-  checkAgainstTarget(instr, resource, target);
 }
 
 class Emitter {
  public:
-  Emitter(Graph& graph, const Bindings& bindings, const Ports& ports, shader::Program& program)
+  Emitter(Graph& graph, const Bindings& bindings, const Ports& ports, shader::Program& program,
+          shader::Body& body)
       : graph_(graph),
         bindings_(bindings),
         ports_(ports),
         program_(program),
+        body_(body),
         allocation_(allocateRegisters(graph, ports)) {}
 
   void run() {
     emitBlock(graph_.root());
     add(Opcode::Ret);
-    program_.tempCount = allocation_.tempCount;
+    body_.tempCount = allocation_.tempCount;
   }
 
  private:
@@ -98,6 +59,7 @@ class Emitter {
     uint32_t slot = 0;
     ValueId slotRelative = kZero;
     bool nonUniform = false;
+    bool hasVertex = false;  ///< An input whose `element` is the vertex.
 
     bool sameRegister(const Cell& other) const {
       return type == other.type && reg == other.reg && element == other.element;
@@ -118,6 +80,7 @@ class Emitter {
       }
       case Value::Kind::Object: return bindingCell(value.id, value.part);
       case Value::Kind::Rasterizer: return {RegisterType::Rasterizer, shader::kNoRegister};
+      case Value::Kind::Stream: return {RegisterType::Stream, value.id};
       default: break;
     }
     const Home& home = allocation_.homes[id];
@@ -132,9 +95,7 @@ class Emitter {
 
   Cell bindingCell(uint32_t id, uint32_t element) const {
     const Binding& binding = bindings_[id];
-    return {.type = binding.kind == Binding::Kind::Sampler          ? RegisterType::Sampler
-                    : binding.kind == Binding::Kind::ConstantBuffer ? RegisterType::ConstantBuffer
-                                                                    : RegisterType::Resource,
+    return {.type = registerTypeOf(binding.kind),
             .reg = hasRanges() ? binding.id : binding.reg + element,
             .slot = binding.reg + element};
   }
@@ -151,14 +112,19 @@ class Emitter {
 
   bool hasRanges() const { return program_.isAtLeast(5, 1); }
 
-  static Cell portCell(const Port& port, uint32_t component) {
-    return {.type = port.registerType, .reg = port.element.reg, .component = component};
+  static Cell portCell(const Port& port, uint32_t part) {
+    return {.type = port.registerType,
+            .reg = port.element.reg,
+            .element = part / kRegisterWords,
+            .component = part % kRegisterWords,
+            .hasVertex = port.vertices != 0};
   }
 
   Cell indexedCell(const Instr& instr, uint32_t component) {
     Cell cell;
     if (instr.kind == Kind::LoadUniform)
       cell = instr.sources.size() > 1 ? firstCell(instr.sources[1]) : bindingCell(instr.id, 0);
+    if (instr.kind == Kind::LoadInput) cell = portCell(ports_.inputs[instr.id], 0);
     cell.element = instr.offset;
     cell.relative = instr.sources[0].values[0];
     cell.component = component;
@@ -169,8 +135,8 @@ class Emitter {
         constants.insert(constants.end(), graph_.tables[instr.id].begin(), graph_.tables[instr.id].end());
       cell.type = RegisterType::ImmediateConstantBuffer;
       cell.element = start->second;
-    } else if (instr.kind != Kind::LoadUniform) {
-      auto& arrays = program_.indexableTemps;
+    } else if (instr.kind >= Kind::LoadArray) {
+      auto& arrays = body_.indexableTemps;
       const auto [number, added] = arrays_.try_emplace(instr.id, arrays.size());
       if (added) arrays.push_back({number->second, graph_.arrays[instr.id]});
       cell.type = RegisterType::IndexableTemp;
@@ -189,13 +155,15 @@ class Emitter {
     const shader::Index element = indexOf(cell.element, cell.relative);
     const bool isBuffer = cell.type == RegisterType::ConstantBuffer;
     if (hasRanges() &&
-        (isBuffer || cell.type == RegisterType::Resource || cell.type == RegisterType::Sampler)) {
+        (isBuffer || cell.type == RegisterType::Resource || cell.type == RegisterType::Sampler ||
+         cell.type == RegisterType::UnorderedAccessView)) {
       const shader::Index slot = indexOf(cell.slot, cell.slotRelative);
       Operand operand = isBuffer ? Operand::make(cell.type, {cell.reg, slot, element})
                                  : Operand::make(cell.type, {cell.reg, slot});
       operand.nonUniform = cell.nonUniform;
       return operand;
     }
+    if (cell.hasVertex) return Operand::make(cell.type, {element, cell.reg});
     if (cell.type == RegisterType::ImmediateConstantBuffer) return Operand::make(cell.type, {element});
     if (isBuffer || cell.type == RegisterType::IndexableTemp) {
       return Operand::make(cell.type, {cell.reg, element});
@@ -213,6 +181,9 @@ class Emitter {
   /// Reads `cells[i]` into the component of `into[i]`; without `into`, into component i.
   Operand source(const Cells& cells, const Cells* into = nullptr) const {
     const bool immediate = cells[0].type == RegisterType::Immediate32;
+    if (cells[0].type == RegisterType::InputPrimitiveId ||
+        cells[0].type == RegisterType::OutputControlPointId)
+      return registerOf(cells[0]).scalar();
     if (cells.size() == 1) {
       return immediate ? Operand::immediate(cells[0].component)
                        : registerOf(cells[0]).selected(cells[0].component);
@@ -244,7 +215,7 @@ class Emitter {
     const auto file =
         static_cast<uint32_t>(std::find(files.begin(), files.end(), location_.file) - files.begin());
     if (file == files.size()) files.emplace_back(location_.file);
-    return program_.instructions.emplace_back(
+    return body_.instructions.emplace_back(
         shader::Instruction{.opcode = opcode, .location = {file, location_.line}});
   }
 
@@ -285,22 +256,46 @@ class Emitter {
     out.infoType = instr.infoType;
     out.texelOffset = instr.texelOffset;
     out.dst.push_back(destination(targets));
+    const bool evaluates = instr.opcode >= Opcode::EvalSnapped && instr.opcode <= Opcode::EvalCentroid;
     for (const Source& from : instr.sources) {
       const Cell first = firstCell(from);
-      if (first.type == RegisterType::Resource || first.type == RegisterType::Rasterizer) {
+      const bool isAttribute = evaluates && out.src.empty();
+      if (isAttribute || isReadThroughSwizzle(first.type)) {
+        const auto componentOf = [&](ValueId result) {
+          const uint32_t part = graph_[result].part;
+          return isAttribute ? cellOf(from.values[part]).component : part;
+        };
         shader::Swizzle swizzle;
-        swizzle.fill(graph_[instr.results[0]].part);
+        swizzle.fill(componentOf(instr.results[0]));
         for (size_t i = 0; i < targets.size(); ++i)
-          swizzle[targets[i].component] = graph_[instr.results[i]].part;
+          swizzle[targets[i].component] = componentOf(instr.results[i]);
         out.src.push_back(registerOf(first).swizzled(swizzle));
       } else if (first.type == RegisterType::Sampler) {
         const bool gathers = shader::info(instr.opcode).name.starts_with("gather4");
         out.src.push_back(gathers ? registerOf(first).selected(instr.channel) : registerOf(first));
       } else {
         Cells cells = cellsOf(from.values);
-        if (instr.opcode == Opcode::Ld) cells.resize(kLanes, cells[0]);
+        if (instr.opcode == Opcode::Ld || instr.opcode == Opcode::LdUavTyped) cells.resize(kLanes, cells[0]);
         out.src.push_back(withModifiers(source(cells), from, instr.opcode));
       }
+    }
+  }
+
+  void emitEffect(const Instr& instr) {
+    shader::Instruction& out = add(instr.opcode);
+    out.syncFlags = instr.syncFlags;
+    if (instr.sources.empty()) return;
+    const Operand changed = registerOf(firstCell(instr.sources[0]));
+    if (changed.type == RegisterType::Stream) return out.src.push_back(changed);
+    const bool typed = instr.opcode == Opcode::StoreUavTyped;
+    if (!instr.results.empty()) out.dst.push_back(destination(cellsOf(instr.results)));
+    out.dst.push_back(changed);
+    if (typed || instr.opcode == Opcode::StoreRaw || instr.opcode == Opcode::StoreStructured)
+      out.dst.back() = changed.masked(lowBits(typed ? kLanes : instr.sources.back().values.size()));
+    for (size_t i = 1; i < instr.sources.size(); ++i) {
+      Cells cells = cellsOf(instr.sources[i].values);
+      if (typed) cells.resize(kLanes, cells[0]);
+      out.src.push_back(source(cells));
     }
   }
 
@@ -337,6 +332,7 @@ class Emitter {
       case Kind::Move: return emitLanes(instr, cellsOf(instr.results), operands);
       case Kind::Fetch: return emitFetch(instr);
       case Kind::LoadUniform:
+      case Kind::LoadInput:
       case Kind::LoadTable:
       case Kind::LoadArray:
         for (const ValueId result : instr.results) cells.push_back(indexedCell(instr, graph_[result].part));
@@ -347,6 +343,7 @@ class Emitter {
       case Kind::Output:
         for (const uint8_t part : instr.parts) cells.push_back(portCell(ports_.outputs[instr.id], part));
         return emitLanes(instr, cells, operands);
+      case Kind::Effect: return emitEffect(instr);
       case Kind::Discard: return emitTest(Opcode::Discard, instr, true);
       case Kind::If: return emitIf(instr);
       case Kind::Loop:
@@ -370,6 +367,7 @@ class Emitter {
   const Bindings& bindings_;
   const Ports& ports_;
   shader::Program& program_;
+  shader::Body& body_;
   Allocation allocation_;
   std::map<uint32_t, uint32_t> tables_;
   std::map<uint32_t, uint32_t> arrays_;
@@ -379,18 +377,9 @@ class Emitter {
 
 }  // namespace
 
-shader::Program emit(Graph& graph, const Target& target, Bindings& bindings, Ports& ports) {
-  shader::Program program;
-  program.stage = target.stage;
-  program.majorVersion = target.model / 10;
-  program.minorVersion = target.model % 10;
-  if (target.model >= Target::k41) program.globalFlags = shader::kRefactoringAllowed;
-  forEachInstr(graph.root(), [&](const Instr& instr) { noteUses(graph, instr, target, bindings, ports); });
-  bindings.assignRegisters();
-  bindings.declare(program);
-  ports.declare(program);
-  Emitter(graph, bindings, ports, program).run();
-  return program;
+void emit(Routine& routine, const Bindings& bindings, shader::Program& program, shader::Body& body) {
+  routine.ports.declare(program, body);
+  Emitter(*routine.graph, bindings, routine.ports, program, body).run();
 }
 
 }  // namespace weft::hlsl

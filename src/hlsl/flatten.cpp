@@ -19,7 +19,13 @@ bool takesDerivatives(const Instr& instr) {
   return computes && shader::info(instr.opcode).has(shader::kPixelOnly);
 }
 
-bool isPure(const Instr& instr) { return instr.kind <= Kind::LoadTable; }
+bool isPure(const Instr& instr) { return instr.kind <= Kind::LoadTable && !instr.isVolatile; }
+
+/// Whether running it where the source did not would show.
+bool mustStayConditional(const Instr& instr) {
+  return instr.kind == Kind::Loop || instr.kind == Kind::StoreArray || instr.kind == Kind::Output ||
+         instr.kind == Kind::Effect;
+}
 
 class Flattener {
  public:
@@ -66,7 +72,7 @@ class Flattener {
     for (const Block* block : branch.blocks) {
       contents.canRunAlways &= !block->breaks;
       for (const Instr* instr : block->instrs) {
-        contents.canRunAlways &= instr->kind != Kind::Loop && instr->kind != Kind::StoreArray;
+        contents.canRunAlways &= !mustStayConditional(*instr);
         if (!contents.canRunAlways) return;
         contents.needsQuad |= needsQuad(*instr);
         const bool reads =

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "hlsl/arithmetic.h"
+#include "hlsl/real.h"
 
 namespace weft::hlsl {
 namespace {
@@ -11,36 +12,6 @@ namespace {
 constexpr float kPi = std::numbers::pi_v<float>;
 constexpr uint32_t kExponentMask = 0x7F800000;
 constexpr uint32_t kFractionBits = 23;
-
-/// Float values with operators, so that formulas read as formulas.
-struct Real {
-  Builder* builder;
-  Values values;
-
-  Real with(Values other) const { return {builder, std::move(other)}; }
-  Real constant(float value) const { return with({builder->real(value)}); }
-  Real bits(uint32_t value) const { return with({builder->constant(value)}); }
-  Real apply(Opcode opcode) const { return with(builder->lanewise(opcode, {values})); }
-  Real apply(Opcode opcode, const Real& other) const {
-    return with(builder->lanewise(opcode, {values, other.values}));
-  }
-  Real pick(std::initializer_list<size_t> lanes) const {
-    Values picked;
-    for (const size_t lane : lanes) picked.push_back(values[lane]);
-    return with(std::move(picked));
-  }
-
-  Real operator-() const { return with(builder->negate(values)); }
-  Real operator+(const Real& other) const { return apply(Opcode::Add, other); }
-  Real operator-(const Real& other) const { return *this + -other; }
-  Real operator*(const Real& other) const { return apply(Opcode::Mul, other); }
-  Real operator/(const Real& other) const { return apply(Opcode::Div, other); }
-  Real operator<(const Real& other) const { return apply(Opcode::Lt, other); }
-  Real operator&(const Real& other) const { return apply(Opcode::And, other); }
-  Real operator+(float other) const { return *this + constant(other); }
-  Real operator*(float other) const { return *this * constant(other); }
-  Real operator<(float other) const { return *this < constant(other); }
-};
 
 Real abs(const Real& x) { return x.with(x.builder->absolute(x.values)); }
 Real saturate(const Real& x) { return x.with(x.builder->saturate(x.values)); }
@@ -50,9 +21,6 @@ Real sinCos(const Real& x, uint8_t which) {
   return x.with(x.builder->lanewise(Opcode::SinCos, {x.values}, which));
 }
 Real length(const Real& x) { return x.values.size() == 1 ? abs(x) : dot(x, x).apply(Opcode::Sqrt); }
-Real select(const Real& test, const Real& yes, const Real& no) {
-  return test.with(test.builder->select(test.values, yes.values, no.values));
-}
 Real cross(const Real& a, const Real& b) {
   return a.pick({1, 2, 0}) * b.pick({2, 0, 1}) - a.pick({2, 0, 1}) * b.pick({1, 2, 0});
 }

@@ -28,10 +28,11 @@ struct Instr;
 struct Value {
   enum class Kind : uint8_t {
     Constant,  ///< `id` holds the bits.
-    Input,     ///< Component `part` of input port `id`.
+    Input,     ///< Component `part` of input port `id`; each further vertex adds kLanes.
     Uniform,   ///< Word `part` of binding `id`.
     Object,    ///< Array element `part` + `index` of binding `id`.
     Rasterizer,
+    Stream,  ///< A geometry shader's output stream `id`.
     Result,  ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
     Phi,     ///< Set by one Move on each path that reaches its uses.
   };
@@ -64,12 +65,14 @@ struct Instr {
     Lanewise,     ///< Result i is `opcode` of value i of each source.
     Fetch,        ///< `opcode` of whole sources: dot products and resource reads.
     LoadUniform,  ///< Register `offset` + source 0 of binding `id`; in an array, of Object source 1.
+    LoadInput,    ///< Input port `id` of vertex `offset` + source 0.
     LoadTable,    ///< Row source 0 of Graph::tables[id].
     LoadArray,    ///< Register `offset` + source 0 of Graph::arrays[id].
     StoreArray,   ///< Source 1 to components `parts` of that register.
     Move,         ///< Source 0 to the phis in `results`, all at once.
     Output,       ///< Source 0 to components `parts` of output port `id`.
-    Discard,      ///< If source 0 is true.
+    Effect,  ///< `opcode` of whole sources: stores, atomics, barriers and emits. What it changes is source 0.
+    Discard,  ///< If source 0 is true.
     If,
     Loop,
   };
@@ -81,7 +84,9 @@ struct Instr {
   std::vector<Source> sources;
   uint8_t destination = 0;  ///< Which of an opcode's two destinations is wanted.
   bool saturate = false;
-  uint8_t channel = 0;  ///< Of a gather.
+  bool isVolatile = false;  ///< A Fetch from memory that shaders write, so it is neither reused nor moved.
+  uint8_t channel = 0;      ///< Of a gather.
+  uint8_t syncFlags = 0;
   shader::InfoType infoType = shader::InfoType::Float;
   std::array<int8_t, 3> texelOffset{};
   uint32_t id = 0;
@@ -92,6 +97,21 @@ struct Instr {
   Block* block = nullptr;          ///< Where it was first put.
   Location location;
 };
+
+/// A Fetch or an Effect.
+inline Instr wholeInstr(Instr::Kind kind, Opcode opcode, std::initializer_list<Values> operands) {
+  Instr instr{kind, opcode};
+  for (const Values& values : operands) instr.sources.push_back({values});
+  return instr;
+}
+
+inline Instr fetch(Opcode opcode, std::initializer_list<Values> operands) {
+  return wholeInstr(Instr::Kind::Fetch, opcode, operands);
+}
+
+inline Instr effect(Opcode opcode, std::initializer_list<Values> operands = {}) {
+  return wholeInstr(Instr::Kind::Effect, opcode, operands);
+}
 
 using Table = std::vector<std::array<uint32_t, kLanes>>;
 

@@ -9,13 +9,14 @@
 
 namespace weft::hlsl {
 
-/// What is being compiled.
+/// What is being compiled: an entry point, or a hull shader's patch constant function.
 struct Unit {
   const Module& module;
   const Function& entry;
   const Target& target;
   const Bindings& bindings;
   const Ports& ports;
+  const StageLayout& layout;
 };
 
 std::unique_ptr<Graph> lower(const Unit& unit);

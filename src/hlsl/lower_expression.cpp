@@ -192,12 +192,29 @@ Values Lowerer::update(const Expr& expr) {
 }
 
 Values Lowerer::intrinsic(const Expr& expr) {
-  const size_t inputs =
-      expr.name == "sincos" || expr.name == "modf" || expr.name == "frexp" ? 1 : expr.operands.size();
+  builder_.setLocation(expr.location);
+  if (expr.name.starts_with("Interlocked")) {
+    interlocked(expr);
+    return {};
+  }
+  if (expr.name.find("MemoryBarrier") != std::string_view::npos) {
+    barrier(expr);
+    return {};
+  }
+  const size_t inputs = expr.bits;
   std::vector<Values> arguments(expr.operands.size());
   for (size_t i = 0; i < inputs; ++i) arguments[i] = evaluate(*expr.operands[i]);
   builder_.setLocation(expr.location);
   if (expr.name.starts_with("GetRenderTargetSample")) return rasterizerQuery(expr, arguments);
+  if (expr.name.starts_with("EvaluateAttribute")) return evaluateAttribute(expr, arguments);
+  if (expr.name.starts_with("Process")) {
+    if (unit_->target.stage != shader::Stage::Hull)
+      error(expr.location, Code::WrongProfile, "'{}' works only in hull shaders", expr.name);
+    processTessFactors(builder_, expr.name, unit_->layout.tessellation.partitioning, arguments);
+    for (size_t i = inputs; i < arguments.size(); ++i)
+      assign(*expr.operands[i], arguments[i], scalarOrVector(Base::Float, arguments[i].size()));
+    return {};
+  }
   if (expr.name == "NonUniformResourceIndex") {
     for (const ValueId index : arguments[0]) {
       if (!builder_.bitsOf(index)) nonUniform_.insert(index);

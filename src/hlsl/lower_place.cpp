@@ -56,8 +56,7 @@ Lowerer::Place Lowerer::placeOf(const Variable& variable) {
     return temporary(values);
   }
   if (variable.storage == Variable::Storage::Uniform) return uniformPlace(variable);
-  if (variable.storage == Variable::Storage::GroupShared)
-    notImplemented(builder_.location(), "groupshared memory");
+  if (variable.storage == Variable::Storage::GroupShared) return groupSharedPlace(variable);
   if (!plan_.inMemory.contains(&variable)) {
     return {.storage = Place::Storage::Slots,
             .addresses = consecutive(firstSlot(variable), variable.type->size),
@@ -87,14 +86,6 @@ Lowerer::Place Lowerer::placeOf(const Expr& expr) {
   return place;
 }
 
-Lowerer::Place Lowerer::structuredPlace(const Expr& buffer, const Expr& element) {
-  const ValueId resource = object(buffer);
-  return {Place::Storage::Structured,
-          layOut(buffer.type->element, Packing::Tight).offsets,
-          {},
-          {resource, evaluate(element)[0]}};
-}
-
 uint32_t Lowerer::checkedIndex(const Expr& expr, uint32_t index, uint32_t count) {
   const Expr& subscript = *expr.operands[1];
   if (index >= count && subscript.isConstant) {
@@ -110,10 +101,12 @@ Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
   const Expr& subscript = *expr.operands[1];
   if (const ObjectInfo* info = whole.type->object) {
     if (info->objectClass == ObjectClass::ConstantBuffer) return constantBufferPlace(whole);
+    const ValueId resource = object(whole);
+    const Values position = evaluate(subscript);
     if (info->dimension == shader::ResourceDimension::StructuredBuffer)
-      return structuredPlace(whole, subscript);
-    const ValueId texture = object(whole);
-    return temporary(loadTexel(whole.type, texture, evaluate(subscript), kZero, {}));
+      return structuredPlace(expr.type, resource, position[0]);
+    if (info->objectClass == ObjectClass::UnorderedView) return texelPlace(whole.type, resource, position);
+    return temporary(loadTexel(whole.type, resource, position, kZero, {}));
   }
   Place place = placeOf(whole);
   const ValueId index = evaluate(subscript)[0];
@@ -141,12 +134,9 @@ Lowerer::Addressing Lowerer::addressing(const Place& place) {
   for (const Place::Term& term : place.terms) {
     if (term.offsets.size() == 1) continue;
     const uint32_t stride = term.offsets[1];
-    bool even = place.storage >= Place::Storage::Array && stride != 0;
+    bool even = place.storage == Place::Storage::Array || place.storage == Place::Storage::Uniform;
     for (uint32_t i = 0; i < term.offsets.size(); ++i) even &= term.offsets[i] == i * stride;
-    if (even && place.storage == Place::Storage::Structured) {
-      result.relative =
-          builder_.scalar(Opcode::IAdd, result.relative, scaled(term.index, stride * kWordBytes));
-    } else if (even && stride % kRegisterWords == 0 && static_cast<int32_t>(stride) > 0) {
+    if (even && stride % kRegisterWords == 0 && static_cast<int32_t>(stride) > 0) {
       result.relative =
           builder_.scalar(Opcode::IAdd, result.relative, scaled(term.index, stride / kRegisterWords));
     } else {
@@ -166,13 +156,7 @@ Values Lowerer::loadRegister(const Place& place, ValueId relative, uint32_t reg)
   const auto plus = [&](uint32_t offset) {
     return builder_.scalar(Opcode::IAdd, relative, builder_.constant(offset));
   };
-  if (place.storage == Place::Storage::Structured) {
-    const ValueId bytes = plus(reg * kRegisterWords * kWordBytes);
-    return builder_.read({Instr::Kind::Fetch,
-                          Opcode::LdStructured,
-                          {},
-                          {{{place.values[1]}}, {{bytes}}, {{place.values[0]}}}});
-  }
+  if (place.storage == Place::Storage::Texel) return loadViewTexel(place);
   if (place.storage == Place::Storage::Uniform &&
       unit_->bindings[place.id].kind == Binding::Kind::TextureBuffer) {
     const ValueId buffer = builder_.leaf(Value::Kind::Object, place.id);
@@ -210,13 +194,17 @@ Values Lowerer::loadAt(const Place& place, ValueId relative, uint32_t offset) {
   return values;
 }
 
-Values Lowerer::load(const Place& place, const Type* type) {
-  if (place.storage == Place::Storage::Objects) return loadObjects(place, type);
+Values Lowerer::loadRegisters(const Place& place) {
   const Addressing at = addressing(place);
   std::vector<Values> candidates;
   candidates.reserve(at.offsets.size());
   for (const uint32_t offset : at.offsets) candidates.push_back(loadAt(place, at.relative, offset));
-  Values values = candidates.size() == 1 ? std::move(candidates[0]) : choose(place, at.choice, candidates);
+  return candidates.size() == 1 ? std::move(candidates[0]) : choose(place, at.choice, candidates);
+}
+
+Values Lowerer::load(const Place& place, const Type* type) {
+  if (place.storage == Place::Storage::Objects) return loadObjects(place, type);
+  Values values = place.storage == Place::Storage::Memory ? loadMemory(place) : loadRegisters(place);
   if (place.storage < Place::Storage::Uniform) return values;
   // An application's bool is true if any bit is set.
   std::vector<const Type*> stored = componentTypes(type);
@@ -283,6 +271,7 @@ Values Lowerer::choose(const Place& place, ValueId choice, const std::vector<Val
   }
   if (std::optional<Values> values = chooseUniform(choice, candidates)) return std::move(*values);
   if (std::optional<Values> values = chooseObjects(choice, candidates)) return std::move(*values);
+  if (std::optional<Values> values = chooseInput(choice, candidates)) return std::move(*values);
   keepInMemoryIfLarge(place, candidates.size());
   Values values = candidates[0];
   for (uint32_t i = 1; i < candidates.size(); ++i) {
@@ -313,9 +302,8 @@ void Lowerer::storeAt(const Place& place, ValueId relative, uint32_t offset, con
 }
 
 void Lowerer::store(const Place& place, const Values& values) {
-  if (place.storage != Place::Storage::Slots && place.storage != Place::Storage::Array) {
-    notImplemented(builder_.location(), "unordered access views");
-  }
+  if (place.storage == Place::Storage::Memory) return storeMemory(place, values);
+  if (place.storage == Place::Storage::Texel) return storeViewTexel(place, values);
   const Addressing at = addressing(place);
   if (at.offsets.size() == 1) return storeAt(place, at.relative, 0, values);
   keepInMemoryIfLarge(place, at.offsets.size());

@@ -235,6 +235,7 @@ Values Lowerer::call(const Expr& expr) {
       arguments[i] = convert(load(outputs[i], argument.type), argument.type, parameter.type);
     }
   }
+  const Values self = function.owner ? arguments[0] : Values();
   builder_.setLocation(expr.location);
   calls_.push_back(&expr);
   Values result = invoke(function, arguments);
@@ -243,57 +244,19 @@ Values Lowerer::call(const Expr& expr) {
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Variable& parameter = *function.parameters[i];
     if (outputs[i].storage == Place::Storage::Temporary) continue;
+    if (i == 0 && function.owner && outputs[0].storage == Place::Storage::Memory) {
+      // Other threads may be writing the members that a member function leaves alone.
+      for (size_t word = self.size(); word-- > 0;) {
+        if (self[word] != arguments[0][word]) continue;
+        outputs[0].addresses.erase(outputs[0].addresses.begin() + static_cast<ptrdiff_t>(word));
+        arguments[0].erase(arguments[0].begin() + static_cast<ptrdiff_t>(word));
+      }
+      storeMemory(outputs[0], arguments[0]);
+      continue;
+    }
     store(outputs[i], convert(arguments[i], parameter.type, expr.operands[i]->type));
   }
   return result;
-}
-
-std::vector<Values> Lowerer::entryArguments() {
-  std::map<const Variable*, Values> inputs;
-  for (uint32_t id = 0; id < unit_->ports.inputs.size(); ++id) {
-    const Port& port = unit_->ports.inputs[id];
-    Values values;
-    for (uint32_t i = 0; i < port.components.size(); ++i)
-      values.push_back(builder_.leaf(Value::Kind::Input, id, port.first + i));
-    if (port.base == Base::Bool) values = builder_.lanewise(Opcode::INe, {values, {kZero}});
-    const auto deliver = [&](const Variable* parameter, const std::vector<uint32_t>& components) {
-      inputs[parameter].resize(parameter->type->size);
-      for (size_t i = 0; i < components.size(); ++i) inputs[parameter][components[i]] = values[i];
-    };
-    deliver(port.parameter, port.components);
-    for (const auto& [parameter, components] : port.readers) deliver(parameter, components);
-  }
-  std::vector<Values> arguments;
-  for (const Variable* parameter : unit_->entry.parameters) {
-    const bool uniform = parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects;
-    arguments.push_back(uniform ? load(uniformPlace(*parameter), parameter->type) : inputs[parameter]);
-  }
-  return arguments;
-}
-
-void Lowerer::lowerEntry() {
-  const Function& entry = unit_->entry;
-  flow_.slots().resize(unit_->module.staticSlotCount, kZero);
-  for (const Variable* variable : unit_->module.statics) {
-    builder_.setLocation(variable->location);
-    const Values values =
-        variable->initialiser ? evaluate(*variable->initialiser) : Values(variable->type->size, kZero);
-    store(placeOf(*variable), values);
-  }
-  builder_.setLocation(entry.location);
-  std::vector<Values> arguments = entryArguments();
-  const Values result = invoke(entry, arguments);
-  for (uint32_t id = 0; id < unit_->ports.outputs.size(); ++id) {
-    const Port& port = unit_->ports.outputs[id];
-    const auto parameter = std::find(entry.parameters.begin(), entry.parameters.end(), port.parameter);
-    const Values& from = port.parameter ? arguments[parameter - entry.parameters.begin()] : result;
-    Instr output{.kind = Instr::Kind::Output, .sources = {{}}, .id = id};
-    for (const uint32_t component : port.components) {
-      output.parts.push_back(port.first + output.parts.size());
-      output.sources[0].values.push_back(from[component]);
-    }
-    builder_.append(std::move(output));
-  }
 }
 
 std::unique_ptr<Graph> lower(const Unit& unit) {

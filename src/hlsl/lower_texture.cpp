@@ -29,12 +29,6 @@ constexpr SampleMethod kSampleMethods[] = {
     {"CalculateLevelOfDetailUnclamped", Opcode::Lod, 0},
 };
 
-Instr fetch(Opcode opcode, std::initializer_list<Values> operands) {
-  Instr instr{Instr::Kind::Fetch, opcode};
-  for (const Values& values : operands) instr.sources.push_back({values});
-  return instr;
-}
-
 uint8_t channelOf(std::string_view gather) {
   return gather.ends_with("Green") ? 1 : gather.ends_with("Blue") ? 2 : gather.ends_with("Alpha") ? 3 : 0;
 }
@@ -140,7 +134,7 @@ void Lowerer::getDimensions(const Expr& expr, ValueId texture) {
   values[sizes] = values.back();
   if (info.isMultisampled()) values[sizes] = query(fetch(Opcode::SampleInfo, {{texture}}))[0];
   if (info.dimension == Dimension::StructuredBuffer) {
-    values[sizes] = builder_.constant(layOut(type->element, Packing::Tight).size * kWordBytes);
+    values[sizes] = builder_.constant(bindingOf(texture).stride * kWordBytes);
   }
   const size_t firstOutput = takesLevel ? 2 : 1;
   for (size_t i = firstOutput; i < expr.operands.size(); ++i) {
@@ -151,23 +145,25 @@ void Lowerer::getDimensions(const Expr& expr, ValueId texture) {
 Values Lowerer::method(const Expr& expr) {
   const Expr& receiver = *expr.operands[0];
   const ObjectInfo& info = *receiver.type->object;
-  if (info.objectClass != ObjectClass::Resource) notImplemented(expr.location, info.name);
-  if (expr.name == "Load" && info.dimension == Dimension::StructuredBuffer) {
-    return load(structuredPlace(receiver, *expr.operands[1]), expr.type);
+  if (info.objectClass == ObjectClass::Stream) {
+    streamMethod(expr);
+    return {};
   }
   const ValueId texture = object(receiver);
   if (expr.name == "GetDimensions") {
     getDimensions(expr, texture);
     return {};
   }
+  if (info.dimension == Dimension::StructuredBuffer) return structuredMethod(expr, texture);
+  if (info.dimension == Dimension::RawBuffer) return rawMethod(expr, texture);
   std::vector<Values> arguments;
   for (size_t i = 1; i < expr.operands.size(); ++i) {
     const Expr& argument = *expr.operands[i];
     arguments.push_back(argument.type->object ? Values{object(argument)} : evaluate(argument));
   }
   builder_.setLocation(expr.location);
-  if (info.dimension == Dimension::RawBuffer)
-    return builder_.read(fetch(Opcode::LdRaw, {arguments[0], {texture}}), expr.type->size);
+  if (info.objectClass == ObjectClass::UnorderedView)
+    return load(texelPlace(receiver.type, texture, arguments[0]), expr.type);
   if (expr.name == "GetSamplePosition")
     return builder_.read(fetch(Opcode::SamplePos, {{texture}, arguments[0]}), 2);
   if (expr.name.starts_with("Gather")) return gather(expr, texture, arguments);

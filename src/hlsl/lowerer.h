@@ -34,7 +34,7 @@ class Lowerer {
  private:
   /// Some components of a variable, a buffer or a computed value.
   struct Place {
-    enum class Storage : uint8_t { Temporary, Slots, Array, Uniform, Structured, Objects };
+    enum class Storage : uint8_t { Temporary, Slots, Array, Uniform, Memory, Texel, Objects };
     /// A subscript known only at run time, which adds `offsets[index]` to every address.
     struct Term {
       ValueId index;
@@ -43,8 +43,9 @@ class Lowerer {
     Storage storage = Storage::Temporary;
     std::vector<uint32_t> addresses;
     std::vector<Term> terms;
-    /// Temporary: what the addresses index. Structured: the buffer and the element. Objects: the first of
-    /// them. Uniform: the buffer, if it is one of an array.
+    /// Temporary: what the addresses index. Memory: the object, and the element or the byte at which
+    /// the addresses start. Texel: the view and the position. Objects: the first of them. Uniform: the
+    /// buffer, if it is one of an array.
     Values values;
     uint32_t id = 0;  ///< The array or the binding.
     const Variable* variable = nullptr;
@@ -54,6 +55,13 @@ class Lowerer {
     ValueId relative = kZero;
     ValueId choice = kZero;
     std::vector<uint32_t> offsets{0};
+  };
+  /// Up to four words of memory that one instruction reaches.
+  struct Span {
+    ValueId element = kZero;
+    ValueId byte = kZero;
+    std::vector<std::pair<size_t, uint32_t>>
+        words;  ///< Which of the place's addresses, and how far in it is.
   };
   struct Frame {
     const Function* function;
@@ -78,7 +86,13 @@ class Lowerer {
   Values call(const Expr& expr);
   /// Runs `function`, and replaces the arguments of its output parameters with their final values.
   Values invoke(const Function& function, std::vector<Values>& arguments);
+
+  // What passes between stages (lower_stage.cpp).
   std::vector<Values> entryArguments();
+  void writeOutput(uint32_t port, const Values& whole);
+  std::optional<Values> chooseInput(ValueId choice, const std::vector<Values>& candidates);
+  void streamMethod(const Expr& expr);
+  Values evaluateAttribute(const Expr& expr, const std::vector<Values>& arguments);
 
   // Variables and buffers (lower_place.cpp).
   Place placeOf(const Expr& expr);
@@ -86,11 +100,11 @@ class Lowerer {
   Place uniformPlace(const Variable& variable);
   Place elementPlace(const Expr& expr);
   static uint32_t checkedIndex(const Expr& expr, uint32_t index, uint32_t count);
-  Place structuredPlace(const Expr& buffer, const Expr& element);
   static Place temporary(Values values);
   uint32_t firstSlot(const Variable& variable);
   Addressing addressing(const Place& place);
   Values load(const Place& place, const Type* type);
+  Values loadRegisters(const Place& place);
   Values loadAt(const Place& place, ValueId relative, uint32_t offset);
   Values loadRegister(const Place& place, ValueId relative, uint32_t reg);
   Values choose(const Place& place, ValueId choice, const std::vector<Values>& candidates);
@@ -117,6 +131,22 @@ class Lowerer {
   Values loadObjects(const Place& place, const Type* type);
   std::optional<Values> chooseObjects(ValueId choice, const std::vector<Values>& candidates);
   bool isNonUniform(ValueId index);
+
+  // Structured, raw and group-shared memory, and unordered access (lower_memory.cpp).
+  const Binding& bindingOf(ValueId object) const { return unit_->bindings[graph_[object].id]; }
+  Place structuredPlace(const Type* element, ValueId buffer, ValueId index);
+  Place groupSharedPlace(const Variable& variable);
+  Place texelPlace(const Type* view, ValueId object, const Values& position);
+  std::vector<Span> spansOf(const Place& place, bool contiguous);
+  Values loadMemory(const Place& place);
+  void storeMemory(const Place& place, const Values& values);
+  Values loadViewTexel(const Place& place);
+  void storeViewTexel(const Place& place, const Values& values);
+  void atomic(const Expr& expr, const Place& place, const std::vector<const Expr*>& operands);
+  void interlocked(const Expr& expr);
+  void barrier(const Expr& expr);
+  Values rawMethod(const Expr& expr, ValueId buffer);
+  Values structuredMethod(const Expr& expr, ValueId buffer);
 
   // Resources (lower_texture.cpp).
   Values method(const Expr& expr);

@@ -8,7 +8,7 @@ namespace weft::hlsl {
 /// Runs every pass. With `precise`, a multiply and an add stay two instructions.
 void optimise(Graph& graph, bool precise);
 
-/// Drops each lane, branch and loop on which no output or discard depends (dead_code.cpp).
+/// Drops each lane, branch and loop on which no output, effect or discard depends (dead_code.cpp).
 void removeDeadCode(Graph& graph);
 
 /// Replaces short branches with selections, and gets derivatives out of branches that pixels of one quad may

@@ -29,14 +29,21 @@ struct Define {
 };
 
 struct Options {
+  enum class FlowControl { Default, Avoid, Prefer };
+
   std::string entryPoint = "main";  ///< For a rootsig target, the name of a macro.
   std::string target;               ///< Such as "ps_5_0".
   std::vector<Define> defines;
   IncludeHandler* includes = nullptr;  ///< Without one, `#include` is an error.
   bool rowMajor = false;               ///< The packing of matrices that name none.
   bool warningsAreErrors = false;
-  bool legacySemantics = false;  ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
-  bool rootSignature10 = false;  ///< A [RootSignature] attribute gives version 1.0, not 1.1.
+  bool legacySemantics = false;    ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
+  bool rootSignature10 = false;    ///< A [RootSignature] attribute gives version 1.0, not 1.1.
+  bool strict = false;             ///< The types of Direct3D 9 are errors.
+  bool ieeeStrictness = false;     ///< As if everything were `precise`.
+  bool skipOptimisation = false;   ///< Only sets the flag that tells a driver so.
+  bool allResourcesBound = false;  ///< Likewise, in model 5.1.
+  FlowControl flowControl = FlowControl::Default;  ///< For branches and loops without an attribute.
 };
 
 }  // namespace weft::hlsl

@@ -52,13 +52,7 @@ void Parser::parseGlobal(BufferBlock* block) {
       qualifier == std::string_view::npos ? nullptr : checker_.findType(peek().text.substr(0, qualifier));
   if (owner) tokens_[at_].text.remove_prefix(qualifier + 2);
   Function* function = parseFunctionHeader(specifier, owner);
-  for (const Attribute& attribute : attributes) {
-    function->earlyDepthStencil |= attribute.name == "earlydepthstencil";
-    if (attribute.name != "rootsignature") continue;
-    if (attribute.strings.empty())
-      error(function->location, Code::BadRootSignature, "[RootSignature] needs a string");
-    function->rootSignature = attribute.strings;
-  }
+  function->attributes.insert(function->attributes.begin(), attributes.begin(), attributes.end());
   if (!accept(";")) parseBody(*function);
 }
 
@@ -86,7 +80,8 @@ void Parser::parseTypedef() {
 Parser::Attributes Parser::parseAttributes() {
   Attributes attributes;
   while (accept("[")) {
-    Attribute& attribute = attributes.emplace_back(Attribute{toLower(expectName().text)});
+    const Token& name = expectName();
+    Attribute& attribute = attributes.emplace_back(Attribute{toLower(name.text), name.location});
     if (peek().is("(") && peek(1).kind == TokenKind::String) {
       const Token* open = &peek();
       skipBracketed("(", ")");
@@ -207,6 +202,8 @@ Variable* Parser::parseParameter() {
       named ? parseDeclarator(specifier)
             : Variable{{}, specifier.type, peek().location, specifier.modifiers});
   if (parameter.type->isObject(ObjectClass::ConstantBuffer)) parameter.type = parameter.type->element;
+  // Appending changes what a stream holds, not which stream it is.
+  if (parameter.type->isObject(ObjectClass::Stream)) parameter.modifiers.flags &= ~Modifiers::Out;
   if (!parameter.modifiers.has(Modifiers::Out)) parameter.modifiers.flags |= Modifiers::In;
   if (parameter.type->isVoid() || (parameter.type->isArray() && parameter.type->count == 0)) {
     error(parameter.location, Code::VoidVariable, "parameter '{}' has no size", parameter.name);

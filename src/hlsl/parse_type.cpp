@@ -8,6 +8,7 @@ namespace {
 
 constexpr uint32_t kMaxNesting = 512;
 constexpr uint32_t kMaxTemplateCount = 128;
+constexpr uint32_t kMaxControlPoints = 32;
 
 struct ModifierName {
   std::string_view name;
@@ -37,12 +38,12 @@ constexpr ModifierName kModifiers[] = {
     {"shared", 0},
     {"volatile", 0},
     {"inline", 0},
-    {"globallycoherent", 0},
-    {"point", 0, false},
-    {"line", 0, false},
-    {"triangle", 0, false},
-    {"lineadj", 0, false},
-    {"triangleadj", 0, false},
+    {"globallycoherent", Modifiers::GloballyCoherent},
+    {"point", Modifiers::Point, false},
+    {"line", Modifiers::Line, false},
+    {"triangle", Modifiers::Triangle, false},
+    {"lineadj", Modifiers::LineAdjacency, false},
+    {"triangleadj", Modifiers::TriangleAdjacency, false},
 };
 
 constexpr std::string_view kKeywords[] = {"break",  "case",   "cbuffer", "continue", "default", "discard",
@@ -234,8 +235,14 @@ const Type* Parser::parseObject(const ObjectInfo& object) {
               : element.type->holdsObjects || !element.type->holdsNumbers) {
       error(location, Code::NumericExpected, "a {} cannot hold '{}'", object.name, typeName(element.type));
     }
-    if (accept(",")) type.count = parseTemplateInteger(kMaxTemplateCount);
+    const bool isPatch = object.objectClass == ObjectClass::Patch;
+    if (isPatch && !peek().is(",")) unexpected("',' and the number of control points");
+    if (accept(",")) type.count = parseTemplateInteger(isPatch ? kMaxControlPoints : kMaxTemplateCount);
     expect(">");
+    if (isPatch) {
+      type = *checker_.arrayOf(type.element, type.count, location);
+      type.name = object.name;
+    }
   }
   return &module_.types.emplace_back(std::move(type));
 }

@@ -13,11 +13,6 @@ class Parser {
   void parseUnit();
 
  private:
-  struct Attribute {
-    std::string name;  ///< In lower case.
-    Exprs arguments;
-    std::vector<Token> strings;  ///< In place of `arguments`, if the first is a string.
-  };
   using Attributes = std::vector<Attribute>;
   struct Specifier {
     Modifiers modifiers;

@@ -6,52 +6,31 @@
 #include <utility>
 
 #include "base/bits.h"
-#include "hlsl/lexer.h"
+#include "hlsl/semantics.h"
+#include "shader/registers.h"
 
 namespace weft::hlsl {
 namespace {
 
 using shader::Interpolation;
 using shader::RegisterType;
+using shader::Stage;
 using shader::SystemValue;
 
-enum Use : uint32_t { kVertexIn = 1, kVertexOut = 2, kPixelIn = 4, kPixelOut = 8 };
+/// Ports that share a signature and a set of registers.
+struct Group {
+  Use use;
+  RegisterType registerType;
+  shader::Signature shader::Program::* signature;
+  uint32_t stream = 0;
+  std::vector<Port> ports;
 
-struct SystemSemantic {
-  std::string_view name;
-  SystemValue value;
-  uint32_t uses;
-  char shape = 0;  ///< 'f' floats, '4' a float4, '1' one float, 'u' one integer; 0 anything.
-  std::optional<RegisterType> special;
-  bool legacy = false;
+  bool isInput() const { return registerType != RegisterType::Output; }
 };
 
-constexpr SystemSemantic kSystemSemantics[] = {
-    {"sv_position", SystemValue::Position, kVertexOut, '4'},
-    {"sv_position", SystemValue::Position, kPixelIn, 'f'},
-    {"sv_position", SystemValue::None, kVertexIn},
-    {"sv_clipdistance", SystemValue::ClipDistance, kVertexOut | kPixelIn, 'f'},
-    {"sv_culldistance", SystemValue::CullDistance, kVertexOut | kPixelIn, 'f'},
-    {"sv_rendertargetarrayindex", SystemValue::RenderTargetArrayIndex, kVertexOut | kPixelIn, 'u'},
-    {"sv_viewportarrayindex", SystemValue::ViewportArrayIndex, kVertexOut | kPixelIn, 'u'},
-    {"sv_vertexid", SystemValue::VertexId, kVertexIn, 'u'},
-    {"sv_instanceid", SystemValue::InstanceId, kVertexIn, 'u'},
-    {"sv_instanceid", SystemValue::None, kVertexOut | kPixelIn},
-    {"sv_primitiveid", SystemValue::PrimitiveId, kPixelIn, 'u'},
-    {"sv_isfrontface", SystemValue::IsFrontFace, kPixelIn, 'u'},
-    {"sv_sampleindex", SystemValue::SampleIndex, kPixelIn, 'u'},
-    {"sv_coverage", SystemValue::Coverage, kPixelIn, 'u', RegisterType::InputCoverageMask},
-    {"sv_coverage", SystemValue::Coverage, kPixelOut, 'u', RegisterType::OutputCoverageMask},
-    {"sv_target", SystemValue::Target, kPixelOut},
-    {"sv_depth", SystemValue::Depth, kPixelOut, '1', RegisterType::OutputDepth},
-    {"sv_depthgreaterequal", SystemValue::DepthGreaterEqual, kPixelOut, '1',
-     RegisterType::OutputDepthGreaterEqual},
-    {"sv_depthlessequal", SystemValue::DepthLessEqual, kPixelOut, '1', RegisterType::OutputDepthLessEqual},
-    {"position", SystemValue::Position, kVertexOut | kPixelIn, 'f', {}, true},
-    {"vpos", SystemValue::Position, kPixelIn, 'f', {}, true},
-    {"color", SystemValue::Target, kPixelOut, 0, {}, true},
-    {"depth", SystemValue::Depth, kPixelOut, '1', RegisterType::OutputDepth, true},
-};
+constexpr auto kInputSignature = &shader::Program::inputSignature;
+constexpr auto kOutputSignature = &shader::Program::outputSignature;
+constexpr auto kPatchSignature = &shader::Program::patchConstantSignature;
 
 Interpolation interpolationOf(Modifiers modifiers, Base base, SystemValue value) {
   if (!isReal(base) || modifiers.has(Modifiers::NoInterpolation)) return Interpolation::Constant;
@@ -65,16 +44,13 @@ Interpolation interpolationOf(Modifiers modifiers, Base base, SystemValue value)
   return screen ? Interpolation::LinearNoPerspective : Interpolation::Linear;
 }
 
-/// Turns the parameters of one direction into ports.
+/// Turns one parameter, or the return value, into ports.
 class Flattener {
  public:
-  Flattener(std::vector<Port>& ports, Use use, const Target& target, bool legacy)
-      : ports_(ports), use_(use), target_(target), legacy_(legacy) {}
+  Flattener(Group& group, const SemanticRules& rules, const Variable* parameter, uint32_t vertices = 0)
+      : group_(group), rules_(rules), parameter_(parameter), vertices_(vertices) {}
 
-  void add(const Variable* parameter, const Field& whole) {
-    parameter_ = parameter;
-    walk(whole, nullptr);
-  }
+  void add(const Field& whole) { walk(whole, nullptr); }
 
  private:
   struct Semantic {
@@ -82,7 +58,7 @@ class Flattener {
     uint32_t index = 0;
   };
 
-  bool isInput() const { return use_ == kVertexIn || use_ == kPixelIn; }
+  bool isInput() const { return group_.isInput(); }
 
   // A semantic on a struct or an array numbers everything inside it.
   void walk(const Field& field, Semantic* semantic) {
@@ -135,56 +111,24 @@ class Flattener {
                                   (byColumn ? i * type->columns + line : line * type->columns + i));
       }
       port.startsRegister = std::exchange(startsRegister_, false) || type->isMatrix();
-      port.registerType = isInput() ? RegisterType::Input : RegisterType::Output;
+      port.registerType = group_.registerType;
+      port.signature = group_.signature;
+      port.vertices = vertices_;
+      port.element.stream = group_.stream;
       port.element.semanticName = semantic->name;
       port.element.semanticIndex = semantic->index++;
       port.element.componentType = isReal(type->base)        ? shader::ComponentType::Float
                                    : type->base == Base::Int ? shader::ComponentType::Sint
                                                              : shader::ComponentType::Uint;
-      classify(port);
+      classify(port, group_.use, rules_);
       port.interpolation = interpolationOf(field.modifiers, type->base, port.element.systemValue);
       append(std::move(port));
     }
   }
 
-  void classify(Port& port) const {
-    const std::string name = toLower(port.element.semanticName);
-    for (const SystemSemantic& system : kSystemSemantics) {
-      if (system.name != name || (system.uses & use_) == 0) continue;
-      if (system.legacy &&
-          (!legacy_ || (system.value == SystemValue::Position && port.element.semanticIndex != 0)))
-        continue;
-      const size_t size = port.components.size();
-      const bool fits = system.shape == 'u' ? size == 1 && !isReal(port.base)
-                                            : isReal(port.base) &&
-                                                  (system.shape == 'f' || size == size_t(system.shape - '0'));
-      if (system.shape != 0 && !fits) {
-        error(port.location, Code::BadSemantic, "'{}' must be {}", port.element.semanticName,
-              system.shape == 'u'   ? "a scalar uint"
-              : system.shape == '4' ? "a float4"
-              : system.shape == '1' ? "a scalar float"
-                                    : "float");
-      }
-      if (system.legacy) {
-        port.element.semanticName = system.value == SystemValue::Position ? "SV_Position"
-                                    : system.special                      ? "SV_Depth"
-                                                                          : "SV_Target";
-      }
-      port.element.systemValue = system.value;
-      port.registerType = system.special.value_or(port.registerType);
-      return;
-    }
-    if (name == "sv_stencilref" || name == "sv_innercoverage")
-      notImplemented(port.location, port.element.semanticName);
-    if (name.starts_with("sv_") || use_ == kPixelOut) {
-      error(port.location, Code::BadSemantic, "invalid {} {} semantic '{}'", target_.name,
-            isInput() ? "input" : "output", port.element.semanticName);
-    }
-  }
-
   void append(Port port) {
     const shader::SignatureElement& element = port.element;
-    for (Port& other : ports_) {
+    for (Port& other : group_.ports) {
       if (other.element.semanticIndex != element.semanticIndex ||
           !shader::sameSemanticName(other.element.semanticName, element.semanticName)) {
         continue;
@@ -196,28 +140,26 @@ class Flattener {
       other.readers.push_back({port.parameter, port.components});
       return;
     }
-    if (ports_.size() > shader::kMaxIoRegisters * kRegisterWords) {
+    if (group_.ports.size() > shader::kMaxIoRegisters * kRegisterWords) {
       error(port.location, Code::LimitExceeded, "the signature needs more than {} registers",
             shader::kMaxIoRegisters);
     }
-    ports_.push_back(std::move(port));
+    group_.ports.push_back(std::move(port));
   }
 
-  std::vector<Port>& ports_;
-  Use use_;
-  const Target& target_;
-  bool legacy_;
-  const Variable* parameter_ = nullptr;
+  Group& group_;
+  const SemanticRules& rules_;
+  const Variable* parameter_;
+  uint32_t vertices_;
   bool startsRegister_ = false;
 };
 
-bool isNumbered(const Port& port) {
-  return port.registerType == RegisterType::Input || port.registerType == RegisterType::Output;
-}
+bool isNumbered(const Port& port) { return shader::info(port.registerType).indexCount != 0; }
 
 /// Whether `port` may follow `last` in a register.
 bool mayFollow(const Port& last, const Port& port) {
   const auto family = [](SystemValue value) {
+    if (isTessFactor(value)) return SystemValue::None;
     switch (value) {
       case SystemValue::CullDistance: return SystemValue::ClipDistance;
       case SystemValue::SampleIndex: return SystemValue::IsFrontFace;
@@ -233,9 +175,11 @@ bool mayFollow(const Port& last, const Port& port) {
          (before == after || (before == SystemValue::None && after == SystemValue::PrimitiveId));
 }
 
-void pack(std::vector<Port>& ports, Use use, const Target& target) {
+void pack(Group& group, const Target& target) {
+  std::vector<Port>& ports = group.ports;
+  const Use use = group.use;
   constexpr uint32_t kModel40Registers = 16;
-  const bool narrow = target.model == Target::k40 && !target.isPixel();
+  const bool narrow = target.model == Target::k40 && !target.isPixel() && use != kGeometryOut;
   const uint32_t limit = use == kPixelOut ? shader::kMaxPixelOutputs
                          : narrow         ? kModel40Registers
                                           : shader::kMaxIoRegisters;
@@ -268,44 +212,154 @@ void pack(std::vector<Port>& ports, Use use, const Target& target) {
                    [](const Port& a, const Port& b) { return a.element.reg < b.element.reg; });
 }
 
-void declarePorts(const std::vector<Port>& ports, bool interpolated, shader::Signature& signature,
-                  std::vector<shader::IoDeclaration>& declarations) {
-  for (const Port& port : ports) {
-    if (port.registerType != RegisterType::InputCoverageMask) signature.push_back(port.element);
-    // Declaring SV_SampleIndex makes a shader run per sample, even if it is never read.
-    const SystemValue value = port.element.systemValue;
-    const uint8_t mask = value == SystemValue::SampleIndex ? port.element.mask : port.element.usedMask;
-    if (mask == 0) continue;
-    declarations.push_back(
-        {port.registerType, isNumbered(port) ? port.element.reg : 0, mask,
-         value >= SystemValue::Target ? SystemValue::None : value,
-         interpolated && isNumbered(port) ? port.interpolation : Interpolation::Undefined});
+Field wholeOf(const Variable& parameter, const Type* type) {
+  return {parameter.name, type, parameter.modifiers, parameter.semantic, parameter.location};
+}
+
+void addParameter(Group& group, const SemanticRules& rules, const Variable& parameter) {
+  Flattener(group, rules, &parameter).add(wholeOf(parameter, parameter.type));
+}
+
+void addVertices(Group& group, const SemanticRules& rules, const Variable& parameter) {
+  Flattener(group, rules, &parameter, parameter.type->count).add(wholeOf(parameter, parameter.type->element));
+}
+
+void addResult(Group& group, const SemanticRules& rules, const Function& function) {
+  Flattener(group, rules, nullptr)
+      .add({function.name, function.returnType, function.modifiers, function.semantic, function.location});
+}
+
+void collect(std::vector<Port>& into, Group& group, const Target& target) {
+  pack(group, target);
+  into.insert(into.end(), group.ports.begin(), group.ports.end());
+}
+
+bool sameSemantic(const shader::SignatureElement& a, const shader::SignatureElement& b) {
+  return a.semanticIndex == b.semanticIndex && a.stream == b.stream &&
+         shader::sameSemanticName(a.semanticName, b.semanticName);
+}
+
+/// Moves each port to where the one of `others` with its semantic is.
+void placeLike(Group& group, const std::vector<Port>& others, std::string_view what) {
+  for (Port& port : group.ports) {
+    const auto other = std::ranges::find_if(others, [&](const Port& each) {
+      return sameSemantic(each.element, port.element) && each.components.size() >= port.components.size();
+    });
+    if (other == others.end()) {
+      error(port.location, Code::BadSemantic, "the hull shader's {} control points have no such '{}{}'", what,
+            port.element.semanticName, port.element.semanticIndex);
+    }
+    port.first = other->first;
+    port.element.reg = other->element.reg;
+    port.element.mask = other->element.mask;
   }
 }
+
+struct StageUses {
+  Use vertices;  ///< Of an array of vertices, where the stage has one.
+  Use inputs;
+  Use outputs;
+};
+
+// In the order of Stage.
+constexpr StageUses kStageUses[] = {
+    {kVertexIn, kVertexIn, kVertexOut},     {kControlPoint, kHullIn, kControlPoint},
+    {kControlPoint, kDomainIn, kDomainOut}, {kPrimitiveIn, kGeometryIn, kGeometryOut},
+    {kPixelIn, kPixelIn, kPixelOut},        {kComputeIn, kComputeIn, kComputeOut},
+};
 
 }  // namespace
 
-Ports::Ports(const Function& entry, const Target& target, bool legacySemantics) {
-  const Use in = target.isPixel() ? kPixelIn : kVertexIn;
-  const Use out = target.isPixel() ? kPixelOut : kVertexOut;
-  Flattener inputFlattener(inputs, in, target, legacySemantics);
-  Flattener outputFlattener(outputs, out, target, legacySemantics);
-  outputFlattener.add(nullptr,
-                      {entry.name, entry.returnType, entry.modifiers, entry.semantic, entry.location});
+Ports::Ports(const Function& entry, const Target& target, const StageLayout& layout, bool legacySemantics)
+    : writesVertices(target.stage == Stage::Geometry) {
+  const SemanticRules rules{target, layout.tessellation.domain, legacySemantics};
+  const StageUses& uses = kStageUses[static_cast<size_t>(target.stage)];
+  const bool domain = target.stage == Stage::Domain;
+  Group vertices{uses.vertices, domain ? RegisterType::InputControlPoint : RegisterType::Input,
+                 kInputSignature};
+  Group in{uses.inputs, domain ? RegisterType::InputPatchConstant : RegisterType::Input,
+           domain ? kPatchSignature : kInputSignature};
+  Group out{uses.outputs, RegisterType::Output, kOutputSignature};
+  addResult(out, rules, entry);
+  uint32_t streams = 0;
   for (const Variable* parameter : entry.parameters) {
-    if (parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects) continue;
-    const Field whole{parameter->name, parameter->type, parameter->modifiers, parameter->semantic,
-                      parameter->location};
-    if (parameter->modifiers.has(Modifiers::In)) inputFlattener.add(parameter, whole);
-    if (parameter->modifiers.has(Modifiers::Out)) outputFlattener.add(parameter, whole);
+    if (writesVertices && parameter->type->isObject(ObjectClass::Stream)) {
+      Group stream{uses.outputs, RegisterType::Output, kOutputSignature, streams++};
+      Flattener(stream, rules, parameter).add(wholeOf(*parameter, parameter->type->element));
+      collect(outputs, stream, target);
+    } else if (isVertexArray(*parameter, target.stage)) {
+      addVertices(vertices, rules, *parameter);
+    } else if (!isUniformParameter(*parameter)) {
+      if (parameter->modifiers.has(Modifiers::In)) addParameter(in, rules, *parameter);
+      if (parameter->modifiers.has(Modifiers::Out)) addParameter(out, rules, *parameter);
+    }
   }
-  pack(inputs, in, target);
-  pack(outputs, out, target);
+  if (writesVertices && !out.ports.empty())
+    error(out.ports[0].location, Code::BadSemantic, "a geometry shader's only outputs are its streams");
+  collect(inputs, vertices, target);
+  collect(inputs, in, target);
+  collect(outputs, out, target);
 }
 
-void Ports::declare(shader::Program& program) const {
-  declarePorts(inputs, program.stage == shader::Stage::Pixel, program.inputSignature, program.inputs);
-  declarePorts(outputs, false, program.outputSignature, program.outputs);
+Ports::Ports(const Ports& entry, const Target& target, const StageLayout& layout) {
+  const Function& function = *layout.patchFunction;
+  const SemanticRules rules{target, layout.tessellation.domain};
+  Group given{kControlPoint, RegisterType::InputControlPoint, kInputSignature};
+  Group made{kControlPoint, RegisterType::OutputControlPoint, nullptr};
+  Group in{kPatchIn, RegisterType::Input, nullptr};
+  Group out{kPatchOut, RegisterType::Output, kPatchSignature};
+  addResult(out, rules, function);
+  for (const Variable* parameter : function.parameters) {
+    if (parameter->type->isPatch()) {
+      addVertices(parameter->type->name == "InputPatch" ? given : made, rules, *parameter);
+    } else if (!isUniformParameter(*parameter)) {
+      if (parameter->modifiers.has(Modifiers::In)) addParameter(in, rules, *parameter);
+      if (parameter->modifiers.has(Modifiers::Out)) addParameter(out, rules, *parameter);
+    }
+  }
+  requireTessFactors(out.ports, rules, function.location);
+  if (std::ranges::any_of(entry.inputs, isNumbered)) {
+    placeLike(given, entry.inputs, "input");
+  } else {
+    pack(given, target);
+  }
+  placeLike(made, entry.outputs, "output");
+  inputs = std::move(given.ports);
+  inputs.insert(inputs.end(), made.ports.begin(), made.ports.end());
+  collect(inputs, in, target);
+  collect(outputs, out, target);
+}
+
+uint32_t Ports::renderTargetCount() const {
+  uint32_t count = 0;
+  for (const Port& port : outputs) {
+    if (port.element.systemValue == SystemValue::Target) count = std::max(count, port.element.reg + 1);
+  }
+  return count;
+}
+
+void Ports::declare(shader::Program& program, shader::Body& body) const {
+  const auto add = [&](const Port& port, bool interpolated,
+                       std::vector<shader::IoDeclaration>& declarations) {
+    const shader::SignatureElement& element = port.element;
+    if (port.signature) {
+      // Both phases of a hull shader may read an element.
+      shader::Signature& signature = program.*port.signature;
+      const auto known =
+          std::ranges::find_if(signature, [&](const auto& each) { return sameSemantic(each, element); });
+      (known == signature.end() ? signature.emplace_back(element) : *known).usedMask |= element.usedMask;
+    }
+    // Declaring SV_SampleIndex makes a shader run per sample, even if it is never read. A geometry shader
+    // declares all its vertices.
+    const bool whole = element.systemValue == SystemValue::SampleIndex || writesVertices;
+    const uint8_t mask = whole && isNumbered(port) ? element.mask : element.usedMask;
+    if (mask == 0) return;
+    declarations.push_back({port.registerType, isNumbered(port) ? element.reg : 0, mask, port.declaredValue,
+                            interpolated && isNumbered(port) ? port.interpolation : Interpolation::Undefined,
+                            port.vertices, element.stream});
+  };
+  for (const Port& port : inputs) add(port, program.stage == Stage::Pixel, body.inputs);
+  for (const Port& port : outputs) add(port, false, body.outputs);
 }
 
 }  // namespace weft::hlsl

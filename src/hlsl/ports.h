@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hlsl/ast.h"
-#include "hlsl/target.h"
+#include "hlsl/stage_layout.h"
 
 namespace weft::hlsl {
 
@@ -19,15 +19,26 @@ struct Port {
   uint8_t first = 0;  ///< Its first component in the register.
   bool startsRegister = false;
   Location location;
+  /// Which of the program's signatures lists it; null if none does.
+  shader::Signature shader::Program::* signature = nullptr;
+  shader::SystemValue declaredValue = shader::SystemValue::None;
+  /// If the parameter is an array of vertices or control points: how many. `components` are the first one's.
+  uint32_t vertices = 0;
 };
 
 struct Ports {
   /// `legacySemantics` reads POSITION, VPOS, COLOR and DEPTH as Direct3D 9 did.
-  Ports(const Function& entry, const Target& target, bool legacySemantics);
+  Ports(const Function& entry, const Target& target, const StageLayout& layout, bool legacySemantics);
+  /// Those of a hull shader's patch constant function, whose control points lie where the entry point has
+  /// them.
+  Ports(const Ports& entry, const Target& target, const StageLayout& layout);
 
   /// Adds signatures and declarations, once each element's `usedMask` is known.
-  void declare(shader::Program& program) const;
+  void declare(shader::Program& program, shader::Body& body) const;
+  /// One more than the last render target that is written.
+  uint32_t renderTargetCount() const;
 
+  bool writesVertices = false;  ///< The outputs are written again for each vertex that is emitted.
   std::vector<Port> inputs;
   std::vector<Port> outputs;
 };

@@ -67,7 +67,7 @@ shader::ReflectedBuffer reflectBuffer(const Binding& binding) {
   if (binding.object) {
     const Type* element = binding.object->element;
     out.kind = shader::BufferKind::ResourceBindInfo;
-    out.size = layOut(element, Packing::Tight).size * kWordBytes;
+    out.size = binding.stride * kWordBytes;
     out.variables.push_back(
         {"$Element", 0, out.size, shader::kVariableUsed, reflectType(element, Packing::Tight)});
     return out;
@@ -96,6 +96,14 @@ ViewDimension viewDimension(Dimension dimension) {
   }
 }
 
+BindingKind structuredKind(const Binding& binding) {
+  const ObjectInfo::Access access = binding.object->object->access;
+  if (access == ObjectInfo::Access::Append) return BindingKind::AppendStructured;
+  if (access == ObjectInfo::Access::Consume) return BindingKind::ConsumeStructured;
+  if (binding.hasHiddenCounter()) return BindingKind::RwStructuredWithCounter;
+  return binding.isWritable() ? BindingKind::RwStructured : BindingKind::Structured;
+}
+
 shader::ReflectedBinding reflectBinding(const Binding& binding) {
   shader::ReflectedBinding out{.name = std::string(binding.name), .reg = binding.reg, .count = binding.count};
   if (binding.count == Binding::kUnbounded) out.count = 0;
@@ -116,11 +124,12 @@ shader::ReflectedBinding reflectBinding(const Binding& binding) {
   out.returnType = returnTypeOf(type);
   out.dimension = viewDimension(type->object->dimension);
   if (type->object->dimension == Dimension::RawBuffer) {
-    out.kind = BindingKind::ByteAddress;
+    out.kind = binding.isWritable() ? BindingKind::RwByteAddress : BindingKind::ByteAddress;
   } else if (type->object->dimension == Dimension::StructuredBuffer) {
-    out.kind = BindingKind::Structured;
-    out.sampleCount = layOut(type->element, Packing::Tight).size * kWordBytes;
+    out.kind = structuredKind(binding);
+    out.sampleCount = binding.stride * kWordBytes;
   } else {
+    if (binding.isWritable()) out.kind = BindingKind::RwTyped;
     out.sampleCount = type->object->isMultisampled() ? type->count : ~0U;
     out.flags |= (type->element->size - 1) << shader::kBindingComponentShift;
   }
@@ -132,7 +141,7 @@ shader::ReflectedBinding reflectBinding(const Binding& binding) {
 shader::Reflection reflect(const std::vector<Binding>& bindings) {
   std::vector<const Binding*> used;
   for (const Binding& binding : bindings) {
-    if (!binding.usedElements.empty()) used.push_back(&binding);
+    if (!binding.usedElements.empty() && binding.kind != Binding::Kind::GroupShared) used.push_back(&binding);
   }
   std::sort(used.begin(), used.end(), [](const Binding* a, const Binding* b) {
     return std::pair(a->kind, a->id) < std::pair(b->kind, b->id);

@@ -148,10 +148,7 @@ TEST(OtherStages, DoNotStopAPixelShaderButAreReportedWhenUsed) {
     const Result result = compile({"test.hlsl", pixelShader(others, body)}, {.target = target});
     return result.needsMissingFeature ? result.messages : "";
   };
-  EXPECT_THAT(missing("image[a.xy] = b; return a;", "ps_5_0"),
-              HasSubstr("does not implement unordered access views"));
-  EXPECT_THAT(missing("double d = a.x; return d;", "ps_5_0"), HasSubstr("double precision"));
-  EXPECT_THAT(missing("return a;", "cs_5_0"), HasSubstr("compute shaders"));
+  EXPECT_THAT(missing("abort(); return a;", "ps_5_0"), HasSubstr("does not implement the intrinsic 'abort'"));
 }
 
 TEST(Limits, StopExcessiveInput) {

@@ -18,6 +18,7 @@ struct Target {
   /// Whether bindings are ranges of registers in spaces, and may be indexed at run time.
   bool hasRanges() const { return model >= k51; }
   bool isPixel() const { return stage == shader::Stage::Pixel; }
+  bool isCompute() const { return stage == shader::Stage::Compute; }
 };
 
 }  // namespace weft::hlsl

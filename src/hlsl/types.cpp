@@ -11,6 +11,7 @@ namespace {
 
 using Dimension = shader::ResourceDimension;
 using Kind = Type::Kind;
+using Access = ObjectInfo::Access;
 using enum ObjectClass;
 
 constexpr ObjectInfo kObjects[] = {
@@ -38,8 +39,20 @@ constexpr ObjectInfo kObjects[] = {
     {"RWTexture3D", UnorderedView, Dimension::Texture3D, 3},
     {"RWByteAddressBuffer", UnorderedView, Dimension::RawBuffer, 1},
     {"RWStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
-    {"AppendStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
-    {"ConsumeStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1},
+    {"AppendStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1, false, Access::Append},
+    {"ConsumeStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1, false, Access::Consume},
+    {"RasterizerOrderedBuffer", UnorderedView, Dimension::Buffer, 1, false, Access::RasterizerOrdered},
+    {"RasterizerOrderedTexture1D", UnorderedView, Dimension::Texture1D, 1, false, Access::RasterizerOrdered},
+    {"RasterizerOrderedTexture1DArray", UnorderedView, Dimension::Texture1DArray, 1, true,
+     Access::RasterizerOrdered},
+    {"RasterizerOrderedTexture2D", UnorderedView, Dimension::Texture2D, 2, false, Access::RasterizerOrdered},
+    {"RasterizerOrderedTexture2DArray", UnorderedView, Dimension::Texture2DArray, 2, true,
+     Access::RasterizerOrdered},
+    {"RasterizerOrderedTexture3D", UnorderedView, Dimension::Texture3D, 3, false, Access::RasterizerOrdered},
+    {"RasterizerOrderedByteAddressBuffer", UnorderedView, Dimension::RawBuffer, 1, false,
+     Access::RasterizerOrdered},
+    {"RasterizerOrderedStructuredBuffer", UnorderedView, Dimension::StructuredBuffer, 1, false,
+     Access::RasterizerOrdered},
     {"ConstantBuffer", ConstantBuffer},
     {"PointStream", Stream},
     {"LineStream", Stream},
@@ -109,6 +122,13 @@ void appendComponentTypes(const Type* type, std::vector<const Type*>& out) {
 
 uint32_t wordsPerComponent(const Type* type) { return type->base == Base::Double ? 2 : 1; }
 
+uint32_t alignmentOf(const Type* type) {
+  type = innermost(type);
+  uint32_t words = wordsPerComponent(type);
+  for (const Field& field : type->fields) words = std::max(words, alignmentOf(field.type));
+  return words;
+}
+
 Layout layOutNumeric(const Type* type, Packing packing) {
   const bool byColumn = type->isMatrix() && !type->rowMajor;
   const uint32_t words = wordsPerComponent(type);
@@ -135,6 +155,10 @@ bool ObjectInfo::isMultisampled() const {
 bool ObjectInfo::isBuffer() const {
   return dimension == Dimension::Buffer || dimension == Dimension::RawBuffer ||
          dimension == Dimension::StructuredBuffer;
+}
+
+bool ObjectInfo::isIndexable() const {
+  return !isCube() && objectClass != Stream && access != Access::Append && access != Access::Consume;
 }
 
 const ObjectInfo* findObject(std::string_view name) {
@@ -187,7 +211,7 @@ bool sameType(const Type* a, const Type* b) {
   if (a->isNumeric()) return a->base == b->base && a->rows == b->rows && a->columns == b->columns;
   if (a->isArray()) return a->count == b->count && sameType(a->element, b->element);
   return a->object->objectClass == b->object->objectClass && a->object->dimension == b->object->dimension &&
-         sameType(a->element, b->element);
+         a->object->access == b->object->access && sameType(a->element, b->element);
 }
 
 std::string typeName(const Type* type) {
@@ -216,10 +240,14 @@ std::vector<const Type*> componentTypes(const Type* type) {
 
 uint32_t placeAfter(uint32_t end, const Type* type, Packing packing) {
   if (!type->holdsNumbers) return end;
-  end = alignUp(end, wordsPerComponent(innermost(type)));
+  end = alignUp(end, alignmentOf(type));
   if (packing == Packing::Tight) return end;
   const bool fits = type->isNumeric() && end % kRegisterWords + layOut(type, packing).size <= kRegisterWords;
   return fits ? end : alignUp(end, kRegisterWords);
+}
+
+uint32_t strideOf(const Type* type, Packing packing) {
+  return alignUp(layOut(type, packing).size, packing == Packing::Tight ? alignmentOf(type) : kRegisterWords);
 }
 
 Layout layOut(const Type* type, Packing packing) {

@@ -29,16 +29,20 @@ enum class ObjectClass : uint8_t {
 };
 
 struct ObjectInfo {
+  enum class Access : uint8_t { Indexed, Append, Consume, RasterizerOrdered };
+
   std::string_view name;
   ObjectClass objectClass;
   shader::ResourceDimension dimension = shader::ResourceDimension::Unknown;
   uint8_t axes = 0;  ///< Coordinates without the array slice: 3 for a cube.
   bool array = false;
+  Access access = Access::Indexed;
 
   uint32_t coordinates() const { return axes + (array ? 1 : 0); }
   bool isCube() const;
   bool isMultisampled() const;
   bool isBuffer() const;
+  bool isIndexable() const;
 };
 
 const ObjectInfo* findObject(std::string_view name);
@@ -60,6 +64,12 @@ struct Modifiers {
     Unorm = 1 << 12,
     Snorm = 1 << 13,
     Precise = 1 << 14,
+    GloballyCoherent = 1 << 15,
+    Point = 1 << 16,
+    Line = 1 << 17,
+    Triangle = 1 << 18,
+    LineAdjacency = 1 << 19,
+    TriangleAdjacency = 1 << 20,
   };
   uint32_t flags = 0;
 
@@ -94,7 +104,7 @@ struct Type {
   const Type* element = nullptr;  ///< Of an array, or an object's template argument.
   Modifiers elementModifiers;     ///< unorm or snorm.
   const ObjectInfo* object = nullptr;
-  std::string_view name;      ///< Of a struct.
+  std::string_view name;      ///< Of a struct; or "InputPatch" or "OutputPatch", which are arrays.
   std::vector<Field> fields;  ///< Those of `parent` come first.
   const Type* parent = nullptr;
 
@@ -103,6 +113,7 @@ struct Type {
   bool isArray() const { return kind == Kind::Array; }
   bool isStruct() const { return kind == Kind::Struct; }
   bool isVoid() const { return kind == Kind::Void; }
+  bool isPatch() const { return isArray() && !name.empty(); }
   bool isObject(ObjectClass objectClass) const { return object && object->objectClass == objectClass; }
 };
 
@@ -141,5 +152,7 @@ struct Layout {
 Layout layOut(const Type* type, Packing packing);
 /// Where a value of `type` starts when the one before it ends at `end`.
 uint32_t placeAfter(uint32_t end, const Type* type, Packing packing);
+/// The distance between the elements of an array of `type`.
+uint32_t strideOf(const Type* type, Packing packing);
 
 }  // namespace weft::hlsl
