@@ -164,5 +164,19 @@ TEST(DepthBias, IgnoresTheInfiniteSlopeOfAnEdgeOnTriangleUnlessAskedFor) {
   EXPECT_EQ(depthBias({.slopeScaledDepthBias = 1}, core::Format::D16Unorm, triangle), INFINITY);
 }
 
+// Vertices 0, 2, 4, 6 and 8 make the strip. Each odd one lies beyond an outer edge.
+TEST(Topology, AStripsTrianglesAreEachOthersNeighbours) {
+  const auto vertices = [](uint32_t primitive, uint32_t count) {
+    std::array<uint32_t, 6> result = {};
+    for (uint32_t i = 0; i < result.size(); ++i)
+      result[i] = inputVertex(core::Topology::TriangleStripAdjacency, primitive, i, count);
+    return result;
+  };
+  EXPECT_THAT(vertices(0, 1), ElementsAre(0, 1, 2, 5, 4, 3));
+  EXPECT_THAT(vertices(0, 3), ElementsAre(0, 1, 2, 6, 4, 3));
+  EXPECT_THAT(vertices(1, 3), ElementsAre(2, 5, 6, 8, 4, 0));
+  EXPECT_THAT(vertices(2, 3), ElementsAre(4, 2, 6, 9, 8, 7));
+}
+
 }  // namespace
 }  // namespace weft::pipeline

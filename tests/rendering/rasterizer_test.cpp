@@ -176,14 +176,6 @@ TEST_P(Rasterizer, WireframeDrawsTheEdgesOfTrianglesThatSurviveCulling) {
   EXPECT_EQ(drawn({at(3.5, 0.5), at(0.5, 3.5), at(6.5, 3.5)}), kEmpty);
 }
 
-TEST_P(Rasterizer, AntialiasedLinesAreDrawnAliasedWithAMessage) {
-  state.AntialiasedLineEnable = TRUE;
-  useState(state);
-  testing::internal::CaptureStderr();
-  EXPECT_EQ(drawn({at(1.5, 0.5), at(4.5, 0.5)}, kLines).substr(0, 8), ".111....");
-  EXPECT_NE(testing::internal::GetCapturedStderr().find("antialiased"), std::string::npos);
-}
-
 TEST_P(Rasterizer, WireframeHidesTheEdgesThatClippingMakes) {
   state.FillMode = D3D11_FILL_WIREFRAME;
   useState(state);

@@ -47,8 +47,8 @@ struct Triangles {
   PixelBoxes boxes(const core::Rect& bounds, uint32_t sampleCount) const {
     using simd::max, simd::min, simd::splat;
     constexpr int32_t kHalf = pipeline::kSubPixels / 2;
-    constexpr int32_t kFarthestSample = 7 * pipeline::kSubPixels / 16;
-    const int32_t reach = sampleCount > 1 ? kFarthestSample : 0;
+    const int32_t farthestSample = (sampleCount > core::kMaxSamples ? 8 : 7) * pipeline::kSubPixels / 16;
+    const int32_t reach = sampleCount > 1 ? farthestSample : 0;
     const auto first = [reach](const std::array<simd::Ints, 3>& at, int32_t limit) {
       return max((min(min(at[0], at[1]), at[2]) + (kHalf - 1 - reach)) >> pipeline::kSubPixelBits,
                  splat(limit));

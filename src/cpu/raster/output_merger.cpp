@@ -89,6 +89,29 @@ class Blender {
   Color source_, second_, constant_, destination_;
 };
 
+/// §17.7
+UInt applyLogic(core::LogicOp op, UInt source, UInt destination) {
+  switch (op) {
+    case core::LogicOp::Clear: return source & 0U;
+    case core::LogicOp::Set: return source | ~0U;
+    case core::LogicOp::Copy: break;
+    case core::LogicOp::CopyInverted: return ~source;
+    case core::LogicOp::NoOp: return destination;
+    case core::LogicOp::Invert: return ~destination;
+    case core::LogicOp::And: return source & destination;
+    case core::LogicOp::Nand: return ~(source & destination);
+    case core::LogicOp::Or: return source | destination;
+    case core::LogicOp::Nor: return ~(source | destination);
+    case core::LogicOp::Xor: return source ^ destination;
+    case core::LogicOp::Equivalent: return ~(source ^ destination);
+    case core::LogicOp::AndReverse: return source & ~destination;
+    case core::LogicOp::AndInverted: return ~source & destination;
+    case core::LogicOp::OrReverse: return source | ~destination;
+    case core::LogicOp::OrInverted: return ~source | destination;
+  }
+  return source;
+}
+
 /// The bits of one word of a texel that a write mask leaves as they are.
 uint32_t keptBits(const format::FormatInfo& info, uint32_t writeMask, uint32_t word) {
   uint32_t kept = 0;
@@ -126,6 +149,9 @@ void mergeOutput(core::Format format, const core::TargetBlend& blend, const Blen
   } else {
     for (uint32_t channel = 0; channel < 4; ++channel) {
       color[channel] = sources.first[channel].isSet() ? sources.first[channel] : Float(0.0F);
+      // A logic operation takes an output's low bits, where a plain write clamps it (§17.7.1).
+      if (blend.logicOp != core::LogicOp::Copy)
+        color[channel] = as<Float>(as<UInt>(color[channel]) & lowBits(info.channels[channel].bits));
     }
   }
 
@@ -138,7 +164,8 @@ void mergeOutput(core::Format format, const core::TargetBlend& blend, const Blen
     if (kept == ~0U) continue;
     for (uint32_t index = 0; index < quadCount; ++index) {
       const UInt stored = address(index, word).load(4);
-      const UInt incoming = slice(splat(words[word], 4 * quadCount), 4 * index, 4);
+      const UInt incoming =
+          applyLogic(blend.logicOp, slice(splat(words[word], 4 * quadCount), 4 * index, 4), stored);
       address(index, word)
           .store(select(slice(covered, 4 * index, 4) < 0, (incoming & ~kept) | (stored & kept), stored));
     }

@@ -1,11 +1,14 @@
 #include "cpu/raster/pixel_routine.h"
 
+#include <algorithm>
+
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/raster/interpolation.h"
 #include "cpu/raster/output_merger.h"
 #include "cpu/shader/early_samples.h"
 #include "cpu/timeout.h"
+#include "pipeline/samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -15,6 +18,12 @@ using shader::SystemValue;
 
 /// A mask for each sample.
 using Samples = std::vector<Mask>;
+
+Mask anyOf(const Samples& samples) {
+  Mask result = false;
+  for (const Mask& sample : samples) result = result | sample;
+  return result;
+}
 
 /// What is left of `live` after discard, the shader's coverage and alpha to coverage (§17.17, §17.18).
 Samples survivors(const ShaderOutputs& outputs, bool alphaToCoverage, Samples live) {
@@ -106,6 +115,52 @@ struct PixelGenerator {
     return inputs;
   }
 
+  /// §22.4.23 to §22.4.25
+  Float evaluate(const Quads& quads, uint32_t reg, uint32_t component, const InputPlace& place) const {
+    const auto found = std::ranges::find_if(varyings, [&](const Varying& each) {
+      return !each.clipDistance && each.reg == reg && each.component == component;
+    });
+    if (found == varyings.end()) return 0.0F;
+    const Point point = place.kind == InputPlace::Kind::Sample ? quads.atSample(place.x)
+                        : place.kind == InputPlace::Kind::Snapped
+                            ? quads.atOffset(place.x, place.y)
+                            : quads.at(VaryingPlace::Centroid, unclipped(quads, quads.covered()));
+    return at(quads, point).varying(found - varyings.begin(), found->mode);
+  }
+
+  /// With a forced sample count, a pixel with any coverage reaches all the samples of the targets (§3.5.6.2).
+  Samples inTargets(const Samples& rasterized) const {
+    if (!state.forcesSamples()) return rasterized;
+    Samples samples(state.targetSampleCount);
+    for (uint32_t i = 0; i < samples.size(); ++i)
+      samples[i] = anyOf(rasterized) & Mask((state.targetSampleMask >> i & 1) != 0);
+    return samples;
+  }
+
+  /// §20.4.6. `rasterized` is what reached the shader, and `live` what reaches the targets.
+  void count(Samples rasterized, const Samples& live) const {
+    const bool testsFirst =
+        desc.pixelShader && (desc.pixelShader->program().globalFlags & shader::kForceEarlyDepthStencil) != 0;
+    if (!testsFirst || state.testsLate()) {
+      for (uint32_t i = 0; i < rasterized.size(); ++i)
+        rasterized[i] = rasterized[i] & (state.forcesSamples() ? anyOf(live) : live[i]);
+    }
+    const Ptr<uint64_t> total = job[&PixelJob::samplesPassed].load();
+    for (const Mask& sample : rasterized)
+      total.store(total.load() +
+                  to<ULong>(UInt::wrap(ir::elementwise("llvm.ctpop", {bits(sample).handle()}))));
+  }
+
+  /// §3.4.4
+  void fadeLines(const Quads& quads, Float& alpha) const {
+    if (!pipeline::antialiasesLines(state.rasterizer) || !alpha.isSet() ||
+        format::info(desc.targetFormats[0]).isInteger())
+      return;
+    const Variable<float> faded(width, alpha);
+    ifThen(job[&PixelJob::antialiasedLines].load(), [&] { faded.set(alpha * quads.lineCoverage()); });
+    alpha = faded.get();
+  }
+
   void shadeAndMerge(Int firstQuad, const EarlySamples* early, Int vectorInBatch) const {
     const Quads quads = quadsFrom(firstQuad);
     ShaderOutputs outputs;
@@ -113,11 +168,18 @@ struct PixelGenerator {
       ShaderInputs inputs = inputsOf(quads);
       inputs.earlySamples = early;
       inputs.vectorInBatch = vectorInBatch;
+      if (state.writesMemory) inputs.active = anyOf(unclipped(quads, quads.live()));
+      inputs.evaluate = [&](uint32_t reg, uint32_t component, const InputPlace& place) {
+        return evaluate(quads, reg, component, place);
+      };
       outputs = emitShader(desc.pixelShader->program(), draw[&RasterDraw::bindings], inputs, width);
     }
     returnIfTimedOut(outputs);
-    Samples live = survivors(outputs, desc.blend.alphaToCoverage, unclipped(quads, quads.live()));
+    fadeLines(quads, outputs.registers[0][3]);
+    const Samples rasterized = unclipped(quads, quads.live());
+    Samples live = survivors(outputs, desc.blend.alphaToCoverage, inTargets(rasterized));
     if (state.testsLate()) live = testLate(job, firstQuad, outputs.depth, live);
+    if (state.counts) count(rasterized, live);
 
     for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
       if (state.writeMasks[target] == 0) continue;
@@ -144,12 +206,12 @@ struct PixelGenerator {
     const shader::Program& program = desc.pixelShader->program();
     const EarlySamples early(program, draw[&RasterDraw::bindings], width);
     forLoop(0, vectors, texture::SampleBatch::kCapacity, [&](Int first) {
-      const Int count = min(vectors - first, texture::SampleBatch::kCapacity);
-      forLoop(0, count, 1, [&](Int vector) {
+      const Int length = min(vectors - first, texture::SampleBatch::kCapacity);
+      forLoop(0, length, 1, [&](Int vector) {
         early.collect(vector, inputsOf(quadsFrom((first + vector) * quadsPerVector)));
       });
-      early.run(count);
-      forLoop(0, count, 1,
+      early.run(length);
+      forLoop(0, length, 1,
               [&](Int vector) { shadeAndMerge((first + vector) * quadsPerVector, &early, vector); });
     });
   }

@@ -12,6 +12,8 @@ struct PixelJob {
   const uint32_t* quads = nullptr;       ///< Padded to whole vectors with real quads that cover nothing.
   const QuadSamples* samples = nullptr;  ///< Parallel to `quads`, if there are several.
   int32_t count = 0;
+  bool antialiasedLines = false;  ///< Then too there are `samples`.
+  uint64_t* samplesPassed = nullptr;
   LateTestFunction* testLate = nullptr;
   void* tester = nullptr;
 };

@@ -18,25 +18,44 @@ Point choose(Mask condition, const Point& ifTrue, const Point& ifFalse) {
 
 Quads::Quads(Ptr<const uint32_t> words, Ptr<const QuadSamples> samples, const RasterState& state,
              uint32_t width)
-    : state_(state), laneInQuad_(as<UInt>(laneIndices(width)) & 3) {
+    : state_(state), samples_(samples), laneInQuad_(as<UInt>(laneIndices(width)) & 3) {
   for (uint32_t i = 0; i < width / 4; ++i) words_.push_back((words + i).load());
   const UInt packed = words.load(width / 4);
-  covered_ = live_ = wordOfLane_ = shuffle(packed, packed, width, [](int lane) { return lane / 4; });
+  covered_[0] = live_ = wordOfLane_ = shuffle(packed, packed, width, [](int lane) { return lane / 4; });
   if (state.sampleCount == 1) return;
-  covered_ = generate(count(), [&](int i) { return splat((samples + i)[&QuadSamples::covered].load(), 4); });
+  for (uint32_t half = 0; half < covered_.size(); ++half) {
+    covered_[half] = generate(
+        count(), [&](int i) { return splat(((samples + i)[&QuadSamples::covered] + half).load(), 4); });
+  }
   live_ = generate(count(), [&](int i) { return splat((samples + i)[&QuadSamples::live].load(), 4); });
 }
 
-std::vector<Mask> Quads::masks(UInt bits) const {
+Mask Quads::maskOf(UInt bits, uint32_t sample) const {
+  return as<Int>(bits << (31 - 4 * sample - laneInQuad_)) < 0;
+}
+
+std::vector<Mask> Quads::covered() const {
   std::vector<Mask> result(state_.sampleCount);
-  for (uint32_t sample = 0; sample < result.size(); ++sample) {
-    result[sample] = as<Int>(bits << (31 - 4 * sample - laneInQuad_)) < 0;
-  }
+  for (uint32_t sample = 0; sample < result.size(); ++sample)
+    result[sample] = maskOf(covered_[sample / 8], sample % 8);
   return result;
+}
+
+std::vector<Mask> Quads::live() const {
+  if (state_.forcesSamples()) return covered();
+  std::vector<Mask> result(state_.sampleCount);
+  for (uint32_t sample = 0; sample < result.size(); ++sample) result[sample] = maskOf(live_, sample);
+  return result;
+}
+
+Float Quads::lineCoverage() const {
+  return generate(count(),
+                  [&](int i) { return splat((samples_ + i)[&QuadSamples::lineCoverage].load(), 4); });
 }
 
 Int Quads::sampleIndex() const {
   Int index = 0;
+  if (!state_.shadesEachSample) return index;
   for (int32_t sample = 1; sample < static_cast<int32_t>(state_.sampleCount); ++sample) {
     index = select((live_ & quad::kCoverage << 4 * sample) != 0, Int(sample), index);
   }
@@ -59,7 +78,7 @@ Point Quads::atSample(uint32_t sample) const {
 /// §3.5.5
 Point Quads::centroid(const std::vector<Mask>& samples) const {
   const bool masked = state_.sampleMask != lowBits(state_.sampleCount);
-  Point point = masked ? atSample(std::countr_zero(state_.sampleMask)) : centre();
+  Point point = masked ? atSample(static_cast<uint32_t>(std::countr_zero(state_.sampleMask))) : centre();
   Mask whole = true;
   for (uint32_t sample = samples.size(); sample-- > 0;) {
     point = choose(samples[sample], atSample(sample), point);
@@ -71,8 +90,17 @@ Point Quads::centroid(const std::vector<Mask>& samples) const {
 Point Quads::at(VaryingPlace place, const std::vector<Mask>& samples) const {
   if (state_.sampleCount == 1 || place == VaryingPlace::Centre) return centre();
   if (place == VaryingPlace::Centroid) return centroid(samples);
-  const Int index = sampleIndex();
-  Point point = atSample(0);
+  return state_.shadesEachSample ? atSample(sampleIndex()) : centre();
+}
+
+Point Quads::atOffset(Int x, Int y) const {
+  const Point middle = centre();
+  const auto offset = [](Int sixteenths) { return to<Float>(sixteenths << 28 >> 28) * (1.0F / 16); };
+  return {middle.x + offset(x), middle.y + offset(y)};
+}
+
+Point Quads::atSample(Int index) const {
+  Point point = atSample(0U);
   for (uint32_t sample = 1; sample < state_.sampleCount; ++sample) {
     point = choose(index == static_cast<int32_t>(sample), atSample(sample), point);
   }

@@ -23,26 +23,32 @@ class Quads {
   jit::UInt word(uint32_t index) const { return words_[index]; }
 
   /// For each sample, as in QuadSamples.
-  std::vector<jit::Mask> covered() const { return masks(covered_); }
-  std::vector<jit::Mask> live() const { return masks(live_); }
+  std::vector<jit::Mask> covered() const;
+  std::vector<jit::Mask> live() const;
+  jit::Float lineCoverage() const;
   /// The sample that a lane shades, if the shader runs for each.
   jit::Int sampleIndex() const;
 
   /// `samples` is what clip distances leave of covered(), which decides the centroid.
   Point at(VaryingPlace place, const std::vector<jit::Mask>& samples) const;
   Point atSample(uint32_t sample) const;
+  /// An index past the last gives the first.
+  Point atSample(jit::Int index) const;
+  /// The low four bits of each are a signed number of sixteenths of a pixel from its centre.
+  Point atOffset(jit::Int x, jit::Int y) const;
 
  private:
-  std::vector<jit::Mask> masks(jit::UInt bits) const;
+  jit::Mask maskOf(jit::UInt bits, uint32_t sample) const;
   Point centre() const;
   Point centroid(const std::vector<jit::Mask>& samples) const;
 
   const RasterState& state_;
+  jit::Ptr<const QuadSamples> samples_;
   std::vector<jit::UInt> words_;
   jit::UInt laneInQuad_;
   // Each lane has its quad's.
   jit::UInt wordOfLane_;
-  jit::UInt covered_;
+  std::array<jit::UInt, 2> covered_;
   jit::UInt live_;
 };
 

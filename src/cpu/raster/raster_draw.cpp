@@ -19,6 +19,10 @@ uint8_t channelsOf(core::Format format) {
   return mask;
 }
 
+bool hasTargets(const core::GraphicsPipelineDesc& desc) {
+  return desc.depthFormat != core::Format::Unknown || desc.targetFormats != decltype(desc.targetFormats){};
+}
+
 bool declaresTarget(const shader::Program& program, uint32_t target) {
   for (const shader::IoDeclaration& output : program.outputs) {
     if (output.type == RegisterType::Output && output.reg == target) return true;
@@ -71,17 +75,21 @@ DepthLayout depthLayout(core::Format format) {
   return {info.channels[0].bits, info.channels[1].offset / 32U, info.channels[1].offset % 32U};
 }
 
-RasterState::RasterState(const core::GraphicsPipelineDesc& desc, bool clipsPixels, bool readOnlyDepth,
-                         bool readOnlyStencil)
-    : sampleCount(desc.sampleCount),
-      sampleMask(desc.sampleMask & lowBits(desc.sampleCount)),
-      shadesEachSample(desc.sampleCount > 1 && desc.pixelShader &&
-                       runsForEachSample(desc.pixelShader->program())),
-      earlyTest(effectiveTest(desc, readOnlyDepth, readOnlyStencil)),
+RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& options)
+    : sampleCount(desc.rasterSampleCount()),
+      targetSampleCount(desc.sampleCount),
+      targetSampleMask((hasTargets(desc) ? desc.sampleMask : ~0U) & lowBits(desc.sampleCount)),
+      counts(options.counts),
+      hasShader(desc.pixelShader != nullptr),
+      writesMemory(desc.pixelShader && !desc.pixelShader->program().unorderedViews.empty()),
+      earlyTest(effectiveTest(desc, options.readOnlyDepth, options.readOnlyStencil)),
       lateTest(kNoTest),
       depthLayout(cpu::depthLayout(desc.depthFormat)),
       rasterizer(desc.rasterizer) {
   const shader::Program* program = desc.pixelShader ? &desc.pixelShader->program() : nullptr;
+  sampleMask = forcesSamples() ? lowBits(sampleCount) : targetSampleMask;
+  shadesEachSample = sampleCount > 1 && !forcesSamples() && program != nullptr && runsForEachSample(*program);
+  const bool clipsPixels = options.clipsPixels;
   bool replacesPixels = sampleCount == 1;
   for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
     const core::TargetBlend& blend = desc.blend.targets[target];
@@ -92,7 +100,7 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, bool clipsPixel
       writtenAttachments |= 1U << target;
       blends = blends || blend.enable;
     }
-    replacesPixels = replacesPixels && writeMasks[target] == channels;
+    replacesPixels = replacesPixels && writeMasks[target] == channels && blend.logicOp == core::LogicOp::Copy;
   }
   const bool writesColor = writtenAttachments != 0;
 
@@ -106,13 +114,15 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, bool clipsPixel
                              program->hasOutput(RegisterType::OutputCoverageMask));
   const bool forcedEarly =
       program != nullptr && (program->globalFlags & shader::kForceEarlyDepthStencil) != 0;
-  if (program != nullptr && writesDepth(*program) && !forcedEarly) {
+  // §16.12
+  if (program != nullptr && (writesDepth(*program) || writesMemory) && !forcedEarly) {
     lateTest = std::exchange(earlyTest, kNoTest);
   } else if (writesTest && (clipsPixels || (shaderRemoves && !forcedEarly))) {
     lateTest = std::exchange(earlyTest, cautiousTest(earlyTest));
   }
 
-  if (testsLate() || (writesColor && (!replacesPixels || blends || shaderRemoves || clipsPixels))) {
+  if (testsLate() || writesMemory || counts ||
+      (writesColor && (!replacesPixels || blends || shaderRemoves || clipsPixels))) {
     shading = Shading::InOrder;
   } else if (writesColor) {
     shading = Shading::Deferred;

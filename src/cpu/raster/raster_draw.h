@@ -22,13 +22,24 @@ struct DepthLayout {
 
 /// What a pipeline decides about the stages after the geometry ones.
 struct RasterState {
-  /// `readOnlyDepth` and `readOnlyStencil` come from the view.
-  RasterState(const core::GraphicsPipelineDesc& desc, bool clipsPixels, bool readOnlyDepth,
-              bool readOnlyStencil);
+  struct Options {
+    bool clipsPixels = false;
+    bool readOnlyDepth = false;
+    bool readOnlyStencil = false;
+    bool counts = false;
+  };
+  RasterState(const core::GraphicsPipelineDesc& desc, const Options& options);
 
   Shading shading = Shading::Never;
+  // The samples that coverage is found for, and those of the targets. Each mask has only samples that exist.
+  // The two differ only with a forced sample count.
   uint32_t sampleCount = 1;
-  uint32_t sampleMask = 0;  ///< Of the samples that exist.
+  uint32_t sampleMask = 0;
+  uint32_t targetSampleCount = 1;
+  uint32_t targetSampleMask = 0;
+  bool counts = false;  ///< For a query. The pixel routine does the counting, so every quad goes through it.
+  bool hasShader = false;
+  bool writesMemory = false;
   bool shadesEachSample = false;
   bool blends = false;
   uint32_t usedAttachments = 0;  ///< A bit for each.
@@ -43,7 +54,10 @@ struct RasterState {
   core::RasterizerState rasterizer;
 
   /// Whether rasterizing can change or count anything.
-  bool hasEffect() const { return sampleMask != 0 && writtenAttachments != 0; }
+  bool hasEffect() const {
+    return targetSampleMask != 0 && (writtenAttachments != 0 || writesMemory || counts);
+  }
+  bool forcesSamples() const { return rasterizer.forcedSampleCount != 0; }
   bool testsLate() const { return lateTest.depthTest || lateTest.stencilTest; }
 };
 

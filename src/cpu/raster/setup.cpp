@@ -165,7 +165,8 @@ Interpolants setUpPointOrLine(const Segment& segment, const Primitive& primitive
   const pipeline::ScreenPosition end = segment.vertices.position(endVertex);
 
   // Values change along a rectangle's length (§3.5.4.1), and along an aliased line's major axis.
-  const bool rectangle = segment.draw->state->rasterizer.multisample;
+  const core::RasterizerState& rasterizer = segment.draw->state->rasterizer;
+  const bool rectangle = rasterizer.multisample || rasterizer.antialiasedLines;
   const bool xMajor = pipeline::isXMajor(start, end);
   const double alongX = rectangle || xMajor ? end.x - start.x : 0;
   const double alongY = rectangle || !xMajor ? end.y - start.y : 0;

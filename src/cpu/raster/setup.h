@@ -16,7 +16,7 @@ struct EdgeFunctions {
 struct TriangleCoverage {
   std::array<EdgeFunctions, 3> edges;
   /// Where there are several samples, each edge's `atOrigin` at each of them.
-  std::array<std::array<simd::Ints, 3>, core::kMaxSamples> atSamples;
+  std::array<std::array<simd::Ints, 3>, core::kMaxForcedSamples> atSamples;
   PixelBoxes boxes;  ///< In the tile's pixels.
 };
 

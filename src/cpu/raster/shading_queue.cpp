@@ -128,7 +128,17 @@ void ShadingQueue::shade(const RasterDraw& draw, uint32_t* quads, uint32_t count
   if (count == 0) return;
   std::fill_n(quads + count, kMaxGroup, quads[count - 1] & ~quad::kCoverage);
   if (draw.state->sampleCount > 1) std::fill_n(&samples_[count], kMaxGroup, QuadSamples{});
-  const PixelJob job = {quads, samples_.data(), static_cast<int32_t>(count), testLate, this};
+  if (draw.state->counts && draw.state->hasShader) {
+    for (const uint32_t word : std::span(quads, count))
+      counters_->statistics.pixelInvocations += std::popcount(word & quad::kCoverage);
+  }
+  const PixelJob job = {quads,
+                        samples_.data(),
+                        static_cast<int32_t>(count),
+                        antialiasedLines_,
+                        &counters_->samplesPassed,
+                        testLate,
+                        this};
   if (draw.routine->entry<PixelFunction>()(&draw, &tile_, &job) == kTimedOut) failTimedOut("pixel");
 }
 

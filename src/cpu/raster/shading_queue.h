@@ -6,6 +6,7 @@
 
 #include "cpu/raster/depth_stencil.h"
 #include "cpu/raster/pixel_routine.h"
+#include "pipeline/counters.h"
 
 namespace weft::cpu {
 
@@ -14,9 +15,15 @@ class ShadingQueue {
   /// `width` is that of the pixel routines.
   ShadingQueue(Tile& tile, uint32_t width);
 
+  void beginTile(pipeline::Counters& counters) { counters_ = &counters; }
   void beginDraw(const RasterDraw& draw);
   /// Shades all that is waiting.
   void drain();
+  /// Between a call with true and one with false, all quads come through addQuad().
+  void setAntialiasedLines(bool on) {
+    drain();
+    antialiasedLines_ = on;
+  }
 
   /// The index of the first of a vector's worth of free Interpolants. commit() keeps some for the current
   /// draw.
@@ -57,6 +64,8 @@ class ShadingQueue {
   Tile& tile_;
   uint32_t group_;  ///< The quads that a routine shades at once.
   const RasterDraw* draw_ = nullptr;
+  pipeline::Counters* counters_ = nullptr;
+  bool antialiasedLines_ = false;
   DepthStencilTest lateTest_;
   uint32_t used_ = 1;  ///< The first Interpolants stands for none.
 

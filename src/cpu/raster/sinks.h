@@ -73,7 +73,7 @@ class BlockSink {
   uint32_t* out_;
 };
 
-/// For targets with several samples, which are always shaded in order.
+/// For several samples, and for antialiased lines. Both are always shaded in order.
 class MultisampleSink {
  public:
   MultisampleSink(ShadingQueue& queue, const DepthStencilTest& test, const RasterState& state,
@@ -99,6 +99,8 @@ class MultisampleSink {
     add(x, y, state_.sampleMask & samples, [covered](uint32_t /*sample*/) { return covered; });
   }
 
+  void setLineCoverage(float coverage) { lineCoverage_ = coverage; }
+
   void finish(int32_t /*firstX*/, int32_t /*firstY*/, int32_t /*lastX*/, int32_t /*lastY*/) {}
 
  private:
@@ -114,8 +116,8 @@ class MultisampleSink {
                                                      block::depth(interpolants_, x, y, offsets_[sample]),
                                                      covered, interpolants_.frontFacing != 0));
       for (int32_t i = 0; i < block::kQuads; ++i) {
-        quads[i].covered |= (coveredBits >> 4 * i & quad::kCoverage) << 4 * sample;
-        quads[i].live |= (liveBits >> 4 * i & quad::kCoverage) << 4 * sample;
+        quads[i].covered[sample / 8] |= (coveredBits >> 4 * i & quad::kCoverage) << sample % 8 * 4;
+        quads[i].live |= (liveBits >> 4 * i & quad::kCoverage) << sample % 8 * 4;
       }
     }
     if (state_.shading == Shading::Never) return;
@@ -123,7 +125,8 @@ class MultisampleSink {
       for (uint32_t waiting = quads[i].live; waiting != 0;) {
         const uint32_t live =
             state_.shadesEachSample ? waiting & quad::kCoverage << (std::countr_zero(waiting) & ~3) : waiting;
-        queue_.addQuad(primitive_ + quad::position(x + 2 * i, y) + pixelsOf(live), {quads[i].covered, live});
+        queue_.addQuad(primitive_ + quad::position(x + 2 * i, y) + pixelsOf(live),
+                       {quads[i].covered, live, lineCoverage_});
         waiting ^= live;
       }
     }
@@ -142,6 +145,7 @@ class MultisampleSink {
   const Interpolants& interpolants_;
   std::span<const pipeline::SampleOffset> offsets_;
   uint32_t primitive_;
+  float lineCoverage_ = 1;
 };
 
 }  // namespace weft::cpu

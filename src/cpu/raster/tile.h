@@ -65,10 +65,14 @@ Word y(Word word) {
 }
 }  // namespace quad
 
-/// What a multisampled quad has besides its word. Bit 4 * s + p of each stands for sample s of pixel p.
+/// What a multisampled quad, or one of an antialiased line, has besides its word. Bit 4 * s + p of a mask
+/// stands for sample s of pixel p.
 struct QuadSamples {
-  uint32_t covered;  ///< By the primitive, within the sample mask.
-  uint32_t live;     ///< Those that passed the early test; only of one sample, if the shader runs for each.
+  std::array<uint32_t, 2> covered;  ///< By the primitive, within the sample mask.
+  /// Those that passed the early test; only of one sample, if the shader runs for each. Unused with a forced
+  /// sample count.
+  uint32_t live;
+  float lineCoverage;
 };
 
 constexpr uint32_t kMaxInterpolants = 3072;

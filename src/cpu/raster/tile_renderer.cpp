@@ -14,7 +14,8 @@ class Renderer final : public TileRenderer {
   explicit Renderer(uint32_t width) : queue_(tile_, width) {}
 
   void render(const Framebuffer& framebuffer, uint32_t tile, std::span<const Segment* const> segments,
-              pipeline::Counters& /*counters*/) override {
+              pipeline::Counters& counters) override {
+    queue_.beginTile(counters);
     const uint32_t row = tile / framebuffer.grid.columns;
     const auto attachment = [&](uint32_t index) {
       Attachment layer = framebuffer.attachments[index];
@@ -98,8 +99,13 @@ class Renderer final : public TileRenderer {
 
   template <typename Sink>
   void drawSegment(const Segment& segment) {
-    if (segment.corners != 3) return drawPointsOrLines<Sink>(segment);
     const RasterState& state = *segment.draw->state;
+    if (segment.corners == 2 && pipeline::antialiasesLines(state.rasterizer)) {
+      queue_.setAntialiasedLines(true);
+      drawPointsOrLines<MultisampleSink, true>(segment);
+      return queue_.setAntialiasedLines(false);
+    }
+    if (segment.corners != 3) return drawPointsOrLines<Sink, false>(segment);
     TriangleCoverage coverage;
     for (uint32_t first = 0; first < segment.primitiveCount; first += simd::kLanes) {
       const uint32_t count = std::min<uint32_t>(segment.primitiveCount - first, simd::kLanes);
@@ -143,7 +149,7 @@ class Renderer final : public TileRenderer {
     sink.finish(firstX, firstY, lastX, lastY);
   }
 
-  template <typename Sink>
+  template <typename Sink, bool kAntialiased>
   void drawPointsOrLines(const Segment& segment) {
     const RasterState& state = *segment.draw->state;
     const core::Rect bounds = {tile_.left + bounds_.left, tile_.top + bounds_.top, tile_.left + bounds_.right,
@@ -152,20 +158,24 @@ class Renderer final : public TileRenderer {
       const uint32_t index = queue_.reserve();
       tile_.interpolants[index] = setUpPointOrLine(segment, primitive, tile_);
       queue_.commit(1);
+      const pipeline::ScreenPosition start = segment.vertices.position(primitive.vertices[0]);
+      const pipeline::ScreenPosition end = segment.vertices.position(primitive.vertices[segment.corners - 1]);
       const auto drawPixel = [&](int32_t targetX, int32_t targetY, uint32_t samples) {
         const int32_t x = targetX - tile_.left;
         const int32_t y = targetY - tile_.top;
         Sink sink(queue_, earlyTest_, state, tile_.interpolants[index], index);
+        if constexpr (kAntialiased)
+          sink.setLineCoverage(pipeline::lineCoverage(start, end, targetX, targetY) *
+                               (1.0F / pipeline::kSubPixels));
         sink.addPixels(x & -block::kWidth, y & -block::kHeight,
                        (block::kX == x % block::kWidth) & (block::kY == y % block::kHeight), samples);
         sink.finish(x, y, x, y);
       };
-      const pipeline::ScreenPosition start = segment.vertices.position(primitive.vertices[0]);
       if (segment.corners == 1) {
         pipeline::rasterizePoint(start, state.sampleCount, bounds, std::cref(drawPixel));
       } else {
-        pipeline::rasterizeLine(start, segment.vertices.position(primitive.vertices[1]), state.rasterizer,
-                                state.sampleCount, bounds, std::cref(drawPixel));
+        pipeline::rasterizeLine(start, end, state.rasterizer, state.sampleCount, bounds,
+                                std::cref(drawPixel));
       }
     }
   }
