@@ -100,9 +100,9 @@ TEST_F(Drawing, AChangeCopiesOnlyWhatChanged) {
   EXPECT_EQ(second.viewports.data(), first.viewports.data());
   EXPECT_EQ(second.vertexBuffers.data(), first.vertexBuffers.data());
   EXPECT_EQ(second.tables.size(), 2U);
-  EXPECT_EQ(second.descriptor({1, 11}).constantBuffer(), (BufferRange{&buffer, 48, 16}));
-  EXPECT_EQ(second.descriptor({1, 12}).kind(), DescriptorKind::Null);
-  EXPECT_EQ(first.descriptor({1, 11}).kind(), DescriptorKind::Null);
+  EXPECT_EQ(second.bound().descriptor({1, 11}).constantBuffer(), (BufferRange{&buffer, 48, 16}));
+  EXPECT_EQ(second.bound().descriptor({1, 12}).kind(), DescriptorKind::Null);
+  EXPECT_EQ(first.bound().descriptor({1, 11}).kind(), DescriptorKind::Null);
 }
 
 TEST_F(Drawing, ALaterPipelineSeesSlotsThatAnEarlierOneIgnored) {
