@@ -9,6 +9,21 @@
 
 namespace weft::pipeline {
 
+/// The numbers in a shader::TessellationLayout.
+enum TessellatorDomain : uint32_t { kIsolineDomain = 1, kTriangleDomain, kQuadDomain };
+enum TessellatorPartitioning : uint32_t {
+  kIntegerPartitioning = 1,
+  kPow2Partitioning,
+  kOddPartitioning,
+  kEvenPartitioning
+};
+enum TessellatorOutput : uint32_t {
+  kPointOutput = 1,
+  kLineOutput,
+  kClockwiseOutput,
+  kCounterclockwiseOutput
+};
+
 /// As the hull shader wrote them. Isolines have the density in edges[0] and the detail in edges[1].
 struct TessellationFactors {
   std::array<float, 4> edges = {};
