@@ -6,6 +6,7 @@
 #include "core/checks.h"
 #include "core/limits.h"
 #include "core/multisample.h"
+#include "format/unordered.h"
 
 namespace weft::core {
 namespace {
@@ -61,6 +62,11 @@ void validateTextureUsage(const ResourceDesc& desc) {
   const ResourceUsage& usage = desc.usage;
   if (usage.shaderResource) checkViewable(desc.format, Capability::ShaderLoad, "for a shader resource");
   if (usage.renderTarget) checkViewable(desc.format, Capability::RenderTarget, "for a render target");
+  const auto writable = [&](const format::FormatInfo& row) {
+    return (row.format == desc.format || row.family == desc.format) && format::allowsUnorderedAccess(row);
+  };
+  if (usage.unorderedAccess && !usage.depthStencil && std::ranges::none_of(format::allFormats(), writable))
+    failInvalid("A {} texture cannot have unordered access.", format::info(desc.format).name);
   if (!usage.depthStencil) return;
   checkViewable(desc.format, Capability::DepthTarget, "for a depth-stencil target");
   if (desc.dimension == Dimension::Texture3D) failInvalid("A 3D texture cannot be a depth-stencil target.");

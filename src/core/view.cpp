@@ -5,6 +5,7 @@
 
 #include "core/checks.h"
 #include "core/limits.h"
+#include "format/unordered.h"
 
 namespace weft::core {
 namespace {
@@ -147,11 +148,16 @@ void validate(const UnorderedView& view) {
   if (view.desc.dimension >= ViewDimension::TextureCube) {
     failInvalid("An unordered access view cannot be a cube; view its faces as an array.");
   }
+  const format::FormatInfo& row = format::info(view.desc.format);
+  const bool typed = view.desc.dimension != ViewDimension::RawBuffer &&
+                     view.desc.dimension != ViewDimension::StructuredBuffer;
+  if (typed && !format::allowsUnorderedAccess(row))
+    failInvalid("An unordered access view cannot have the format {}.", row.name);
   if (view.counter.buffer != nullptr) checkBuffer("The view's counter", view.counter, kWordBytes);
   ShaderViewDesc asShaderView = view.desc;
   checkRange("The view's mip level", view.desc.firstMip, 0, resource.mipLevels - 1);
   // §5.3.9.5: a shader can read such a texture in place, and unpack it itself.
-  if (format::info(view.desc.format).family == Format::R32Typeless && readsAsWords(resource.format))
+  if (row.family == Format::R32Typeless && readsAsWords(resource.format))
     resource.format = Format::R32Typeless;
   if (resource.dimension == Dimension::Texture3D) {
     checkSpan("slices", view.desc.firstSlice, view.desc.sliceCount,

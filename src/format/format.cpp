@@ -201,7 +201,7 @@ constexpr FormatInfo kFormats[] = {
     plain(B8G8R8A8Unorm, "B8G8R8A8_UNORM", B8G8R8A8Typeless, kColor | kInBuffers | Capability::Display),
     plain(B8G8R8X8Unorm, "B8G8R8X8_UNORM", B8G8R8X8Typeless, kColor | kInBuffers),
     irregular(R10G10B10XrBiasA2Unorm, "R10G10B10_XR_BIAS_A2_UNORM", R10G10B10A2Typeless, "R10G10B10A2", 1, 4,
-              Capability::Texture2D),
+              Capability::Texture2D | Capability::Display),
     plain(B8G8R8A8Typeless, "B8G8R8A8_TYPELESS", B8G8R8A8Typeless, kStorage),
     plain(B8G8R8A8UnormSrgb, "B8G8R8A8_UNORM_SRGB", B8G8R8A8Typeless, kColor | Capability::Display),
     plain(B8G8R8X8Typeless, "B8G8R8X8_TYPELESS", B8G8R8X8Typeless, kStorage),

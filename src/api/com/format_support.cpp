@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/multisample.h"
+#include "format/unordered.h"
 
 namespace weft::com {
 
@@ -35,6 +36,9 @@ uint32_t formatSupport(const format::FormatInfo& info) {
   for (const auto& [capability, bits] : kBits) {
     if (info.supports(capability)) support |= bits;
   }
+  if (format::allowsUnorderedAccess(info)) support |= D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW;
+  if (info.supports(Capability::VertexBuffer) && info.channels[0].bits == 32)
+    support |= D3D11_FORMAT_SUPPORT_SO_BUFFER;
   if (core::canMultisample(info.format)) {
     if (support & (D3D11_FORMAT_SUPPORT_RENDER_TARGET | D3D11_FORMAT_SUPPORT_DEPTH_STENCIL))
       support |= D3D11_FORMAT_SUPPORT_MULTISAMPLE_RENDERTARGET;
@@ -43,6 +47,21 @@ uint32_t formatSupport(const format::FormatInfo& info) {
   }
   if (support != 0 && format::info(info.family).isTypeless())
     support |= D3D11_FORMAT_SUPPORT_CAST_WITHIN_BIT_LAYOUT;
+  return support;
+}
+
+uint32_t formatSupport2(const format::FormatInfo& info) {
+  constexpr UINT kAtomics =
+      D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_ADD | D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_BITWISE_OPS |
+      D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_COMPARE_STORE_OR_COMPARE_EXCHANGE |
+      D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_EXCHANGE | D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_SIGNED_MIN_OR_MAX |
+      D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_UNSIGNED_MIN_OR_MAX;
+  UINT support = 0;
+  if (format::allowsUnorderedAccess(info))
+    support |= D3D11_FORMAT_SUPPORT2_UAV_TYPED_LOAD | D3D11_FORMAT_SUPPORT2_UAV_TYPED_STORE;
+  if (info.family == format::Format::R32Typeless && info.isInteger()) support |= kAtomics;
+  if (info.supports(format::Capability::RenderTarget) && info.type() == format::NumericType::Uint)
+    support |= D3D11_FORMAT_SUPPORT2_OUTPUT_MERGER_LOGIC_OP;
   return support;
 }
 

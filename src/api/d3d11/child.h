@@ -55,6 +55,11 @@ class Held {
  public:
   Held() = default;
   explicit Held(T* object) { reset(object); }
+  Held(const Held& other) : Held(other.object_) {}
+  Held& operator=(const Held& other) {
+    if (this != &other) reset(other.object_);
+    return *this;
+  }
   Held(Held&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
   Held& operator=(Held&& other) noexcept {
     std::swap(object_, other.object_);

@@ -5,6 +5,7 @@
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
+#include "api/d3d11/info_queue.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -15,12 +16,31 @@ HRESULT createResource(const char* call, Device& device, const Desc* desc, const
   return create(call, output, [&] { return makeChild<T>(device, required(desc, "description"), data); });
 }
 
+/// A description of Direct3D 11.0 as that of 11.1, where the two differ.
+template <typename Desc>
+const Desc& extend(const Desc& desc) {
+  return desc;
+}
+
+D3D11_BLEND_DESC1 extend(const D3D11_BLEND_DESC& desc) {
+  D3D11_BLEND_DESC1 extended = {desc.AlphaToCoverageEnable, desc.IndependentBlendEnable};
+  for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i)
+    copyBlending(desc.RenderTarget[i], extended.RenderTarget[i]);
+  return extended;
+}
+
+D3D11_RASTERIZER_DESC1 extend(const D3D11_RASTERIZER_DESC& desc) {
+  D3D11_RASTERIZER_DESC1 extended{};
+  std::memcpy(&extended, &desc, sizeof desc);
+  return extended;
+}
+
 template <typename T, typename Desc, typename Interface>
 HRESULT createState(const char* call, Device& device, StateTable& table, const Desc* desc,
                     Interface** output) {
   com::clearOutput(output);
   return com::guard(call, [&] {
-    const Held<T> state = T::obtain(device, table, required(desc, "description"));
+    const Held<T> state = T::obtain(device, table, extend(required(desc, "description")));
     if (state) return handOver(state, output);
     report(call, "The device already has 4096 different objects of this kind; release some.");
     return D3D11_ERROR_TOO_MANY_UNIQUE_STATE_OBJECTS;
@@ -38,6 +58,7 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
     : level_(level),
       flags_(flags),
       dxgi_(*this, privateData_, adapter),
+      infoQueue_(flags & D3D11_CREATE_DEVICE_DEBUG ? makeInfoQueue(*this) : nullptr),
       core_(dxgi::createCoreDevice(adapter->kind())),
       stream_(*core_),
       context_(makeChild<Context>(*this)) {}
@@ -50,6 +71,8 @@ HRESULT Device::QueryInterface(REFIID iid, void** object) {
     *object = com::share(&dxgi_);
   } else if (iid == IID_ID3D11Multithread) {
     *object = com::share(&multithread_);
+  } else if (iid == IID_ID3D11InfoQueue && infoQueue_) {
+    *object = com::share(infoQueue_.get());
   } else {
     return Object::QueryInterface(iid, object);
   }
@@ -120,20 +143,20 @@ HRESULT Device::CreateSamplerState(const D3D11_SAMPLER_DESC* desc, ID3D11Sampler
   return createState<SamplerState>(__func__, *this, samplerStates_, desc, output);
 }
 
-HRESULT Device::CreateBlendState1(const D3D11_BLEND_DESC1*, ID3D11BlendState1** output) {
-  com::clearOutput(output);
-  return com::notImplemented(__func__, "logic operations");
+HRESULT Device::CreateBlendState1(const D3D11_BLEND_DESC1* desc, ID3D11BlendState1** output) {
+  return createState<BlendState>(__func__, *this, blendStates_, desc, output);
 }
 
-HRESULT Device::CreateRasterizerState1(const D3D11_RASTERIZER_DESC1*, ID3D11RasterizerState1** output) {
-  com::clearOutput(output);
-  return com::notImplemented(__func__, "forced sample counts");
+HRESULT Device::CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc, ID3D11RasterizerState1** output) {
+  return createState<RasterizerState>(__func__, *this, rasterizerStates_, desc, output);
 }
 
 HRESULT Device::OpenSharedResource(HANDLE, REFIID, void** output) { return refuseSharing(__func__, output); }
 
 HRESULT Device::OpenSharedResource1(HANDLE, REFIID, void** output) { return refuseSharing(__func__, output); }
 
-HRESULT Device::OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) { return refuseSharing(__func__, output); }
+HRESULT Device::OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) {
+  return refuseSharing(__func__, output);
+}
 
 }  // namespace weft::d3d11

@@ -64,7 +64,8 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   HRESULT CreateRasterizerState(const D3D11_RASTERIZER_DESC* desc, ID3D11RasterizerState** output) override;
   HRESULT CreateSamplerState(const D3D11_SAMPLER_DESC* desc, ID3D11SamplerState** output) override;
   HRESULT CreateBlendState1(const D3D11_BLEND_DESC1* desc, ID3D11BlendState1** output) override;
-  HRESULT CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc, ID3D11RasterizerState1** output) override;
+  HRESULT CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc,
+                                 ID3D11RasterizerState1** output) override;
   HRESULT OpenSharedResource(HANDLE, REFIID, void** output) override;
   HRESULT OpenSharedResource1(HANDLE, REFIID, void** output) override;
   HRESULT OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) override;
@@ -79,7 +80,9 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   void GetImmediateContext(ID3D11DeviceContext** context) override;
   void GetImmediateContext1(ID3D11DeviceContext1** context) override;
   HRESULT CreateDeferredContext1(UINT flags, ID3D11DeviceContext1** output) override;
-  HRESULT CreateDeviceContextState(UINT flags, const D3D_FEATURE_LEVEL* levels, UINT levelCount, UINT sdkVersion, REFIID emulated, D3D_FEATURE_LEVEL* chosenLevel, ID3DDeviceContextState** output) override;
+  HRESULT CreateDeviceContextState(UINT flags, const D3D_FEATURE_LEVEL* levels, UINT levelCount,
+                                   UINT sdkVersion, REFIID emulated, D3D_FEATURE_LEVEL* chosenLevel,
+                                   ID3DDeviceContextState** output) override;
   HRESULT CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
                             SIZE_T size, ID3D11InputLayout** output) override;
   HRESULT CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
@@ -114,6 +117,7 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   dxgi::Device dxgi_;
   DeviceLock lock_;
   Multithread multithread_{*this, lock_};
+  std::shared_ptr<IUnknown> infoQueue_;  ///< Only a debug device has one.
 
   // Each member from here on needs those above it while it is destroyed.
   std::unique_ptr<core::Device> core_;

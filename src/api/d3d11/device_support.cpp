@@ -3,6 +3,7 @@
 #include "api/com/guard.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
+#include "api/d3d11/feature_level.h"
 #include "core/multisample.h"
 
 namespace weft::d3d11 {
@@ -11,16 +12,29 @@ namespace {
 using com::deny;
 using com::featureData;
 
-void checkOptions(uint32_t feature, void* data, UINT size) {
+/// The options that came with Direct3D 11.1. Discards and copy flags are hints, which Weft does not take.
+D3D11_FEATURE_DATA_D3D11_OPTIONS options(BOOL level10, BOOL level11) {
+  return {.OutputMergerLogicOp = level10,
+          .UAVOnlyRenderingForcedSampleCount = level11,
+          .ClearView = TRUE,
+          .CopyWithOverlap = TRUE,
+          .ConstantBufferPartialUpdate = TRUE,
+          .ConstantBufferOffsetting = TRUE,
+          .MapNoOverwriteOnDynamicConstantBuffer = TRUE,
+          .MapNoOverwriteOnDynamicBufferSRV = TRUE,
+          .MultisampleRTVWithForcedSampleCountOne = level11,
+          .SAD4ShaderInstructions = level11,
+          .ExtendedDoublesShaderInstructions = level11};
+}
+
+void checkOptions(uint32_t feature, void* data, UINT size, D3D_FEATURE_LEVEL level) {
+  const BOOL level10 = level >= D3D_FEATURE_LEVEL_10_0;
+  const BOOL level11 = level >= D3D_FEATURE_LEVEL_11_0;
   switch (feature) {
-    case D3D11_FEATURE_THREADING:
-      deny<D3D11_FEATURE_DATA_THREADING>(data, size).DriverConcurrentCreates = TRUE;
+    case D3D11_FEATURE_THREADING: featureData<D3D11_FEATURE_DATA_THREADING>(data, size) = {TRUE, TRUE}; break;
+    case D3D11_FEATURE_D3D11_OPTIONS:
+      featureData<D3D11_FEATURE_DATA_D3D11_OPTIONS>(data, size) = options(level10, level11);
       break;
-    case D3D11_FEATURE_D3D11_OPTIONS: {
-      auto& options = deny<D3D11_FEATURE_DATA_D3D11_OPTIONS>(data, size);
-      options.MapNoOverwriteOnDynamicConstantBuffer = options.MapNoOverwriteOnDynamicBufferSRV = TRUE;
-      break;
-    }
     case D3D11_FEATURE_D3D9_OPTIONS: featureData<D3D11_FEATURE_DATA_D3D9_OPTIONS>(data, size) = {TRUE}; break;
     case D3D11_FEATURE_D3D9_OPTIONS1:
       featureData<D3D11_FEATURE_DATA_D3D9_OPTIONS1>(data, size) = {TRUE, TRUE, TRUE, TRUE};
@@ -32,11 +46,12 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
       featureData<D3D11_FEATURE_DATA_D3D9_SIMPLE_INSTANCING_SUPPORT>(data, size) = {TRUE};
       break;
     case D3D11_FEATURE_D3D11_OPTIONS2:
-      deny<D3D11_FEATURE_DATA_D3D11_OPTIONS2>(data, size).UnifiedMemoryArchitecture = TRUE;
+      featureData<D3D11_FEATURE_DATA_D3D11_OPTIONS2>(data, size) = {.TypedUAVLoadAdditionalFormats = level11,
+                                                                    .UnifiedMemoryArchitecture = TRUE};
       break;
-    case D3D11_FEATURE_DOUBLES: deny<D3D11_FEATURE_DATA_DOUBLES>(data, size); break;
+    case D3D11_FEATURE_DOUBLES: featureData<D3D11_FEATURE_DATA_DOUBLES>(data, size) = {level11}; break;
     case D3D11_FEATURE_D3D10_X_HARDWARE_OPTIONS:
-      deny<D3D11_FEATURE_DATA_D3D10_X_HARDWARE_OPTIONS>(data, size);
+      featureData<D3D11_FEATURE_DATA_D3D10_X_HARDWARE_OPTIONS>(data, size) = {level10};
       break;
     case D3D11_FEATURE_ARCHITECTURE_INFO: deny<D3D11_FEATURE_DATA_ARCHITECTURE_INFO>(data, size); break;
     case D3D11_FEATURE_SHADER_MIN_PRECISION_SUPPORT:
@@ -46,7 +61,9 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
       deny<D3D11_FEATURE_DATA_D3D11_OPTIONS1>(data, size).MinMaxFiltering = TRUE;
       break;
     case D3D11_FEATURE_MARKER_SUPPORT: deny<D3D11_FEATURE_DATA_MARKER_SUPPORT>(data, size); break;
-    case D3D11_FEATURE_D3D11_OPTIONS3: deny<D3D11_FEATURE_DATA_D3D11_OPTIONS3>(data, size); break;
+    case D3D11_FEATURE_D3D11_OPTIONS3:
+      featureData<D3D11_FEATURE_DATA_D3D11_OPTIONS3>(data, size) = {level10};
+      break;
     case D3D11_FEATURE_GPU_VIRTUAL_ADDRESS_SUPPORT:
       deny<D3D11_FEATURE_DATA_GPU_VIRTUAL_ADDRESS_SUPPORT>(data, size);
       break;
@@ -62,14 +79,13 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
 
 HRESULT Device::CheckFormatSupport(DXGI_FORMAT format, UINT* support) {
   if (!support) return E_INVALIDARG;
-  *support = com::formatSupport(format::info(toFormat(format)));
+  *support = formatSupport(format, level_);
   return *support != 0 ? S_OK : E_FAIL;
 }
 
 HRESULT Device::CheckMultisampleQualityLevels(DXGI_FORMAT format, UINT sampleCount, UINT* levels) {
-  if (!levels) return E_INVALIDARG;
+  if (!levels || number(format) > DXGI_FORMAT_B4G4R4A4_UNORM) return E_INVALIDARG;
   *levels = 0;
-  if (number(format) > DXGI_FORMAT_B4G4R4A4_UNORM) return E_INVALIDARG;
   if (sampleCount == 0 || sampleCount > D3D11_MAX_MULTISAMPLE_SAMPLE_COUNT) return E_FAIL;
   *levels = core::sampleQualityLevels(toFormat(format), sampleCount);
   return S_OK;
@@ -83,10 +99,12 @@ HRESULT Device::CheckFeatureSupport(D3D11_FEATURE feature, void* data, UINT size
     }
     if (feature == D3D11_FEATURE_FORMAT_SUPPORT2) {
       auto& query = featureData<D3D11_FEATURE_DATA_FORMAT_SUPPORT2>(data, size);
-      query.OutFormatSupport2 = 0;
-      return format::info(toFormat(query.InFormat)).isSupported() ? S_OK : E_FAIL;
+      UINT known = level_ >= D3D_FEATURE_LEVEL_10_0 ? D3D11_FORMAT_SUPPORT2_OUTPUT_MERGER_LOGIC_OP : 0;
+      if (level_ >= D3D_FEATURE_LEVEL_11_0) known = ~0U;
+      query.OutFormatSupport2 = com::formatSupport2(format::info(toFormat(query.InFormat))) & known;
+      return formatSupport(query.InFormat, level_) != 0 ? S_OK : E_FAIL;
     }
-    checkOptions(number(feature), data, size);
+    checkOptions(number(feature), data, size, level_);
     return S_OK;
   });
 }

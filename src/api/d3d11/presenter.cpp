@@ -3,7 +3,7 @@
 
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
-#include "api/d3d11/resource.h"
+#include "api/d3d11/feature_level.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -23,23 +23,25 @@ class Presenter final : public dxgi::Presenter {
   IUnknown& queue() override { return device(); }
   core::Device& core() override { return device_->core(); }
 
+  bool allowsFormat(DXGI_FORMAT format) override {
+    return formatSupport(format, device_->GetFeatureLevel()) & D3D11_FORMAT_SUPPORT_DISPLAY;
+  }
+
   void makeBuffers(const DXGI_SWAP_CHAIN_DESC1& desc, UINT count) override {
     const DXGI_FORMAT family = toDxgi(format::info(toFormat(desc.Format)).family);
-    D3D11_TEXTURE2D_DESC texture = {desc.Width,
-                                    desc.Height,
-                                    1,
-                                    1,
-                                    family,
-                                    desc.SampleDesc,
-                                    D3D11_USAGE_DEFAULT,
-                                    bindFlags(desc.BufferUsage)};
+    const D3D11_TEXTURE2D_DESC texture = {desc.Width,
+                                          desc.Height,
+                                          1,
+                                          1,
+                                          family,
+                                          desc.SampleDesc,
+                                          D3D11_USAGE_DEFAULT,
+                                          bindFlags(desc.BufferUsage)};
     std::vector<Held<Resource>> buffers;
     while (buffers.size() < count) {
       const auto buffer = makeChild<Texture2D>(*device_.Get(), texture, nullptr);
-      buffer->declareFormat(desc.Format);
+      buffer->becomeBackBuffer(desc.Format, !buffers.empty());
       buffers.emplace_back(buffer.get());
-      // Only the first can be drawn to.
-      texture.BindFlags &= D3D11_BIND_SHADER_RESOURCE;
     }
     buffers_ = std::move(buffers);
   }

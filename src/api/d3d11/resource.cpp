@@ -126,6 +126,12 @@ Resource::Resource(Device& device, const core::ResourceDesc& shape, const Resour
 
 Resource::~Resource() { device().stream().retire(std::move(block_.buffer), approximateBytes(shape_)); }
 
+void Resource::markBackBuffer(core::Format format, bool readOnly) {
+  shape_.format = format;
+  flags_.swapChainUsage = DXGI_USAGE_BACK_BUFFER | (readOnly ? DXGI_USAGE_READ_ONLY : 0);
+  if (readOnly) flags_.bind &= D3D11_BIND_SHADER_RESOURCE;
+}
+
 void Resource::failSubresource(UINT subresource) const {
   failInvalid("The subresource is {}, but the resource has only {}.", subresource, shape_.subresourceCount());
 }
@@ -134,6 +140,12 @@ Buffer::Buffer(Device& device, const D3D11_BUFFER_DESC& desc, const D3D11_SUBRES
     : ResourceObject(device, shapeOf(desc), flagsOf(desc), initialData) {
   desc_ = desc;
   if (!(desc.MiscFlags & D3D11_RESOURCE_MISC_BUFFER_STRUCTURED)) desc_.StructureByteStride = 0;
+  if (desc.BindFlags & D3D11_BIND_STREAM_OUTPUT)
+    filledSize_ = device.core().createResource({.width = sizeof(uint32_t)});
+}
+
+Buffer::~Buffer() {
+  if (filledSize_) device().stream().retire(std::move(filledSize_));
 }
 
 void Buffer::rename(CommandStream& stream) {

@@ -5,6 +5,7 @@
 
 #include "api/d3d11/child.h"
 #include "api/d3d11/command_stream.h"
+#include "api/d3d11/resource_dxgi.h"
 
 namespace weft::d3d11 {
 
@@ -14,6 +15,7 @@ struct ResourceFlags {
   UINT bind = 0;
   UINT cpuAccess = 0;
   UINT misc = 0;
+  DXGI_USAGE swapChainUsage = 0;  ///< BACK_BUFFER and READ_ONLY.
 };
 
 class Resource : public Child {
@@ -59,7 +61,9 @@ class Resource : public Child {
            const D3D11_SUBRESOURCE_DATA* initialData);
   ~Resource() override;
 
-  void setShapeFormat(core::Format format) { shape_.format = format; }
+  void markBackBuffer(core::Format format, bool readOnly);
+  /// Null if the resource has no such face.
+  void* findDxgiFace(REFIID iid);
 
   /// Only a buffer that can be renamed has `data` and `size` set.
   UploadBlock block_;
@@ -74,6 +78,8 @@ class Resource : public Child {
   ResourceFlags flags_;
   float minLod_ = 0;
   std::vector<Mapping> mappings_;
+  DxgiResource dxgiResource_{*this};
+  DxgiSurface dxgiSurface_{*this};
 };
 
 template <typename Interface, typename Desc, D3D11_RESOURCE_DIMENSION kDimension>
@@ -82,6 +88,14 @@ class ResourceObject : public ChildObject<Interface, Resource, ID3D11Resource> {
   using ChildObject<Interface, Resource, ID3D11Resource>::ChildObject;
 
   ID3D11Resource* asInterface() final { return this; }
+
+  HRESULT QueryInterface(REFIID iid, void** object) final {
+    void* face = object ? this->findDxgiFace(iid) : nullptr;
+    if (!face) return ChildObject<Interface, Resource, ID3D11Resource>::QueryInterface(iid, object);
+    this->AddRef();
+    *object = face;
+    return S_OK;
+  }
 
   void GetType(D3D11_RESOURCE_DIMENSION* dimension) final {
     if (dimension) *dimension = kDimension;
@@ -101,8 +115,11 @@ class ResourceObject : public ChildObject<Interface, Resource, ID3D11Resource> {
 class Buffer final : public ResourceObject<ID3D11Buffer, D3D11_BUFFER_DESC, D3D11_RESOURCE_DIMENSION_BUFFER> {
  public:
   Buffer(Device& device, const D3D11_BUFFER_DESC& desc, const D3D11_SUBRESOURCE_DATA* initialData);
+  ~Buffer() override;
 
   uint32_t size() const { return desc_.ByteWidth; }
+  /// The word in which stream output keeps how far it has filled the buffer; empty without that bind flag.
+  core::BufferRange filledSize() const { return {filledSize_.get(), 0, filledSize_ ? 4U : 0U}; }
 
   /// The contents from `offset` on; empty if that is past the end.
   core::BufferRange range(uint32_t offset = 0) const {
@@ -117,6 +134,7 @@ class Buffer final : public ResourceObject<ID3D11Buffer, D3D11_BUFFER_DESC, D3D1
   void rename(CommandStream& stream);
 
  private:
+  std::shared_ptr<core::Resource> filledSize_;
   uint64_t blockSerial_ = UINT64_MAX;  ///< The batch during which `block_` was taken.
 };
 
@@ -125,10 +143,11 @@ class Texture final : public ResourceObject<Interface, Desc, kDimension> {
  public:
   Texture(Device& device, const Desc& desc, const D3D11_SUBRESOURCE_DATA* initialData);
 
-  /// Gives a typeless texture a format of its family. Views may still take any other, as a back buffer's do.
-  void declareFormat(DXGI_FORMAT format) {
+  /// Gives a typeless texture a format of its family; views may still take any other. A read-only buffer
+  /// shows the bind flags that it was made with, but has only shader resource views.
+  void becomeBackBuffer(DXGI_FORMAT format, bool readOnly) {
     this->desc_.Format = format;
-    this->setShapeFormat(static_cast<core::Format>(format));
+    this->markBackBuffer(static_cast<core::Format>(format), readOnly);
   }
 };
 

@@ -2,6 +2,7 @@
 #include "api/d3d11/resource_rules.h"
 
 #include "api/d3d11/convert.h"
+#include "api/d3d11/feature_level.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -71,35 +72,20 @@ void validateBuffer(const core::ResourceDesc& shape, const ResourceFlags& flags)
   }
 }
 
-uint32_t maxTextureEdge(D3D_FEATURE_LEVEL level) {
-  constexpr uint32_t kLevel91Edge = 2048;
-  constexpr uint32_t kLevel93Edge = 4096;
-  if (level >= D3D_FEATURE_LEVEL_11_0) return D3D11_REQ_TEXTURE2D_U_OR_V_DIMENSION;
-  if (level >= D3D_FEATURE_LEVEL_10_0) return D3D10_REQ_TEXTURE2D_U_OR_V_DIMENSION;
-  return level == D3D_FEATURE_LEVEL_9_3 ? kLevel93Edge : kLevel91Edge;
-}
-
-void validateCube(const core::ResourceDesc& shape, D3D_FEATURE_LEVEL level) {
+void validateCube(const core::ResourceDesc& shape) {
   if (shape.dimension != core::Dimension::Texture2D || shape.width != shape.height ||
       shape.arraySize < kCubeFaces) {
     failInvalid("The texture is {}x{} with ArraySize {}; a cube needs at least {} square 2D slices.",
                 shape.width, shape.height, shape.arraySize, kCubeFaces);
   }
-  if (level < D3D_FEATURE_LEVEL_10_1 && shape.arraySize != kCubeFaces) {
-    failInvalid("ArraySize is {}; arrays of cubes need feature level 10_1.", shape.arraySize);
-  }
 }
 
-void validateTexture(const core::ResourceDesc& shape, const ResourceFlags& flags, D3D_FEATURE_LEVEL level) {
+void validateTexture(const core::ResourceDesc& shape, const ResourceFlags& flags) {
   constexpr UINT kMipBinds = D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_RENDER_TARGET;
   if (flags.bind & ~kTextureBinds)
     failInvalid("BindFlags has {:#x}, which a texture cannot have.", flags.bind & ~kTextureBinds);
   if (flags.misc & ~kTextureOptions)
     failInvalid("MiscFlags has {:#x}, which a texture cannot have.", flags.misc & ~kTextureOptions);
-  if (std::max(shape.width, shape.height) > maxTextureEdge(level)) {
-    failInvalid("The texture is {}x{}; the device's feature level allows edges up to {}.", shape.width,
-                shape.height, maxTextureEdge(level));
-  }
   if ((flags.misc & D3D11_RESOURCE_MISC_GENERATE_MIPS) && (flags.bind & kMipBinds) != kMipBinds) {
     failInvalid("BindFlags is {:#x}; GENERATE_MIPS needs both SHADER_RESOURCE and RENDER_TARGET.",
                 flags.bind);
@@ -114,7 +100,7 @@ void validateTexture(const core::ResourceDesc& shape, const ResourceFlags& flags
         "SampleDesc.Count is {}; a multisampled texture must have DEFAULT usage, and cannot be a cube.",
         shape.sampleCount);
   }
-  if (flags.misc & D3D11_RESOURCE_MISC_TEXTURECUBE) validateCube(shape, level);
+  if (flags.misc & D3D11_RESOURCE_MISC_TEXTURECUBE) validateCube(shape);
 }
 
 }  // namespace
@@ -125,8 +111,9 @@ void validateResource(const core::ResourceDesc& shape, const ResourceFlags& flag
   if (shape.dimension == core::Dimension::Buffer) {
     validateBuffer(shape, flags);
   } else {
-    validateTexture(shape, flags, level);
+    validateTexture(shape, flags);
   }
+  checkLevel(shape, flags, level);
   core::validate(shape);
 }
 

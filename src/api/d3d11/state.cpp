@@ -12,17 +12,21 @@ constexpr size_t kMaxObjectsOfAKind = D3D11_REQ_SAMPLER_OBJECT_COUNT_PER_DEVICE;
 // normalise() gives the fields that the rest of a description disables the values that Windows reports for
 // them.
 
-D3D11_BLEND_DESC normalise(const D3D11_BLEND_DESC& given) {
-  D3D11_BLEND_DESC desc = CD3D11_BLEND_DESC(CD3D11_DEFAULT());
-  desc.AlphaToCoverageEnable = given.AlphaToCoverageEnable != FALSE;
-  desc.IndependentBlendEnable = given.IndependentBlendEnable != FALSE;
+D3D11_BLEND_DESC1 normalise(const D3D11_BLEND_DESC1& given) {
+  const CD3D11_BLEND_DESC disabled{CD3D11_DEFAULT()};
+  D3D11_BLEND_DESC1 desc = {given.AlphaToCoverageEnable != FALSE, given.IndependentBlendEnable != FALSE};
   for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i) {
-    const D3D11_RENDER_TARGET_BLEND_DESC& source = given.RenderTarget[given.IndependentBlendEnable ? i : 0];
+    const D3D11_RENDER_TARGET_BLEND_DESC1& source = given.RenderTarget[given.IndependentBlendEnable ? i : 0];
+    D3D11_RENDER_TARGET_BLEND_DESC1& target = desc.RenderTarget[i];
     if (source.BlendEnable) {
-      desc.RenderTarget[i] = source;
-      desc.RenderTarget[i].BlendEnable = TRUE;
+      copyBlending(source, target);
+      target.BlendEnable = TRUE;
+    } else {
+      copyBlending(disabled.RenderTarget[0], target);
     }
-    desc.RenderTarget[i].RenderTargetWriteMask = source.RenderTargetWriteMask;
+    target.LogicOpEnable = source.LogicOpEnable != FALSE;
+    target.LogicOp = source.LogicOpEnable ? source.LogicOp : D3D11_LOGIC_OP_NOOP;
+    target.RenderTargetWriteMask = source.RenderTargetWriteMask;
   }
   return desc;
 }
@@ -36,7 +40,7 @@ D3D11_DEPTH_STENCIL_DESC normalise(const D3D11_DEPTH_STENCIL_DESC& given) {
   return desc;
 }
 
-D3D11_RASTERIZER_DESC normalise(D3D11_RASTERIZER_DESC desc) {
+D3D11_RASTERIZER_DESC1 normalise(D3D11_RASTERIZER_DESC1 desc) {
   for (BOOL* flag : {&desc.FrontCounterClockwise, &desc.DepthClipEnable, &desc.ScissorEnable,
                      &desc.MultisampleEnable, &desc.AntialiasedLineEnable})
     *flag = *flag != FALSE;
@@ -56,12 +60,13 @@ D3D11_SAMPLER_DESC normalise(D3D11_SAMPLER_DESC desc) {
 
 // The first two descriptions have padding, so they are hashed by field.
 
-Hash hashOf(const D3D11_BLEND_DESC& desc) {
+Hash hashOf(const D3D11_BLEND_DESC1& desc) {
   HashBuilder builder;
   builder.add(desc.AlphaToCoverageEnable, desc.IndependentBlendEnable);
-  for (const D3D11_RENDER_TARGET_BLEND_DESC& target : desc.RenderTarget) {
+  for (const D3D11_RENDER_TARGET_BLEND_DESC1& target : desc.RenderTarget) {
     builder.add(target.BlendEnable, target.SrcBlend, target.DestBlend, target.BlendOp, target.SrcBlendAlpha,
-                target.DestBlendAlpha, target.BlendOpAlpha, target.RenderTargetWriteMask);
+                target.DestBlendAlpha, target.BlendOpAlpha, target.LogicOpEnable, target.LogicOp,
+                target.RenderTargetWriteMask);
   }
   return builder.finish();
 }
@@ -73,10 +78,10 @@ Hash hashOf(const D3D11_DEPTH_STENCIL_DESC& desc) {
       .finish();
 }
 
-Hash hashOf(const D3D11_RASTERIZER_DESC& desc) { return hashBytes(std::as_bytes(std::span(&desc, 1))); }
+Hash hashOf(const D3D11_RASTERIZER_DESC1& desc) { return hashBytes(std::as_bytes(std::span(&desc, 1))); }
 Hash hashOf(const D3D11_SAMPLER_DESC& desc) { return hashBytes(std::as_bytes(std::span(&desc, 1))); }
 
-core::BlendState translate(Device&, const D3D11_BLEND_DESC& desc) {
+core::BlendState translate(Device& device, const D3D11_BLEND_DESC1& desc) {
   const auto equation = [](const D3D11_BLEND& source, const D3D11_BLEND& destination,
                            const D3D11_BLEND_OP& op) {
     return core::BlendEquation{toCore<core::BlendFactor>(source), toCore<core::BlendFactor>(destination),
@@ -85,11 +90,17 @@ core::BlendState translate(Device&, const D3D11_BLEND_DESC& desc) {
   core::BlendState state;
   state.alphaToCoverage = desc.AlphaToCoverageEnable;
   for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i) {
-    const D3D11_RENDER_TARGET_BLEND_DESC& target = desc.RenderTarget[i];
+    const D3D11_RENDER_TARGET_BLEND_DESC1& target = desc.RenderTarget[i];
     state.targets[i] = {target.BlendEnable != FALSE,
                         equation(target.SrcBlend, target.DestBlend, target.BlendOp),
                         equation(target.SrcBlendAlpha, target.DestBlendAlpha, target.BlendOpAlpha),
                         target.RenderTargetWriteMask};
+    if (!target.LogicOpEnable) continue;
+    if (target.BlendEnable || desc.IndependentBlendEnable)
+      failInvalid("LogicOpEnable goes with neither BlendEnable nor IndependentBlendEnable.");
+    if (device.GetFeatureLevel() < D3D_FEATURE_LEVEL_10_0)
+      failInvalid("Logic operations need feature level 10_0.");
+    state.targets[i].logicOp = toCore<core::LogicOp>(target.LogicOp);
   }
   core::validate(state);
   return state;
@@ -117,7 +128,7 @@ core::DepthStencilState translate(Device&, const D3D11_DEPTH_STENCIL_DESC& desc)
   return state;
 }
 
-core::RasterizerState translate(Device&, const D3D11_RASTERIZER_DESC& desc) {
+core::RasterizerState translate(Device&, const D3D11_RASTERIZER_DESC1& desc) {
   const core::RasterizerState state = {
       .fill = toCore<core::FillMode>(desc.FillMode),
       .cull = toCore<core::CullMode>(desc.CullMode),
@@ -129,6 +140,7 @@ core::RasterizerState translate(Device&, const D3D11_RASTERIZER_DESC& desc) {
       .scissor = desc.ScissorEnable != FALSE,
       .multisample = desc.MultisampleEnable != FALSE,
       .antialiasedLines = desc.AntialiasedLineEnable != FALSE,
+      .forcedSampleCount = desc.ForcedSampleCount,
   };
   core::validate(state);
   return state;
@@ -148,27 +160,39 @@ std::shared_ptr<core::Sampler> translate(Device& device, const D3D11_SAMPLER_DES
   return device.core().createSampler(sampler);
 }
 
+void narrow(const D3D11_BLEND_DESC1& desc, D3D11_BLEND_DESC& old) {
+  old = {desc.AlphaToCoverageEnable, desc.IndependentBlendEnable};
+  for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i)
+    copyBlending(desc.RenderTarget[i], old.RenderTarget[i]);
+}
+
+void narrow(const D3D11_RASTERIZER_DESC1& desc, D3D11_RASTERIZER_DESC& old) {
+  std::memcpy(&old, &desc, sizeof old);
+}
+
 }  // namespace
 
-template <typename Interface, typename Desc, typename Core>
-State<Interface, Desc, Core>::State(Device& device, StateTable& table, const Desc& desc, const Hash& hash)
-    : ChildObject<Interface>(device),
-      table_(table),
-      desc_(desc),
-      hash_(hash),
-      core_(translate(device, desc)) {}
+template <typename Interface, typename Desc, typename OldInterface, typename OldDesc>
+void DescribedTwice<Interface, Desc, OldInterface, OldDesc>::GetDesc(OldDesc* desc) {
+  if (desc) narrow(desc_, *desc);
+}
 
-template <typename Interface, typename Desc, typename Core>
-State<Interface, Desc, Core>::~State() {
+template <typename Face, typename Core>
+State<Face, Core>::State(Device& device, StateTable& table, const Desc& desc, const Hash& hash)
+    : Face(device), table_(table), hash_(hash), core_(translate(device, desc)) {
+  this->desc_ = desc;
+}
+
+template <typename Face, typename Core>
+State<Face, Core>::~State() {
   if constexpr (std::is_same_v<State, SamplerState>) this->device().stream().retire(std::move(core_));
   const std::lock_guard lock(table_.mutex);
   const auto entry = table_.objects.find(hash_);
   if (entry != table_.objects.end() && entry->second == this) table_.objects.erase(entry);
 }
 
-template <typename Interface, typename Desc, typename Core>
-auto State<Interface, Desc, Core>::obtain(Device& device, StateTable& table, const Desc& desc)
-    -> Held<State> {
+template <typename Face, typename Core>
+auto State<Face, Core>::obtain(Device& device, StateTable& table, const Desc& desc) -> Held<State> {
   const Desc normal = normalise(desc);
   const Hash hash = hashOf(normal);
   Held<State> state;  // Outlives the lock, which its destructor may take.
@@ -185,9 +209,12 @@ auto State<Interface, Desc, Core>::obtain(Device& device, StateTable& table, con
   return state;
 }
 
-template class State<ID3D11BlendState, D3D11_BLEND_DESC, core::BlendState>;
-template class State<ID3D11DepthStencilState, D3D11_DEPTH_STENCIL_DESC, core::DepthStencilState>;
-template class State<ID3D11RasterizerState, D3D11_RASTERIZER_DESC, core::RasterizerState>;
-template class State<ID3D11SamplerState, D3D11_SAMPLER_DESC, std::shared_ptr<core::Sampler>>;
+template class DescribedTwice<ID3D11BlendState1, D3D11_BLEND_DESC1, ID3D11BlendState, D3D11_BLEND_DESC>;
+template class DescribedTwice<ID3D11RasterizerState1, D3D11_RASTERIZER_DESC1, ID3D11RasterizerState,
+                              D3D11_RASTERIZER_DESC>;
+template class State<BlendFace, core::BlendState>;
+template class State<DepthStencilFace, core::DepthStencilState>;
+template class State<RasterizerFace, core::RasterizerState>;
+template class State<SamplerFace, std::shared_ptr<core::Sampler>>;
 
 }  // namespace weft::d3d11

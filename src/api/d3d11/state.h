@@ -17,9 +17,55 @@ struct StateTable {
   std::unordered_map<Hash, Child*, Hash::Hasher> objects;
 };
 
-/// `Core` is what the core takes in place of a `Desc`.
-template <typename Interface, typename Desc, typename Core>
-class State final : public ChildObject<Interface> {
+/// Copies what the blend descriptions of Direct3D 11.0 and 11.1 both have for a target.
+template <typename From, typename To>
+void copyBlending(const From& from, To& to) {
+  to.BlendEnable = from.BlendEnable;
+  to.SrcBlend = from.SrcBlend;
+  to.DestBlend = from.DestBlend;
+  to.BlendOp = from.BlendOp;
+  to.SrcBlendAlpha = from.SrcBlendAlpha;
+  to.DestBlendAlpha = from.DestBlendAlpha;
+  to.BlendOpAlpha = from.BlendOpAlpha;
+  to.RenderTargetWriteMask = from.RenderTargetWriteMask;
+}
+
+/// The calls that return a state's description.
+template <typename Interface, typename Desc>
+class Described : public ChildObject<Interface> {
+ public:
+  using ChildObject<Interface>::ChildObject;
+  using Description = Desc;
+
+  void GetDesc(Desc* desc) final {
+    if (desc) *desc = desc_;
+  }
+
+ protected:
+  Desc desc_{};
+};
+
+/// The same for the states that Direct3D 11.1 extends.
+template <typename Interface, typename Desc, typename OldInterface, typename OldDesc>
+class DescribedTwice : public ChildObject<Interface, Child, OldInterface> {
+ public:
+  using ChildObject<Interface, Child, OldInterface>::ChildObject;
+  using Description = Desc;
+
+  void GetDesc(OldDesc* desc) final;
+  void GetDesc1(Desc* desc) final {
+    if (desc) *desc = desc_;
+  }
+
+ protected:
+  Desc desc_{};
+};
+
+/// `Face` is one of the two above, and `Core` is what the core takes in place of a `Desc`.
+template <typename Face, typename Core>
+class State final : public Face {
+  using Desc = typename Face::Description;
+
  public:
   /// Finds or makes the object; null if the device has too many. Throws Error for an invalid description.
   static Held<State> obtain(Device& device, StateTable& table, const Desc& desc);
@@ -28,23 +74,24 @@ class State final : public ChildObject<Interface> {
   /// Names the description, so it outlives the object.
   const Hash& hash() const { return hash_; }
 
-  void GetDesc(Desc* desc) override {
-    if (desc) *desc = desc_;
-  }
-
  private:
   State(Device& device, StateTable& table, const Desc& desc, const Hash& hash);
   ~State() override;
 
   StateTable& table_;
-  Desc desc_;
   Hash hash_;
   Core core_;
 };
 
-using BlendState = State<ID3D11BlendState, D3D11_BLEND_DESC, core::BlendState>;
-using DepthStencilState = State<ID3D11DepthStencilState, D3D11_DEPTH_STENCIL_DESC, core::DepthStencilState>;
-using RasterizerState = State<ID3D11RasterizerState, D3D11_RASTERIZER_DESC, core::RasterizerState>;
-using SamplerState = State<ID3D11SamplerState, D3D11_SAMPLER_DESC, std::shared_ptr<core::Sampler>>;
+using BlendFace = DescribedTwice<ID3D11BlendState1, D3D11_BLEND_DESC1, ID3D11BlendState, D3D11_BLEND_DESC>;
+using DepthStencilFace = Described<ID3D11DepthStencilState, D3D11_DEPTH_STENCIL_DESC>;
+using RasterizerFace = DescribedTwice<ID3D11RasterizerState1, D3D11_RASTERIZER_DESC1, ID3D11RasterizerState,
+                                      D3D11_RASTERIZER_DESC>;
+using SamplerFace = Described<ID3D11SamplerState, D3D11_SAMPLER_DESC>;
+
+using BlendState = State<BlendFace, core::BlendState>;
+using DepthStencilState = State<DepthStencilFace, core::DepthStencilState>;
+using RasterizerState = State<RasterizerFace, core::RasterizerState>;
+using SamplerState = State<SamplerFace, std::shared_ptr<core::Sampler>>;
 
 }  // namespace weft::d3d11

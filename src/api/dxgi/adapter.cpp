@@ -17,6 +17,9 @@ namespace {
 /// Answered only by Adapter, so that it can be told from a program's own IDXGIAdapter.
 constexpr GUID kAdapterId = {0x7c0e5d1a, 0x93b4, 0x4f6e, {0xa1, 0x52, 0x6d, 0x08, 0xc3, 0x77, 0xe9, 0x4b}};
 
+/// The ACPI form of a vendor's number, four letters. Programs take a number of 0 for WARP's.
+constexpr UINT kVendorId = 'W' | 'E' << 8 | 'F' << 16 | 'T' << 24;
+
 /// Windows lets an adapter share half of the machine's memory.
 UINT64 sharedMemory() { return static_cast<UINT64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2; }
 
@@ -63,6 +66,8 @@ HRESULT Adapter::describe(Desc* desc) const {
   if (!desc) return E_INVALIDARG;
   *desc = {};
   wcscpy(desc->Description, kind_ == AdapterKind::Cpu ? L"Weft CPU adapter" : L"Weft reference adapter");
+  desc->VendorId = kVendorId;
+  desc->DeviceId = static_cast<UINT>(kind_) + 1;
   desc->SharedSystemMemory = sharedMemory();
   desc->AdapterLuid = luid();
   if constexpr (requires { desc->Flags; }) {

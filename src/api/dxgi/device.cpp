@@ -15,7 +15,7 @@ HRESULT Device::GetAdapter(IDXGIAdapter** adapter) {
 
 HRESULT Device::CreateSurface(const DXGI_SURFACE_DESC*, UINT, DXGI_USAGE, const DXGI_SHARED_RESOURCE*,
                               IDXGISurface**) {
-  return com::notImplemented("CreateSurface", "DXGI surfaces");
+  return com::notImplemented("CreateSurface", "surfaces that belong to no texture");
 }
 
 HRESULT Device::QueryResourceResidency(IUnknown* const* resources, DXGI_RESIDENCY* residency, UINT count) {
@@ -50,12 +50,15 @@ HRESULT Device::GetMaximumFrameLatency(UINT* latency) {
   return S_OK;
 }
 
-HRESULT Device::OfferResources(UINT, IDXGIResource* const*, DXGI_OFFER_RESOURCE_PRIORITY) {
-  return com::notImplemented(__func__, "DXGI resources");
+/// An offer lets the system discard contents, which Weft never does.
+HRESULT Device::OfferResources(UINT count, IDXGIResource* const* resources, DXGI_OFFER_RESOURCE_PRIORITY) {
+  return count > 0 && !resources ? E_INVALIDARG : S_OK;
 }
 
-HRESULT Device::ReclaimResources(UINT, IDXGIResource* const*, BOOL*) {
-  return com::notImplemented(__func__, "DXGI resources");
+HRESULT Device::ReclaimResources(UINT count, IDXGIResource* const* resources, BOOL* discarded) {
+  if (count > 0 && !resources) return E_INVALIDARG;
+  if (discarded) std::fill_n(discarded, count, FALSE);
+  return S_OK;
 }
 
 HRESULT Device::EnqueueSetEvent(HANDLE) { return com::notImplemented(__func__, "events on a DXGI device"); }

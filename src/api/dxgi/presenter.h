@@ -20,6 +20,9 @@ class Presenter {
   virtual IUnknown& queue() = 0;
   virtual core::Device& core() = 0;
 
+  /// Whether the device's feature level has swap chains of a format that Weft can display.
+  virtual bool allowsFormat(DXGI_FORMAT) { return true; }
+
   /// Replaces the buffers with `count` new ones, or throws Error and keeps the old.
   virtual void makeBuffers(const DXGI_SWAP_CHAIN_DESC1& desc, UINT count) = 0;
   /// Whether the program still refers to a buffer.

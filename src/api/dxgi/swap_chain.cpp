@@ -36,22 +36,30 @@ bool discards(const DXGI_SWAP_CHAIN_DESC1& desc) {
   return desc.SwapEffect == DXGI_SWAP_EFFECT_DISCARD || desc.SwapEffect == DXGI_SWAP_EFFECT_FLIP_DISCARD;
 }
 
-void validate(const DXGI_SWAP_CHAIN_DESC1& desc, bool direct3D12) {
-  const bool flip = flips(desc);
-  if (!flip && desc.SwapEffect != DXGI_SWAP_EFFECT_DISCARD && desc.SwapEffect != DXGI_SWAP_EFFECT_SEQUENTIAL)
-    failInvalid("SwapEffect is {}, which is no DXGI_SWAP_EFFECT.", static_cast<UINT>(desc.SwapEffect));
-  if (direct3D12 && !flip) failInvalid("Direct3D 12 needs the swap effect FLIP_DISCARD or FLIP_SEQUENTIAL.");
-  const UINT fewest = flip ? 2 : 1;
-  if (desc.BufferCount < fewest || desc.BufferCount > DXGI_MAX_SWAP_CHAIN_BUFFERS)
-    failInvalid("BufferCount is {}; this swap effect takes {} to {}.", desc.BufferCount, fewest,
-                DXGI_MAX_SWAP_CHAIN_BUFFERS);
-  const format::FormatInfo& info = format::info(static_cast<core::Format>(desc.Format));
+void checkFormat(DXGI_FORMAT format, Presenter& presenter) {
+  const format::FormatInfo& info = format::info(static_cast<core::Format>(format));
   if (!info.supports(format::Capability::Display)) {
     failInvalid(
         "The format {} cannot be displayed; use R8G8B8A8_UNORM, B8G8R8A8_UNORM, R10G10B10A2_UNORM or "
         "R16G16B16A16_FLOAT.",
         info.name);
   }
+  if (!presenter.allowsFormat(format))
+    failInvalid("The device's feature level is too low to display the format {}.", info.name);
+}
+
+void validate(const DXGI_SWAP_CHAIN_DESC1& desc, Presenter& presenter) {
+  const bool flip = flips(desc);
+  if (!flip && desc.SwapEffect != DXGI_SWAP_EFFECT_DISCARD && desc.SwapEffect != DXGI_SWAP_EFFECT_SEQUENTIAL)
+    failInvalid("SwapEffect is {}, which is no DXGI_SWAP_EFFECT.", static_cast<UINT>(desc.SwapEffect));
+  if (presenter.isDirect3D12() && !flip)
+    failInvalid("Direct3D 12 needs the swap effect FLIP_DISCARD or FLIP_SEQUENTIAL.");
+  const UINT fewest = flip ? 2 : 1;
+  if (desc.BufferCount < fewest || desc.BufferCount > DXGI_MAX_SWAP_CHAIN_BUFFERS)
+    failInvalid("BufferCount is {}; this swap effect takes {} to {}.", desc.BufferCount, fewest,
+                DXGI_MAX_SWAP_CHAIN_BUFFERS);
+  checkFormat(desc.Format, presenter);
+  const format::FormatInfo& info = format::info(static_cast<core::Format>(desc.Format));
   if (flip && info.srgb)
     failInvalid(
         "A flip swap effect cannot have the format {}; give the buffers its UNORM twin, and their views "
@@ -64,6 +72,9 @@ void validate(const DXGI_SWAP_CHAIN_DESC1& desc, bool direct3D12) {
         "multisampled texture and resolve it.",
         desc.SampleDesc.Count);
   }
+  if (desc.SampleDesc.Count > 1 && !info.supports(format::Capability::RenderTarget))
+    failInvalid("SampleDesc.Count is {}, but buffers of the format {} cannot be resolved.",
+                desc.SampleDesc.Count, info.name);
   if (desc.Stereo) failNotImplemented("stereo swap chains");
   if (desc.Flags & DXGI_SWAP_CHAIN_FLAG_GDI_COMPATIBLE) failNotImplemented("GDI-compatible swap chains");
 }
@@ -268,7 +279,7 @@ class SwapChain final : public Object<IDXGISwapChain4, IDXGISwapChain3, IDXGISwa
 };
 
 void SwapChain::makeBuffers(DXGI_SWAP_CHAIN_DESC1 desc) {
-  validate(desc, presenter_->isDirect3D12());
+  validate(desc, *presenter_);
   const platform::Extent client = window_->size();
   if (desc.Width == 0) desc.Width = client.width == 0 ? kSmallestEdge : client.width;
   if (desc.Height == 0) desc.Height = client.height == 0 ? kSmallestEdge : client.height;
@@ -348,16 +359,24 @@ HRESULT createSwapChain(const char* call, IDXGIFactory1& factory, IUnknown* devi
                         const DXGI_SWAP_CHAIN_DESC1* desc, const DXGI_SWAP_CHAIN_FULLSCREEN_DESC* fullscreen,
                         IDXGISwapChain1** output) {
   com::clearOutput(output);
-  return guard(call, [&] {
+  std::unique_ptr<Presenter> presenter;
+  std::shared_ptr<platform::Window> target;
+  HRESULT result = guard(call, [&] {
     if (!device || !desc || !output)
       failInvalid("The {} is null.", !device ? "device" : !desc ? "description" : "output pointer");
-    std::unique_ptr<Presenter> presenter = d3d11::makePresenter(*device);
+    presenter = d3d11::makePresenter(*device);
     if (!presenter) presenter = d3d12::makePresenter(*device);
     if (!presenter)
       failInvalid("The device must be a Direct3D 11 device or, for Direct3D 12, a direct command queue.");
-    std::shared_ptr<platform::Window> target = platform::findWindow(window);
+    target = platform::findWindow(window);
     if (!target)
       failInvalid("The HWND {} names no window; make one with CreateWindow.", static_cast<void*>(window));
+  });
+  // With the older swap effects, Windows leaves the format to the device, which refuses it with E_INVALIDARG.
+  if (SUCCEEDED(result) && !flips(*desc))
+    result = com::guard(call, [&] { checkFormat(desc->Format, *presenter); });
+  if (FAILED(result)) return result;
+  return guard(call, [&] {
     const DXGI_SWAP_CHAIN_FULLSCREEN_DESC windowed = {.Windowed = TRUE};
     *output = com::make<SwapChain>(factory, std::move(presenter), std::move(target), *desc,
                                    fullscreen ? *fullscreen : windowed)
