@@ -30,9 +30,12 @@ const InputElement* findSemantic(std::span<const InputElement> elements, std::st
   return nullptr;
 }
 
-bool isGenerated(shader::SystemValue value) {
+/// The names count too: a layout may be checked against any stage's signature, where they are plain inputs.
+bool isGenerated(const shader::SignatureElement& input) {
   using enum shader::SystemValue;
-  return value == VertexId || value == InstanceId || value == PrimitiveId;
+  return input.systemValue == VertexId || input.systemValue == InstanceId ||
+         input.systemValue == PrimitiveId || shader::sameSemanticName(input.semanticName, "SV_VertexID") ||
+         shader::sameSemanticName(input.semanticName, "SV_InstanceID");
 }
 
 }  // namespace
@@ -78,7 +81,7 @@ std::vector<VertexAttribute> linkInputLayout(std::span<const InputElement> eleme
                                              std::span<const shader::SignatureElement> signature) {
   std::vector<VertexAttribute> attributes;
   for (const shader::SignatureElement& input : signature) {
-    if (isGenerated(input.systemValue)) continue;
+    if (isGenerated(input)) continue;
     const InputElement* element = findSemantic(elements, input.semanticName, input.semanticIndex);
     if (element == nullptr) {
       failInvalid("The vertex shader reads {}{}, but the input layout has no element with that semantic.",

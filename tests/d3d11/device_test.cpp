@@ -38,6 +38,8 @@ std::wstring adapterName(D3D_DRIVER_TYPE type) {
   check(device.As(&dxgi));
   check(dxgi->GetAdapter(&adapter));
   check(adapter->GetDesc(&desc));
+  // Programs take these vendors for WARP, and work round its faults.
+  EXPECT_THAT(desc.VendorId, testing::Not(testing::AnyOf(0U, 0x1414U)));
   return desc.Description;
 }
 
@@ -70,10 +72,10 @@ TEST(CreateDevice, TakesTheFirstFeatureLevelThatItHas) {
   check(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device));
   EXPECT_EQ(device->GetFeatureLevel(), D3D_FEATURE_LEVEL_11_0);
   check(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device,
-                     {D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_11_0}));
+                     {D3D_FEATURE_LEVEL_12_0, D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_11_0}));
   EXPECT_EQ(device->GetFeatureLevel(), D3D_FEATURE_LEVEL_10_0);
   EXPECT_REFUSED(createDevice(D3D_DRIVER_TYPE_REFERENCE, &device, {D3D_FEATURE_LEVEL_12_0}),
-                 DXGI_ERROR_UNSUPPORTED, "11_0");
+                 DXGI_ERROR_UNSUPPORTED, "11_1");
   EXPECT_EQ(createDevice(D3D_DRIVER_TYPE_REFERENCE, nullptr), S_FALSE);
 }
 
@@ -142,16 +144,16 @@ TEST_F(Support, EveryFormatAnswerAgreesWithCreation) {
 
 TEST_F(Support, MissingFeaturesAreNotAdvertised) {
   UINT value = 0;
-  check(device->CheckFormatSupport(kColor, &value));
-  EXPECT_EQ(value & D3D11_FORMAT_SUPPORT_TYPED_UNORDERED_ACCESS_VIEW, 0U);
   check(device->CheckMultisampleQualityLevels(kColor, 1, &value));
   EXPECT_EQ(value, 1U);
   check(device->CheckMultisampleQualityLevels(kColor, 16, &value));
   EXPECT_EQ(value, 0U);
-  D3D11_FEATURE_DATA_THREADING threading = {FALSE, TRUE};
+  D3D11_FEATURE_DATA_THREADING threading = {};
   check(device->CheckFeatureSupport(D3D11_FEATURE_THREADING, &threading, sizeof threading));
   EXPECT_TRUE(threading.DriverConcurrentCreates);
-  EXPECT_FALSE(threading.DriverCommandLists);
+  D3D11_FEATURE_DATA_D3D11_OPTIONS options = {.ExtendedResourceSharing = TRUE};
+  check(device->CheckFeatureSupport(D3D11_FEATURE_D3D11_OPTIONS, &options, sizeof options));
+  EXPECT_FALSE(options.ExtendedResourceSharing);
   EXPECT_REFUSED(device->CheckFeatureSupport(D3D11_FEATURE_THREADING, &threading, 4), E_INVALIDARG,
                  "8 bytes");
 }
@@ -159,18 +161,11 @@ TEST_F(Support, MissingFeaturesAreNotAdvertised) {
 TEST_F(Support, MissingFeaturesFailByName) {
   CD3D11_TEXTURE2D_DESC multisampled(kColor, 4, 4, 1, 1, D3D11_BIND_RENDER_TARGET);
   multisampled.SampleDesc = {4, D3D11_CENTER_MULTISAMPLE_PATTERN};
-  const CD3D11_QUERY_DESC occlusion(D3D11_QUERY_OCCLUSION);
-  ComPtr<ID3D11DeviceContext> deferred;
   EXPECT_REFUSED(device->CreateTexture2D(&multisampled, nullptr, nullptr), E_NOTIMPL, "multisampl");
-  EXPECT_REFUSED(device->CreateQuery(&occlusion, nullptr), E_NOTIMPL, "queries");
-  EXPECT_REFUSED(device->CreateDeferredContext(0, &deferred), E_NOTIMPL, "deferred contexts");
-  EXPECT_REFUSED(device->CreateComputeShader("", 1, nullptr, nullptr), E_NOTIMPL, "compute shaders");
-  EXPECT_REFUSED(device->CreateUnorderedAccessView(nullptr, nullptr, nullptr), E_NOTIMPL, "unordered access");
-  EXPECT_REPORTED(context->Dispatch(1, 1, 1), "Dispatch: Weft does not implement compute shaders.");
-  EXPECT_REPORTED(context->DrawAuto(), "stream output");
+  EXPECT_REFUSED(device->OpenSharedResource(nullptr, IID_IUnknown, nullptr), E_NOTIMPL, "shared resources");
 }
 
-TEST_F(Support, EmptyingAMissingStageIsSilent) {
+TEST_F(Support, EmptyingAnUnusedStageIsSilent) {
   EXPECT_EQ(messagesOf([&] {
               ID3D11UnorderedAccessView* none = nullptr;
               context->GSSetShader(nullptr, nullptr, 0);

@@ -140,6 +140,35 @@ TEST_F(Dxgi, SequentialBuffersComeRoundAgain) {
   EXPECT_EQ(read(buffer(1).Get()).at<Rgba>(0), (Rgba{0, 255, 0, 255}));
 }
 
+TEST_F(Dxgi, LaterBuffersShowTheirBindFlagsButAreReadOnly) {
+  desc.SwapEffect = DXGI_SWAP_EFFECT_SEQUENTIAL;
+  check(make(device.Get()));
+  D3D11_TEXTURE2D_DESC texture{};
+  DXGI_USAGE usage = 0;
+  buffer(1)->GetDesc(&texture);
+  check(buffer<IDXGIResource>(1)->GetUsage(&usage));
+  EXPECT_EQ(texture.BindFlags, UINT{D3D11_BIND_RENDER_TARGET});
+  EXPECT_TRUE(usage & DXGI_USAGE_BACK_BUFFER);
+  EXPECT_TRUE(usage & DXGI_USAGE_READ_ONLY);
+  EXPECT_REFUSED(device->CreateRenderTargetView(buffer(1).Get(), nullptr, nullptr), E_INVALIDARG,
+                 "RENDER_TARGET");
+}
+
+TEST_F(Dxgi, TheOlderSwapEffectsLeaveTheFormatToTheDevice) {
+  desc.SwapEffect = DXGI_SWAP_EFFECT_SEQUENTIAL;
+  desc.Format = DXGI_FORMAT_R32_FLOAT;
+  EXPECT_REFUSED(make(device.Get()), E_INVALIDARG, "cannot be displayed");
+  desc.Format = DXGI_FORMAT_R10G10B10_XR_BIAS_A2_UNORM;
+  check(make(device.Get()));
+  EXPECT_EQ(messagesOf([&] { check(chain->Present(0, 0)); }), "");
+
+  const D3D_FEATURE_LEVEL level = D3D_FEATURE_LEVEL_10_1;
+  ComPtr<ID3D11Device> older;
+  check(D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_REFERENCE, nullptr, 0, &level, 1, D3D11_SDK_VERSION,
+                          &older, nullptr, nullptr));
+  EXPECT_REFUSED(make(older.Get()), E_INVALIDARG, "feature level");
+}
+
 TEST_F(Dxgi, BrokenRulesAreNamed) {
   startDirect3D12();
   const DXGI_SWAP_CHAIN_DESC1 good = desc;

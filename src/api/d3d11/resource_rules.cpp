@@ -107,6 +107,8 @@ void validateTexture(const core::ResourceDesc& shape, const ResourceFlags& flags
 
 void validateResource(const core::ResourceDesc& shape, const ResourceFlags& flags, D3D_FEATURE_LEVEL level) {
   validateUsage(flags);
+  if ((flags.misc & D3D11_RESOURCE_MISC_SHARED) && (flags.misc & D3D11_RESOURCE_MISC_SHARED_KEYEDMUTEX))
+    failInvalid("MiscFlags has both SHARED and SHARED_KEYEDMUTEX, which exclude each other.");
   if (flags.misc & kSharingOptions) failNotImplemented("shared and GDI-compatible resources");
   if (shape.dimension == core::Dimension::Buffer) {
     validateBuffer(shape, flags);
