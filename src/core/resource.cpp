@@ -92,12 +92,15 @@ void validateMultisampling(const ResourceDesc& desc) {
 
 void validateMemory(const ResourceDesc& desc) {
   checkEnum("The kind of memory", desc.memory, Memory::Device, Memory::Readback);
-  if (desc.memory == Memory::Device) return;
+  // Direct3D 12's custom heaps have buffers that are both mapped and written by shaders.
+  if (desc.memory == Memory::Device || (desc.dimension == Dimension::Buffer && desc.memory == Memory::Upload))
+    return;
   const ResourceUsage& usage = desc.usage;
   if (usage.renderTarget || usage.depthStencil || usage.unorderedAccess) {
-    failInvalid("A resource that can be mapped cannot be a target or have unordered access.");
+    failInvalid(
+        "A texture or read-back buffer that can be mapped cannot be a target or have unordered access.");
   }
-  if (usage.shaderResource && (desc.dimension != Dimension::Buffer || desc.memory != Memory::Upload)) {
+  if (usage.shaderResource) {
     failInvalid(
         "Of the resources that can be mapped, shaders read only upload buffers; copy this one first.");
   }
