@@ -35,6 +35,12 @@ void CommandStream::beginBatch() {
     spare_.pop_back();
   }
   open_->serial = ++serial_;
+  if (isPredicated()) open_->list.setPredicate(predicate_);
+}
+
+void CommandStream::setPredicate(const core::SetPredicate& predicate) {
+  if (open_ && (isPredicated() || predicate.value.buffer)) open_->list.setPredicate(predicate);
+  predicate_ = predicate;
 }
 
 void CommandStream::submit() {

@@ -26,10 +26,14 @@ class CommandStream {
   /// Waits for submitted batches, and forgets the open one.
   ~CommandStream();
 
-  /// The open batch's list. A new batch's list has no state set.
+  /// The open batch's list. A new batch's list has no state set but the predicate.
   core::CommandList& list() { return openBatch().list; }
   /// The newest batch, open or submitted; 0 before the first.
   uint64_t serial() const { return serial_.load(std::memory_order_relaxed); }
+
+  /// Holds for the commands from now on, in whichever batch.
+  void setPredicate(const core::SetPredicate& predicate);
+  bool isPredicated() const { return predicate_.value.buffer; }
 
   /// Ends an API call that recorded or allocated something, and submits the batch if it is over budget.
   void endCall() {
@@ -93,6 +97,7 @@ class CommandStream {
   std::unique_ptr<Batch> open_;
   std::deque<std::unique_ptr<Batch>> submitted_;
   std::vector<std::unique_ptr<Batch>> spare_;
+  core::SetPredicate predicate_;
   uint32_t calls_ = 0;
   uint64_t bytes_ = 0;
 

@@ -1,19 +1,53 @@
-// The context as a whole: resetting it, flushing it and asking how far it has got.
+// The context as a whole: its interfaces, and resetting, swapping and flushing it.
 #include "api/d3d11/context.h"
 
-#include <thread>
-
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
-#include "api/d3d11/query.h"
 
 namespace weft::d3d11 {
 
-void failSlots(UINT first, UINT count, size_t limit) {
-  failInvalid("The call names {} slots from slot {} on, but there are only {}.", count, first, limit);
+void Device::GetImmediateContext(ID3D11DeviceContext** context) { context_.shareTo(context); }
+
+void Device::GetImmediateContext1(ID3D11DeviceContext1** context) { context_.shareTo(context); }
+
+HRESULT Device::CreateDeviceContextState(UINT flags, const D3D_FEATURE_LEVEL* levels, UINT levelCount,
+                                         UINT /*sdkVersion*/, REFIID emulated, D3D_FEATURE_LEVEL* chosenLevel,
+                                         ID3DDeviceContextState** output) {
+  if (chosenLevel) *chosenLevel = {};
+  return create(__func__, output, [&] {
+    if (flags & ~D3D11_1_CREATE_DEVICE_CONTEXT_STATE_SINGLETHREADED)
+      failInvalid("Flags is {:#x}; the only flag is SINGLETHREADED.", flags);
+    if (!levels || levelCount == 0) failInvalid("A context state needs a list of feature levels.");
+    if (emulated == __uuidof(ID3D10Device) || emulated == __uuidof(ID3D10Device1))
+      failNotImplemented("Direct3D 10");
+    if (emulated != __uuidof(ID3D11Device) && emulated != __uuidof(ID3D11Device1))
+      failInvalid("EmulatedInterface must be ID3D11Device or ID3D11Device1.");
+    const std::optional<D3D_FEATURE_LEVEL> level = chooseLevel(levels, levelCount);
+    if (!level) failInvalid("The device has none of the feature levels.");
+    if (chosenLevel) *chosenLevel = *level;
+    return makeChild<ContextState>(*this, *level);
+  });
 }
 
-Context::Context(Device& device)
-    : ChildObject(device), stream_(device.stream()), pipelines_(device.core(), stream_) {}
+Context::Context(Device& device, D3D11_DEVICE_CONTEXT_TYPE type)
+    : ChildObject(device),
+      lock_(type == D3D11_DEVICE_CONTEXT_IMMEDIATE ? device.lock() : idleLock_),
+      stream_(device.stream()),
+      pipelines_(device.core(), stream_) {
+  if (type == D3D11_DEVICE_CONTEXT_DEFERRED) recording_ = std::make_unique<Recording>(device);
+}
+
+HRESULT Context::QueryInterface(REFIID iid, void** object) {
+  if (!object) return E_POINTER;
+  if (iid == __uuidof(ID3DUserDefinedAnnotation)) {
+    *object = com::share(&annotation_);
+  } else if (iid == __uuidof(ID3D11Multithread) && !recording_) {
+    *object = com::share(&multithread_);
+  } else {
+    return ChildObject::QueryInterface(iid, object);
+  }
+  return S_OK;
+}
 
 Buffer* Context::bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag,
                                 const char* flagName) const {
@@ -24,52 +58,45 @@ Buffer* Context::bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT fla
   return nullptr;
 }
 
-void Context::ClearState() {
-  input_ = {};
-  for (StageBindings& stage : stages_) stage = {};
-  rasterizer_ = {};
-  output_ = {};
-  predicateValue_ = FALSE;
+void Context::replaceBindings(Bindings&& bindings) {
+  state_ = std::move(bindings);
   dirty_ = kEverything;
+  applyPredicate();
+}
+
+void Context::ClearState() {
+  run(__func__, [&] {
+    remember(&Context::ClearState);
+    replaceBindings({});
+  });
+}
+
+void Context::SwapDeviceContextState(ID3DDeviceContextState* state, ID3DDeviceContextState** previous) {
+  com::clearOutput(previous);
+  run(__func__, [&] {
+    if (recording_) failInvalid("Only the immediate context can swap its state.");
+    auto* next = unwrap<ContextState>(device(), state);
+    if (!next) return;
+    if (!activeState_) activeState_ = makeChild<ContextState>(device(), device().GetFeatureLevel());
+    activeState_.shareTo(previous);
+    activeState_->bindings = std::exchange(state_, {});
+    replaceBindings(std::exchange(next->bindings, {}));
+    device().setFeatureLevel(next->level);
+    activeState_.reset(next);
+  });
 }
 
 void Context::Flush() {
-  com::guard(__func__, [&] { stream_.submit(); });
-}
-
-HRESULT Context::FinishCommandList(BOOL, ID3D11CommandList** list) {
-  com::clearOutput(list);
-  report(__func__, "Only a deferred context has a command list to finish.");
-  return DXGI_ERROR_INVALID_CALL;
-}
-
-void Context::Begin(ID3D11Asynchronous*) {
-  report(__func__, "An event query has no beginning; call only End.");
-}
-
-void Context::End(ID3D11Asynchronous* query) {
-  com::guard(__func__,
-             [&] { required(unwrap<EventQuery>(device(), query), "query").serial = stream_.serial(); });
-}
-
-// DONOTFLUSH is ignored: nothing else would submit the batch, and a program polling with it would spin
-// forever.
-HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT /*flags*/) {
-  return com::guard(__func__, [&] {
-    const EventQuery& event = required(unwrap<EventQuery>(device(), query), "query");
-    if (size != 0 && size != sizeof(BOOL))
-      failInvalid("DataSize is {}; it must be 0 or {} for an event.", size, sizeof(BOOL));
-    if (size != 0) required(static_cast<BOOL*>(data), "data pointer");
-    if (!event.serial) {
-      report("GetData", "The query has not been issued; call End first.");
-      return DXGI_ERROR_INVALID_CALL;
-    }
-    const BOOL finished = stream_.poll(*event.serial);
-    if (size != 0) std::memcpy(data, &finished, size);
-    // Programs poll in a tight loop, on a core that the adapter needs.
-    if (!finished) std::this_thread::yield();
-    return finished ? S_OK : S_FALSE;
+  run(__func__, [&] {
+    if (recording_) return;
+    endAbandonedQueries();
+    stream_.submit();
   });
+}
+
+void Context::unbindOutputs(const Resource& resource) {
+  const auto lock = lock_.protect();
+  dirty_ |= state_.unbindOutputs(resource, Footprint::whole(), nullptr);
 }
 
 }  // namespace weft::d3d11

@@ -1,30 +1,94 @@
-// Draws, and bringing the command list up to date for them.
+// Draws and dispatches, and bringing the command list up to date for them.
+#include <cmath>
+
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
+#include "api/d3d11/device.h"
 
 namespace weft::d3d11 {
 namespace {
 
-core::Descriptor describe(const Buffer& buffer) {
-  constexpr uint32_t kMaxConstantBytes = core::kMaxConstantBufferVectors * 4 * sizeof(float);
-  core::BufferRange range = buffer.range();
-  range.size = std::min(range.size, kMaxConstantBytes);
+core::Descriptor describe(const ConstantBufferBinding& binding) {
+  constexpr uint32_t kVectorBytes = 4 * sizeof(float);
+  if (!binding.buffer) return {};
+  core::BufferRange range =
+      binding.buffer->range(std::min<uint64_t>(uint64_t{binding.first} * kVectorBytes, UINT32_MAX));
+  range.size = std::min(range.size, binding.count * kVectorBytes);
   return core::Descriptor(range);
 }
 
-core::Descriptor describe(ShaderResourceView& view) { return core::Descriptor(&view.current()); }
-core::Descriptor describe(const SamplerState& sampler) { return core::Descriptor(sampler.core().get()); }
+core::Descriptor describe(const Held<ShaderResourceView>& view) {
+  return view ? core::Descriptor(&view->current()) : core::Descriptor();
+}
 
-template <typename Slots>
-void fillTable(core::CommandList& list, uint32_t index, std::span<const uint8_t> used, const Slots& slots) {
-  if (used.empty()) return;
-  const std::span<core::Descriptor> table = list.allocateTable(index, used.size());
-  for (size_t i = 0; i < used.size(); ++i) {
-    if (const auto& object = slots[used[i]]) table[i] = describe(*object);
-  }
+core::Descriptor describe(const Held<SamplerState>& sampler) {
+  return sampler ? core::Descriptor(sampler->core().get()) : core::Descriptor();
+}
+
+core::Descriptor describe(const Held<UnorderedAccessView>& view) {
+  return view ? core::Descriptor(&view->core()) : core::Descriptor();
+}
+
+core::IndirectArguments indirectArguments(const Device& device, ID3D11Buffer* arguments, UINT offset,
+                                          uint32_t recordBytes) {
+  const Buffer& buffer = required(unwrap<Buffer>(device, arguments), "buffer of arguments");
+  if (!(buffer.flags().misc & D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS))
+    failInvalid("The buffer was made without D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS.");
+  if (offset % sizeof(UINT) != 0)
+    failInvalid("The arguments' offset is {}; it must be a multiple of 4.", offset);
+  checkBufferRange(buffer, offset, recordBytes);
+  return {.records = buffer.range(offset), .stride = recordBytes};
 }
 
 }  // namespace
+
+inline void Context::followBatch() {
+  if (appliedSerial_ == stream_.serial()) return;
+  appliedSerial_ = stream_.serial();
+  dirty_ = kEverything;
+}
+
+template <shader::Stage kStage>
+void Context::applyTables(core::CommandList& list) {
+  const StageBindings& bound = state_.stage(kStage);
+  if (!(dirty_ & tableBits(kStage)) || !bound.shader) return;
+  constexpr bool kCompute = kStage == Stage::Compute;
+  const auto apply = [&](SlotKind kind, const auto& slots) {
+    const std::span<const uint8_t> used = bound.shader->slots(kind);
+    if (!(dirty_ & tableBit(kStage, kind)) || used.empty()) return;
+    const uint32_t index = tableIndex(kStage, kind);
+    const std::span<core::Descriptor> table =
+        kCompute ? list.allocateComputeTable(index, used.size()) : list.allocateTable(index, used.size());
+    for (size_t i = 0; i < used.size(); ++i) table[i] = describe(slots[used[i]]);
+  };
+  apply(SlotKind::ConstantBuffer, bound.constantBuffers);
+  apply(SlotKind::ShaderResource, bound.resources);
+  apply(SlotKind::Sampler, bound.samplers);
+  apply(SlotKind::UnorderedView, (kCompute ? state_.computeUnordered : state_.output.unordered).views);
+}
+
+inline void Context::prepareDraw(core::CommandList& list, bool indexed) {
+  followBatch();
+  // A bad index buffer must not stop the draws that ignore it.
+  const uint64_t later = dirty_ & (indexed ? kComputeState : kComputeState | kIndexBuffer);
+  if (const uint64_t fixed = dirty_ & kFixedState & ~later) applyFixedState(list, fixed);
+  applyTables<Stage::Vertex>(list);
+  applyTables<Stage::Pixel>(list);
+  if (dirty_ & (tableBits(Stage::Hull) | tableBits(Stage::Domain) | tableBits(Stage::Geometry))) {
+    applyTables<Stage::Hull>(list);
+    applyTables<Stage::Domain>(list);
+    applyTables<Stage::Geometry>(list);
+  }
+  dirty_ = later;
+}
+
+void Context::prepareDispatch(core::CommandList& list) {
+  followBatch();
+  if (dirty_ & kComputePipeline)
+    list.setComputePipeline(&pipelines_.findCompute(state_.stage(Stage::Compute).shader.get()));
+  applyTables<Stage::Compute>(list);
+  dirty_ &= ~kComputeState;
+}
 
 void Context::Draw(UINT count, UINT first) { draw(__func__, {.count = count, .first = first}); }
 
@@ -42,56 +106,102 @@ void Context::DrawIndexedInstanced(UINT count, UINT instanceCount, UINT first, I
 }
 
 void Context::draw(const char* call, const core::DrawArguments& arguments) {
+  if (recording_) return defer(call, &Context::draw, call, arguments);
   record(call, [&](core::CommandList& list) {
-    if (appliedSerial_ != stream_.serial()) {
-      appliedSerial_ = stream_.serial();
-      dirty_ = kEverything;
-    }
-    // A bad index buffer must not stop the draws that ignore it.
-    const uint32_t deferred = arguments.indexed ? 0 : dirty_ & kIndexBuffer;
-    if (const uint32_t fixed = dirty_ & kFixedState & ~deferred) applyFixedState(list, fixed);
-    applyTables(list, Stage::Vertex);
-    applyTables(list, Stage::Pixel);
-    dirty_ = deferred;
+    prepareDraw(list, arguments.indexed);
     list.draw(arguments);
   });
 }
 
-void Context::applyFixedState(core::CommandList& list, uint32_t dirty) {
+void Context::DrawInstancedIndirect(ID3D11Buffer* arguments, UINT offset) {
+  drawIndirect(__func__, false, arguments, offset);
+}
+
+void Context::DrawIndexedInstancedIndirect(ID3D11Buffer* arguments, UINT offset) {
+  drawIndirect(__func__, true, arguments, offset);
+}
+
+void Context::drawIndirect(const char* call, bool indexed, ID3D11Buffer* arguments, UINT offset) {
+  if (recording_) return defer(call, &Context::drawIndirect, call, indexed, arguments, offset);
+  record(call, [&](core::CommandList& list) {
+    const core::IndirectArguments records =
+        indirectArguments(device(), arguments, offset, (indexed ? 5 : 4) * sizeof(UINT));
+    prepareDraw(list, indexed);
+    list.drawIndirect(indexed, records);
+  });
+}
+
+void Context::DrawAuto() {
+  if (recording_) return defer(__func__, &Context::DrawAuto);
+  record(__func__, [&](core::CommandList& list) {
+    const VertexBufferBinding& binding = state_.input.vertexBuffers[0];
+    if (!binding.buffer || !(binding.buffer->flags().bind & D3D11_BIND_STREAM_OUTPUT)) {
+      failInvalid(
+          "Vertex buffer slot 0 must hold a buffer that was made with D3D11_BIND_STREAM_OUTPUT, and is no "
+          "longer a stream output target.");
+    }
+    if (binding.offset >= binding.buffer->size()) return;
+    prepareDraw(list, false);
+    list.drawAuto(binding.buffer->filledSize());
+  });
+}
+
+void Context::Dispatch(UINT x, UINT y, UINT z) {
+  if (recording_) return defer(__func__, &Context::Dispatch, x, y, z);
+  record(__func__, [&](core::CommandList& list) {
+    prepareDispatch(list);
+    list.dispatch({x, y, z});
+  });
+}
+
+void Context::DispatchIndirect(ID3D11Buffer* arguments, UINT offset) {
+  if (recording_) return defer(__func__, &Context::DispatchIndirect, arguments, offset);
+  record(__func__, [&](core::CommandList& list) {
+    const core::IndirectArguments records = indirectArguments(device(), arguments, offset, 3 * sizeof(UINT));
+    prepareDispatch(list);
+    list.dispatchIndirect(records);
+  });
+}
+
+void Context::applyFixedState(core::CommandList& list, uint64_t dirty) {
+  const InputBindings& input = state_.input;
   if (dirty & kPipeline) applyPipeline(list);
   if (dirty & kTargets) applyTargets(list);
-  if (dirty & kViewports) list.setViewports({rasterizer_.viewports.data(), rasterizer_.viewportCount});
-  if (dirty & kScissors) list.setScissors({rasterizer_.scissors.data(), rasterizer_.scissorCount});
-  if (dirty & kTopology) list.setTopology(toCore<core::Topology>(input_.topology));
+  if (dirty & kViewports) applyViewports(list);
+  if (dirty & kScissors)
+    list.setScissors({state_.rasterizer.scissors.data(), state_.rasterizer.scissorCount});
+  if (dirty & kTopology) list.setTopology(toCore<core::Topology>(input.topology));
   if (dirty & kVertexBuffers) applyVertexBuffers(list);
   if (dirty & kIndexBuffer) {
-    const Buffer* buffer = input_.indexBuffer.get();
+    const Buffer* buffer = input.indexBuffer.get();
     list.setIndexBuffer(
-        buffer ? core::IndexBufferView{buffer->range(input_.indexOffset), toFormat(input_.indexFormat)}
+        buffer ? core::IndexBufferView{buffer->range(input.indexOffset), toFormat(input.indexFormat)}
                : core::IndexBufferView{});
   }
-  if (dirty & kBlendFactor) list.setBlendConstant(output_.blendFactor);
-  if (dirty & kStencilReference) list.setStencilReference(static_cast<uint8_t>(output_.stencilReference));
+  if (dirty & kBlendFactor) list.setBlendConstant(state_.output.blendFactor);
+  if (dirty & kStencilReference)
+    list.setStencilReference(static_cast<uint8_t>(state_.output.stencilReference));
+  if (dirty & kStreamOutputs) applyStreamOutputs(list);
 }
 
 void Context::applyPipeline(core::CommandList& list) {
+  const OutputBindings& output = state_.output;
   PipelineParts parts = {
-      .vertexShader = bindings(Stage::Vertex).shader.get(),
-      .pixelShader = bindings(Stage::Pixel).shader.get(),
-      .inputLayout = input_.layout.get(),
-      .rasterizer = rasterizer_.state.get(),
-      .depthStencil = output_.depthStencilState.get(),
-      .blend = output_.blendState.get(),
-      .sampleMask = output_.sampleMask,
+      .inputLayout = state_.input.layout.get(),
+      .rasterizer = state_.rasterizer.state.get(),
+      .depthStencil = output.depthStencilState.get(),
+      .blend = output.blendState.get(),
+      .sampleMask = output.sampleMask,
   };
-  for (size_t i = 0; i < output_.targets.size(); ++i) {
-    if (!output_.targets[i]) continue;
-    const core::TargetView& target = output_.targets[i]->target();
+  for (size_t i = 0; i < parts.shaders.size(); ++i) parts.shaders[i] = state_.stages[i].shader.get();
+  for (size_t i = 0; i < output.targets.size(); ++i) {
+    if (!output.targets[i]) continue;
+    const core::TargetView& target = output.targets[i]->target();
     parts.targetFormats[i] = target.format;
     parts.sampleCount = target.resource->desc().sampleCount;
   }
-  if (output_.depthStencil) {
-    const core::TargetView& target = output_.depthStencil->target();
+  if (output.depthStencil) {
+    const core::TargetView& target = output.depthStencil->target();
     parts.depthFormat = target.format;
     parts.sampleCount = target.resource->desc().sampleCount;
     parts.readOnlyDepth = target.readOnlyDepth;
@@ -101,36 +211,50 @@ void Context::applyPipeline(core::CommandList& list) {
 }
 
 void Context::applyTargets(core::CommandList& list) {
+  const OutputBindings& output = state_.output;
   core::RenderTargets targets;
-  for (size_t i = 0; i < output_.targets.size(); ++i) {
-    if (output_.targets[i]) targets.colors[i] = output_.targets[i]->target();
+  for (size_t i = 0; i < output.targets.size(); ++i) {
+    if (output.targets[i]) targets.colors[i] = output.targets[i]->target();
   }
-  if (output_.depthStencil) targets.depthStencil = output_.depthStencil->target();
+  if (output.depthStencil) targets.depthStencil = output.depthStencil->target();
   list.setRenderTargets(targets);
 }
 
+void Context::applyViewports(core::CommandList& list) {
+  const RasterizerBindings& rasterizer = state_.rasterizer;
+  if (device().GetFeatureLevel() >= D3D_FEATURE_LEVEL_11_0)
+    return list.setViewports({rasterizer.viewports.data(), rasterizer.viewportCount});
+  // Earlier levels have viewports of whole pixels.
+  auto viewports = rasterizer.viewports;
+  for (core::Viewport& each : viewports) {
+    for (float* value : {&each.left, &each.top, &each.width, &each.height}) *value = std::trunc(*value);
+  }
+  list.setViewports({viewports.data(), rasterizer.viewportCount});
+}
+
 void Context::applyVertexBuffers(core::CommandList& list) {
+  const InputBindings& input = state_.input;
   // Slots that ClearState has emptied may still be set in the list.
-  appliedVertexBufferEnd_ = std::max(appliedVertexBufferEnd_, input_.vertexBufferEnd);
+  appliedVertexBufferEnd_ = std::max(appliedVertexBufferEnd_, input.vertexBufferEnd);
   for (uint32_t slot = 0; slot < appliedVertexBufferEnd_; ++slot) {
-    const VertexBufferBinding& binding = input_.vertexBuffers[slot];
+    const VertexBufferBinding& binding = input.vertexBuffers[slot];
     core::VertexBufferView view;
     if (binding.buffer) view = {binding.buffer->range(binding.offset), binding.stride};
     list.setVertexBuffers(slot, {&view, 1});
   }
-  appliedVertexBufferEnd_ = input_.vertexBufferEnd;
+  appliedVertexBufferEnd_ = input.vertexBufferEnd;
 }
 
-void Context::applyTables(core::CommandList& list, Stage stage) {
-  const StageBindings& bound = bindings(stage);
-  if (!bound.shader) return;
-  const auto apply = [&](SlotKind kind, const auto& slots) {
-    if (dirty_ & tableBit(stage, kind))
-      fillTable(list, tableIndex(stage, kind), bound.shader->slots(kind), slots);
-  };
-  apply(SlotKind::ConstantBuffer, bound.constantBuffers);
-  apply(SlotKind::ShaderResource, bound.resources);
-  apply(SlotKind::Sampler, bound.samplers);
+void Context::applyStreamOutputs(core::CommandList& list) {
+  std::array<core::StreamOutputView, core::kMaxStreams> views;
+  size_t count = 0;
+  for (size_t slot = 0; slot < views.size(); ++slot) {
+    const Buffer* buffer = state_.streamOutputs[slot].get();
+    if (!buffer) continue;
+    views[slot] = {buffer->range(), buffer->filledSize()};
+    count = slot + 1;
+  }
+  list.setStreamOutputs({views.data(), count});
 }
 
 }  // namespace weft::d3d11

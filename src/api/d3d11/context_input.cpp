@@ -4,24 +4,28 @@
 namespace weft::d3d11 {
 
 void Context::IASetInputLayout(ID3D11InputLayout* layout) {
-  com::guard(__func__, [&] {
-    if (input_.layout.reset(unwrap<InputLayout>(device(), layout))) dirty_ |= kPipeline;
+  run(__func__, [&] {
+    auto* object = unwrap<InputLayout>(device(), layout);
+    remember(&Context::IASetInputLayout, object);
+    if (state_.input.layout.reset(object)) dirty_ |= kPipeline;
   });
 }
 
 void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
                                  const UINT* offsets) {
   const char* call = __func__;
-  com::guard(call, [&] {
-    checkSlots(first, count, input_.vertexBuffers.size());
-    input_.vertexBufferEnd = std::max(input_.vertexBufferEnd, first + count);
+  run(call, [&] {
+    checkSlots(first, count, state_.input.vertexBuffers.size());
+    remember(&Context::IASetVertexBuffers, first, count, Array(buffers, count), Array(strides, count),
+             Array(offsets, count));
+    state_.input.vertexBufferEnd = std::max(state_.input.vertexBufferEnd, first + count);
     for (UINT i = 0; i < count; ++i) {
       Buffer* buffer =
-          bindableBuffer(call, buffers ? buffers[i] : nullptr, D3D11_BIND_VERTEX_BUFFER, "VERTEX_BUFFER");
+          inputBuffer(call, buffers ? buffers[i] : nullptr, D3D11_BIND_VERTEX_BUFFER, "VERTEX_BUFFER");
       if (buffer && (!strides || !offsets)) failNull("array of strides or of offsets");
       const UINT stride = strides ? strides[i] : 0;
       const UINT offset = offsets ? offsets[i] : 0;
-      VertexBufferBinding& binding = input_.vertexBuffers[first + i];
+      VertexBufferBinding& binding = state_.input.vertexBuffers[first + i];
       if (binding.buffer.reset(buffer) || binding.stride != stride || binding.offset != offset)
         dirty_ |= kVertexBuffers;
       binding.stride = stride;
@@ -32,27 +36,36 @@ void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* bu
 
 void Context::IASetIndexBuffer(ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset) {
   const char* call = __func__;
-  com::guard(call, [&] {
+  run(call, [&] {
+    remember(&Context::IASetIndexBuffer, buffer, format, offset);
     const bool replaced =
-        input_.indexBuffer.reset(bindableBuffer(call, buffer, D3D11_BIND_INDEX_BUFFER, "INDEX_BUFFER"));
-    if (replaced || input_.indexFormat != format || input_.indexOffset != offset) dirty_ |= kIndexBuffer;
-    input_.indexFormat = format;
-    input_.indexOffset = offset;
+        state_.input.indexBuffer.reset(inputBuffer(call, buffer, D3D11_BIND_INDEX_BUFFER, "INDEX_BUFFER"));
+    if (replaced || state_.input.indexFormat != format || state_.input.indexOffset != offset)
+      dirty_ |= kIndexBuffer;
+    state_.input.indexFormat = format;
+    state_.input.indexOffset = offset;
   });
 }
 
 void Context::IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY topology) {
-  if (std::exchange(input_.topology, topology) != topology) dirty_ |= kTopology;
+  run(__func__, [&] {
+    remember(&Context::IASetPrimitiveTopology, topology);
+    if (std::exchange(state_.input.topology, topology) != topology) dirty_ |= kTopology;
+  });
 }
 
-void Context::IAGetInputLayout(ID3D11InputLayout** layout) { input_.layout.shareTo(layout); }
+void Context::IAGetInputLayout(ID3D11InputLayout** layout) {
+  const auto lock = lock_.protect();
+  state_.input.layout.shareTo(layout);
+}
 
 void Context::IAGetVertexBuffers(UINT first, UINT count, ID3D11Buffer** buffers, UINT* strides,
                                  UINT* offsets) {
+  const auto lock = lock_.protect();
   const VertexBufferBinding empty;
   for (size_t i = 0; i < count; ++i) {
     const VertexBufferBinding& binding =
-        first + i < input_.vertexBuffers.size() ? input_.vertexBuffers[first + i] : empty;
+        first + i < state_.input.vertexBuffers.size() ? state_.input.vertexBuffers[first + i] : empty;
     if (buffers) binding.buffer.shareTo(&buffers[i]);
     if (strides) strides[i] = binding.stride;
     if (offsets) offsets[i] = binding.offset;
@@ -60,13 +73,15 @@ void Context::IAGetVertexBuffers(UINT first, UINT count, ID3D11Buffer** buffers,
 }
 
 void Context::IAGetIndexBuffer(ID3D11Buffer** buffer, DXGI_FORMAT* format, UINT* offset) {
-  input_.indexBuffer.shareTo(buffer);
-  if (format) *format = input_.indexFormat;
-  if (offset) *offset = input_.indexOffset;
+  const auto lock = lock_.protect();
+  state_.input.indexBuffer.shareTo(buffer);
+  if (format) *format = state_.input.indexFormat;
+  if (offset) *offset = state_.input.indexOffset;
 }
 
 void Context::IAGetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY* topology) {
-  if (topology) *topology = input_.topology;
+  const auto lock = lock_.protect();
+  if (topology) *topology = state_.input.topology;
 }
 
 }  // namespace weft::d3d11

@@ -38,15 +38,23 @@ core::CopyLocation uploadLayout(const core::ResourceDesc& shape) {
           .slicePitch = static_cast<uint32_t>(format::imageBytes(shape.format, shape.width, shape.height))};
 }
 
-D3D11_MAPPED_SUBRESOURCE mapDynamicTexture(Resource& texture, CommandStream& stream) {
-  const core::ResourceDesc& shape = texture.shape();
+uint64_t mappedBytes(const Resource& resource) {
+  const core::ResourceDesc& shape = resource.shape();
+  return resource.isBuffer() ? shape.width
+                             : format::imageBytes(shape.format, shape.width, shape.height, shape.depth);
+}
+
+D3D11_MAPPED_SUBRESOURCE describeDynamic(const Resource& resource, std::byte* data) {
+  if (resource.isBuffer()) return {data, resource.shape().width, resource.shape().width};
+  const core::CopyLocation layout = uploadLayout(resource.shape());
+  return {data, layout.rowPitch, layout.slicePitch};
+}
+
+std::byte* mapDynamicTexture(Resource& texture, CommandStream& stream) {
   Resource::Mapping& mapping = texture.mapping(0);
-  if (!mapping.mapped)
-    mapping.block =
-        stream.takeBlock(format::imageBytes(shape.format, shape.width, shape.height, shape.depth));
+  if (!mapping.mapped) mapping.block = stream.takeBlock(mappedBytes(texture));
   mapping.mapped = true;
-  const core::CopyLocation layout = uploadLayout(shape);
-  return {mapping.block.data, layout.rowPitch, layout.slicePitch};
+  return mapping.block.data;
 }
 
 void unmapDynamicTexture(Resource& texture, CommandStream& stream) {
@@ -54,8 +62,12 @@ void unmapDynamicTexture(Resource& texture, CommandStream& stream) {
   UploadBlock& block = texture.mapping(0).block;
   source.resource = block.buffer.get();
   stream.recycle(std::move(block));
-  stream.list().copyTexture(
+  core::CommandList& list = stream.list();
+  // §20.2: no predicate applies to Map.
+  if (stream.isPredicated()) list.suspendPredicate(true);
+  list.copyTexture(
       {.destination = {texture.storage().get()}, .source = source, .sourceBox = {.extent = source.extent}});
+  if (stream.isPredicated()) list.suspendPredicate(false);
   stream.endCall();
 }
 
@@ -66,12 +78,13 @@ std::byte* Context::discard(Buffer& buffer) {
   const UINT bind = buffer.flags().bind;
   if (bind & D3D11_BIND_VERTEX_BUFFER) dirty_ |= kVertexBuffers;
   if (bind & D3D11_BIND_INDEX_BUFFER) dirty_ |= kIndexBuffer;
-  for (const Stage stage : {Stage::Vertex, Stage::Pixel}) {
-    if (bind & D3D11_BIND_SHADER_RESOURCE) dirty_ |= tableBit(stage, SlotKind::ShaderResource);
-    const StageBindings& bound = bindings(stage);
+  if (bind & D3D11_BIND_SHADER_RESOURCE) dirty_ |= tableBits(SlotKind::ShaderResource);
+  for (size_t stage = 0; stage < state_.stages.size(); ++stage) {
+    const StageBindings& bound = state_.stages[stage];
     if (!bound.shader) continue;
     for (const uint8_t slot : bound.shader->slots(SlotKind::ConstantBuffer)) {
-      if (bound.constantBuffers[slot].get() == &buffer) dirty_ |= tableBit(stage, SlotKind::ConstantBuffer);
+      if (bound.constantBuffers[slot].buffer.get() == &buffer)
+        dirty_ |= tableBit(static_cast<Stage>(stage), SlotKind::ConstantBuffer);
     }
   }
   stream_.endCall();
@@ -94,36 +107,63 @@ HRESULT Context::mapStaging(Resource& resource, UINT subresource, D3D11_MAP type
   return S_OK;
 }
 
+// What NO_OVERWRITE adds later is uploaded with the discard: the calls in between promise not to read it.
+HRESULT Context::mapDeferred(Resource& resource, D3D11_MAP type, D3D11_MAPPED_SUBRESOURCE& mapped) {
+  std::byte*& data = recording_->discarded[&resource];
+  if (type == D3D11_MAP_WRITE_DISCARD) {
+    const std::span<std::byte> contents = recording_->allocate(mappedBytes(resource));
+    recording_->add(&Context::replayMap, &resource, contents);
+    data = contents.data();
+  }
+  if (!data) {
+    report("Map",
+           "In each command list, a resource must be mapped with WRITE_DISCARD before WRITE_NO_OVERWRITE.");
+    return D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD;
+  }
+  mapped = describeDynamic(resource, data);
+  return S_OK;
+}
+
+void Context::replayMap(Resource* resource, std::span<const std::byte> contents) {
+  D3D11_MAPPED_SUBRESOURCE mapped;
+  if (FAILED(Map(resource->asInterface(), 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped))) return;
+  std::memcpy(mapped.pData, contents.data(), contents.size());
+  Unmap(resource->asInterface(), 0);
+}
+
 HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type, UINT flags,
                      D3D11_MAPPED_SUBRESOURCE* mapped) {
-  return com::guard(__func__, [&] {
-    required(mapped, "D3D11_MAPPED_SUBRESOURCE") = {};
+  return run(__func__, [&] {
+    required(mapped, "D3D11_MAPPED_SUBRESOURCE").pData = nullptr;
     Resource& object = Resource::from(device(), resource);
     object.checkSubresource(subresource);
+    if (recording_ && object.flags().usage != D3D11_USAGE_DYNAMIC)
+      failInvalid("A deferred context can map only DYNAMIC resources.");
     if (object.flags().usage == D3D11_USAGE_STAGING)
       return mapStaging(object, subresource, type, flags, *mapped);
     if (object.flags().usage != D3D11_USAGE_DYNAMIC)
       failInvalid("Only DYNAMIC and STAGING resources can be mapped.");
 
     checkDynamicMap(object, number(type), flags);
+    if (recording_) return mapDeferred(object, type, *mapped);
     if (object.isBuffer()) {
       auto& buffer = static_cast<Buffer&>(object);
       *mapped = {type == D3D11_MAP_WRITE_DISCARD ? discard(buffer) : buffer.uploadData(), buffer.size(),
                  buffer.size()};
     } else {
-      *mapped = mapDynamicTexture(object, stream_);
+      *mapped = describeDynamic(object, mapDynamicTexture(object, stream_));
     }
     return S_OK;
   });
 }
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
-  com::guard(__func__, [&] {
+  run(__func__, [&] {
     Resource& object = Resource::from(device(), resource);
     object.checkSubresource(subresource);
     const bool dynamic = object.flags().usage == D3D11_USAGE_DYNAMIC;
-    if (dynamic && object.isBuffer()) return;
-    const bool mappable = dynamic || object.flags().usage == D3D11_USAGE_STAGING;
+    if (dynamic && (object.isBuffer() || recording_)) return;
+    const bool mappable = dynamic || (object.flags().usage == D3D11_USAGE_STAGING && !recording_);
     if (!mappable || !std::exchange(object.mapping(subresource).mapped, false))
       failInvalid("Subresource {} is not mapped.", subresource);
     if (dynamic) unmapDynamicTexture(object, stream_);

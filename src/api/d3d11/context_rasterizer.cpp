@@ -20,40 +20,51 @@ void getArray(std::span<const Stored> bound, UINT* count, Output* output) {
 }  // namespace
 
 void Context::RSSetState(ID3D11RasterizerState* state) {
-  com::guard(__func__, [&] {
-    if (rasterizer_.state.reset(unwrap<RasterizerState>(device(), state))) dirty_ |= kPipeline;
+  run(__func__, [&] {
+    auto* object = unwrap<RasterizerState>(device(), state);
+    remember(&Context::RSSetState, object);
+    if (state_.rasterizer.state.reset(object)) dirty_ |= kPipeline;
   });
 }
 
 void Context::RSSetViewports(UINT count, const D3D11_VIEWPORT* viewports) {
-  com::guard(__func__, [&] {
+  run(__func__, [&] {
     checkSlots(0, count, core::kMaxViewports);
     if (count > 0) required(viewports, "array of viewports");
     for (UINT i = 0; i < count; ++i) core::validate(std::bit_cast<core::Viewport>(viewports[i]));
-    for (UINT i = 0; i < count; ++i) rasterizer_.viewports[i] = std::bit_cast<core::Viewport>(viewports[i]);
-    rasterizer_.viewportCount = count;
+    remember(&Context::RSSetViewports, count, Array(viewports, count));
+    for (UINT i = 0; i < count; ++i)
+      state_.rasterizer.viewports[i] = std::bit_cast<core::Viewport>(viewports[i]);
+    state_.rasterizer.viewportCount = count;
     dirty_ |= kViewports;
   });
 }
 
 void Context::RSSetScissorRects(UINT count, const D3D11_RECT* rects) {
-  com::guard(__func__, [&] {
+  run(__func__, [&] {
     checkSlots(0, count, core::kMaxViewports);
     if (count > 0) required(rects, "array of rectangles");
-    for (UINT i = 0; i < count; ++i) rasterizer_.scissors[i] = std::bit_cast<core::Rect>(rects[i]);
-    rasterizer_.scissorCount = count;
+    remember(&Context::RSSetScissorRects, count, Array(rects, count));
+    for (UINT i = 0; i < count; ++i) state_.rasterizer.scissors[i] = std::bit_cast<core::Rect>(rects[i]);
+    state_.rasterizer.scissorCount = count;
     dirty_ |= kScissors;
   });
 }
 
-void Context::RSGetState(ID3D11RasterizerState** state) { rasterizer_.state.shareTo(state); }
+void Context::RSGetState(ID3D11RasterizerState** state) {
+  const auto lock = lock_.protect();
+  state_.rasterizer.state.shareTo(state);
+}
 
 void Context::RSGetViewports(UINT* count, D3D11_VIEWPORT* viewports) {
-  getArray<core::Viewport>({rasterizer_.viewports.data(), rasterizer_.viewportCount}, count, viewports);
+  const auto lock = lock_.protect();
+  getArray<core::Viewport>({state_.rasterizer.viewports.data(), state_.rasterizer.viewportCount}, count,
+                           viewports);
 }
 
 void Context::RSGetScissorRects(UINT* count, D3D11_RECT* rects) {
-  getArray<core::Rect>({rasterizer_.scissors.data(), rasterizer_.scissorCount}, count, rects);
+  const auto lock = lock_.protect();
+  getArray<core::Rect>({state_.rasterizer.scissors.data(), state_.rasterizer.scissorCount}, count, rects);
 }
 
 }  // namespace weft::d3d11

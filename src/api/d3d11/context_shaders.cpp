@@ -2,56 +2,86 @@
 #include "api/d3d11/context.h"
 
 namespace weft::d3d11 {
+namespace {
 
-void Context::setShader(Stage stage, Shader* shader, UINT instanceCount) {
-  if (instanceCount != 0) failNotImplemented("class linkage");
-  if (!bindings(stage).shader.reset(shader)) return;
-  dirty_ |= kPipeline | tableBit(stage, SlotKind::ConstantBuffer) |
-            tableBit(stage, SlotKind::ShaderResource) | tableBit(stage, SlotKind::Sampler);
+// §5.3.4.3.2
+void checkConstantRanges(UINT count, const UINT* firsts, const UINT* sizes) {
+  constexpr UINT kAlignment = 16;
+  if (!firsts || !sizes) failInvalid("pFirstConstant and pNumConstants must both be given, or both be null.");
+  for (UINT i = 0; i < count; ++i) {
+    if (firsts[i] % kAlignment == 0 && sizes[i] % kAlignment == 0 &&
+        sizes[i] <= core::kMaxConstantBufferVectors)
+      continue;
+    failInvalid(
+        "The range has {} constants from number {} on; both must be multiples of {}, and a range has at most "
+        "{}.",
+        sizes[i], firsts[i], kAlignment, core::kMaxConstantBufferVectors);
+  }
 }
 
-void Context::VSSetShader(ID3D11VertexShader* shader, ID3D11ClassInstance* const*, UINT instanceCount) {
-  com::guard(__func__,
-             [&] { setShader(Stage::Vertex, unwrap<VertexShader>(device(), shader), instanceCount); });
+}  // namespace
+
+void Context::setShader(const char* call, Stage stage, Shader* shader, ID3D11ClassInstance* const* instances,
+                        UINT instanceCount) {
+  run(call, [&] {
+    unwrap<Shader>(device(), shader);
+    if (instanceCount != 0) failNotImplemented("class linkage");
+    remember(&Context::setShader, call, stage, shader, Array(instances, instanceCount), instanceCount);
+    if (state_.stage(stage).shader.reset(shader))
+      dirty_ |= (stage == Stage::Compute ? kComputePipeline : kPipeline) | tableBits(stage);
+  });
 }
 
-void Context::PSSetShader(ID3D11PixelShader* shader, ID3D11ClassInstance* const*, UINT instanceCount) {
-  com::guard(__func__,
-             [&] { setShader(Stage::Pixel, unwrap<PixelShader>(device(), shader), instanceCount); });
-}
-
-void Context::VSGetShader(ID3D11VertexShader** shader, ID3D11ClassInstance**, UINT* instanceCount) {
-  if (shader) *shader = com::share(static_cast<VertexShader*>(bindings(Stage::Vertex).shader.get()));
+Shader* Context::getShader(Stage stage, ID3D11ClassInstance** /*instances*/, UINT* instanceCount) {
   if (instanceCount) *instanceCount = 0;
-}
-
-void Context::PSGetShader(ID3D11PixelShader** shader, ID3D11ClassInstance**, UINT* instanceCount) {
-  if (shader) *shader = com::share(static_cast<PixelShader*>(bindings(Stage::Pixel).shader.get()));
-  if (instanceCount) *instanceCount = 0;
+  return state_.stage(stage).shader.get();
 }
 
 void Context::setConstantBuffers(const char* call, Stage stage, UINT first, UINT count,
-                                 ID3D11Buffer* const* buffers) {
-  com::guard(call, [&] {
-    auto& slots = bindings(stage).constantBuffers;
+                                 ID3D11Buffer* const* buffers, const UINT* firstConstants,
+                                 const UINT* sizes) {
+  run(call, [&] {
+    auto& slots = state_.stage(stage).constantBuffers;
     checkSlots(first, count, slots.size());
+    if (firstConstants || sizes) checkConstantRanges(count, firstConstants, sizes);
+    remember(&Context::setConstantBuffers, call, stage, first, count, Array(buffers, count),
+             Array(firstConstants, count), Array(sizes, count));
     for (UINT i = 0; i < count; ++i) {
       Buffer* buffer =
-          bindableBuffer(call, buffers ? buffers[i] : nullptr, D3D11_BIND_CONSTANT_BUFFER, "CONSTANT_BUFFER");
-      if (slots[first + i].reset(buffer)) dirty_ |= tableBit(stage, SlotKind::ConstantBuffer);
+          inputBuffer(call, buffers ? buffers[i] : nullptr, D3D11_BIND_CONSTANT_BUFFER, "CONSTANT_BUFFER");
+      const UINT start = sizes ? firstConstants[i] : 0;
+      const UINT size = sizes ? sizes[i] : core::kMaxConstantBufferVectors;
+      ConstantBufferBinding& binding = slots[first + i];
+      if (binding.buffer.reset(buffer) || binding.first != start || binding.count != size)
+        dirty_ |= tableBit(stage, SlotKind::ConstantBuffer);
+      binding.first = start;
+      binding.count = size;
     }
   });
 }
 
+void Context::getConstantBuffers(Stage stage, UINT first, UINT count, ID3D11Buffer** buffers,
+                                 UINT* firstConstants, UINT* sizes) {
+  const auto lock = lock_.protect();
+  const auto& slots = state_.stage(stage).constantBuffers;
+  const ConstantBufferBinding empty;
+  for (size_t i = 0; i < count; ++i) {
+    const ConstantBufferBinding& binding = first + i < slots.size() ? slots[first + i] : empty;
+    if (buffers) binding.buffer.shareTo(&buffers[i]);
+    if (firstConstants) firstConstants[i] = binding.first;
+    if (sizes) sizes[i] = binding.count;
+  }
+}
+
 void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT count,
                                  ID3D11ShaderResourceView* const* views) {
-  com::guard(call, [&] {
-    StageBindings& bound = bindings(stage);
+  run(call, [&] {
+    StageBindings& bound = state_.stage(stage);
     checkSlots(first, count, bound.resources.size());
+    remember(&Context::setShaderResources, call, stage, first, count, Array(views, count));
     for (UINT i = 0; i < count; ++i) {
       auto* view = unwrap<ShaderResourceView>(device(), views ? views[i] : nullptr);
-      // Outputs win: what is being written cannot be read.
-      if (view && output_.writes(*view)) view = nullptr;
+      if (view && state_.writes(view->resource(), view->footprint())) view = nullptr;
       if (view) bound.resourceEnd = std::max(bound.resourceEnd, first + i + 1);
       if (bound.resources[first + i].reset(view)) dirty_ |= tableBit(stage, SlotKind::ShaderResource);
     }
@@ -60,25 +90,15 @@ void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT
 
 void Context::setSamplers(const char* call, Stage stage, UINT first, UINT count,
                           ID3D11SamplerState* const* samplers) {
-  com::guard(call, [&] {
-    auto& slots = bindings(stage).samplers;
+  run(call, [&] {
+    auto& slots = state_.stage(stage).samplers;
     checkSlots(first, count, slots.size());
+    remember(&Context::setSamplers, call, stage, first, count, Array(samplers, count));
     for (UINT i = 0; i < count; ++i) {
       if (slots[first + i].reset(unwrap<SamplerState>(device(), samplers ? samplers[i] : nullptr)))
         dirty_ |= tableBit(stage, SlotKind::Sampler);
     }
   });
-}
-
-void Context::unbindWrittenResources() {
-  for (size_t stage = 0; stage < stages_.size(); ++stage) {
-    for (Held<ShaderResourceView>& view :
-         std::span(stages_[stage].resources).first(stages_[stage].resourceEnd)) {
-      if (!view || !output_.writes(*view)) continue;
-      view.reset();
-      dirty_ |= tableBit(static_cast<Stage>(stage), SlotKind::ShaderResource);
-    }
-  }
 }
 
 }  // namespace weft::d3d11

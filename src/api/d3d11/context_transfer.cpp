@@ -3,6 +3,7 @@
 
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
+#include "api/d3d11/device.h"
 #include "base/bits.h"
 
 namespace weft::d3d11 {
@@ -38,25 +39,33 @@ std::optional<core::Box> region(const Resource& resource, UINT subresource, cons
                    {box->right - box->left, box->bottom - box->top, box->back - box->front}};
 }
 
-// The core sees only the block that a renamed buffer lies in, so the buffer's own ends are checked here.
-void checkBufferRange(const Buffer& buffer, uint32_t offset, uint32_t size) {
-  if (uint64_t{offset} + size > buffer.size())
-    failInvalid("{} bytes from offset {} run past the end of a buffer of {} bytes.", size, offset,
-                buffer.size());
-}
-
-void copyBuffer(core::CommandList& list, const Buffer& destination, uint32_t offset, const Buffer& source,
+void copyBuffer(CommandStream& stream, const Buffer& destination, uint32_t offset, const Buffer& source,
                 uint32_t sourceOffset, uint32_t size) {
   checkBufferRange(destination, offset, size);
   checkBufferRange(source, sourceOffset, size);
-  list.copyBuffer({destination.storage().get(),
-                   destination.storageOffset() + offset,
-                   {source.storage().get(), source.storageOffset() + sourceOffset, size}});
+  core::BufferRange from = {source.storage().get(), source.storageOffset() + sourceOffset, size};
+  // §5.6.2.1: the two ranges may overlap.
+  if (&destination == &source && offset < sourceOffset + size && sourceOffset < offset + size) {
+    const core::BufferRange between = stream.allocateUpload(size).range;
+    stream.list().copyBuffer({between.buffer, between.offset, std::exchange(from, between)});
+  }
+  stream.list().copyBuffer({destination.storage().get(), destination.storageOffset() + offset, from});
 }
 
-void checkSameDimension(const Resource& destination, const Resource& source) {
-  if (destination.shape().dimension != source.shape().dimension)
+void checkCopyable(const Resource& destination, const Resource& source) {
+  if (destination.isBuffer() != source.isBuffer())
     failInvalid("The source and the destination are different types of resource.");
+  const auto isCompressed = [](const Resource& each) {
+    return format::info(each.shape().format).blockHeight > 1;
+  };
+  if (destination.device().GetFeatureLevel() < D3D_FEATURE_LEVEL_10_1 &&
+      isCompressed(destination) != isCompressed(source))
+    failInvalid("A copy between compressed and uncompressed formats needs feature level 10_1.");
+}
+
+void checkCopyFlags(UINT flags) {
+  if (flags != 0 && flags != D3D11_COPY_NO_OVERWRITE && flags != D3D11_COPY_DISCARD)
+    failInvalid("CopyFlags is {:#x}; it must be 0, NO_OVERWRITE or DISCARD.", flags);
 }
 
 /// Checked before the program's memory is read, since the box says how much of it there is.
@@ -71,13 +80,73 @@ void checkTextureBox(const core::ResourceDesc& shape, UINT subresource, const co
   }
 }
 
+/// The bytes of a region with nothing between its rows.
+struct PackedRegion {
+  PackedRegion(const Resource& resource, const core::Extent& size)
+      : format(resource.shape().format),
+        extent(resource.isBuffer() ? core::Extent{size.width} : size),
+        rowBytes(resource.isBuffer() ? size.width : format::rowBytes(format, size.width)),
+        rows(resource.isBuffer() ? 1 : format::rowCount(format, size.height)) {}
+
+  size_t bytes() const { return rowBytes * rows * extent.depth; }
+
+  core::ConstTexels pack(core::ConstTexels source, std::byte* destination) const {
+    std::byte* next = destination;
+    for (uint32_t slice = 0; slice < extent.depth; ++slice) {
+      for (uint32_t row = 0; row < rows; ++row)
+        next = std::copy_n(source.data + slice * source.slicePitch + row * source.rowPitch, rowBytes, next);
+    }
+    return {destination, rowBytes, rowBytes * rows};
+  }
+
+  core::CopyLocation in(const core::BufferRange& range) const {
+    return {.resource = range.buffer,
+            .format = format,
+            .extent = extent,
+            .offset = range.offset,
+            .rowPitch = static_cast<uint32_t>(rowBytes),
+            .slicePitch = static_cast<uint32_t>(rowBytes * rows)};
+  }
+
+  core::Format format;
+  core::Extent extent;
+  size_t rowBytes;
+  uint32_t rows;
+};
+
+/// The core copies only between distinct regions of textures of one dimension. Other copies pass through a
+/// buffer.
+void copyTexture(CommandStream& stream, core::CopyTexture copy, const Resource& destination,
+                 const Resource& source) {
+  const bool inPlace = &destination == &source && copy.destination.subresource == copy.source.subresource;
+  if (inPlace || destination.shape().dimension != source.shape().dimension) {
+    checkTextureBox(source.shape(), copy.source.subresource, copy.sourceBox);
+    const PackedRegion packed(source, copy.sourceBox.extent);
+    const core::CopyLocation between = packed.in(stream.allocateUpload(packed.bytes()).range);
+    stream.list().copyTexture({.destination = between, .source = copy.source, .sourceBox = copy.sourceBox});
+    copy.source = between;
+    copy.sourceBox = {.extent = packed.extent};
+  }
+  stream.list().copyTexture(copy);
+}
+
+void checkUpdatable(const Resource& resource) {
+  const D3D11_USAGE usage = resource.flags().usage;
+  if (usage == D3D11_USAGE_DYNAMIC) failInvalid("The destination is DYNAMIC; write to it with Map.");
+  if (usage == D3D11_USAGE_STAGING && resource.isBuffer())
+    failInvalid("The destination is a STAGING buffer; write to it with Map.");
+  if (resource.shape().sampleCount > 1)
+    failInvalid("The destination is multisampled; clear it or draw to it.");
+}
+
 }  // namespace
 
-void Context::updateBuffer(Buffer& buffer, const core::Box& box, const void* data) {
+void Context::updateBuffer(Buffer& buffer, const core::Box& box, const void* data, UINT flags) {
   const uint32_t size = box.extent.width;
-  checkBufferRange(buffer, box.x, size);
-  if (buffer.isRenamable() && size == buffer.size()) {
-    std::memcpy(discard(buffer), data, size);
+  // Renaming happens now, before a predicate's value is known.
+  if (buffer.isRenamable() && (size == buffer.size() || flags == D3D11_COPY_DISCARD) &&
+      !stream_.isPredicated()) {
+    std::memcpy(discard(buffer) + box.x, data, size);
     return;
   }
   const Upload upload = stream_.allocateUpload(size);
@@ -88,53 +157,62 @@ void Context::updateBuffer(Buffer& buffer, const core::Box& box, const void* dat
 
 void Context::updateTexture(Resource& texture, UINT subresource, const core::Box& box,
                             core::ConstTexels texels) {
-  checkTextureBox(texture.shape(), subresource, box);
-  const core::Format format = texture.shape().format;
-  const core::Extent extent = box.extent;
-  const size_t rowBytes = format::rowBytes(format, extent.width);
-  const uint32_t rows = format::rowCount(format, extent.height);
-  const Upload upload = stream_.allocateUpload(rowBytes * rows * extent.depth);
-  std::byte* next = upload.data;
-  for (uint32_t slice = 0; slice < extent.depth; ++slice) {
-    for (uint32_t row = 0; row < rows; ++row)
-      next = std::copy_n(texels.data + slice * texels.slicePitch + row * texels.rowPitch, rowBytes, next);
-  }
-  const core::CopyLocation source = {.resource = upload.range.buffer,
-                                     .format = format,
-                                     .extent = extent,
-                                     .offset = upload.range.offset,
-                                     .rowPitch = static_cast<uint32_t>(rowBytes),
-                                     .slicePitch = static_cast<uint32_t>(rowBytes * rows)};
-  stream_.list().copyTexture(
-      {{texture.storage().get(), subresource}, box.x, box.y, box.z, source, {.extent = extent}});
+  const PackedRegion packed(texture, box.extent);
+  const Upload upload = stream_.allocateUpload(packed.bytes());
+  packed.pack(texels, upload.data);
+  stream_.list().copyTexture({{texture.storage().get(), subresource},
+                              box.x,
+                              box.y,
+                              box.z,
+                              packed.in(upload.range),
+                              {.extent = box.extent}});
   stream_.endCall();
 }
 
 void Context::UpdateSubresource(ID3D11Resource* destination, UINT subresource, const D3D11_BOX* box,
                                 const void* data, UINT rowPitch, UINT depthPitch) {
-  com::guard(__func__, [&] {
+  update(__func__, destination, subresource, box, {static_cast<const std::byte*>(data), rowPitch, depthPitch},
+         0);
+}
+
+void Context::UpdateSubresource1(ID3D11Resource* destination, UINT subresource, const D3D11_BOX* box,
+                                 const void* data, UINT rowPitch, UINT depthPitch, UINT flags) {
+  update(__func__, destination, subresource, box, {static_cast<const std::byte*>(data), rowPitch, depthPitch},
+         flags);
+}
+
+void Context::update(const char* call, ID3D11Resource* destination, UINT subresource, const D3D11_BOX* box,
+                     core::ConstTexels texels, UINT flags) {
+  run(call, [&] {
     Resource& resource = Resource::from(device(), destination);
-    if (resource.flags().usage == D3D11_USAGE_DYNAMIC)
-      failInvalid("The destination is DYNAMIC; write to it with Map.");
-    if (resource.shape().sampleCount > 1)
-      failInvalid("The destination is multisampled; clear it or draw to it.");
-    use(resource, subresource, Access::Write, stream_);
+    checkUpdatable(resource);
+    checkCopyFlags(flags);
+    resource.checkSubresource(subresource);
     const std::optional<core::Box> part = region(resource, subresource, box);
     if (!part) return;
-    const std::byte* bytes = &required(static_cast<const std::byte*>(data), "source data");
+    required(texels.data, "source data");
     if (resource.isBuffer()) {
-      updateBuffer(static_cast<Buffer&>(resource), *part, bytes);
+      checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
     } else {
-      updateTexture(resource, subresource, *part, {bytes, rowPitch, depthPitch});
+      checkTextureBox(resource.shape(), subresource, *part);
     }
+    if (recording_) {
+      const PackedRegion packed(resource, part->extent);
+      return recording_->add(&Context::update, call, destination, subresource, Array(box, 1),
+                             packed.pack(texels, recording_->allocate(packed.bytes()).data()), flags);
+    }
+    use(resource, subresource, Access::Write, stream_);
+    if (resource.isBuffer()) return updateBuffer(static_cast<Buffer&>(resource), *part, texels.data, flags);
+    updateTexture(resource, subresource, *part, texels);
   });
 }
 
 void Context::CopyResource(ID3D11Resource* destination, ID3D11Resource* source) {
+  if (recording_) return defer(__func__, &Context::CopyResource, destination, source);
   record(__func__, [&](core::CommandList& list) {
     Resource& to = Resource::from(device(), destination);
     Resource& from = Resource::from(device(), source);
-    checkSameDimension(to, from);
+    checkCopyable(to, from);
     if (&to == &from) failInvalid("The source and the destination are the same resource.");
     for (UINT i = 0; i < to.shape().subresourceCount(); ++i) use(to, i, Access::Write, stream_);
     for (UINT i = 0; i < from.shape().subresourceCount(); ++i) use(from, i, Access::Read, stream_);
@@ -144,36 +222,76 @@ void Context::CopyResource(ID3D11Resource* destination, ID3D11Resource* source) 
     if (to.shape().width != size)
       failInvalid("The source has {} bytes and the destination {}; they must be equal.", size,
                   to.shape().width);
-    copyBuffer(list, static_cast<Buffer&>(to), 0, static_cast<Buffer&>(from), 0, size);
+    copyBuffer(stream_, static_cast<Buffer&>(to), 0, static_cast<Buffer&>(from), 0, size);
   });
 }
 
 void Context::CopySubresourceRegion(ID3D11Resource* destination, UINT destinationSubresource, UINT x, UINT y,
                                     UINT z, ID3D11Resource* source, UINT sourceSubresource,
                                     const D3D11_BOX* box) {
-  record(__func__, [&](core::CommandList& list) {
+  copyRegion(__func__, destination, destinationSubresource, x, y, z, source, sourceSubresource, box, 0);
+}
+
+void Context::CopySubresourceRegion1(ID3D11Resource* destination, UINT destinationSubresource, UINT x, UINT y,
+                                     UINT z, ID3D11Resource* source, UINT sourceSubresource,
+                                     const D3D11_BOX* box, UINT flags) {
+  copyRegion(__func__, destination, destinationSubresource, x, y, z, source, sourceSubresource, box, flags);
+}
+
+void Context::copyRegion(const char* call, ID3D11Resource* destination, UINT destinationSubresource, UINT x,
+                         UINT y, UINT z, ID3D11Resource* source, UINT sourceSubresource, const D3D11_BOX* box,
+                         UINT flags) {
+  if (recording_) {
+    return defer(call, &Context::copyRegion, call, destination, destinationSubresource, x, y, z, source,
+                 sourceSubresource, Array(box, 1), flags);
+  }
+  record(call, [&](core::CommandList&) {
     Resource& to = Resource::from(device(), destination);
     Resource& from = Resource::from(device(), source);
-    checkSameDimension(to, from);
+    checkCopyable(to, from);
+    checkCopyFlags(flags);
     use(to, destinationSubresource, Access::Write, stream_);
     use(from, sourceSubresource, Access::Read, stream_);
     const std::optional<core::Box> part = region(from, sourceSubresource, box);
     if (!part) return;
-    if (to.isBuffer()) {
-      copyBuffer(list, static_cast<Buffer&>(to), x, static_cast<Buffer&>(from), part->x, part->extent.width);
-    } else {
-      list.copyTexture({{to.storage().get(), destinationSubresource},
-                        x,
-                        y,
-                        z,
-                        {from.storage().get(), sourceSubresource},
-                        *part});
-    }
+    if (to.isBuffer())
+      return copyBuffer(stream_, static_cast<Buffer&>(to), x, static_cast<Buffer&>(from), part->x,
+                        part->extent.width);
+    const bool whole = (x | y | z) == 0 && part->extent == region(from, sourceSubresource, nullptr)->extent;
+    if (!whole && ((to.flags().bind | from.flags().bind) & D3D11_BIND_DEPTH_STENCIL))
+      failInvalid("A subresource of a texture made with D3D11_BIND_DEPTH_STENCIL is copied only whole.");
+    copyTexture(stream_,
+                {{to.storage().get(), destinationSubresource},
+                 x,
+                 y,
+                 z,
+                 {from.storage().get(), sourceSubresource},
+                 *part},
+                to, from);
+  });
+}
+
+void Context::CopyStructureCount(ID3D11Buffer* destination, UINT offset, ID3D11UnorderedAccessView* view) {
+  if (recording_) return defer(__func__, &Context::CopyStructureCount, destination, offset, view);
+  record(__func__, [&](core::CommandList& list) {
+    Buffer& buffer = required(unwrap<Buffer>(device(), destination), "destination");
+    const core::BufferRange counter =
+        required(unwrap<UnorderedAccessView>(device(), view), "view").core().counter;
+    if (!counter.buffer)
+      failInvalid("The view has no count; make it with D3D11_BUFFER_UAV_FLAG_APPEND or COUNTER.");
+    if (offset % sizeof(UINT) != 0) failInvalid("The offset is {}; it must be a multiple of 4.", offset);
+    checkBufferRange(buffer, offset, counter.size);
+    use(buffer, 0, Access::Write, stream_);
+    list.copyBuffer({buffer.storage().get(), buffer.storageOffset() + offset, counter});
   });
 }
 
 void Context::ResolveSubresource(ID3D11Resource* destination, UINT destinationSubresource,
                                  ID3D11Resource* source, UINT sourceSubresource, DXGI_FORMAT format) {
+  if (recording_) {
+    return defer(__func__, &Context::ResolveSubresource, destination, destinationSubresource, source,
+                 sourceSubresource, format);
+  }
   record(__func__, [&](core::CommandList& list) {
     const Resource& to = Resource::from(device(), destination);
     const Resource& from = Resource::from(device(), source);
@@ -185,6 +303,7 @@ void Context::ResolveSubresource(ID3D11Resource* destination, UINT destinationSu
 }
 
 void Context::GenerateMips(ID3D11ShaderResourceView* view) {
+  if (recording_) return defer(__func__, &Context::GenerateMips, view);
   record(__func__, [&](core::CommandList& list) {
     ShaderResourceView& object = required(unwrap<ShaderResourceView>(device(), view), "view");
     if (!(object.resource().flags().misc & D3D11_RESOURCE_MISC_GENERATE_MIPS)) {
@@ -197,20 +316,20 @@ void Context::GenerateMips(ID3D11ShaderResourceView* view) {
 }
 
 void Context::SetResourceMinLOD(ID3D11Resource* resource, FLOAT lod) {
-  com::guard(__func__, [&] {
+  if (recording_) return defer(__func__, &Context::SetResourceMinLOD, resource, lod);
+  run(__func__, [&] {
     Resource& object = Resource::from(device(), resource);
     if (!(object.flags().misc & D3D11_RESOURCE_MISC_RESOURCE_CLAMP))
       failInvalid("The resource was made without D3D11_RESOURCE_MISC_RESOURCE_CLAMP.");
     if (std::isnan(lod) || lod < 0) failInvalid("MinLOD is {}; it must be at least 0.", lod);
     object.setMinLod(lod);
-    dirty_ |=
-        tableBit(Stage::Vertex, SlotKind::ShaderResource) | tableBit(Stage::Pixel, SlotKind::ShaderResource);
+    dirty_ |= tableBits(SlotKind::ShaderResource);
   });
 }
 
 FLOAT Context::GetResourceMinLOD(ID3D11Resource* resource) {
   FLOAT lod = 0;
-  com::guard(__func__, [&] { lod = Resource::from(device(), resource).minLod(); });
+  run(__func__, [&] { lod = Resource::from(device(), resource).minLod(); });
   return lod;
 }
 

@@ -12,10 +12,14 @@ void addTables(core::BindingLayout& layout, shader::Stage stage, const Shader* s
   constexpr std::pair<SlotKind, core::DescriptorKind> kKinds[] = {
       {SlotKind::ConstantBuffer, core::DescriptorKind::ConstantBuffer},
       {SlotKind::ShaderResource, core::DescriptorKind::ShaderView},
-      {SlotKind::Sampler, core::DescriptorKind::Sampler}};
+      {SlotKind::Sampler, core::DescriptorKind::Sampler},
+      {SlotKind::UnorderedView, core::DescriptorKind::UnorderedView}};
   if (!shader) return;
   for (const auto& [kind, descriptorKind] : kKinds) {
-    core::TableLayout& table = layout.tables[tableIndex(stage, kind)];
+    if (shader->slots(kind).empty()) continue;
+    const uint32_t index = tableIndex(stage, kind);
+    if (index >= layout.tables.size()) layout.tables.resize(index + 1);
+    core::TableLayout& table = layout.tables[index];
     table.visibility = stage;
     for (const uint8_t slot : shader->slots(kind)) {
       table.ranges.push_back({.kind = descriptorKind,
@@ -28,14 +32,20 @@ void addTables(core::BindingLayout& layout, shader::Stage stage, const Shader* s
 
 core::GraphicsPipelineDesc describe(const PipelineParts& parts) {
   auto bindings = std::make_shared<core::BindingLayout>();
-  bindings->tables.resize(tableIndex(shader::Stage::Pixel, SlotKind::Sampler) + 1);
-  addTables(*bindings, shader::Stage::Vertex, parts.vertexShader);
-  addTables(*bindings, shader::Stage::Pixel, parts.pixelShader);
-
+  const auto take = [&](shader::Stage stage) -> std::shared_ptr<const core::Shader> {
+    const Shader* shader = parts.shaders[static_cast<size_t>(stage)];
+    addTables(*bindings, stage, shader);
+    return shader ? shader->core() : nullptr;
+  };
   core::GraphicsPipelineDesc desc;
-  desc.bindings = std::move(bindings);
-  desc.vertexShader = parts.vertexShader->core();
-  if (parts.pixelShader) desc.pixelShader = parts.pixelShader->core();
+  desc.bindings = bindings;
+  desc.vertexShader = take(shader::Stage::Vertex);
+  desc.hullShader = take(shader::Stage::Hull);
+  desc.domainShader = take(shader::Stage::Domain);
+  desc.geometryShader = take(shader::Stage::Geometry);
+  desc.pixelShader = take(shader::Stage::Pixel);
+  if (const Shader* geometry = parts.shaders[static_cast<size_t>(shader::Stage::Geometry)])
+    desc.streamOutput = geometry->streamOutput();
   const auto elements =
       parts.inputLayout ? parts.inputLayout->elements() : std::span<const core::InputElement>();
   desc.attributes = core::linkInputLayout(elements, desc.vertexShader->program().inputSignature);
@@ -62,11 +72,11 @@ size_t PipelineCache::KeyHasher::operator()(const Key& key) const {
 }
 
 const core::GraphicsPipeline& PipelineCache::find(const PipelineParts& parts) {
-  if (!parts.vertexShader) failInvalid("No vertex shader is bound; call VSSetShader.");
+  const auto& [vertex, hull, domain, geometry, pixel] = parts.shaders;
+  if (!vertex) failInvalid("No vertex shader is bound; call VSSetShader.");
   const auto name = [](const auto* object) { return object ? object->hash().low : 0; };
   const Key key = {
-      {name(parts.vertexShader->core().get()),
-       name(parts.pixelShader ? parts.pixelShader->core().get() : nullptr), name(parts.inputLayout),
+      {name(vertex), name(hull), name(domain), name(geometry), name(pixel), name(parts.inputLayout),
        name(parts.rasterizer), name(parts.depthStencil), name(parts.blend)},
       parts.targetFormats,
       parts.depthFormat,
@@ -80,9 +90,23 @@ const core::GraphicsPipeline& PipelineCache::find(const PipelineParts& parts) {
   return *pipelines_.emplace(key, device_.createPipeline(describe(parts))).first->second;
 }
 
+const core::ComputePipeline& PipelineCache::findCompute(const Shader* shader) {
+  if (!shader) failInvalid("No compute shader is bound; call CSSetShader.");
+  if (const auto entry = computePipelines_.find(shader->hash()); entry != computePipelines_.end())
+    return *entry->second;
+
+  if (computePipelines_.size() >= kMaxPipelines) clear();
+  auto bindings = std::make_shared<core::BindingLayout>();
+  addTables(*bindings, shader::Stage::Compute, shader);
+  return *computePipelines_.emplace(shader->hash(), device_.createComputePipeline({bindings, shader->core()}))
+              .first->second;
+}
+
 void PipelineCache::clear() {
   for (auto& [key, pipeline] : pipelines_) stream_.retire(std::move(pipeline));
+  for (auto& [key, pipeline] : computePipelines_) stream_.retire(std::move(pipeline));
   pipelines_.clear();
+  computePipelines_.clear();
 }
 
 }  // namespace weft::d3d11

@@ -11,8 +11,7 @@ namespace weft::d3d11 {
 
 /// The bound state that a pipeline is made from. A null state object means the defaults.
 struct PipelineParts {
-  const Shader* vertexShader = nullptr;
-  const Shader* pixelShader = nullptr;
+  std::array<const Shader*, shader::kStageCount - 1> shaders = {};  ///< By stage, without the compute one.
   const InputLayout* inputLayout = nullptr;
   const RasterizerState* rasterizer = nullptr;
   const DepthStencilState* depthStencil = nullptr;
@@ -25,9 +24,15 @@ struct PipelineParts {
   bool readOnlyStencil = false;
 };
 
-/// Which table of every pipeline's binding layout holds a stage's slots of one kind.
+/// Which table of every pipeline's binding layout holds a stage's slots of one kind. A draw copies the tables
+/// as far as the last that it uses, so the common ones come first.
 constexpr uint32_t tableIndex(shader::Stage stage, SlotKind kind) {
-  return (stage == shader::Stage::Pixel ? kSlotKindCount : 0) + static_cast<uint32_t>(kind);
+  constexpr uint32_t kOrder[] = {0, 3, 4, 2, 1};
+  constexpr uint32_t kReadKinds = kSlotKindCount - 1;
+  if (stage == shader::Stage::Compute) return static_cast<uint32_t>(kind);
+  const uint32_t place = kOrder[static_cast<size_t>(stage)];
+  if (kind == SlotKind::UnorderedView) return std::size(kOrder) * kReadKinds + place;
+  return place * kReadKinds + static_cast<uint32_t>(kind);
 }
 
 /// Keyed by contents, so that a program that makes its objects again every frame still finds its pipelines.
@@ -38,10 +43,11 @@ class PipelineCache {
 
   /// Valid for the open batch. Throws Error if the parts do not fit together.
   const core::GraphicsPipeline& find(const PipelineParts& parts);
+  const core::ComputePipeline& findCompute(const Shader* shader);
 
  private:
   struct Key {
-    std::array<uint64_t, 6> objects;
+    std::array<uint64_t, 9> objects;
     std::array<core::Format, core::kMaxRenderTargets> targetFormats;
     core::Format depthFormat;
     uint32_t sampleMask;
@@ -59,6 +65,7 @@ class PipelineCache {
   core::Device& device_;
   CommandStream& stream_;
   std::unordered_map<Key, std::shared_ptr<core::GraphicsPipeline>, KeyHasher> pipelines_;
+  std::unordered_map<Hash, std::shared_ptr<core::ComputePipeline>, Hash::Hasher> computePipelines_;
 };
 
 }  // namespace weft::d3d11

@@ -1,6 +1,7 @@
 // Direct3D 11's half of a swap chain.
 #include "api/dxgi/presenter.h"
 
+#include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "api/d3d11/feature_level.h"
@@ -56,27 +57,9 @@ class Presenter final : public dxgi::Presenter {
   IUnknown& buffer(UINT index) override { return *buffers_[index]->asInterface(); }
   std::shared_ptr<core::Resource> storage(UINT index) override { return buffers_[index]->storage(); }
 
-  void unbindBackBuffer() override {
-    constexpr UINT kSlots = D3D11_SIMULTANEOUS_RENDER_TARGET_COUNT;
-    com::ComPtr<ID3D11DeviceContext> context;
-    device_->GetImmediateContext(&context);
-    ID3D11RenderTargetView* views[kSlots] = {};
-    com::ComPtr<ID3D11RenderTargetView> owned[kSlots];
-    com::ComPtr<ID3D11DepthStencilView> depth;
-    context->OMGetRenderTargets(kSlots, views, &depth);
-    bool bound = false;
-    for (UINT slot = 0; slot < kSlots; ++slot) {
-      owned[slot].Attach(views[slot]);
-      com::ComPtr<ID3D11Resource> resource;
-      if (views[slot]) views[slot]->GetResource(&resource);
-      if (resource.Get() != buffers_[0]->asInterface()) continue;
-      views[slot] = nullptr;
-      bound = true;
-    }
-    if (bound) context->OMSetRenderTargets(kSlots, views, depth.Get());
-  }
+  void unbindBackBuffer() override { device_->immediateContext().unbindOutputs(*buffers_[0]); }
 
-  void flush() override { device_->stream().submit(); }
+  void flush() override { device_->immediateContext().Flush(); }
   void submit(const core::CommandList& list) override { device_->stream().queue().submit(list); }
   void call(std::function<void()> action) override { device_->stream().queue().call(std::move(action)); }
   bool failed() override { return device_->stream().failed(); }

@@ -2,11 +2,80 @@
 #include "api/d3d11/shader.h"
 
 #include "api/d3d11/convert.h"
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
+#include "shader/chunks.h"
 #include "shader/dxbc.h"
+#include "shader/validate.h"
 
 namespace weft::d3d11 {
 namespace {
+
+using shader::Stage;
+
+std::span<const std::byte> bytesOf(const void* bytecode, size_t size) {
+  return {&required(static_cast<const std::byte*>(bytecode), "bytecode"), size};
+}
+
+void checkUnorderedAccess(const shader::Program& program, D3D_FEATURE_LEVEL level) {
+  if (program.unorderedViews.empty() || level >= D3D_FEATURE_LEVEL_11_1) return;
+  if (program.stage == Stage::Pixel || program.stage == Stage::Compute) return;
+  failInvalid("Unordered access in a {} shader needs feature level 11_1.", shader::stageName(program.stage));
+}
+
+/// Before 11_0 there is one stream, and it fills either one buffer or a buffer for each entry.
+void checkLevel10StreamOutput(const StreamOutputDesc& desc) {
+  if (desc.rasterizedStream != 0) failInvalid("RasterizedStream must be 0 below feature level 11_0.");
+  if (desc.strideCount > (desc.entryCount != 0 ? 1 : 0))
+    failInvalid("Below feature level 11_0 there is at most one stride, and none without entries.");
+  const std::span entries(desc.entries, desc.entryCount);
+  const auto countIn = [&](BYTE slot) {
+    return std::ranges::count(entries, slot, &D3D11_SO_DECLARATION_ENTRY::OutputSlot);
+  };
+  for (const D3D11_SO_DECLARATION_ENTRY& entry : entries) {
+    if (const auto count = countIn(entry.OutputSlot); count != 1 && count != std::ssize(entries))
+      failInvalid("Below feature level 11_0, stream output to several buffers has one entry for each.");
+  }
+}
+
+core::StreamOutputLayout link(const StreamOutputDesc& desc, const shader::Signature& outputs,
+                              D3D_FEATURE_LEVEL level) {
+  if ((desc.entries != nullptr) != (desc.entryCount != 0))
+    failInvalid("NumEntries is {}; it must be 0 just when pSODeclaration is null.", desc.entryCount);
+  if (desc.entryCount > core::kMaxStreams * core::kMaxStreamOutputComponents)
+    failInvalid("NumEntries is {}; the limit is {}.", desc.entryCount,
+                core::kMaxStreams * core::kMaxStreamOutputComponents);
+  if (desc.strideCount != 0) required(desc.strides, "array of strides");
+  if (level < D3D_FEATURE_LEVEL_10_0) failInvalid("Stream output needs feature level 10_0.");
+  if (level < D3D_FEATURE_LEVEL_11_0) checkLevel10StreamOutput(desc);
+
+  std::vector<core::StreamOutputEntry> entries;
+  for (const D3D11_SO_DECLARATION_ENTRY& entry : std::span(desc.entries, desc.entryCount)) {
+    entries.push_back({entry.Stream, entry.SemanticName, entry.SemanticIndex, entry.StartComponent,
+                       entry.ComponentCount, entry.OutputSlot});
+  }
+  const bool rasterized = desc.rasterizedStream != D3D11_SO_NO_RASTERIZED_STREAM;
+  return core::linkStreamOutput(outputs, entries, {desc.strides, desc.strideCount},
+                                rasterized ? std::optional(desc.rasterizedStream) : std::nullopt);
+}
+
+/// The outputs of a vertex or domain shader, or of a bare signature. Nothing for a geometry shader.
+std::optional<shader::Signature> passedOutputs(std::span<const uint8_t> bytecode) {
+  const std::vector<shader::Chunk> chunks = shader::readContainer(bytecode);
+  if (!shader::findChunk(chunks, "SHDR") && !shader::findChunk(chunks, "SHEX")) {
+    auto outputs = shader::readSignature(chunks, shader::SignatureKind::Output, Stage::Vertex);
+    if (!outputs) failInvalid("The bytecode holds neither a shader nor an output signature.");
+    shader::validate(*outputs);
+    return outputs;
+  }
+  shader::Program program = shader::readLinkableDxbc(bytecode);
+  if (program.stage == Stage::Geometry) return std::nullopt;
+  if (program.stage != Stage::Vertex && program.stage != Stage::Domain) {
+    failInvalid("The bytecode is a {} shader; stream output needs a vertex, domain or geometry shader.",
+                shader::stageName(program.stage));
+  }
+  return std::move(program.outputSignature);
+}
 
 void checkModel(const shader::Program& program, D3D_FEATURE_LEVEL level) {
   const int major = level >= D3D_FEATURE_LEVEL_11_0 ? 5 : 4;
@@ -44,14 +113,38 @@ core::InputElement translate(const D3D11_INPUT_ELEMENT_DESC& element) {
 
 }  // namespace
 
-Shader::Shader(Device& device, shader::Stage stage, const void* bytecode, size_t size) : Child(device) {
-  core_ = device.core().createShader(stage,
-                                     {&required(static_cast<const std::byte*>(bytecode), "bytecode"), size});
+Shader::Shader(Device& device, Stage stage, const void* bytecode, size_t size) : Child(device) {
+  load(stage, bytesOf(bytecode, size));
+}
+
+Shader::Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput)
+    : Child(device) {
+  const std::span<const std::byte> bytes = bytesOf(bytecode, size);
+  const std::optional<shader::Signature> passed =
+      passedOutputs({static_cast<const uint8_t*>(bytecode), size});
+  if (!passed) load(Stage::Geometry, bytes);
+  if (passed && streamOutput.entryCount == 0)
+    failInvalid("Without a geometry shader, stream output needs entries.");
+  streamOutput_ =
+      link(streamOutput, passed ? *passed : core_->program().outputSignature, device.GetFeatureLevel());
+
+  HashBuilder builder;
+  builder.add(hash_, streamOutput_.strides, streamOutput.rasterizedStream);
+  for (const core::StreamOutputElement& element : streamOutput_.elements) builder.add(element);
+  hash_ = builder.finish();
+}
+
+void Shader::load(Stage stage, std::span<const std::byte> bytecode) {
+  core_ = device().core().createShader(stage, bytecode);
+  hash_ = core_->hash();
   const shader::Program& program = core_->program();
-  checkModel(program, device.GetFeatureLevel());
+  const D3D_FEATURE_LEVEL level = device().GetFeatureLevel();
+  checkModel(program, level);
+  checkUnorderedAccess(program, level);
   slots_ = {declaredSlots(program.constantBuffers, D3D11_COMMONSHADER_CONSTANT_BUFFER_API_SLOT_COUNT, "b"),
             declaredSlots(program.resources, D3D11_COMMONSHADER_INPUT_RESOURCE_SLOT_COUNT, "t"),
-            declaredSlots(program.samplers, D3D11_COMMONSHADER_SAMPLER_SLOT_COUNT, "s")};
+            declaredSlots(program.samplers, D3D11_COMMONSHADER_SAMPLER_SLOT_COUNT, "s"),
+            declaredSlots(program.unorderedViews, unorderedSlotCount(level), "u")};
 }
 
 InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* elements, UINT count,
@@ -59,7 +152,7 @@ InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* element
     : ChildObject(device) {
   if (count > core::kMaxVertexElements)
     failInvalid("The layout has {} elements; the limit is {}.", count, core::kMaxVertexElements);
-  if (count > 0) required(elements, "array of elements");
+  required(elements, "array of elements");
   for (const D3D11_INPUT_ELEMENT_DESC& element : std::span(elements, count))
     elements_.push_back(translate(element));
   core::resolveInputLayout(elements_);
@@ -72,6 +165,56 @@ InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* element
                 source.offset, source.perInstance, source.stepRate);
   }
   hash_ = builder.finish();
+}
+
+HRESULT Device::CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                   ID3D11VertexShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<VertexShader>(*this, Stage::Vertex, bytecode, size); });
+}
+
+HRESULT Device::CreateHullShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                 ID3D11HullShader** output) {
+  return create(__func__, output, [&] { return makeChild<HullShader>(*this, Stage::Hull, bytecode, size); });
+}
+
+HRESULT Device::CreateDomainShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                   ID3D11DomainShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<DomainShader>(*this, Stage::Domain, bytecode, size); });
+}
+
+HRESULT Device::CreateGeometryShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                     ID3D11GeometryShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<GeometryShader>(*this, Stage::Geometry, bytecode, size); });
+}
+
+HRESULT Device::CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                  ID3D11PixelShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<PixelShader>(*this, Stage::Pixel, bytecode, size); });
+}
+
+HRESULT Device::CreateComputeShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+                                    ID3D11ComputeShader** output) {
+  return create(__func__, output,
+                [&] { return makeChild<ComputeShader>(*this, Stage::Compute, bytecode, size); });
+}
+
+HRESULT Device::CreateGeometryShaderWithStreamOutput(const void* bytecode, SIZE_T size,
+                                                     const D3D11_SO_DECLARATION_ENTRY* entries,
+                                                     UINT entryCount, const UINT* strides, UINT strideCount,
+                                                     UINT rasterizedStream, ID3D11ClassLinkage*,
+                                                     ID3D11GeometryShader** output) {
+  const StreamOutputDesc desc = {entries, entryCount, strides, strideCount, rasterizedStream};
+  return create(__func__, output, [&] { return makeChild<GeometryShader>(*this, bytecode, size, desc); });
+}
+
+HRESULT Device::CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,
+                                  SIZE_T size, ID3D11InputLayout** output) {
+  return create(__func__, output,
+                [&] { return makeChild<InputLayout>(*this, elements, count, bytecode, size); });
 }
 
 }  // namespace weft::d3d11

@@ -11,12 +11,30 @@
 namespace weft::d3d11 {
 
 /// Each stage has a descriptor table for each of these.
-enum class SlotKind : uint8_t { ConstantBuffer, ShaderResource, Sampler };
-constexpr uint32_t kSlotKindCount = 3;
+enum class SlotKind : uint8_t { ConstantBuffer, ShaderResource, Sampler, UnorderedView };
+constexpr uint32_t kSlotKindCount = 4;
+
+constexpr uint32_t unorderedSlotCount(D3D_FEATURE_LEVEL level) {
+  if (level >= D3D_FEATURE_LEVEL_11_1) return D3D11_1_UAV_SLOT_COUNT;
+  return level == D3D_FEATURE_LEVEL_11_0 ? D3D11_PS_CS_UAV_REGISTER_COUNT : 1;
+}
+
+/// The arguments of CreateGeometryShaderWithStreamOutput that say what is written.
+struct StreamOutputDesc {
+  const D3D11_SO_DECLARATION_ENTRY* entries;
+  UINT entryCount;
+  const UINT* strides;
+  UINT strideCount;
+  UINT rasterizedStream;
+};
 
 class Shader : public Child {
  public:
+  /// Null for a geometry shader that only streams out what the stage before it makes.
   const std::shared_ptr<const core::Shader>& core() const { return core_; }
+  const core::StreamOutputLayout& streamOutput() const { return streamOutput_; }
+  /// Names the program and the stream output.
+  const Hash& hash() const { return hash_; }
 
   /// The slots that the shader declares. Its table holds these alone, in this order.
   std::span<const uint8_t> slots(SlotKind kind) const { return slots_[static_cast<size_t>(kind)]; }
@@ -24,14 +42,24 @@ class Shader : public Child {
  protected:
   /// Throws Error for bytecode that the device cannot run.
   Shader(Device& device, shader::Stage stage, const void* bytecode, size_t size);
+  /// The bytecode is a geometry shader, or has the output signature of a vertex or domain shader.
+  Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput);
 
  private:
+  void load(shader::Stage stage, std::span<const std::byte> bytecode);
+
+  Hash hash_;
   std::shared_ptr<const core::Shader> core_;
   std::array<std::vector<uint8_t>, kSlotKindCount> slots_;
+  core::StreamOutputLayout streamOutput_;
 };
 
 using VertexShader = ChildObject<ID3D11VertexShader, Shader>;
+using HullShader = ChildObject<ID3D11HullShader, Shader>;
+using DomainShader = ChildObject<ID3D11DomainShader, Shader>;
+using GeometryShader = ChildObject<ID3D11GeometryShader, Shader>;
 using PixelShader = ChildObject<ID3D11PixelShader, Shader>;
+using ComputeShader = ChildObject<ID3D11ComputeShader, Shader>;
 
 /// Keeps its elements by name, so that it serves any vertex shader whose inputs it covers.
 class InputLayout final : public ChildObject<ID3D11InputLayout> {

@@ -2,6 +2,7 @@
 #include "api/d3d11/view.h"
 
 #include "api/d3d11/convert.h"
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 
 namespace weft::d3d11 {
@@ -95,13 +96,28 @@ Fields fieldsOf(D3D11_DEPTH_STENCIL_VIEW_DESC& desc) {
   }
 }
 
+Fields fieldsOf(D3D11_UNORDERED_ACCESS_VIEW_DESC& desc) {
+  auto& volume = desc.Texture3D;
+  switch (number(desc.ViewDimension)) {
+    case D3D11_UAV_DIMENSION_TEXTURE1D: return {ViewDimension::Texture1D, &desc.Texture1D.MipSlice};
+    case D3D11_UAV_DIMENSION_TEXTURE1DARRAY:
+      return targetArray(ViewDimension::Texture1DArray, desc.Texture1DArray);
+    case D3D11_UAV_DIMENSION_TEXTURE2D: return {ViewDimension::Texture2D, &desc.Texture2D.MipSlice};
+    case D3D11_UAV_DIMENSION_TEXTURE2DARRAY:
+      return targetArray(ViewDimension::Texture2DArray, desc.Texture2DArray);
+    case D3D11_UAV_DIMENSION_TEXTURE3D:
+      return {ViewDimension::Texture3D, &volume.MipSlice, nullptr, &volume.FirstWSlice, &volume.WSize};
+    default: failDimension(number(desc.ViewDimension));
+  }
+}
+
 Dimension resourceDimension(ViewDimension dimension) {
   if (dimension == ViewDimension::Texture1D || dimension == ViewDimension::Texture1DArray)
     return Dimension::Texture1D;
   return dimension == ViewDimension::Texture3D ? Dimension::Texture3D : Dimension::Texture2D;
 }
 
-/// The description of a whole texture. In all three enumerations, an array's dimension follows the plain one.
+/// The description of a whole texture. In all four enumerations, an array's dimension follows the plain one.
 template <typename Desc, typename Enum>
 Desc wholeTexture(Enum plainDimension, bool array) {
   Desc desc{};
@@ -152,15 +168,56 @@ void requireBindFlag(const Resource& resource, UINT flag, const char* name) {
                 name);
 }
 
+UINT structureCount(const Resource& buffer) {
+  const UINT stride = static_cast<const Buffer&>(buffer).desc().StructureByteStride;
+  if (stride == 0)
+    failInvalid("The description is null; only a structured buffer can be viewed without one.");
+  return buffer.shape().width / stride;
+}
+
+core::ShaderViewDesc describeElements(const Resource& resource, DXGI_FORMAT format, UINT first, UINT count,
+                                      bool raw) {
+  const D3D11_BUFFER_DESC& buffer = static_cast<const Buffer&>(resource).desc();
+  uint32_t elementBytes = format::info(toFormat(format)).blockBytes;
+  core::ShaderViewDesc view = {.dimension = ViewDimension::TypedBuffer, .elementCount = count};
+  if (raw) {
+    if (!(buffer.MiscFlags & D3D11_RESOURCE_MISC_BUFFER_ALLOW_RAW_VIEWS) ||
+        format != DXGI_FORMAT_R32_TYPELESS)
+      failInvalid("A raw view needs the format R32_TYPELESS and a buffer made with BUFFER_ALLOW_RAW_VIEWS.");
+    view.dimension = ViewDimension::RawBuffer;
+  } else if (buffer.StructureByteStride != 0) {
+    if (format != DXGI_FORMAT_UNKNOWN)
+      failInvalid("Format is {}; a view of a structured buffer needs UNKNOWN.", number(format));
+    view.dimension = ViewDimension::StructuredBuffer;
+    view.structureStride = elementBytes = buffer.StructureByteStride;
+  } else {
+    view.format = toFormat(format);
+  }
+  view.byteOffset = std::min<uint64_t>(uint64_t{first} * elementBytes, buffer.ByteWidth);
+  return view;
+}
+
+D3D11_UNORDERED_ACCESS_VIEW_DESC defaultUnorderedDesc(const Resource& resource) {
+  using Desc = D3D11_UNORDERED_ACCESS_VIEW_DESC;
+  const core::ResourceDesc& shape = resource.shape();
+  if (resource.isBuffer()) {
+    Desc desc = {.ViewDimension = D3D11_UAV_DIMENSION_BUFFER};
+    desc.Buffer.NumElements = structureCount(resource);
+    return desc;
+  }
+  if (shape.dimension == Dimension::Texture3D)
+    return wholeTexture<Desc>(D3D11_UAV_DIMENSION_TEXTURE3D, false);
+  const bool line = shape.dimension == Dimension::Texture1D;
+  return wholeTexture<Desc>(line ? D3D11_UAV_DIMENSION_TEXTURE1D : D3D11_UAV_DIMENSION_TEXTURE2D,
+                            shape.arraySize > 1);
+}
+
 D3D11_SHADER_RESOURCE_VIEW_DESC defaultShaderDesc(const Resource& resource) {
   using Desc = D3D11_SHADER_RESOURCE_VIEW_DESC;
   const core::ResourceDesc& shape = resource.shape();
   if (resource.isBuffer()) {
-    const UINT stride = static_cast<const Buffer&>(resource).desc().StructureByteStride;
-    if (stride == 0)
-      failInvalid("The description is null; only a structured buffer can be viewed without one.");
     return CD3D11_SHADER_RESOURCE_VIEW_DESC(D3D11_SRV_DIMENSION_BUFFER, DXGI_FORMAT_UNKNOWN, 0,
-                                            shape.width / stride);
+                                            structureCount(resource));
   }
   if (shape.dimension == Dimension::Texture3D)
     return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE3D, false);
@@ -192,14 +249,6 @@ D3D11_DEPTH_STENCIL_VIEW_DESC defaultDepthDesc(const core::ResourceDesc& shape) 
 
 }  // namespace
 
-bool View::overlaps(const View& other) const {
-  const Footprint& a = footprint_;
-  const Footprint& b = other.footprint_;
-  return &resource() == &other.resource() && (a.planes & b.planes) && a.firstMip < b.firstMip + b.mipCount &&
-         b.firstMip < a.firstMip + a.mipCount && a.firstSlice < b.firstSlice + b.sliceCount &&
-         b.firstSlice < a.firstSlice + a.sliceCount;
-}
-
 void OutputView::setTarget(DXGI_FORMAT format) {
   target_ = {resource().storage().get(), toFormat(format), footprint_.firstMip, footprint_.firstSlice,
              footprint_.sliceCount};
@@ -210,7 +259,11 @@ ShaderResourceView::ShaderResourceView(Resource& resource, const D3D11_SHADER_RE
   requireBindFlag(resource, D3D11_BIND_SHADER_RESOURCE, "SHADER_RESOURCE");
   desc_ = desc ? *desc : defaultShaderDesc(resource);
   if (resource.isBuffer()) {
-    describeBuffer();
+    const uint32_t dimension = number(desc_.ViewDimension);
+    const bool extended = dimension == D3D11_SRV_DIMENSION_BUFFEREX;
+    if (dimension != D3D11_SRV_DIMENSION_BUFFER && !extended) failDimension(dimension);
+    coreDesc_ = describeElements(resource, desc_.Format, desc_.Buffer.FirstElement, desc_.Buffer.NumElements,
+                                 extended && (desc_.BufferEx.Flags & D3D11_BUFFEREX_SRV_FLAG_RAW));
   } else {
     describeTexture();
   }
@@ -218,31 +271,6 @@ ShaderResourceView::ShaderResourceView(Resource& resource, const D3D11_SHADER_RE
   // The context's thread may be renaming a dynamic buffer, so its view waits for the first use. A texture's
   // is made now, for an adapter's refusal to reach the caller; version 0 has no clamp.
   if (!resource.isBuffer()) view_ = device().core().createShaderView(*resource.storage(), coreDesc_);
-}
-
-void ShaderResourceView::describeBuffer() {
-  const uint32_t dimension = number(desc_.ViewDimension);
-  if (dimension != D3D11_SRV_DIMENSION_BUFFER && dimension != D3D11_SRV_DIMENSION_BUFFEREX)
-    failDimension(dimension);
-  const D3D11_BUFFER_DESC& buffer = static_cast<const Buffer&>(resource()).desc();
-  uint32_t elementBytes = format::info(toFormat(desc_.Format)).blockBytes;
-  coreDesc_.dimension = ViewDimension::TypedBuffer;
-  if (dimension == D3D11_SRV_DIMENSION_BUFFEREX && (desc_.BufferEx.Flags & D3D11_BUFFEREX_SRV_FLAG_RAW)) {
-    if (!(buffer.MiscFlags & D3D11_RESOURCE_MISC_BUFFER_ALLOW_RAW_VIEWS) ||
-        desc_.Format != DXGI_FORMAT_R32_TYPELESS) {
-      failInvalid("A raw view needs the format R32_TYPELESS and a buffer made with BUFFER_ALLOW_RAW_VIEWS.");
-    }
-    coreDesc_.dimension = ViewDimension::RawBuffer;
-  } else if (buffer.StructureByteStride != 0) {
-    if (desc_.Format != DXGI_FORMAT_UNKNOWN)
-      failInvalid("Format is {}; a view of a structured buffer needs UNKNOWN.", number(desc_.Format));
-    coreDesc_.dimension = ViewDimension::StructuredBuffer;
-    coreDesc_.structureStride = elementBytes = buffer.StructureByteStride;
-  }
-  coreDesc_.byteOffset =
-      std::min<uint64_t>(uint64_t{desc_.Buffer.FirstElement} * elementBytes, buffer.ByteWidth);
-  coreDesc_.elementCount = desc_.Buffer.NumElements;
-  if (coreDesc_.dimension == ViewDimension::TypedBuffer) coreDesc_.format = toFormat(desc_.Format);
 }
 
 void ShaderResourceView::describeTexture() {
@@ -280,13 +308,60 @@ void ShaderResourceView::retire() {
   device().stream().retire(std::move(storage_));
 }
 
+UnorderedAccessView::UnorderedAccessView(Resource& resource, const D3D11_UNORDERED_ACCESS_VIEW_DESC* desc)
+    : ViewObject(resource), view_(std::make_shared<core::UnorderedView>()) {
+  requireBindFlag(resource, D3D11_BIND_UNORDERED_ACCESS, "UNORDERED_ACCESS");
+  desc_ = desc ? *desc : defaultUnorderedDesc(resource);
+  view_->resource = resource.storage().get();
+  if (resource.isBuffer()) {
+    describeBuffer();
+  } else {
+    footprint_ = complete(desc_, resource.shape());
+    view_->desc = {fieldsOf(desc_).dimension, toFormat(desc_.Format), footprint_.firstMip, 1,
+                   footprint_.firstSlice,     footprint_.sliceCount};
+  }
+  if (core::isTyped(view_->desc) && device().GetFeatureLevel() < D3D_FEATURE_LEVEL_11_0)
+    failInvalid("Below feature level 11_0, an unordered access view must be raw or structured.");
+  core::validate(*view_);
+}
+
+UnorderedAccessView::~UnorderedAccessView() {
+  device().stream().retire(std::move(view_));
+  device().stream().retire(std::move(counter_));
+}
+
+void UnorderedAccessView::describeBuffer() {
+  if (number(desc_.ViewDimension) != D3D11_UAV_DIMENSION_BUFFER) failDimension(number(desc_.ViewDimension));
+  const UINT flags = desc_.Buffer.Flags;
+  const bool counted = flags == D3D11_BUFFER_UAV_FLAG_APPEND || flags == D3D11_BUFFER_UAV_FLAG_COUNTER;
+  const bool raw = flags == D3D11_BUFFER_UAV_FLAG_RAW;
+  if (flags != 0 && !counted && !raw)
+    failInvalid("Flags is {:#x}; it must be 0, RAW, APPEND or COUNTER.", flags);
+  view_->desc =
+      describeElements(resource(), desc_.Format, desc_.Buffer.FirstElement, desc_.Buffer.NumElements, raw);
+  if (!counted) return;
+  if (view_->desc.dimension != ViewDimension::StructuredBuffer)
+    failInvalid("The flags APPEND and COUNTER need a structured buffer.");
+  counter_ = device().core().createResource({.width = sizeof(UINT), .usage = {.unorderedAccess = true}});
+  view_->counter = {counter_.get(), 0, sizeof(UINT)};
+}
+
 RenderTargetView::RenderTargetView(Resource& resource, const D3D11_RENDER_TARGET_VIEW_DESC* desc)
     : ViewObject(resource) {
   requireBindFlag(resource, D3D11_BIND_RENDER_TARGET, "RENDER_TARGET");
-  if (resource.isBuffer()) failNotImplemented("render target views of buffers");
-  desc_ = desc ? *desc : defaultTargetDesc(resource.shape());
-  footprint_ = complete(desc_, resource.shape());
-  setTarget(desc_.Format);
+  if (resource.isBuffer()) {
+    desc_ = required(desc, "description");
+    if (number(desc_.ViewDimension) != D3D11_RTV_DIMENSION_BUFFER) failDimension(number(desc_.ViewDimension));
+    const core::ShaderViewDesc elements =
+        describeElements(resource, desc_.Format, desc_.Buffer.FirstElement, desc_.Buffer.NumElements, false);
+    setTarget(desc_.Format);
+    target_.byteOffset = elements.byteOffset;
+    target_.elementCount = elements.elementCount;
+  } else {
+    desc_ = desc ? *desc : defaultTargetDesc(resource.shape());
+    footprint_ = complete(desc_, resource.shape());
+    setTarget(desc_.Format);
+  }
   core::validateRenderTarget(target_);
 }
 
@@ -304,6 +379,13 @@ DepthStencilView::DepthStencilView(Resource& resource, const D3D11_DEPTH_STENCIL
   core::validateDepthStencil(target_);
   footprint_.planes = (target_.readOnlyDepth ? 0 : Footprint::kColorOrDepth) |
                       (target_.readOnlyStencil ? 0 : Footprint::kStencil);
+}
+
+HRESULT Device::CreateUnorderedAccessView(ID3D11Resource* resource,
+                                          const D3D11_UNORDERED_ACCESS_VIEW_DESC* desc,
+                                          ID3D11UnorderedAccessView** output) {
+  return create(__func__, output,
+                [&] { return makeChild<UnorderedAccessView>(Resource::from(*this, resource), desc); });
 }
 
 }  // namespace weft::d3d11

@@ -1,11 +1,11 @@
-// Shader resource, render target and depth-stencil views.
+// Shader resource, unordered access, render target and depth-stencil views.
 #pragma once
 
 #include "api/d3d11/resource.h"
 
 namespace weft::d3d11 {
 
-/// The part of a resource that a view reads or writes, by which hazards are found.
+/// The part of a resource that a view reads or writes, by which hazards are found. A buffer is all one part.
 struct Footprint {
   static constexpr uint8_t kColorOrDepth = 1;
   static constexpr uint8_t kStencil = 2;
@@ -15,12 +15,22 @@ struct Footprint {
   uint32_t firstSlice = 0;  ///< Depth slices, for a 3D texture.
   uint32_t sliceCount = 1;
   uint8_t planes = kColorOrDepth;  ///< A depth-stencil view's leaves out what is read-only.
+
+  static Footprint whole() { return {0, UINT32_MAX, 0, UINT32_MAX, kColorOrDepth | kStencil}; }
+  bool overlaps(const Footprint& other) const {
+    return (planes & other.planes) && firstMip < other.firstMip + other.mipCount &&
+           other.firstMip < firstMip + mipCount && firstSlice < other.firstSlice + other.sliceCount &&
+           other.firstSlice < firstSlice + sliceCount;
+  }
 };
 
 class View : public Child {
  public:
   Resource& resource() const { return *resource_; }
-  bool overlaps(const View& other) const;
+  const Footprint& footprint() const { return footprint_; }
+  bool overlaps(const View& other) const {
+    return &resource() == &other.resource() && footprint_.overlaps(other.footprint_);
+  }
 
  protected:
   explicit View(Resource& resource) : Child(resource.device()), resource_(&resource) {}
@@ -35,7 +45,7 @@ class View : public Child {
 class OutputView : public View {
  public:
   const core::TargetView& target() const { return target_; }
-  core::Extent extent() const { return core::mipExtent(resource().shape(), target_.mip); }
+  core::Extent extent() const { return core::targetExtent(target_); }
 
  protected:
   using View::View;
@@ -77,7 +87,6 @@ class ShaderResourceView final
   }
 
  private:
-  void describeBuffer();
   void describeTexture();
   void follow();
   void retire();
@@ -86,6 +95,21 @@ class ShaderResourceView final
   std::shared_ptr<core::Resource> storage_;
   std::shared_ptr<core::ShaderView> view_;
   uint64_t version_ = 0;
+};
+
+class UnorderedAccessView final
+    : public ViewObject<ID3D11UnorderedAccessView, D3D11_UNORDERED_ACCESS_VIEW_DESC, View> {
+ public:
+  UnorderedAccessView(Resource& resource, const D3D11_UNORDERED_ACCESS_VIEW_DESC* desc);
+  ~UnorderedAccessView() override;
+
+  core::UnorderedView& core() const { return *view_; }
+
+ private:
+  void describeBuffer();
+
+  std::shared_ptr<core::UnorderedView> view_;
+  std::shared_ptr<core::Resource> counter_;
 };
 
 class RenderTargetView final
