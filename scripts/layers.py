@@ -24,7 +24,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 TESTS_MAY_INCLUDE = {"reference"}
 
 # What the weft command, in tools/, may include besides the public headers.
-TOOLS_MAY_INCLUDE = {"image"}
+TOOLS_MAY_INCLUDE = {"hlsl", "image"}
 
 # Outside headers that, within src/, belong to one place.
 CONFINED = [

@@ -9,7 +9,8 @@ add_executable(weft_command ${sources})
 set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
 target_include_directories(weft_command PRIVATE .)
 target_include_directories(weft_command SYSTEM PRIVATE ${WEFT_STB_DIR})
-target_link_libraries(weft_command PRIVATE weft_image_files weft_image_process CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(weft_command PRIVATE weft_hlsl weft_image_files weft_image_process CLI11::CLI11
+  nlohmann_json::nlohmann_json)
 # The library's precompiled header suits only sources that are compiled as a library's are.
 set_target_properties(weft_command PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(weft_command PRIVATE -fPIC)
@@ -20,3 +21,4 @@ set_source_files_properties(cli/parse.cpp cli/json.cpp PROPERTIES COMPILE_OPTION
 install(TARGETS weft_command RUNTIME DESTINATION bin)
 
 weft_python_test(command_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)
+weft_python_test(compile_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)

@@ -25,12 +25,13 @@ std::optional<SourceFile> readFile(const std::string& path) {
   return file;
 }
 
-std::optional<SourceFile> FileIncludes::open(const std::string& name, bool /*system*/,
-                                             const SourceFile& parent) {
+std::optional<SourceFile> FileIncludes::open(const std::string& name, bool system, const SourceFile& parent) {
   folders_.push_back(fs::path(withSlashes(parent.name)).parent_path().string());
+  std::vector<std::string> order(folders_.rbegin(), folders_.rend());
+  order.insert(system ? order.begin() : order.end(), searchFolders_.begin(), searchFolders_.end());
   std::optional<SourceFile> file;
-  for (auto folder = folders_.rbegin(); !file && folder != folders_.rend(); ++folder) {
-    file = readFile((fs::path(*folder) / withSlashes(name)).string());
+  for (auto folder = order.begin(); !file && folder != order.end(); ++folder) {
+    file = readFile((fs::path(withSlashes(*folder)) / withSlashes(name)).string());
   }
   if (!file) file = readFile(name);
   if (!file) folders_.pop_back();

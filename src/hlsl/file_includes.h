@@ -9,13 +9,18 @@ namespace weft::hlsl {
 /// matches in any letter case. The result's name is the path that was found.
 std::optional<SourceFile> readFile(const std::string& path);
 
-/// Looks beside the including file, then beside each file that led to it, then in the working directory.
+/// Looks beside the including file, then beside each file that led to it, then in the search
+/// folders, then in the working directory. For a <name> the search folders come first.
 class FileIncludes : public IncludeHandler {
  public:
+  explicit FileIncludes(std::vector<std::string> searchFolders = {})
+      : searchFolders_(std::move(searchFolders)) {}
+
   std::optional<SourceFile> open(const std::string& name, bool system, const SourceFile& parent) override;
   void close(const SourceFile& file) noexcept override;
 
  private:
+  std::vector<std::string> searchFolders_;
   std::vector<std::string> folders_;
 };
 

@@ -33,19 +33,10 @@ std::string fromUtf16(std::string_view bytes, bool bigEndian) {
   return out;
 }
 
-bool isUtf8(std::string_view text) {
-  int owed = 0;
-  for (const char c : text) {
-    const int ones = std::countl_one(static_cast<uint8_t>(c));
-    if ((owed > 0) != (ones == 1)) return false;
-    owed = owed > 0 ? owed - 1 : std::max(ones - 1, 0);
-  }
-  return owed == 0;
-}
-
 class Lexer {
  public:
-  Lexer(std::string_view text, std::string_view file, StringPool& pool) : file_(file) {
+  Lexer(std::string_view text, std::string_view file, StringPool& pool)
+      : file_(file), doubleByte_(!isUtf8(text)) {
     text_ = pool.keep(splice(text));
   }
 
@@ -66,12 +57,15 @@ class Lexer {
   }
 
  private:
+  /// In Shift-JIS, GBK and Big5 the second byte of a character can be a backslash.
+  bool isBackslash(std::string_view text, size_t at) const {
+    return text[at] == '\\' && !(doubleByte_ && at > 0 && isHighByte(text[at - 1]));
+  }
+
   std::string splice(std::string_view text) {
-    // In Shift-JIS, GBK and Big5 the second byte of a character can be a backslash.
-    const bool doubleByte = !isUtf8(text);
     std::string out;
     for (size_t i = 0; i < text.size(); ++i) {
-      if (text[i] == '\\' && !(doubleByte && i > 0 && isHighByte(text[i - 1]))) {
+      if (isBackslash(text, i)) {
         const size_t end = text.find_first_not_of(" \t", i + 1);
         if (end != std::string_view::npos && text[end] == '\n') {
           lineStarts_.push_back(out.size());
@@ -162,7 +156,7 @@ class Lexer {
   TokenKind scanQuoted() {
     const char quote = peek();
     for (size_t end = at_ + 1; end < text_.size() && text_[end] != '\n'; ++end) {
-      if (text_[end] == '\\') {
+      if (isBackslash(text_, end)) {
         ++end;
       } else if (text_[end] == quote) {
         at_ = end + 1;
@@ -174,6 +168,7 @@ class Lexer {
   }
 
   std::string_view file_;
+  bool doubleByte_;
   std::string_view text_;
   std::vector<size_t> lineStarts_{0};
   size_t at_ = 0;
@@ -201,6 +196,16 @@ Number parseReal(const Token& token, std::string_view text) {
 }
 
 }  // namespace
+
+bool isUtf8(std::string_view text) {
+  int owed = 0;
+  for (const char c : text) {
+    const int ones = std::countl_one(static_cast<uint8_t>(c));
+    if ((owed > 0) != (ones == 1)) return false;
+    owed = owed > 0 ? owed - 1 : std::max(ones - 1, 0);
+  }
+  return owed == 0;
+}
 
 std::string decodeSource(std::string_view bytes) {
   std::string wide;

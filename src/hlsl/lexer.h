@@ -33,6 +33,8 @@ struct Token {
   bool is(std::string_view spelling) const { return text == spelling; }
 };
 
+bool isUtf8(std::string_view text);
+
 /// Converts UTF-16 to UTF-8, drops a byte order mark and trailing NULs, and makes every line end a '\n'.
 std::string decodeSource(std::string_view bytes);
 

@@ -141,6 +141,8 @@ class Preprocessor {
     return tokens;
   }
 
+  void keepPragmas() { keepsPragmas_ = true; }
+
   std::vector<Token> expansionOf(std::string_view name) {
     const Token token{.kind = TokenKind::Identifier, .text = name, .location = {files_.back().shownName}};
     if (!macros_.isDefined(name)) error(token.location, Code::EntryNotFound, "'{}': macro not found", name);
@@ -206,6 +208,10 @@ class Preprocessor {
         std::vector<Token> line;
         while (!file.tokens[file.next].startsLine) line.push_back(take());
         if (!line.empty()) directive(line[0], Line(line).subspan(1));
+        if (keepsPragmas_ && line.size() > 1 && line[0].is("pragma") && !line[1].is("once") && active()) {
+          return {
+              .kind = TokenKind::Invalid, .text = pool_.keep('#' + spell(line)), .location = token.location};
+        }
       } else if (active()) {
         return token;
       }
@@ -333,6 +339,7 @@ class Preprocessor {
   std::deque<File> files_;
   std::set<std::string> once_;
   bool rowMajor_;
+  bool keepsPragmas_ = false;
 };
 
 }  // namespace
@@ -340,6 +347,13 @@ class Preprocessor {
 std::vector<Token> preprocess(const SourceFile& source, const Options& options, StringPool& pool,
                               Warnings& warnings) {
   return Preprocessor(options, pool, warnings).run(source);
+}
+
+std::vector<Token> preprocessKeepingPragmas(const SourceFile& source, const Options& options,
+                                            StringPool& pool, Warnings& warnings) {
+  Preprocessor preprocessor(options, pool, warnings);
+  preprocessor.keepPragmas();
+  return preprocessor.run(source);
 }
 
 std::vector<Token> expandMacro(std::string_view name, const SourceFile& source, const Options& options,

@@ -120,8 +120,10 @@ Bytes writeContainer(const std::vector<Chunk>& chunks) {
     out.words({chunks[i].tag, static_cast<uint32_t>(chunks[i].data.size())});
     out.append(chunks[i].data);
   }
-  out.patch(kSizeOffset, out.align());
+  const uint32_t size = out.size();
+  out.patch(kSizeOffset, size);
   Bytes bytes = out.finish();
+  bytes.resize(size);  // The last chunk is not padded.
   const Digest digest = checksum(bytes);
   std::memcpy(&bytes[kChecksumOffset], digest.data(), sizeof digest);
   return bytes;

@@ -9,6 +9,7 @@
 #include <random>
 
 #include "shader/chunks.h"
+#include "shader/linkage.h"
 #include "shader/listing.h"
 #include "shader/test_assembler.h"
 
@@ -146,6 +147,92 @@ TEST(Dxbc, SaysWhatIsWrongWithTheContainer) {
   EXPECT_EQ(complaint(bytes), "");
   bytes[bytes.size() - 2] ^= 1;
   EXPECT_THAT(complaint(bytes), HasSubstr("checksum"));
+}
+
+/// Two slots of one interface, which Flat and Textured implement, and a third class that does not.
+Program linkedProgram() {
+  Program program = test::assemble(R"(
+    fcall fp0[r1.x][0]
+    ret
+    label fb0
+    mov r0.xy, this[r1.x].xyxx
+    mov o0, cb[r0.x][r0.y + 1]
+    ret
+    label fb1
+    mov r0.zw, this[r1.x]
+    sample o0, v0, t[r0.z + 1], s[r0.w]
+    ret)");
+  describeChosenResource(program.instructions[8].src[1], {.dimension = ResourceDimension::TextureCube});
+  program.linkage =
+      std::make_shared<Linkage>(Linkage{.functionBodies = {0, 1},
+                                        .functionTables = {{0, {0}}, {1, {1}}},
+                                        .interfaces = {{0, 2, 1, true, {0, 1}}},
+                                        .classes = {{"Flat", 2}, {"Textured", 0, 2, 1}, {"Other"}},
+                                        .instances = {{"walls", 0, 3, 0, 4}},
+                                        .slots = {{2, {0, 1}, {0, 1}}}});
+  return program;
+}
+
+TEST(Linkage, SurvivesBytecodeButIsNotFitToRun) {
+  const Bytes bytes = writeDxbc(linkedProgram());
+  const Program copy = readLinkableDxbc(bytes);
+  EXPECT_THAT(listing(copy), HasSubstr("dcl_function_table ft1 = {fb1}\n"
+                                       "dcl_interface_dynamicindexed fp0[2][1] = {ft0, ft1}\n"));
+  EXPECT_EQ(listing(copy), listing(linkedProgram()));
+  EXPECT_EQ(copy.linkage->classes.at(1).textureCount, 2);
+  EXPECT_EQ(copy.linkage->instances.at(0).vectorOffset, 4);
+  EXPECT_THAT(complaint(bytes), HasSubstr("class linkage"));
+}
+
+TEST(Linkage, SpecialisingGivesEachSlotItsBodyAndRegisters) {
+  const BoundInstance instances[] = {{"Textured", 0, 0, 6, 3}, {"Flat", 5, 10}};
+  const Program program = specialise(readLinkableDxbc(writeDxbc(linkedProgram())), instances);
+  EXPECT_FALSE(program.linkage);
+  for (const char* part :
+       {"switch r1.x\n  case l(0)\n  call l0\n  break\n  case l(1)\n  call l1\n",
+        "dcl_constantbuffer CB5[12]", "dcl_sampler s3", "texturecube (float,float,float,float) t7",
+        "v0.xyzw, t7.xyzw, s3\nret\nlabel l1\n", "mov o0.xyzw, cb5[11].xyzw"}) {
+    EXPECT_THAT(listing(program), HasSubstr(part));
+  }
+  EXPECT_THROW(specialise(linkedProgram(), std::span(instances).first(1)), Error);
+  EXPECT_THROW(specialise(linkedProgram(), std::vector<BoundInstance>(2, {"Other"})), Error);
+}
+
+TEST(Linkage, AnInstanceThatStaysUnknownIsChosenAsTheShaderRuns) {
+  Program source = linkedProgram();
+  source.instructions = test::Assembler("mov r0, this[v0.x]; mov o0, cb[r0.x][r0.y]; ret").instructions();
+  const BoundInstance instances[] = {{"Flat", 2, 7}, {"Flat", 5, 10}};
+  const Program program = specialise(source, instances);
+  EXPECT_EQ(program.immediateConstants.at(4), (std::array<uint32_t, 4>{5, 10, 0, 0}));
+  EXPECT_THAT(listing(program),
+              HasSubstr("mov r0.xyzw, icb[v0.x + 3].xyzw\nswitch r0.x\n"
+                        "  case l(2)\n  mov o0.xyzw, cb2[r0.y + 0].xyzw\n  break\n"
+                        "  case l(5)\n  mov o0.xyzw, cb5[r0.y + 0].xyzw\n  break\nendswitch"));
+}
+
+TEST(Linkage, DamageOrRecursionGivesAnErrorOrAValidProgram) {
+  const BoundInstance instances[] = {{"Textured"}, {"Flat"}};
+  Program recursive = linkedProgram();
+  recursive.instructions[3] = recursive.instructions[0];
+  EXPECT_THROW(specialise(recursive, instances), Error);
+
+  const std::vector<Chunk> intact = readContainer(writeDxbc(linkedProgram()));
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::vector<Chunk> chunks = intact;
+    Bytes& data = chunks[chunks.size() - 1 - random() % 2].data;
+    data[random() % data.size()] ^= 1 << random() % 8;
+    Program program;
+    try {
+      program = specialise(readLinkableDxbc(writeContainer(chunks)), instances);
+    } catch (const Error&) {
+      continue;
+    }
+    ASSERT_EQ(complaint(writeDxbc(program)), "") << "trial " << trial;
+    ++accepted;
+  }
+  EXPECT_GT(accepted, 100);
 }
 
 TEST(Dxbc, DamageBehindAGoodChecksumGivesAnErrorOrAValidProgram) {

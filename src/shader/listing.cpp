@@ -2,6 +2,7 @@
 #include "shader/listing.h"
 
 #include <bit>
+#include <cctype>
 #include <cmath>
 #include <span>
 #include <utility>
@@ -72,30 +73,32 @@ std::string systemValueName(uint32_t value) {
                         "finalLineDensityTessFactor"});
 }
 
-/// `kind` is an operand letter of the opcode table.
+/// `kind` is an operand letter of the opcode table, or h for hexadecimal.
 std::string number(uint32_t bits, char kind) {
   constexpr int32_t kLargestDecimal = 10000;
   const auto real = std::bit_cast<float>(bits);
   const auto integer = static_cast<int32_t>(bits);
-  if (kind == 'f' || (kind == 'x' && std::isnormal(real))) {
+  if (kind == 'f' || (kind == 'x' && (std::isnormal(real) || integer == INT32_MIN))) {
     // FXC rounds halves away from zero.
     constexpr float kWholeFrom = 0x1p23F;
     return fmt::format("{:.6f}",
                        std::abs(real) < kWholeFrom ? std::nextafter(double{real}, 2.0 * real) : real);
   }
-  if (integer >= -kLargestDecimal && integer <= kLargestDecimal) return std::to_string(integer);
+  if (kind != 'h' && integer >= -kLargestDecimal && integer <= kLargestDecimal)
+    return std::to_string(integer);
   return fmt::format("{:#010x}", bits);
 }
 
 std::string immediate(const Operand& operand, char kind) {
   const bool isScalar = operand.selection == Selection::Scalar;
-  if (operand.type == RegisterType::Immediate64) {
+  if (operand.type == RegisterType::Immediate64 && kind != 'h') {
     const auto values = std::bit_cast<std::array<double, 2>>(operand.value);
     return isScalar ? fmt::format("d({:.6f}l)", values[0])
                     : fmt::format("d({:.6f}l, {:.6f}l)", values[0], values[1]);
   }
-  std::string text = "l(" + number(operand.value[0], kind);
-  for (size_t c = 1; c < 4 && !isScalar; ++c)
+  const bool isDouble = operand.type == RegisterType::Immediate64;
+  std::string text = (isDouble ? "d(" : "l(") + number(operand.value[0], kind);
+  for (int c = 1; c < (isScalar ? 1 + isDouble : 4); ++c)
     text += (kind == 'x' ? "," : ", ") + number(operand.value[c], kind);
   return text + ")";
 }
@@ -111,20 +114,29 @@ std::string components(const Operand& operand) {
   return text.empty() ? text : "." + text;
 }
 
-std::string spell(const Operand& operand, char kind = 'x') {
+std::string registerName(RegisterType type, ListingStyle style) {
+  std::string name(info(type).name);
+  if (style.capitalRanges &&
+      (info(type).role == RegisterInfo::Role::Binding || type == RegisterType::ConstantBuffer)) {
+    for (char& letter : name) letter = static_cast<char>(std::toupper(letter));
+  }
+  return name;
+}
+
+std::string spell(const Operand& operand, ListingStyle style = {}, char kind = 'x') {
   std::string text;
   if (operand.type == RegisterType::Immediate32 || operand.type == RegisterType::Immediate64) {
-    text = immediate(operand, kind);
+    text = immediate(operand, style.hexLiterals ? 'h' : kind);
   } else {
     const RegisterInfo& row = info(operand.type);
     const bool bracketsFirst = operand.type == RegisterType::ImmediateConstantBuffer ||
                                operand.type == RegisterType::ThisPointer ||
                                (row.role == RegisterInfo::Role::Input && operand.indexCount == 2);
-    text = row.name;
+    text = registerName(operand.type, style);
     for (uint32_t i = 0; i < operand.indexCount; ++i) {
       const Index& index = operand.index[i];
       if (index.relative) {
-        text += fmt::format("[{} + {}]", spell(*index.relative), static_cast<int32_t>(index.offset));
+        text += fmt::format("[{} + {}]", spell(*index.relative, style), static_cast<int32_t>(index.offset));
       } else {
         text += i == 0 && !bracketsFirst ? std::to_string(index.offset) : fmt::format("[{}]", index.offset);
       }
@@ -132,6 +144,10 @@ std::string spell(const Operand& operand, char kind = 'x') {
     text += components(operand);
   }
   if (operand.absolute) text = "|" + text + "|";
+  if (operand.minPrecision != 0) {
+    text += " {" + nameOf(operand.minPrecision, {"", "min16f", "min2_8f", "", "min16i", "min16u"}) + "}";
+  }
+  if (operand.nonUniform) text += " { nonuniform }";
   return operand.negate ? "-" + text : text;
 }
 
@@ -173,11 +189,10 @@ std::string immediateConstants(std::span<const uint32_t> words) {
   return text + " }";
 }
 
-std::optional<std::string> binding(const Program& program, const Statement& statement) {
+std::optional<std::string> binding(const Program& program, const Statement& statement, ListingStyle style) {
   if (!statement.operand) return std::nullopt;
   const Operand& operand = *statement.operand;
-  std::string name =
-      operand.type == RegisterType::ConstantBuffer ? "CB" : std::string(info(operand.type).name);
+  std::string name = operand.type == RegisterType::ConstantBuffer ? "CB" : registerName(operand.type, style);
   name += std::to_string(operand.reg());
   std::string space;
   if (program.isAtLeast(5, 1) && operand.indexCount == 3) {
@@ -268,8 +283,8 @@ std::string idList(std::string_view prefix, std::span<const uint32_t> ids) {
   return "{" + text + "}";
 }
 
-std::string declaration(const Program& program, const Statement& statement) {
-  if (auto text = binding(program, statement)) return *text;
+std::string declaration(const Program& program, const Statement& statement, ListingStyle style) {
+  if (auto text = binding(program, statement, style)) return *text;
   if (auto text = setting(statement)) return *text;
   const std::vector<uint32_t>& words = statement.words;
   std::string arguments = statement.operand ? spell(*statement.operand) : "";
@@ -305,36 +320,49 @@ std::string declaration(const Program& program, const Statement& statement) {
   }
 }
 
-}  // namespace
-
-std::string listing(const Program& program, const Instruction& instruction) {
+std::string spell(const Program& program, const Instruction& instruction, ListingStyle style) {
   const OpcodeInfo& row = info(instruction.opcode);
   std::string text = mnemonic(program, instruction);
   const char* separator = " ";
-  for (const Operand& operand : instruction.dst) text += std::exchange(separator, ", ") + spell(operand);
+  for (const Operand& operand : instruction.dst)
+    text += std::exchange(separator, ", ") + spell(operand, style);
   for (size_t i = 0; i < instruction.src.size(); ++i) {
     const char kind = i < row.sources.size() ? row.sources[i] : 'u';
-    text += std::exchange(separator, ", ") + spell(instruction.src[i], kind);
+    text += std::exchange(separator, ", ") + spell(instruction.src[i], style, kind);
   }
   return text;
 }
 
-std::string listing(const Program& program) {
-  std::string text =
-      fmt::format("{}_{}_{}\n", stagePrefix(program.stage), program.majorVersion, program.minorVersion);
+}  // namespace
+
+std::string listing(const Program& program, const Instruction& instruction) {
+  return spell(program, instruction, {});
+}
+
+std::vector<ListingLine> listingLines(const Program& program, ListingStyle style) {
+  style.capitalRanges &= program.isAtLeast(5, 1);
+  std::vector<ListingLine> lines = {
+      {fmt::format("{}_{}_{}", stagePrefix(program.stage), program.majorVersion, program.minorVersion)}};
   size_t depth = 0;
   for (const Statement& statement : statements(program)) {
     if (!statement.instruction) {
-      text += declaration(program, statement) + "\n";
+      lines.push_back({declaration(program, statement, style)});
       continue;
     }
     using enum Opcode;
     const Opcode opcode = statement.instruction->opcode;
     if (depth != 0 && (opcode == Else || opcode == EndIf || opcode == EndLoop || opcode == EndSwitch))
       --depth;
-    text += std::string(2 * depth, ' ') + listing(program, *statement.instruction) + "\n";
+    lines.push_back(
+        {std::string(2 * depth, ' ') + spell(program, *statement.instruction, style), statement.instruction});
     if (opcode == If || opcode == Else || opcode == Loop || opcode == Switch) ++depth;
   }
+  return lines;
+}
+
+std::string listing(const Program& program) {
+  std::string text;
+  for (const ListingLine& line : listingLines(program, {})) text += line.text + "\n";
   return text;
 }
 

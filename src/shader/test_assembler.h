@@ -105,8 +105,10 @@ class Assembler {
     using enum RegisterType;
     Operand result;
     for (const RegisterType type :
-         {Null, Rasterizer, OutputDepth, OutputCoverageMask, InputCoverageMask, Temp, Input, Output,
-          IndexableTemp, ConstantBuffer, ImmediateConstantBuffer, Resource, Sampler, Label}) {
+         {Null,    ThisPointer, FunctionBody,  Interface,          UnorderedAccessView,     GroupSharedMemory,
+          Stream,  Rasterizer,  OutputDepth,   OutputCoverageMask, InputCoverageMask,       Temp,
+          Input,   Output,      IndexableTemp, ConstantBuffer,     ImmediateConstantBuffer, Resource,
+          Sampler, Label}) {
       result.type = type;
       if (accept(info(type).name)) break;
     }

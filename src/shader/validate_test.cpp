@@ -113,6 +113,85 @@ TEST(Validate, GeometryOutputsNeedTheirStream) {
   EXPECT_EQ(complaint(program), "");
 }
 
+Program bare(Stage stage, const std::string& text = "ret") {
+  Program program = assemble(text);
+  program.stage = stage;
+  program.inputs.clear();
+  program.outputs.clear();
+  return program;
+}
+
+using Change = std::pair<void (*)(Program&), const char*>;
+
+void expectEachRefused(const Program& valid, std::initializer_list<Change> changes) {
+  EXPECT_EQ(complaint(valid), "");
+  for (const auto& [change, expected] : changes) {
+    Program program = valid;
+    change(program);
+    EXPECT_THAT(complaint(program), HasSubstr(expected));
+  }
+}
+
+TEST(Validate, HoldsAGeometryShaderToItsLayout) {
+  Program valid = bare(Stage::Geometry, "mov o0, v[2][0]; emit_stream m0; ret");
+  valid.geometry = {.inputPrimitive = 3, .maxOutputVertices = 256, .instanceCount = 32, .streams = {{0, 5}}};
+  valid.inputs = {{.vertexCount = 3}};
+  valid.outputs = {{RegisterType::Output}};
+  expectEachRefused(valid,
+                    {{[](Program& p) { p.geometry.inputPrimitive = 2; }, "has 2 vertices"},
+                     {[](Program& p) { p.geometry.inputPrimitive = 4; }, "does not exist"},
+                     {[](Program& p) { p.geometry.maxOutputVertices = 257; }, "1028, but the limit is 1024"},
+                     {[](Program& p) { p.geometry.instanceCount = 33; }, "limit is 32"},
+                     {[](Program& p) { p.geometry.streams.push_back({1, 1}); }, "if it is alone"},
+                     {[](Program& p) { p.instructions[1].src[0].index[0] = 1; }, "uses m1"}});
+}
+
+TEST(Validate, HoldsAHullShaderToItsLayout) {
+  constexpr auto kTriangleInside = static_cast<SystemValue>(20);
+  Program valid = bare(Stage::Hull, "");
+  valid.tessellation = {3, 3, 2, 1, 3};
+  valid.hullPhases = {{{.inputs = {{.type = RegisterType::InputControlPoint, .vertexCount = 3}},
+                        .outputs = {{RegisterType::Output, 0, 1, kTriangleInside}},
+                        .instructions = assemble("ret").instructions},
+                       HullPhase::Kind::Fork}};
+  expectEachRefused(
+      valid, {{[](Program& p) { p.tessellation.domain = 3; }, "not a factor of its domain"},
+              {[](Program& p) { p.tessellation.partitioning = 0; }, "a partitioning from 1 to 4"},
+              {[](Program& p) { p.tessellation.outputPrimitive = 2; }, "does not suit its domain"},
+              {[](Program& p) { p.tessellation.outputControlPoints = 4; }, "passes 3 control points through"},
+              {[](Program& p) { p.hullPhases[0].inputs[0].vertexCount = 4; }, "has 3 vertices"},
+              {[](Program& p) { p.hullPhases[0].inputs = {{RegisterType::InputPatchConstant}}; },
+               "phase that lacks it"},
+              {[](Program& p) { p.hullPhases.emplace_back(); }, "then its fork phases"}});
+}
+
+TEST(Validate, MatchesMemoryInstructionsToTheirResources) {
+  const auto compute = [](const std::string& text) {
+    Program program = bare(Stage::Compute, text + "; ret");
+    program.threadGroupSize = {16, 16, 4};
+    program.sharedMemory = {{0, 0, 64}, {1, 8, 64}};
+    program.unorderedViews = {{{0, 0}, ResourceDimension::Texture2D},
+                              {{1, 1}, ResourceDimension::RawBuffer},
+                              {.dimension = ResourceDimension::StructuredBuffer, .stride = 12}};
+    program.unorderedViews[2].id = program.unorderedViews[2].reg = 2;
+    return program;
+  };
+  for (const char* text :
+       {"atomic_iadd u0, r0, r0", "imm_atomic_alloc r0.x, u1", "imm_atomic_alloc r0.x, g1",
+        "ld_raw r0, r0.x, g1", "store_structured g0, r0.x, r0.x, r0", "ld_uav_typed r0, r0, g0",
+        "store_raw u2, r0.x, r0", "store_uav_typed t0, r0, r0", "sampleinfo r0, u0"}) {
+    EXPECT_THAT(complaint(compute(text)), HasSubstr("cannot use a resource of the kind")) << text;
+  }
+  expectEachRefused(
+      compute("imm_atomic_alloc r0.x, u2; atomic_or g1, r0, r0; ld_raw r0, r0.x, g0"),
+      {{[](Program& p) { p.threadGroupSize[2] = 5; }, "1280, but the limit is 1024"},
+       {[](Program& p) { p.threadGroupSize[0] = 0; }, "width from 1"},
+       {[](Program& p) { p.sharedMemory[0].byteCount = 32768; }, "limit is 32768"},
+       {[](Program& p) { p.sharedMemory[1].stride = 12; }, "whole elements"},
+       {[](Program& p) { p.unorderedViews[2].stride = 0; }, "stride of 0"},
+       {[](Program& p) { p.unorderedViews[0].dimension = ResourceDimension::TextureCube; }, "cube"}});
+}
+
 TEST(Validate, LimitsTheDepthOfBranchesAndCalls) {
   const auto nested = [](int depth) {
     std::string text;

@@ -61,6 +61,7 @@ struct Command {
   /// Returns the exit status. Null for a word that only groups other commands.
   int (*run)(const Arguments&) = nullptr;
   bool takesCommandLine = false;  ///< Its positional words are another program's, and so follow "--".
+  bool parsesItself = false;      ///< It is given every word as it is, as the values of its one option.
 };
 
 /// A subcommand's source adds it with `const cli::Registration kRegistration(describe);`.

@@ -55,6 +55,11 @@ int dispatch(const Command& command, std::span<const Command> all, const std::ve
     fmt::print("weft {}\n", WEFT_VERSION);
     return kExitSuccess;
   }
+  if (command.parsesItself) {
+    Arguments arguments;
+    for (const std::string& word : words) arguments.add(command.options[0].name, word);
+    return command.run(arguments);
+  }
   if (command.run) return command.run(parse(command, words));
   if (!words.empty()) throw UsageError(fmt::format("There is no option {}.", words.front()));
   std::fputs(helpText(command, all).c_str(), stderr);

@@ -3,36 +3,14 @@
 
 #include <sys/stat.h>
 
-#include <atomic>
 #include <cerrno>
-#include <csignal>
 
 #include "base/file.h"
 #include "cli/command.h"
+#include "cli/output.h"
 
 namespace weft::texture {
 namespace {
-
-/// Holds back the signals that would end the process, so that no temporary file is left behind. It takes a
-/// handler to do so, for a blocked signal would go to a worker thread.
-class DeferredSignals {
- public:
-  DeferredSignals() {
-    for (size_t i = 0; i < kSignals.size(); ++i) {
-      previous_[i] = std::signal(kSignals[i], [](int number) { received_ = number; });
-    }
-  }
-  DeferredSignals(const DeferredSignals&) = delete;
-  ~DeferredSignals() {
-    for (size_t i = 0; i < kSignals.size(); ++i) std::signal(kSignals[i], previous_[i]);
-    if (const int number = received_.exchange(0)) std::raise(number);
-  }
-
- private:
-  static constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-  static inline std::atomic<int> received_;
-  std::array<void (*)(int), kSignals.size()> previous_{};
-};
 
 std::optional<struct stat> statusOf(const std::string& path) {
   struct stat status{};
@@ -85,14 +63,7 @@ Output::Output(std::string path, std::span<const std::string> inputs)
 }
 
 void Output::write(const image::Texture& texture, const image::SaveOptions& options) const {
-  const std::vector<std::byte> bytes = image::encodeTexture(texture, kind_, options);
-  // Past "ulimit -f" the write then fails as it does on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
-  // A pipe may wait for ever, and needs no temporary file.
-  const std::optional<struct stat> old = statusOf(path_);
-  std::optional<DeferredSignals> deferred;
-  if (!old || S_ISREG(old->st_mode)) deferred.emplace();
-  writeFileAtomically(path_, bytes);
+  cli::writeOutput(path_, image::encodeTexture(texture, kind_, options));
 }
 
 std::string_view dimensionName(const image::TextureInfo& info) {

@@ -57,7 +57,7 @@ std::span<const uint8_t> bytesOf(const void* data, size_t size) {
 
 WEFT_EXPORT HRESULT D3DCreateBlob(SIZE_T size, ID3DBlob** blob) {
   com::clearOutput(blob);
-  return com::guard("D3DCreateBlob", [&] {
+  return guardBytecode("D3DCreateBlob", [&] {
     if (!blob) failInvalid("The pointer that receives the blob is null.");
     if (size > std::vector<uint8_t>().max_size()) throw std::bad_alloc();
     *blob = com::make<Blob>(size).Detach();
@@ -67,12 +67,12 @@ WEFT_EXPORT HRESULT D3DCreateBlob(SIZE_T size, ID3DBlob** blob) {
 WEFT_EXPORT HRESULT D3DReadFileToBlob(const WCHAR* name, ID3DBlob** contents) {
   com::clearOutput(contents);
   return com::guard("D3DReadFileToBlob", [&] {
-    if (!contents) failInvalid("The pointer that receives the blob is null.");
     const std::optional<hlsl::SourceFile> file = hlsl::readFile(narrowPath(name));
     if (!file) {
       report("D3DReadFileToBlob", fmt::format("Cannot read '{}'.", narrowPath(name)));
       return kFileNotFound;
     }
+    if (!contents) failInvalid("The pointer that receives the blob is null.");
     *contents = makeBlob(file->bytes.data(), file->bytes.size());
     return S_OK;
   });

@@ -1,15 +1,20 @@
-// D3DCompile and its variants.
+// D3DCompile and its variants, and D3DPreprocess.
 #include <d3dcompiler.h>
 
 #include "api/com/guard.h"
 #include "api/d3dcompiler/blob.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "hlsl/compiler.h"
 #include "hlsl/file_includes.h"
+#include "hlsl/flags.h"
+#include "hlsl/preprocess_text.h"
 
 namespace weft::d3dcompiler {
 namespace {
+
+static_assert(hlsl::kFlagLevel2 == D3DCOMPILE_OPTIMIZATION_LEVEL2 &&
+              hlsl::kFlagStrict == D3DCOMPILE_ENABLE_STRICTNESS &&
+              hlsl::kFlagAllResourcesBound == D3DCOMPILE_ALL_RESOURCES_BOUND);
 
 /// The application's ID3DInclude.
 class ApplicationIncludes final : public hlsl::IncludeHandler {
@@ -53,46 +58,49 @@ void deliver(const Request& request, const std::string& messages, bool failed) {
   }
 }
 
-hlsl::Options optionsFor(const Request& request) {
-  constexpr UINT kBothPackings = D3DCOMPILE_PACK_MATRIX_ROW_MAJOR | D3DCOMPILE_PACK_MATRIX_COLUMN_MAJOR;
-  if (!request.target) failInvalid("The target is null; name one such as \"ps_5_0\".");
-  if ((request.flags & kBothPackings) == kBothPackings) {
-    failInvalid("The flags ask for both row-major and column-major matrices; choose one.");
+/// The options that the preprocessor takes, with the handlers that they point at.
+struct Preprocessing {
+  explicit Preprocessing(const Request& request) : application(request.include) {
+    if (request.include) options.includes = &application;
+    if (request.include == D3D_COMPILE_STANDARD_FILE_INCLUDE) options.includes = &files;
+    for (const D3D_SHADER_MACRO* define = request.defines; define && define->Name; ++define) {
+      options.defines.push_back({define->Name, define->Definition ? define->Definition : ""});
+    }
   }
-  hlsl::Options options{
-      .entryPoint = request.entryPoint ? request.entryPoint : "main",
-      .target = request.target,
-      .rowMajor = (request.flags & D3DCOMPILE_PACK_MATRIX_ROW_MAJOR) != 0,
-      .warningsAreErrors = (request.flags & D3DCOMPILE_WARNINGS_ARE_ERRORS) != 0,
-      .legacySemantics = (request.flags & D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY) != 0,
-      .rootSignature10 = (request.moreFlags & D3DCOMPILE_FLAGS2_FORCE_ROOT_SIGNATURE_1_0) != 0};
-  for (const D3D_SHADER_MACRO* define = request.defines; define && define->Name; ++define) {
-    options.defines.push_back({define->Name, define->Definition ? define->Definition : ""});
-  }
-  return options;
+
+  ApplicationIncludes application;
+  hlsl::FileIncludes files;
+  hlsl::Options options;
+};
+
+HRESULT preprocess(const Request& request, const hlsl::SourceFile& source) {
+  Preprocessing setup(request);
+  const hlsl::PreprocessedText result = hlsl::preprocessToText(source, setup.options);
+  deliver(request, result.messages, !result.text);
+  if (result.text && request.code) *request.code = makeTextBlob(*result.text);
+  return result.text ? S_OK : E_FAIL;
 }
 
 HRESULT compile(const Request& request, const hlsl::SourceFile& source) {
-  hlsl::Options options = optionsFor(request);
-  hlsl::FileIncludes files;
-  ApplicationIncludes application(request.include);
-  if (request.include) options.includes = &application;
-  if (request.include == D3D_COMPILE_STANDARD_FILE_INCLUDE) options.includes = &files;
-  hlsl::Result result = hlsl::compile(source, options);
-  deliver(request, result.messages, !result.succeeded());
-  if (!result.succeeded()) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
-  if (result.program) result.program->reflection->compileFlags = request.flags | D3DCOMPILE_NO_PRESHADER;
-  const std::vector<uint8_t> bytecode = hlsl::bytecodeOf(result);
-  if (request.code) *request.code = makeBlob(bytecode.data(), bytecode.size());
+  if (!request.target) failInvalid("The target is null; name one such as \"ps_5_0\".");
+  Preprocessing setup(request);
+  setup.options.target = request.target;
+  if (request.entryPoint) setup.options.entryPoint = request.entryPoint;
+  const hlsl::Compiled result =
+      hlsl::compileWithFlags(source, setup.options, request.flags, request.moreFlags);
+  deliver(request, result.messages, result.bytecode.empty());
+  if (result.bytecode.empty()) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
+  if (request.code) *request.code = makeBlob(result.bytecode);
   return S_OK;
 }
 
-HRESULT compileMemory(const Request& request, const void* data, size_t size, const char* name) {
+HRESULT fromMemory(const Request& request, const void* data, size_t size, const char* name,
+                   decltype(compile) work = compile) {
   com::clearOutput(request.code);
   com::clearOutput(request.messages);
   return com::guard(request.call, [&] {
     const std::span<const uint8_t> bytes = bytesOf(data, size);
-    return compile(request, {name ? name : "Shader", {bytes.begin(), bytes.end()}});
+    return work(request, {name ? name : "Shader", {bytes.begin(), bytes.end()}});
   });
 }
 
@@ -102,8 +110,8 @@ WEFT_EXPORT HRESULT D3DCompile(const void* data, SIZE_T size, const char* name,
                                const D3D_SHADER_MACRO* defines, ID3DInclude* include, const char* entryPoint,
                                const char* target, UINT flags, UINT moreFlags, ID3DBlob** code,
                                ID3DBlob** messages) {
-  return compileMemory({"D3DCompile", defines, include, entryPoint, target, flags, moreFlags, code, messages},
-                       data, size, name);
+  return fromMemory({"D3DCompile", defines, include, entryPoint, target, flags, moreFlags, code, messages},
+                    data, size, name);
 }
 
 WEFT_EXPORT HRESULT D3DCompile2(const void* data, SIZE_T size, const char* name,
@@ -116,9 +124,16 @@ WEFT_EXPORT HRESULT D3DCompile2(const void* data, SIZE_T size, const char* name,
     com::clearOutput(messages);
     return com::notImplemented("D3DCompile2", "matching the slots of secondary data");
   }
-  return compileMemory(
-      {"D3DCompile2", defines, include, entryPoint, target, flags, moreFlags, code, messages}, data, size,
-      name);
+  return fromMemory({"D3DCompile2", defines, include, entryPoint, target, flags, moreFlags, code, messages},
+                    data, size, name);
+}
+
+WEFT_EXPORT HRESULT D3DPreprocess(const void* data, SIZE_T size, const char* name,
+                                  const D3D_SHADER_MACRO* defines, ID3DInclude* include, ID3DBlob** text,
+                                  ID3DBlob** messages) {
+  return fromMemory(
+      {.call = "D3DPreprocess", .defines = defines, .include = include, .code = text, .messages = messages},
+      data, size, name, preprocess);
 }
 
 WEFT_EXPORT HRESULT D3DCompileFromFile(const WCHAR* name, const D3D_SHADER_MACRO* defines,
