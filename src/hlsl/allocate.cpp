@@ -2,6 +2,7 @@
 #include "hlsl/allocate.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -20,6 +21,7 @@ class Allocator {
     grow();
     forEachInstr(graph_.root(), [&](const Instr& instr) {
       if (instr.kind != Kind::Move) unite(instr.results);
+      if (makesDouble(instr)) doubles_.insert(groupOf_[instr.results[0]]);
     });
     makeOperandsWhole(graph_.root());
     if (!ports_.writesVertices) writeOutputsDirectly();
@@ -61,7 +63,8 @@ class Allocator {
       if (std::find(groups.begin(), groups.end(), groupOf_[value]) != groups.end()) continue;
       size += members_[groups.emplace_back(groupOf_[value])].size();
     }
-    if (size > kLanes) return false;
+    const auto isDouble = [&](ValueId group) { return doubles_.contains(group); };
+    if (size > kLanes || (groups.size() > 1 && std::ranges::any_of(groups, isDouble))) return false;
     for (size_t i = 1; i < groups.size(); ++i) {
       for (const ValueId value : std::exchange(members_[groups[i]], {})) {
         groupOf_[value] = groups[0];
@@ -78,6 +81,19 @@ class Allocator {
     grow();
     unite(instr.results);
     return instr.results;
+  }
+
+  /// A double lies in x and y, or in z and w.
+  void align(Values& words, Builder& builder) {
+    const Value low = graph_[words[0]];
+    const Value high = graph_[words[1]];
+    const bool inBuffer = low.kind == Value::Kind::Uniform && builder.together(words) && low.part % 2 == 0 &&
+                          high.part == low.part + 1;
+    const ValueId group = groupOf_[words[0]];
+    if (inBuffer || builder.allConstant(words) || (doubles_.contains(group) && members_[group] == words))
+      return;
+    words = copy(words, builder);
+    doubles_.insert(groupOf_[words[0]]);
   }
 
   void makeOperandsWhole(Block& block) {
@@ -101,6 +117,8 @@ class Allocator {
         if (values.empty()) continue;
         if (graph_[values[0]].kind == Value::Kind::Object) {
           makeIndex(values.back());
+        } else if (takesDouble(*instr, &source - instr->sources.data())) {
+          align(values, builder);
         } else if ((instr->kind == Kind::Fetch || instr->kind == Kind::Effect) &&
                    (graph_[values[0]].isTemporary() ? !unite(values) : !builder.together(values))) {
           replace(values);
@@ -140,7 +158,7 @@ class Allocator {
       }
     });
     for (const auto& [value, home] : wanted) {
-      if (graph_[value].kind != Value::Kind::Result) continue;
+      if (graph_[value].kind != Value::Kind::Result || doubles_.contains(groupOf_[value])) continue;
       const Values& group = members_[groupOf_[value]];
       const uint32_t reg = home.reg;
       const bool onlyOutput = std::all_of(group.begin(), group.end(), [&](ValueId each) {
@@ -203,19 +221,26 @@ class Allocator {
     for (const auto& entry : order) {
       Values& group = members_[entry.second];
       std::sort(group.begin(), group.end());
-      const auto isFree = [&](uint32_t until) { return until < entry.first; };
-      const auto roomy = std::find_if(busyUntil.begin(), busyUntil.end(), [&](const auto& components) {
-        return std::count_if(components.begin(), components.end(), isFree) >= std::ssize(group);
+      // The components that the group may take, as a mask.
+      const auto roomIn = [&](const std::array<uint32_t, kLanes>& components) {
+        uint32_t mask = 0;
+        for (size_t i = 0; i < kLanes; ++i) mask |= components[i] < entry.first ? 1U << i : 0;
+        constexpr uint32_t kLowWords = 0b0101;
+        return doubles_.contains(entry.second) ? (mask & mask >> 1 & kLowWords) * 3 : mask;
+      };
+      const auto roomy = std::ranges::find_if(busyUntil, [&](const auto& components) {
+        return std::popcount(roomIn(components)) >= std::ssize(group);
       });
       const auto reg = static_cast<uint32_t>(roomy - busyUntil.begin());
       if (reg == shader::kMaxTemps)
         error({}, Code::LimitExceeded, "the shader needs more than {} temporary registers", reg);
       if (reg == busyUntil.size()) busyUntil.emplace_back();
+      uint32_t room = roomIn(busyUntil[reg]);
       for (const ValueId value : group) {
-        const auto component = std::find_if(busyUntil[reg].begin(), busyUntil[reg].end(), isFree);
-        *component = intervals_[value].end;
-        allocation_.homes[value] = {shader::RegisterType::Temp, reg,
-                                    static_cast<uint8_t>(component - busyUntil[reg].begin())};
+        const auto component = static_cast<uint8_t>(std::countr_zero(room));
+        room &= room - 1;
+        busyUntil[reg][component] = intervals_[value].end;
+        allocation_.homes[value] = {shader::RegisterType::Temp, reg, component};
       }
     }
     allocation_.tempCount = busyUntil.size();
@@ -226,6 +251,7 @@ class Allocator {
   Allocation allocation_;
   Values groupOf_;
   std::vector<Values> members_;
+  std::set<ValueId> doubles_;  ///< The groups that are one double each.
   std::vector<Interval> intervals_;
   std::vector<OpenLoop> loops_;
   uint32_t position_ = 0;

@@ -19,6 +19,13 @@ Values negate(Builder& builder, const Values& values, Base base);
 std::optional<Values> applyIntrinsic(Builder& builder, const Expr& expr, std::vector<Values>& arguments,
                                      Target::Model model);
 
+/// An instruction that takes or makes doubles, on each lane of `operands` (doubles.cpp).
+Values applyDouble(Builder& builder, Opcode opcode, std::initializer_list<Values> operands);
+/// Each double with `opcode`, And or Xor, applied to its high word and `bits`.
+Values maskDoubles(Builder& builder, const Values& values, Opcode opcode, uint32_t bits);
+Values convertDouble(Builder& builder, const Values& values, Base from, Base to);
+Values applyDoubleOperator(Builder& builder, Operator op, const Values& a, const Values& b);
+
 /// One of the Process...TessFactors intrinsics: fills in the outputs among `arguments` (tess_factors.cpp).
 void processTessFactors(Builder& builder, std::string_view name, uint32_t partitioning,
                         std::vector<Values>& arguments);

@@ -34,9 +34,10 @@ struct Variable {
   std::vector<RegisterBinding> registers;
   std::optional<uint32_t> packOffset;  ///< In words.
   const Expr* initialiser = nullptr;   ///< Of a parameter: its default.
-  /// The bits of a `const` whose value is known while compiling, or of a uniform's default.
+  const Type* owner = nullptr;         ///< The struct of which it is a static member.
+  /// The words of a `const` whose value is known while compiling, or of a uniform's default.
   std::optional<std::vector<uint32_t>> constant;
-  uint32_t slot = 0;  ///< Its first component among its function's locals, or among the statics.
+  uint32_t slot = 0;  ///< Its first word among its function's locals, or among the statics.
 
   bool isCompileTimeConstant() const { return constant && storage != Storage::Uniform; }
 };
@@ -52,7 +53,7 @@ struct BufferBlock {
 
 struct Expr {
   enum class Kind : uint8_t {
-    Literal,    ///< `bits`
+    Literal,    ///< `bits`, or for a double `exact`
     Variable,   ///< `variable`
     Member,     ///< The components of operand 0 from `bits` on.
     Swizzle,    ///< `components` of operand 0.
@@ -78,6 +79,8 @@ struct Expr {
   std::vector<const Expr*> operands;
   Operator op = Operator::Add;
   uint32_t bits = 0;
+  /// Of arithmetic on literals without a suffix, which have a double's precision where a double is wanted.
+  std::optional<double> exact;
   std::vector<uint32_t> components;
   const Variable* variable = nullptr;
   const Function* function = nullptr;
@@ -147,6 +150,9 @@ struct Function {
   }
 };
 
+/// Whether two functions take the same types, from parameter `first` on (check_declaration.cpp).
+bool sameParameters(const Function& a, const Function& b, size_t first = 0);
+
 /// Owns a translation unit's nodes.
 struct Module {
   std::deque<Type> types;
@@ -158,8 +164,18 @@ struct Module {
   std::vector<const Variable*> statics;   ///< In the order in which they are initialised.
   std::vector<const Variable*> uniforms;  ///< Those outside buffer blocks, and every object.
   std::vector<const Variable*> groupShared;
+  /// Uniforms that a program for Direct3D 9 writes to, each with the first slot of its copy among the
+  /// statics.
+  std::vector<std::pair<const Variable*, uint32_t>> writtenUniforms;
   uint32_t staticSlotCount = 0;
   bool usesPrecise = false;
+
+  std::optional<uint32_t> slotOfCopy(const Variable* uniform) const {
+    for (const auto& [variable, slot] : writtenUniforms) {
+      if (variable == uniform) return slot;
+    }
+    return std::nullopt;
+  }
 };
 
 }  // namespace weft::hlsl

@@ -100,10 +100,20 @@ shader::ReturnType returnTypeOf(const Type* resource) {
 Bindings::Bindings(const Module& module, const Function& entry, const Target& target) : target_(target) {
   BufferBlock globals{"$Globals", entry.location};
   BufferBlock parameters{"$Params", entry.location};
+  const auto addObjects = [&](const Variable* variable) {
+    if (innermost(variable->type)->object) {
+      if (const std::optional<uint32_t> id = addObject(*variable)) addresses_[variable] = {*id, 0};
+    } else if (variable->type->holdsObjects) {
+      std::vector<RegisterBinding> registers = variable->registers;
+      objectsIn_[variable] = {};
+      addObjectsIn(*variable, variable->type, std::string(variable->name), registers);
+    }
+  };
   const auto add = [&](const Variable* variable, BufferBlock& block) {
     if (variable->type->holdsNumbers) block.members.push_back(variable);
-    if (innermost(variable->type)->object) addObject(*variable);
+    addObjects(variable);
   };
+  for (const BufferBlock& block : module.buffers) std::ranges::for_each(block.members, addObjects);
   for (const Variable* variable : module.uniforms) add(variable, globals);
   for (const Variable* parameter : entry.parameters) {
     if (parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects)
@@ -125,12 +135,12 @@ std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBi
   return best;
 }
 
-void Bindings::addObject(const Variable& variable) {
+std::optional<uint32_t> Bindings::addObject(const Variable& variable) {
   const Type* type = innermost(variable.type);
   const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
   const bool constants = type->isObject(ObjectClass::ConstantBuffer);
   const bool unordered = type->isObject(ObjectClass::UnorderedView);
-  if (!sampler && !constants && !unordered && !type->isObject(ObjectClass::Resource)) return;
+  if (!sampler && !constants && !unordered && !type->isObject(ObjectClass::Resource)) return std::nullopt;
   Binding binding{sampler     ? Binding::Kind::Sampler
                   : unordered ? Binding::Kind::Unordered
                               : Binding::Kind::Resource,
@@ -148,8 +158,46 @@ void Bindings::addObject(const Variable& variable) {
     error(variable.location, Code::BadBinding, "'{}' needs a '{}' register, not '{}'", variable.name, kind,
           variable.registers[0].kind);
   }
-  addresses_[&variable] = {static_cast<uint32_t>(bindings_.size()), 0};
+  const auto id = static_cast<uint32_t>(bindings_.size());
   bindings_.push_back(std::move(binding));
+  if (target_.legacy && type->isObject(ObjectClass::Sampler)) addLegacyTextures(variable);
+  return id;
+}
+
+/// Each of kLegacyTextures follows its sampler, whose name and register number it shares.
+void Bindings::addLegacyTextures(const Variable& sampler) {
+  static const std::vector<Type> types = [] {
+    std::vector<Type> all;
+    for (const LegacyTexture& texture : kLegacyTextures)
+      all.push_back({.kind = Type::Kind::Object,
+                     .element = vectorType(Base::Float, 4),
+                     .object = findObject(texture.type)});
+    return all;
+  }();
+  Binding texture = bindings_.back();
+  texture.kind = Binding::Kind::Resource;
+  texture.reservesUnused = false;
+  if (const auto requested = requestFor(sampler.registers, 't')) texture.requested = requested;
+  for (const Type& type : types) bindings_.emplace_back(texture).object = &type;
+}
+
+/// They are named as the source reaches them, and take the struct's registers in turn.
+void Bindings::addObjectsIn(const Variable& whole, const Type* type, const std::string& name,
+                            std::vector<RegisterBinding>& registers) {
+  if (!type->holdsObjects) return;
+  if (!innermost(type)->object) {
+    for (uint32_t i = 0; i < type->count; ++i)
+      addObjectsIn(whole, type->element, fmt::format("{}[{}]", name, i), registers);
+    for (const Field& field : type->fields)
+      addObjectsIn(whole, field.type, fmt::format("{}.{}", name, field.name), registers);
+    return;
+  }
+  const std::optional<uint32_t> id = addObject({names_.keep(name), type, whole.location, whole.modifiers});
+  if (!id) return;
+  objectsIn_[&whole].push_back(*id);
+  const char kind = registerKind(bindings_[*id].kind);
+  bindings_[*id].requested = requestFor(registers, kind);
+  for (RegisterBinding& each : registers) each.index += each.kind == kind ? type->size : 0;
 }
 
 /// An array is structured memory. Anything else is raw, which model 4 lacks.
@@ -203,8 +251,10 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
   const auto lacks = [&](std::string_view feature) {
     notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
   };
-  if (type->isStruct() && type->holdsObjects) lacks("uniform structs that hold textures or samplers");
-  if (variable.type->size == 0 && !type->object) lacks("empty uniforms");
+  if (type->isObject(ObjectClass::Interface)) lacks("interfaces whose class the application chooses");
+  if (type->object && type->object->dimension < Dimension::RawBuffer && type->object->axes != 0 &&
+      type->element->doubles != 0)
+    lacks("textures and typed buffers of doubles");
   if (variable.type->size == 0 && !target_.hasRanges()) {
     error(use, Code::WrongProfile, "the unbounded array '{}' needs shader model 5.1, not {}", variable.name,
           target_.name);
@@ -283,6 +333,7 @@ void Bindings::assignRegisters(char kind, uint32_t first, uint32_t limit) {
   // A register that is asked for stays reserved even if the shader does not use it.
   for (Binding& binding : bindings_) {
     if (registerKind(binding.kind) != kind || !binding.requested) continue;
+    if (!binding.reservesUnused && binding.usedElements.empty()) continue;
     if (binding.requested->space != 0) {
       if (binding.usedElements.empty()) continue;
       error(binding.location, Code::WrongProfile, "the register space of '{}' needs shader model 5.1, not {}",
@@ -304,6 +355,7 @@ void Bindings::assignRanges(char kind, uint32_t first) {
   std::vector<Binding*> ranges;
   for (Binding& binding : bindings_) {
     if (registerKind(binding.kind) != kind || !binding.requested) continue;
+    if (!binding.reservesUnused && binding.usedElements.empty()) continue;
     binding.reg = binding.requested->index;
     if (endOf(binding) > kRegisterCount)
       error(binding.location, Code::LimitExceeded, "'{}' runs past the last register", binding.name);

@@ -30,6 +30,7 @@ struct Binding {
   uint32_t size = 0;    ///< Of a buffer, in registers; of group-shared memory, in words.
   uint32_t stride = 0;  ///< Of structured memory, in words; 0 for any other.
   bool globallyCoherent = false;
+  bool reservesUnused = true;  ///< Keeps the register that it asks for even if the shader does not use it.
 
   std::set<uint32_t> usedElements;
   uint32_t usedRegisters = 0;  ///< One more than the last register of a buffer that is read.
@@ -54,6 +55,8 @@ class Bindings {
 
   /// Where a uniform or a group-shared variable lives. Reports the kinds of uniform that are not implemented.
   Address find(const Variable& variable, const Location& use) const;
+  /// The binding of each object, or array of them, inside a uniform struct.
+  const std::vector<uint32_t>& objectsIn(const Variable& variable) const { return objectsIn_.at(&variable); }
   const Binding& operator[](uint32_t id) const { return bindings_[id]; }
 
   void useElement(uint32_t id, uint32_t element) { bindings_[id].usedElements.insert(element); }
@@ -66,7 +69,10 @@ class Bindings {
 
  private:
   std::optional<RegisterBinding> requestFor(const std::vector<RegisterBinding>& registers, char kind) const;
-  void addObject(const Variable& variable);
+  std::optional<uint32_t> addObject(const Variable& variable);
+  void addLegacyTextures(const Variable& sampler);
+  void addObjectsIn(const Variable& whole, const Type* type, const std::string& name,
+                    std::vector<RegisterBinding>& registers);
   void addBuffer(const BufferBlock& block, bool takesConstantRegisters);
   void addGroupShared(const Variable& variable);
   void assignRegisters(char kind, uint32_t first, uint32_t limit);
@@ -76,6 +82,8 @@ class Bindings {
   Target target_;
   std::vector<Binding> bindings_;
   std::map<const Variable*, Address> addresses_;
+  std::map<const Variable*, std::vector<uint32_t>> objectsIn_;
+  StringPool names_;
 };
 
 /// The RDEF chunk's view of the used bindings (reflect.cpp).

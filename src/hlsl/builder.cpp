@@ -51,6 +51,18 @@ ValueId Builder::advance(ValueId object, ValueId distance, bool nonUniform) {
 
 ValueId Builder::real(float value) { return constant(std::bit_cast<uint32_t>(value)); }
 
+ValueId Builder::makeDouble(ValueId low, ValueId high) {
+  return low == kZero && high == kZero ? kZero : leaf(Value::Kind::Double, low, high);
+}
+
+ValueId Builder::doubleConstant(double value) {
+  const auto words = std::bit_cast<std::array<uint32_t, 2>>(value);
+  const ValueId low = constant(words[0]);
+  return makeDouble(low, constant(words[1]));
+}
+
+Values Builder::halves(ValueId value) const { return {graph_[value].id, graph_[value].part}; }
+
 std::optional<uint32_t> Builder::bitsOf(ValueId value) const {
   return graph_[value].kind == Value::Kind::Constant ? std::optional(graph_[value].id) : std::nullopt;
 }
@@ -167,7 +179,17 @@ ValueId Builder::scalar(Opcode opcode, ValueId a, ValueId b, uint8_t destination
 }
 
 Values Builder::select(const Values& test, const Values& yes, const Values& no) {
-  return yes.empty() ? yes : lanewise(Opcode::MovC, {test, yes, no});
+  const auto isDouble = [&](ValueId value) { return graph_[value].kind == Value::Kind::Double; };
+  if (std::ranges::none_of(yes, isDouble) && std::ranges::none_of(no, isDouble))
+    return yes.empty() ? yes : lanewise(Opcode::MovC, {test, yes, no});
+  Values chosen;
+  for (size_t i = 0; i < yes.size(); ++i) {
+    const Values lane{test[test.size() == 1 ? 0 : i]};
+    const bool wide = isDouble(yes[i]) || isDouble(no[i]);
+    const Values words = wide ? select(lane, halves(yes[i]), halves(no[i])) : select(lane, {yes[i]}, {no[i]});
+    chosen.push_back(wide ? makeDouble(words[0], words[1]) : words[0]);
+  }
+  return chosen;
 }
 
 Values Builder::modified(Source source, bool saturate) {

@@ -25,6 +25,10 @@ class Builder {
   ValueId advance(ValueId object, ValueId distance, bool nonUniform = false);
   ValueId constant(uint32_t bits) { return bits == 0 ? kZero : leaf(Value::Kind::Constant, bits); }
   ValueId real(float value);
+  ValueId makeDouble(ValueId low, ValueId high);
+  ValueId doubleConstant(double value);
+  /// The low and high words of a double.
+  Values halves(ValueId value) const;
   std::optional<uint32_t> bitsOf(ValueId value) const;
   bool allConstant(const Values& values) const;
   /// Whether one operand could name all the values without a copy, as far as is known yet.

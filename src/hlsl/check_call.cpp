@@ -10,13 +10,13 @@ using Kind = Expr::Kind;
 using Dimension = shader::ResourceDimension;
 
 /// The base type in which an intrinsic computes.
-enum class Domain { Real, Number, Integer, Uint, Bool, Any };
+enum class Domain { Real, Double, Number, Integer, Uint, Bool, Any };
 
-// Parameters: T the shape that all the Ts share; V the same, as a vector; o an output of that shape;
-// s a scalar; 2, 3 or 4 a vector of that size; i an int; j an int2; * a scalar of the first's type; & any
-// variable; w, x, y or z an output of one to four floats.
-// Results: T, s, 3, 4 and 2 as above; B, I, U or F the shared shape in bool, int, uint or float; b one bool;
-// u one uint; t the transposed shape; v nothing.
+// Parameters: T the shape that all the Ts share; V the same, as a vector; o an output of that shape, and q
+// one in uint; s a scalar; 2, 3 or 4 a vector of that size; i an int; j an int2; * a scalar of the first's
+// type; & any variable; w, x, y or z an output of one to four floats. Results: T, s, 3, 4 and 2 as above; B,
+// I, U, F or D the shared shape in bool, int, uint, float or double; b one bool; u one uint; t the transposed
+// shape; v nothing.
 struct IntrinsicSignature {
   std::string_view names;
   Domain domain;
@@ -31,7 +31,11 @@ constexpr IntrinsicSignature kIntrinsics[] = {
      "EvaluateAttributeCentroid",
      Domain::Real, 'T', "T"},
     {"atan2 fmod ldexp pow step", Domain::Real, 'T', "TT"},
-    {"lerp smoothstep fma", Domain::Real, 'T', "TTT"},
+    {"lerp smoothstep", Domain::Real, 'T', "TTT"},
+    {"fma", Domain::Double, 'T', "TTT"},
+    {"asdouble", Domain::Uint, 'D', "TT"},
+    {"asuint", Domain::Double, 'v', "Tqq"},
+    {"noise", Domain::Real, 's', "V"},
     {"abs", Domain::Number, 'T', "T"},
     {"min max", Domain::Number, 'T', "TT"},
     {"clamp mad", Domain::Number, 'T', "TTT"},
@@ -86,10 +90,8 @@ constexpr IntrinsicSignature kIntrinsics[] = {
      "42zxx"},
 };
 
-// Intrinsics that FXC has, whose types cannot be checked here.
-constexpr std::string_view kUnsupportedIntrinsics =
-    "asdouble noise printf errorf tex1D tex2D tex3D texCUBE tex1Dlod tex2Dlod tex3Dlod texCUBElod tex2Dproj "
-    "tex2Dbias tex2Dgrad CheckAccessFullyMapped";
+// The others work on a double as a float.
+constexpr std::string_view kDoubleIntrinsics = "abs clamp dot lerp mad max min rcp saturate sign transpose";
 
 enum Receiver : uint32_t {
   kFiltered = 1 << 0,  ///< Textures that can be sampled.
@@ -221,6 +223,7 @@ std::optional<MethodSignature> findMethod(const ObjectInfo& object, std::string_
 Base baseFor(Domain domain, Base widest) {
   switch (domain) {
     case Domain::Real: return isReal(widest) ? widest : Base::Float;
+    case Domain::Double: return Base::Double;
     case Domain::Number: return std::max(widest, Base::Int);
     case Domain::Integer: return widest == Base::Uint ? Base::Uint : Base::Int;
     case Domain::Uint: return Base::Uint;
@@ -242,6 +245,8 @@ const Type* intrinsicType(char letter, const Type* shared) {
     case 'u': return scalarType(Base::Uint);
     case 'B': return withBase(shared, Base::Bool);
     case 'I': return withBase(shared, Base::Int);
+    case 'D': return withBase(shared, Base::Double);
+    case 'q':
     case 'U': return withBase(shared, Base::Uint);
     case 'F': return withBase(shared, Base::Float);
     case 't': return shared->isMatrix() ? matrixType(shared->base, shared->columns, shared->rows) : shared;
@@ -255,7 +260,7 @@ const Type* intrinsicType(char letter, const Type* shared) {
 }
 
 /// The type of an intrinsic's T; null if the arguments do not fit.
-const Type* sharedType(const IntrinsicSignature& signature, const Exprs& arguments) {
+const Type* sharedType(const IntrinsicSignature& signature, std::string_view name, const Exprs& arguments) {
   const Type* shape = scalarType(Base::Bool);
   Base widest = Base::Bool;
   for (size_t i = 0; i < arguments.size() && shape; ++i) {
@@ -266,6 +271,7 @@ const Type* sharedType(const IntrinsicSignature& signature, const Exprs& argumen
     if (letter == '4') shape = vectorType(Base::Bool, 4);
     if (letter != 'o') widest = std::max(widest, type->base);
   }
+  if (widest == Base::Double && !listed(kDoubleIntrinsics, name)) widest = Base::Float;
   return shape ? withBase(shape, baseFor(signature.domain, widest)) : nullptr;
 }
 
@@ -275,7 +281,7 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
   constexpr uint32_t kAcrossFamilies = 8;
   const Conversion conversion = classifyConversion(from, to);
   if (conversion == Conversion::Impossible) return std::nullopt;
-  if (sameType(from, to)) return 0;
+  if (sameType(from, to)) return from->minimumPrecision == to->minimumPrecision ? 0 : 1;
   uint32_t cost = conversion == Conversion::Truncation ? kShapeWeight * kShapeWeight
                   : conversion == Conversion::Splat    ? kShapeWeight
                                                        : 1;
@@ -355,11 +361,51 @@ const Expr* Checker::callFunction(const Function& function, Exprs arguments, con
   return expr;
 }
 
-const Expr* Checker::call(const Token& name, Exprs arguments) {
-  for (const Type* owner = function_ ? function_->owner : nullptr; owner; owner = owner->parent) {
-    if (!memberFunctions_.contains({owner, name.text})) continue;
-    return methodCall(reference(*function_->parameters[0], name.location), name, std::move(arguments));
+/// Null unless a member function calls another on its own object, as `f()` or `Parent::f()`.
+const Expr* Checker::memberCall(const Token& name, const Exprs& arguments) {
+  if (!function_ || !function_->owner) return nullptr;
+  const size_t split = name.text.rfind("::");
+  const Type* named =
+      split == std::string_view::npos ? function_->owner : findType(name.text.substr(0, split));
+  Token method = name;
+  if (split != std::string_view::npos) method.text.remove_prefix(split + 2);
+  bool reached = false;
+  for (const Type* owner = function_->owner; owner; owner = owner->parent) {
+    reached |= owner == named;
+    if (!reached || !memberFunctions_.contains({owner, method.text})) continue;
+    const Expr* self = reference(*function_->parameters[0], name.location);
+    return methodCall(node(Kind::Member, owner, name.location, {self}), method, arguments);
   }
+  return nullptr;
+}
+
+const Expr* Checker::debugMessage(const Token& name) {
+  Expr* expr = node(Kind::Intrinsic, voidType(), name.location);
+  expr->name = name.text;
+  return expr;
+}
+
+/// tex2D and its kin; null for any other name. `bits` is the texture's row in kLegacyTextures.
+const Expr* Checker::legacySample(const Token& name, Exprs arguments) {
+  const auto* texture = std::ranges::find_if(
+      kLegacyTextures, [&](const LegacyTexture& each) { return name.text.starts_with(each.intrinsic); });
+  if (texture == std::end(kLegacyTextures)) return nullptr;
+  const std::string_view how = name.text.substr(texture->intrinsic.size());
+  if (!how.empty() && !listed("bias grad lod proj", how)) return nullptr;
+  const bool packed = !how.empty() && how != "grad";
+  const bool counted = arguments.size() == 2 ? how != "grad" : arguments.size() == 4 && !packed;
+  if (!counted || !arguments[0]->type->isObject(ObjectClass::Sampler)) noOverload(name, arguments);
+  const Type* position = scalarOrVector(Base::Float, packed ? 4 : findObject(texture->type)->axes);
+  for (size_t i = 1; i < arguments.size(); ++i) arguments[i] = convert(arguments[i], position);
+  Expr* expr = node(Kind::Intrinsic, vectorType(Base::Float, 4), name.location, std::move(arguments));
+  expr->name = name.text;
+  expr->bits = texture - std::begin(kLegacyTextures);
+  expr->isConstant = false;
+  return expr;
+}
+
+const Expr* Checker::call(const Token& name, Exprs arguments) {
+  if (const Expr* expr = memberCall(name, arguments)) return expr;
   const Symbol* symbol = find(name.text);
   if (symbol && symbol->variable) symbol = scopes_[0].contains(name.text) ? &scopes_[0][name.text] : nullptr;
   const bool declared = symbol && !symbol->functions.empty();
@@ -379,9 +425,9 @@ const Expr* Checker::call(const Token& name, Exprs arguments) {
       return expr;
     if (function) return callFunction(*function, std::move(arguments), name.location);
   }
+  if (const Expr* expr = legacySample(name, arguments)) return expr;
   if (declared || builtIn) noOverload(name, arguments);
-  if (listed(kUnsupportedIntrinsics, name.text))
-    notImplemented(name.location, fmt::format("'{}'", name.text));
+  if (name.is("CheckAccessFullyMapped")) notImplemented(name.location, "tiled resources");
   if (isVariable(name.text)) error(name.location, Code::NotAFunction, "'{}' is not a function", name.text);
   error(name.location, Code::Undeclared, "undeclared identifier '{}'", name.text);
 }
@@ -389,11 +435,11 @@ const Expr* Checker::call(const Token& name, Exprs arguments) {
 const Expr* Checker::intrinsic(const Token& name, Exprs arguments) {
   for (const IntrinsicSignature& signature : kIntrinsics) {
     if (signature.parameters.size() != arguments.size() || !listed(signature.names, name.text)) continue;
-    const Type* shared = sharedType(signature, arguments);
+    const Type* shared = sharedType(signature, name.text, arguments);
     if (!shared || (name.is("determinant") && shared->rows != shared->columns)) break;
     for (size_t i = 0; i < arguments.size(); ++i) {
       const char letter = signature.parameters[i];
-      if (letter == 'o' || letter >= 'w') {
+      if (letter == 'o' || letter == 'q' || letter >= 'w') {
         outputArgument(arguments[i], intrinsicType(letter, shared));
       } else if (letter == '&') {
         outputArgument(arguments[i], scalarType(arguments[0]->type->base));
@@ -405,8 +451,9 @@ const Expr* Checker::intrinsic(const Token& name, Exprs arguments) {
     }
     Expr* expr =
         node(Kind::Intrinsic, intrinsicType(signature.result, shared), name.location, std::move(arguments));
-    expr->bits = std::min(signature.parameters.find_first_of("owxyz"), signature.parameters.size());
-    expr->isConstant &= !name.text.starts_with("GetRenderTarget") && !name.text.starts_with("Evaluate");
+    expr->bits = std::min(signature.parameters.find_first_of("oqwxyz"), signature.parameters.size());
+    expr->isConstant &=
+        !name.text.starts_with("GetRenderTarget") && !name.text.starts_with("Evaluate") && !name.is("noise");
     expr->name = name.text;
     return expr;
   }
@@ -437,6 +484,10 @@ const Expr* Checker::multiply(const Token& name, const Exprs& arguments) {
 }
 
 const Expr* Checker::methodCall(const Expr* object, const Token& name, Exprs arguments) {
+  if (const std::vector<Function*>* statics = staticFunctions(object->type, name.text)) {
+    if (const Function* function = resolve(*statics, name, arguments))
+      return comma(object, callFunction(*function, std::move(arguments), name.location));
+  }
   while (object->type->parent && !memberFunctions_.contains({object->type, name.text})) {
     object = node(Kind::Member, object->type->parent, object->location, {object});
   }

@@ -18,11 +18,6 @@ void checkLimits(uint64_t size, uint32_t depth, const Location& location) {
     error(location, Code::LimitExceeded, "types nest more than {} deep", kMaxTypeDepth);
 }
 
-bool sameParameters(const Function& a, const Function& b) {
-  return std::equal(a.parameters.begin(), a.parameters.end(), b.parameters.begin(), b.parameters.end(),
-                    [](const Variable* x, const Variable* y) { return sameType(x->type, y->type); });
-}
-
 Variable::Storage storageOf(const Variable& variable, bool global) {
   const Modifiers modifiers = variable.modifiers;
   if (modifiers.has(Modifiers::GroupShared)) return Variable::Storage::GroupShared;
@@ -34,8 +29,16 @@ Variable::Storage storageOf(const Variable& variable, bool global) {
 
 }  // namespace
 
-Checker::Checker(Module& module, StringPool& pool, Warnings& warnings)
-    : module_(module), pool_(pool), warnings_(warnings), scopes_(1) {}
+bool sameParameters(const Function& a, const Function& b, size_t first) {
+  return std::ranges::equal(std::span(a.parameters).subspan(first), std::span(b.parameters).subspan(first),
+                            [](const Variable* x, const Variable* y) {
+                              return sameType(x->type, y->type) &&
+                                     x->type->minimumPrecision == y->type->minimumPrecision;
+                            });
+}
+
+Checker::Checker(Module& module, const Options& options, StringPool& pool, Warnings& warnings)
+    : module_(module), options_(options), pool_(pool), warnings_(warnings), scopes_(1) {}
 
 void Checker::enterNamespace(std::string_view name) {
   namespaces_.push_back(std::string(qualified(name)) + "::");
@@ -46,6 +49,47 @@ std::string_view Checker::qualified(std::string_view name) {
                                                    : pool_.keep(namespaces_.back() + std::string(name));
 }
 
+void Checker::beginStruct(Type& structure) {
+  structure.outer = owner_;
+  // Structs of one name in different blocks each have their own members.
+  structure.scope = pool_.keep(function_ ? fmt::format("{}#{}::", structure.name, module_.types.size())
+                               : owner_  ? fmt::format("{}{}::", owner_->scope, structure.name)
+                                         : fmt::format("{}::", qualified(structure.name)));
+}
+
+const Checker::Symbol* Checker::findMember(const Type* owner, std::string_view name) const {
+  for (; owner && owner->isStruct(); owner = owner->parent) {
+    const auto found = scopes_[0].find(std::string(owner->scope).append(name));
+    if (found != scopes_[0].end()) return &found->second;
+  }
+  return nullptr;
+}
+
+const std::vector<Function*>* Checker::staticFunctions(const Type* owner, std::string_view name) const {
+  const Symbol* symbol = findMember(owner, name);
+  return symbol && !symbol->functions.empty() ? &symbol->functions : nullptr;
+}
+
+void Checker::checkImplements(const Type* structure, const Location& location) {
+  if (structure->interfaces.empty()) return;
+  for (const auto& [key, methods] : memberFunctions_) {
+    if (std::ranges::count(structure->interfaces, key.first) == 0) continue;
+    for (const Function* method : methods) {
+      bool found = false;
+      for (const Type* owner = structure; owner; owner = owner->parent) {
+        const auto own = memberFunctions_.find({owner, key.second});
+        found |= own != memberFunctions_.end() && std::ranges::any_of(own->second, [&](const Function* each) {
+                   return sameParameters(*each, *method, 1) && sameType(each->returnType, method->returnType);
+                 });
+      }
+      if (!found) {
+        error(location, Code::MissingBody, "'{}' does not implement '{}::{}'", structure->name,
+              key.first->name, key.second);
+      }
+    }
+  }
+}
+
 const Checker::Symbol* Checker::find(std::string_view name) const {
   const auto in = [](const Scope& scope, std::string_view key) {
     const auto found = scope.find(key);
@@ -53,12 +97,24 @@ const Checker::Symbol* Checker::find(std::string_view name) const {
   };
   if (name.starts_with("::")) return in(scopes_[0], name.substr(2));
   for (size_t i = scopes_.size() - 1; i > 0; --i) {
-    if (const Symbol* symbol = in(scopes_[i], name)) return symbol;
+    const Symbol* symbol = in(scopes_[i], name);
+    const Variable* variable = symbol ? symbol->variable : nullptr;
+    const bool foreign =
+        i < firstScope_ && variable && variable->storage == Variable::Storage::Local && !variable->constant;
+    if (symbol && !foreign) return symbol;
+  }
+  for (const Type* owner = owner_; owner; owner = owner->outer) {
+    if (const Symbol* symbol = findMember(owner, name)) return symbol;
   }
   for (auto prefix = namespaces_.rbegin(); prefix != namespaces_.rend(); ++prefix) {
     if (const Symbol* symbol = in(scopes_[0], *prefix + std::string(name))) return symbol;
   }
-  return in(scopes_[0], name);
+  if (const Symbol* symbol = in(scopes_[0], name)) return symbol;
+  // A member of a struct that is local, inherits it, or goes by a typedef's name.
+  const size_t split = name.find("::");
+  return split == std::string_view::npos
+             ? nullptr
+             : findMember(findType(name.substr(0, split)), name.substr(split + 2));
 }
 
 const Type* Checker::findType(std::string_view name) const {
@@ -72,7 +128,10 @@ bool Checker::isVariable(std::string_view name) const {
 }
 
 void Checker::declareType(std::string_view name, const Type* type, const Location& location) {
-  Symbol& symbol = scopes_.back()[qualified(name)];
+  // A nested type is known outside its struct too, unless its name is taken there.
+  if (owner_ && !function_ && !find(name)) scopes_[0][qualified(name)].type = type;
+  Symbol& symbol = owner_ && !function_ ? scopes_[0][pool_.keep(std::string(owner_->scope).append(name))]
+                                        : scopes_.back()[qualified(name)];
   if (symbol.variable || (symbol.type && !sameType(symbol.type, type))) {
     error(location, Code::Redefinition, "redefinition of '{}'", name);
   }
@@ -88,6 +147,7 @@ const Type* Checker::arrayOf(const Type* element, uint32_t count, const Location
                                           .holdsObjects = element->holdsObjects,
                                           .holdsNumbers = element->holdsNumbers,
                                           .size = element->size * count,
+                                          .doubles = element->doubles * count,
                                           .depth = element->depth + 1,
                                           .count = count,
                                           .element = element});
@@ -96,7 +156,7 @@ const Type* Checker::arrayOf(const Type* element, uint32_t count, const Location
 const Type* Checker::withPacking(const Type* type, bool rowMajor) {
   if (!innermost(type)->isMatrix() || type->isPatch() || innermost(type)->rowMajor == rowMajor) return type;
   if (type->isArray()) return arrayOf(withPacking(type->element, rowMajor), type->count, {});
-  return matrixType(type->base, type->rows, type->columns, rowMajor);
+  return withOrder(type, rowMajor);
 }
 
 void Checker::addField(Type& structure, Field field) {
@@ -110,6 +170,7 @@ void Checker::addField(Type& structure, Field field) {
   module_.usesPrecise |= field.modifiers.has(Modifiers::Precise);
   field.first = structure.size;
   structure.size += field.type->size;
+  structure.doubles += field.type->doubles;
   structure.depth = std::max(structure.depth, field.type->depth + 1);
   structure.holdsObjects |= field.type->holdsObjects;
   structure.holdsNumbers |= field.type->holdsNumbers;
@@ -117,8 +178,13 @@ void Checker::addField(Type& structure, Field field) {
   structure.fields.push_back(field);
 }
 
-const Expr* Checker::initialiserFor(const Type*& type, const Exprs& values, bool braced,
+const Expr* Checker::initialiserFor(const Type*& type, const Exprs& given, bool braced,
                                     const Location& location) {
+  Exprs values = given;
+  for (const Expr*& value : values) {
+    if (innermost(type)->isObject(ObjectClass::Interface) && value->type->isStruct())
+      value = convert(value, innermost(type));
+  }
   uint64_t size = 0;
   for (const Expr* value : values) size += value->type->size;
   if (type->isArray() && type->count == 0 && type->element->size != 0) {
@@ -132,15 +198,15 @@ const Expr* Checker::initialiserFor(const Type*& type, const Exprs& values, bool
   }
   const std::vector<const Type*> wanted = componentTypes(type);
   size_t at = 0;
-  for (const Expr* value : values) {
-    for (const Type* given : componentTypes(value->type))
-      checkConversion(given, wanted[at++], value->location);
+  for (const Expr*& value : values) {
+    if (at < wanted.size()) value = refined(value, wanted[at]);
+    for (const Type* each : componentTypes(value->type)) checkConversion(each, wanted[at++], value->location);
   }
   return node(Expr::Kind::Construct, type, location, values);
 }
 
-void Checker::bind(const Variable& variable) {
-  Symbol& symbol = scopes_.back()[variable.name];
+void Checker::bind(Variable& variable) {
+  Symbol& symbol = (variable.owner ? scopes_.front() : scopes_.back())[variable.name];
   if (symbol.variable || symbol.type || !symbol.functions.empty()) {
     error(variable.location, Code::Redefinition, "redefinition of '{}'", variable.name);
   }
@@ -152,16 +218,34 @@ void Checker::allocateSlots(Variable& variable) {
   uint32_t& used =
       variable.storage == Variable::Storage::Local ? function_->slotCount : module_.staticSlotCount;
   variable.slot = used;
-  used += variable.type->size;
+  used += variable.type->words();
   checkLimits(used, 0, variable.location);
+}
+
+/// Null unless `definition` is like the `S::x = 1` that follows a struct with a static member x.
+const Variable* Checker::defineStaticMember(const Variable& definition, const Exprs& initialiser,
+                                            bool braced) {
+  const Symbol* symbol =
+      definition.name.find("::") == std::string_view::npos ? nullptr : find(definition.name);
+  Variable* member = symbol ? symbol->variable : nullptr;
+  if (!member || !member->owner || member->initialiser || !sameType(member->type, definition.type))
+    return nullptr;
+  if (initialiser.empty()) return member;
+  member->initialiser = initialiserFor(member->type, initialiser, braced, definition.location);
+  if (member->modifiers.has(Modifiers::Const)) member->constant = evaluateConstant(*member->initialiser);
+  std::erase(module_.statics, member);
+  if (!member->constant) module_.statics.push_back(member);
+  return member;
 }
 
 const Variable* Checker::declareVariable(Variable declared, const Exprs& initialiser, bool braced,
                                          BufferBlock* block) {
+  if (const Variable* member = defineStaticMember(declared, initialiser, braced)) return member;
   Variable& variable = module_.variables.emplace_back(std::move(declared));
   const Location& location = variable.location;
-  variable.name = qualified(variable.name);
-  variable.storage = storageOf(variable, function_ == nullptr);
+  variable.name = variable.owner ? pool_.keep(std::string(variable.owner->scope).append(variable.name))
+                                 : qualified(variable.name);
+  variable.storage = storageOf(variable, !function_ || variable.owner);
   const bool uniform = variable.storage == Variable::Storage::Uniform;
   const bool isConst = variable.modifiers.has(Modifiers::Const);
   if (variable.type->isVoid())
@@ -176,7 +260,7 @@ const Variable* Checker::declareVariable(Variable declared, const Exprs& initial
     error(location, Code::BadArraySize, "array '{}' needs a size or an initializer", variable.name);
   }
   // A `for` variable outlives its loop, but a later declaration may take its name.
-  if (function_ && loopVariables_.erase(scopes_.back()[variable.name].variable) != 0) {
+  if (function_ && !variable.owner && loopVariables_.erase(scopes_.back()[variable.name].variable) != 0) {
     scopes_.back().erase(variable.name);
   }
   bind(variable);
@@ -202,9 +286,13 @@ void Checker::beginLoopHeader(std::string_view name) {
   if (found != scopes_.back().end() && found->second.variable) scopes_.back().erase(found);
 }
 
-Function* Checker::declareFunction(Function function, bool defining) {
+Function* Checker::declareFunction(Function function, bool defining, const Type* staticOwner) {
   module_.usesPrecise |= function.modifiers.has(Modifiers::Precise);
-  if (!function.owner) function.name = qualified(function.name);
+  if (staticOwner) {
+    function.name = pool_.keep(std::string(staticOwner->scope).append(function.name));
+  } else if (!function.owner) {
+    function.name = qualified(function.name);
+  }
   if (!function.owner && scopes_[0][function.name].variable) {
     error(function.location, Code::Redefinition, "redefinition of '{}'", function.name);
   }
@@ -226,7 +314,9 @@ Function* Checker::declareFunction(Function function, bool defining) {
 }
 
 void Checker::beginBody(Function& function) {
-  function_ = &function;
+  if (function.body) error(function.location, Code::Redefinition, "redefinition of '{}'", function.name);
+  enclosing_.push_back({std::exchange(function_, &function), std::exchange(loops_, {}),
+                        std::exchange(firstScope_, scopes_.size())});
   pushScope();
   for (Variable* parameter : function.parameters) {
     if (!parameter->name.empty()) bind(*parameter);
@@ -237,7 +327,10 @@ void Checker::beginBody(Function& function) {
 
 void Checker::endBody(const Stmt* body) {
   function_->body = body;
-  function_ = nullptr;
+  function_ = enclosing_.back().function;
+  loops_ = std::move(enclosing_.back().loops);
+  firstScope_ = enclosing_.back().firstScope;
+  enclosing_.pop_back();
   popScope();
   popScope();
 }
@@ -248,6 +341,12 @@ void Checker::noteCall(const Function* callee) {
 }
 
 void Checker::finish() {
+  // A call through an interface may reach any member function of that name.
+  std::map<std::string_view, std::set<const Function*>> byName;
+  for (const Function& function : module_.functions) byName[function.name].insert(&function);
+  for (const Function& method : module_.functions) {
+    if (method.owner && method.owner->object) effects_[&method].callees = byName[method.name];
+  }
   for (auto& [loop, reached] : loopCalls_) {
     std::vector<const Function*> pending(reached.begin(), reached.end());
     while (!pending.empty()) {

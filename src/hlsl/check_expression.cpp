@@ -58,6 +58,23 @@ std::vector<uint32_t> matrixSwizzle(std::string_view text, const Type* type) {
   return components;
 }
 
+std::optional<double> exactResult(Operator op, const Expr& left, const Expr& right) {
+  const auto valueOf = [](const Expr& expr) {
+    const bool whole = expr.kind == Kind::Literal && expr.type->base == Base::Int;
+    return whole ? std::optional<double>(static_cast<int32_t>(expr.bits)) : expr.exact;
+  };
+  const std::optional<double> a = valueOf(left);
+  const std::optional<double> b = valueOf(right);
+  if (!a || !b) return std::nullopt;
+  switch (op) {
+    case Operator::Add: return *a + *b;
+    case Operator::Subtract: return *a - *b;
+    case Operator::Multiply: return *a * *b;
+    case Operator::Divide: return *a / *b;
+    default: return std::nullopt;
+  }
+}
+
 const Expr* rootOf(const Expr* target) {
   while (target->kind == Kind::Member || target->kind == Kind::Swizzle ||
          (target->kind == Kind::Index && !target->operands[0]->type->object)) {
@@ -74,6 +91,7 @@ Conversion classifyConversion(const Type* from, const Type* to) {
   for (const Type* type = from; type; type = type->parent) {
     if (sameType(type, to)) return Conversion::SameShape;
   }
+  if (std::ranges::count(from->interfaces, to) != 0) return Conversion::SameShape;
   if (!from->isNumeric() || !to->isNumeric()) {
     // Arrays convert to and from vectors and other arrays; structs only to structs of the same make-up.
     const bool structs = innermost(from)->isStruct() || innermost(to)->isStruct();
@@ -122,11 +140,26 @@ const Expr* Checker::literal(Base base, uint32_t bits, const Location& location)
   return expr;
 }
 
+const Expr* Checker::doubleLiteral(double value, const Location& location) {
+  Expr* expr = node(Kind::Literal, scalarType(Base::Double), location);
+  expr->exact = value;
+  return expr;
+}
+
+const Expr* Checker::refined(const Expr* value, const Type* type) {
+  return value->exact && type->doubles == type->size ? doubleLiteral(*value->exact, value->location) : value;
+}
+
 const Expr* Checker::number(const Token& token) {
   const Number value = parseNumber(token);
   const auto real = [&](Base base, double number) {
-    return literal(base, std::bit_cast<uint32_t>(static_cast<float>(number)), token.location);
+    Expr* expr = node(Kind::Literal, scalarType(base), token.location);
+    expr->bits = std::bit_cast<uint32_t>(static_cast<float>(number));
+    if (!toLower(token.text).ends_with('f') && base == Base::Float) expr->exact = number;
+    return expr;
   };
+  if (value.kind == Number::Kind::Float && toLower(token.text).ends_with('l'))
+    return doubleLiteral(value.real, token.location);
   if (value.kind == Number::Kind::Half) return real(Base::Half, value.real);
   if (value.kind == Number::Kind::Float) return real(Base::Float, value.real);
   if (value.integer > std::numeric_limits<uint32_t>::max()) {
@@ -185,6 +218,8 @@ const Expr* Checker::member(const Expr* object, const Token& name) {
     expr->bits = field.first;
     return contentsOf(expr);
   }
+  if (const Symbol* symbol = findMember(object->type, name.text); symbol && symbol->variable)
+    return reference(*symbol->variable, name.location);
   if (object->type->isArray() && name.is("Length"))
     return literal(Base::Uint, object->type->count, name.location);
   error(name.location, Code::BadSubscript, "invalid subscript '{}' for '{}'", name.text,
@@ -225,19 +260,20 @@ void Checker::checkConversion(const Type* from, const Type* to, const Location& 
 const Expr* Checker::convert(const Expr* value, const Type* type) {
   if (sameType(value->type, type)) return value;
   checkConversion(value->type, type, value->location);
-  return node(Kind::Convert, type, value->location, {value});
+  return node(Kind::Convert, type, value->location, {refined(value, type)});
 }
 
 const Expr* Checker::cast(const Type* type, const Expr* value, const Location& location) {
   const Type* from = value->type;
   if (sameType(from, type)) return value;
-  const bool allowed =
-      from->isNumeric() && type->isNumeric()
-          ? classifyConversion(from, type) != Conversion::Impossible
-          : type->isVoid() || (from->size == 1 && !from->holdsObjects) || componentsMatch(from, type, false);
+  const bool allowed = from->isNumeric() && type->isNumeric()
+                           ? classifyConversion(from, type) != Conversion::Impossible
+                           : type->isVoid() || classifyConversion(from, type) == Conversion::SameShape ||
+                                 (from->size == 1 && !from->holdsObjects) ||
+                                 componentsMatch(from, type, false);
   if (!allowed)
     error(location, Code::Conversion, "cannot convert from '{}' to '{}'", typeName(from), typeName(type));
-  return node(Kind::Convert, type, location, {value});
+  return node(Kind::Convert, type, location, {refined(value, type)});
 }
 
 const Expr* Checker::construct(const Type* type, const Exprs& arguments, const Location& location) {
@@ -256,7 +292,9 @@ const Expr* Checker::construct(const Type* type, const Exprs& arguments, const L
           "incorrect number of arguments to numeric-type constructor: '{}' needs {} components, not {}",
           typeName(type), type->size, size);
   }
-  return node(Kind::Construct, type, location, arguments);
+  Exprs parts;
+  for (const Expr* argument : arguments) parts.push_back(refined(argument, type));
+  return node(Kind::Construct, type, location, std::move(parts));
 }
 
 const Expr* Checker::condition(const Expr* value) {
@@ -285,8 +323,10 @@ const Expr* Checker::unary(const Token& op, const Expr* operand) {
   }
   type = withBase(type, op.is("!") ? Base::Bool : std::max(type->base, Base::Int));
   operand = convert(operand, type);
-  return op.is("+") ? operand
-                    : node(op.is("-") ? Kind::Negate : Kind::Complement, type, op.location, {operand});
+  if (op.is("+")) return operand;
+  Expr* expr = node(op.is("-") ? Kind::Negate : Kind::Complement, type, op.location, {operand});
+  if (operand->exact) expr->exact = -*operand->exact;
+  return expr;
 }
 
 const Type* Checker::commonType(const Expr* left, const Expr* right, const Location& location) {
@@ -314,6 +354,7 @@ const Expr* Checker::binary(Operator op, const Expr* left, const Expr* right, co
   Expr* expr = node(Kind::Binary, isComparison(op) ? withBase(type, Base::Bool) : type, left->location,
                     {convert(left, type), convert(right, type)});
   expr->op = op;
+  if (left->exact || right->exact) expr->exact = exactResult(op, *left, *right);
   return expr;
 }
 
@@ -335,11 +376,12 @@ const Expr* Checker::conditional(const Expr* test, const Expr* yes, const Expr* 
               {convert(test, testType), convert(yes, type), convert(no, type)});
 }
 
-bool Checker::isAssignable(const Expr* target) {
+bool Checker::isAssignable(const Expr* target) const {
   const Expr* root = rootOf(target);
   if (root->kind == Kind::Index) return root->operands[0]->type->isObject(ObjectClass::UnorderedView);
-  return root->kind == Kind::Variable && root->variable->storage != Variable::Storage::Uniform &&
-         !root->variable->modifiers.has(Modifiers::Const);
+  if (root->kind != Kind::Variable || root->variable->modifiers.has(Modifiers::Const)) return false;
+  return root->variable->storage != Variable::Storage::Uniform ||
+         (options_.legacySemantics && !root->type->holdsObjects);
 }
 
 void Checker::noteWrite(const Expr* target) {
@@ -352,7 +394,12 @@ void Checker::noteWrite(const Expr* target) {
   }
   if (!variable) return;
   for (Stmt* loop : loops_) loop->written.insert(variable);
-  if (variable->storage == Variable::Storage::Static) effects_[function_].statics.insert(variable);
+  const bool uniform = variable->storage == Variable::Storage::Uniform;
+  if (uniform || variable->storage == Variable::Storage::Static) effects_[function_].statics.insert(variable);
+  if (!uniform || module_.slotOfCopy(variable)) return;
+  Variable copy = *variable;
+  allocateSlots(copy);
+  module_.writtenUniforms.emplace_back(variable, copy.slot);
 }
 
 const Expr* Checker::assign(std::optional<Operator> op, const Expr* target, const Expr* value,

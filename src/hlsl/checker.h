@@ -4,9 +4,11 @@
 #include <map>
 #include <span>
 #include <unordered_map>
+#include <utility>
 
 #include "hlsl/ast.h"
 #include "hlsl/lexer.h"
+#include "hlsl/options.h"
 
 namespace weft::hlsl {
 
@@ -14,13 +16,21 @@ using Exprs = std::vector<const Expr*>;
 
 class Checker {
  public:
-  Checker(Module& module, StringPool& pool, Warnings& warnings);
+  Checker(Module& module, const Options& options, StringPool& pool, Warnings& warnings);
 
   // Names and declarations (check_declaration.cpp).
   void pushScope() { scopes_.emplace_back(); }
   void popScope() { scopes_.pop_back(); }
   void enterNamespace(std::string_view name);
   void leaveNamespace() { namespaces_.pop_back(); }
+  /// Gives a new struct its scope, inside that of the struct whose members are being read.
+  void beginStruct(Type& structure);
+  /// Brings the static members and nested types of `owner` into scope, and returns the one before.
+  const Type* setOwner(const Type* owner) { return std::exchange(owner_, owner); }
+  /// Null unless `owner` has a static member function of that name.
+  const std::vector<Function*>* staticFunctions(const Type* owner, std::string_view name) const;
+  /// Reports a method of one of the struct's interfaces that it lacks.
+  void checkImplements(const Type* structure, const Location& location);
   /// A struct or typedef, unless a variable hides it.
   const Type* findType(std::string_view name) const;
   bool isVariable(std::string_view name) const;
@@ -32,9 +42,9 @@ class Checker {
   /// Checks a variable and its initialiser, which is a list if `braced`, and brings it into scope.
   const Variable* declareVariable(Variable variable, const Exprs& initialiser, bool braced,
                                   BufferBlock* block);
-  const Expr* initialiserFor(const Type*& type, const Exprs& values, bool braced, const Location& location);
+  const Expr* initialiserFor(const Type*& type, const Exprs& given, bool braced, const Location& location);
   /// Merges `function` with an earlier prototype, if there is one.
-  Function* declareFunction(Function function, bool defining);
+  Function* declareFunction(Function function, bool defining, const Type* staticOwner);
   void beginBody(Function& function);
   void endBody(const Stmt* body);
   const Function* currentFunction() const { return function_; }
@@ -68,11 +78,13 @@ class Checker {
 
   // Calls (check_call.cpp).
   const Expr* call(const Token& name, Exprs arguments);
+  /// A call of printf or errorf, whose arguments are not checked.
+  const Expr* debugMessage(const Token& name);
   const Expr* methodCall(const Expr* object, const Token& name, Exprs arguments);
 
  private:
   struct Symbol {
-    const Variable* variable = nullptr;
+    Variable* variable = nullptr;
     const Type* type = nullptr;
     std::vector<Function*> functions;
   };
@@ -82,9 +94,18 @@ class Checker {
     std::set<const Function*> callees;
   };
 
+  /// What the body of a local struct's member function interrupts.
+  struct Enclosing {
+    Function* function;
+    std::vector<Stmt*> loops;
+    size_t firstScope;
+  };
+
   const Symbol* find(std::string_view name) const;
+  const Symbol* findMember(const Type* owner, std::string_view name) const;
+  const Variable* defineStaticMember(const Variable& definition, const Exprs& initialiser, bool braced);
   std::string_view qualified(std::string_view name);
-  void bind(const Variable& variable);
+  void bind(Variable& variable);
   void allocateSlots(Variable& variable);
   void noteCall(const Function* callee);
 
@@ -95,23 +116,32 @@ class Checker {
   const Type* commonType(const Expr* left, const Expr* right, const Location& location);
   const Type* operandType(Operator op, const Expr* left, const Expr* right, const Location& location);
   void checkConversion(const Type* from, const Type* to, const Location& location);
-  static bool isAssignable(const Expr* target);
+  const Expr* doubleLiteral(double value, const Location& location);
+  /// `value` at its full precision, if it is a literal that goes into a `type` of doubles.
+  const Expr* refined(const Expr* value, const Type* type);
+  bool isAssignable(const Expr* target) const;
   void noteWrite(const Expr* target);
 
   const Function* resolve(std::span<Function* const> candidates, const Token& name, const Exprs& arguments);
   const Expr* callFunction(const Function& function, Exprs arguments, const Location& location);
   const Expr* intrinsic(const Token& name, Exprs arguments);
   const Expr* multiply(const Token& name, const Exprs& arguments);
+  const Expr* legacySample(const Token& name, Exprs arguments);
+  const Expr* memberCall(const Token& name, const Exprs& arguments);
   const Expr* outputArgument(const Expr* target, const Type* from);
 
   Module& module_;
+  const Options& options_;
   StringPool& pool_;
   Warnings& warnings_;
   std::vector<Scope> scopes_;
   std::vector<std::string> namespaces_;  ///< Prefixes such as "a::b::", innermost last.
   std::map<std::pair<const Type*, std::string_view>, std::vector<Function*>> memberFunctions_;
   Function* function_ = nullptr;
+  const Type* owner_ = nullptr;
   std::vector<Stmt*> loops_;
+  size_t firstScope_ = 0;  ///< That of the present function's parameters.
+  std::vector<Enclosing> enclosing_;
   std::map<const Function*, Effects> effects_;
   std::map<Stmt*, std::set<const Function*>> loopCalls_;
   VariableSet loopVariables_;

@@ -43,9 +43,11 @@ Target parseTarget(const std::string& name) {
   error({}, Code::BadTarget, "unrecognized compiler target '{}'", name);
 }
 
-uint32_t globalFlags(const Function& entry, const Target& target, const Options& options, bool precise) {
-  uint32_t flags = 0;
-  if ((target.model >= Target::k41 || target.isCompute()) && !precise) flags |= shader::kRefactoringAllowed;
+uint32_t globalFlags(const shader::Program& program, const Function& entry, const Target& target,
+                     const Options& options, bool precise) {
+  uint32_t flags = program.globalFlags;
+  if ((target.model >= Target::k41 || target.isCompute() || program.globalFlags != 0) && !precise)
+    flags |= shader::kRefactoringAllowed;
   if (target.model < Target::k50) return flags;
   if (entry.findAttribute("earlydepthstencil") && target.isPixel()) flags |= shader::kForceEarlyDepthStencil;
   if (options.skipOptimisation) flags |= shader::kSkipOptimization;
@@ -105,19 +107,19 @@ shader::Program generate(const Module& module, const Function& entry, const Targ
     optimise(*routine.graph, precise);
     noteUses(routine, target, bindings);
   };
-  add(entry, Ports(entry, target, layout, options.legacySemantics));
+  add(entry, Ports(entry, target, layout));
   if (layout.patchFunction) add(*layout.patchFunction, Ports(routines[0].ports, target, layout));
 
   shader::Program program;
   program.stage = target.stage;
   program.majorVersion = target.model / 10;
   program.minorVersion = target.model % 10;
-  program.globalFlags = globalFlags(entry, target, options, precise);
   program.tessellation = layout.tessellation;
   program.geometry = layout.geometry;
   program.threadGroupSize = layout.threadGroupSize;
   bindings.assignRegisters(routines[0].ports.renderTargetCount());
   bindings.declare(program);
+  program.globalFlags = globalFlags(program, entry, target, options, precise);
   if (layout.patchFunction) {
     emitHullPhases(routines, bindings, program);
   } else {
@@ -127,10 +129,11 @@ shader::Program generate(const Module& module, const Function& entry, const Targ
 }
 
 Result compileProgram(const SourceFile& source, const Options& options, Warnings& warnings) {
-  const Target target = parseTarget(options.target);
+  Target target = parseTarget(options.target);
+  target.legacy = options.legacySemantics;
   StringPool pool;
   Module module;
-  Parser(preprocess(source, options, pool, warnings), module, pool, warnings).parseUnit();
+  Parser(preprocess(source, options, pool, warnings), module, options, pool, warnings).parseUnit();
   const Function& entry = findEntry(module, options.entryPoint, {source.name});
   shader::Program program = generate(module, entry, target, options);
   try {

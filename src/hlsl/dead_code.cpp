@@ -62,6 +62,7 @@ class Liveness {
     for (auto [each, end] = definitions_.equal_range(value); each != end; ++each) {
       const Lane& lane = each->second;
       pendingInstrs_.push_back(lane.instr);
+      if (makesDouble(*lane.instr)) pendingValues_.push_back(lane.instr->results[1 - lane.index]);
       if (!isByLane(*lane.instr)) continue;
       for (const Source& source : lane.instr->sources) pendingValues_.push_back(source.values[lane.index]);
     }

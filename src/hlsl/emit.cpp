@@ -256,6 +256,9 @@ class Emitter {
     out.infoType = instr.infoType;
     out.texelOffset = instr.texelOffset;
     out.dst.push_back(destination(targets));
+    if (shader::info(instr.opcode).has(shader::kDouble))
+      program_.globalFlags |=
+          shader::kEnableDoubles | (instr.opcode >= Opcode::DDiv ? shader::kEnableDoubleExtensions : 0U);
     const bool evaluates = instr.opcode >= Opcode::EvalSnapped && instr.opcode <= Opcode::EvalCentroid;
     for (const Source& from : instr.sources) {
       const Cell first = firstCell(from);
@@ -270,6 +273,10 @@ class Emitter {
         for (size_t i = 0; i < targets.size(); ++i)
           swizzle[targets[i].component] = componentOf(instr.results[i]);
         out.src.push_back(registerOf(first).swizzled(swizzle));
+      } else if (takesDouble(instr, out.src.size())) {
+        Operand operand = source(cellsOf({from.values[0], from.values[1], from.values[0], from.values[1]}));
+        if (operand.type == RegisterType::Immediate32) operand.type = RegisterType::Immediate64;
+        out.src.push_back(operand);
       } else if (first.type == RegisterType::Sampler) {
         const bool gathers = shader::info(instr.opcode).name.starts_with("gather4");
         out.src.push_back(gathers ? registerOf(first).selected(instr.channel) : registerOf(first));

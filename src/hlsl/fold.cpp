@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <limits>
 
 namespace weft::hlsl {
 namespace {
@@ -13,13 +12,6 @@ constexpr uint32_t kSignBit = 1U << 31;
 constexpr uint32_t kShiftMask = 31;
 
 uint32_t truth(bool value) { return value ? kTrueBits : 0; }
-
-template <typename Integer>
-uint32_t toInteger(float value) {
-  using Limits = std::numeric_limits<Integer>;
-  if (std::isnan(value)) return 0;
-  return static_cast<uint32_t>(static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max())));
-}
 
 std::optional<float> foldReal(const Instr& instr, float a, float b, float c) {
   switch (instr.opcode) {

@@ -22,22 +22,7 @@ std::string offsets(const std::string& globals, Options options = {}) {
 }
 
 std::string registers(const std::string& globals, const std::string& body) {
-  const shader::Program program = build(pixelShader(globals, body));
-  std::string text;
-  for (const shader::ReflectedBinding& binding : program.reflection->bindings)
-    text += fmt::format("{}={} ", binding.name, binding.reg);
-  return text;
-}
-
-std::string describe(const shader::Signature& signature) {
-  std::string text;
-  for (const shader::SignatureElement& element : signature) {
-    text +=
-        fmt::format("{}{}={}.", element.semanticName, element.semanticIndex, static_cast<int>(element.reg));
-    for (uint32_t c = 0; c < 4; ++c) text += (element.mask >> c & 1) != 0 ? std::string(1, "xyzw"[c]) : "";
-    text += ' ';
-  }
-  return text;
+  return describe(*build(pixelShader(globals, body)).reflection);
 }
 
 TEST(Packing, FollowsTheRulesOfConstantBuffers) {
@@ -109,6 +94,85 @@ TEST(Signatures, PackLikeElementsTogether) {
                                       "ps_4_0");
   EXPECT_EQ(describe(pixel.inputSignature), packed + "SV_IsFrontFace0=7.x ");
   EXPECT_EQ(describe(pixel.outputSignature), "SV_Target0=0.xyzw SV_Target2=2.xy SV_Depth0=-1.x ");
+}
+
+TEST(Signatures, FillTheEmptiestRegisterAndNumberDistancesFromZero) {
+  EXPECT_EQ(
+      describe(
+          build("struct V { float3 a : A; float2 b : B; float c : C; float3 d : SV_ClipDistance1;"
+                "  float3 e : SV_CullDistance1; float f : SV_ClipDistance2; }; V main() { return (V)0; }",
+                "vs_4_0")
+              .outputSignature),
+      "A0=0.xyz B0=1.xy C0=1.z SV_ClipDistance0=2.xyz SV_ClipDistance1=2.w SV_CullDistance0=3.xyz ");
+}
+
+TEST(Signatures, AnUnreadSampleIndexIsNotDeclared) {
+  const shader::Program program = build("float4 main(uint i : SV_SampleIndex) : SV_Target { return 1; }");
+  EXPECT_EQ(describe(program.inputSignature), "SV_SampleIndex0=0.x ");
+  EXPECT_TRUE(program.inputs.empty());
+}
+
+TEST(Packing, AlignsDoublesToEightBytes) {
+  EXPECT_EQ(offsets("float x; double d; float y; double2 e; float z; double3 f; float w;"),
+            "x@0 d@8 y@16 e@32 z@48 f@64 w@88 96");
+  EXPECT_EQ(build(pixelShader("struct S { double d; float x; }; StructuredBuffer<S> s;", "return s[0].x;"))
+                .resources.at(0)
+                .stride,
+            16U);
+}
+
+TEST(Registers, GoToEachObjectInAUniformStruct) {
+  EXPECT_EQ(registers("struct M { Texture2D maps[2]; float4 tint; SamplerState s; }; M unused; M m[2];",
+                      "return m[1].maps[1].Sample(m[0].s, a.xy) * m[1].tint;"),
+            "m[0].s=0 m[1].maps=0 $Globals=0 ");
+}
+
+TEST(Reflection, NamesMinimumPrecisionTypes) {
+  const shader::Program program =
+      build(pixelShader("row_major min16float2x2 m; min16uint u;", "return m[0].x + u;"));
+  const auto& variables = program.reflection->buffers.at(0).variables;
+  EXPECT_EQ(variables.at(0).type.name, "min16float2x2");
+  EXPECT_EQ(variables.at(0).type.variableClass, shader::VariableClass::MatrixRows);
+  EXPECT_EQ(variables.at(1).type.type, shader::VariableType::Min16Uint);
+}
+
+TEST(Compatibility, GivesEachDirect3D9SamplerATexture) {
+  const std::string source = R"(
+    texture image < string name = "a.dds"; >;
+    sampler2D flat : register(s3) = sampler_state { Texture = <image>; };
+    samplerCUBE cube; sampler unused : register(s0);
+    float4 tint;
+    float4 main(float4 uv : TEXCOORD, float face : VFACE) : COLOR {
+      tint *= face;
+      return tex2D(flat, uv.xy) + tex2Dproj(flat, uv) + tex2Dbias(flat, uv) + texCUBElod(cube, uv) * tint;
+    })";
+  const shader::Program program = build(source, "ps_4_0", {.legacySemantics = true});
+  EXPECT_EQ(describe(*program.reflection), "cube=1 flat=3 cube=0 flat=3 $Globals=0 ");
+  expectListing(program, {"texturecube", "v1.x, is_front_face", "sample ", "t3.xyzw, s3", "div ", "sample_b ",
+                          "v0.w", "sample_l "});
+  EXPECT_THAT(messages(pixelShader("sampler2D s;", "return tex2D(s, a.xy);")),
+              HasSubstr("BACKWARDS_COMPATIBILITY"));
+  EXPECT_THAT(compile({"test.hlsl", source}, {.target = "ps_4_0", .strict = true}).messages,
+              HasSubstr("strict mode"));
+}
+
+TEST(Compatibility, LetsAShaderWriteToItsGlobals) {
+  const Float4 words = {3, 0, 0, 0};
+  const Float4 a = {4};
+  const shader::Program program = build(
+      pixelShader("float n; void twice() { n *= 2; }", "for (int i = 0; i < a.x; ++i) twice(); return n;"),
+      "ps_5_0", {.legacySemantics = true});
+  EXPECT_EQ(colorOf(runQuad(program, {a, a, a, a}, {}, {{std::as_bytes(std::span(words))}})[0])[0], 48);
+}
+
+TEST(Flags, ChangeTheCode) {
+  const std::string source = pixelShader("", "if (a.x > 0) a = a * b + b; return a;");
+  EXPECT_FALSE(build(source).uses(shader::Opcode::If));
+  EXPECT_TRUE(
+      build(source, "ps_5_0", {.flowControl = Options::FlowControl::Prefer}).uses(shader::Opcode::If));
+  const shader::Program strict = build(source, "ps_5_0", {.ieeeStrictness = true, .skipOptimisation = true});
+  EXPECT_FALSE(strict.uses(shader::Opcode::Mad));
+  EXPECT_EQ(strict.globalFlags, shader::kSkipOptimization);
 }
 
 TEST(Signatures, CarryInterpolationModes) {

@@ -105,10 +105,16 @@ struct Call {
   Real apply(Operator op, const Real& a, const Real& b) const {
     return a.with(applyOperator(builder, op, a.values, b.values, base()));
   }
+  bool isDouble() const { return base() == Base::Double; }
+  Real constant(float value) const {
+    return {&builder, {isDouble() ? builder.doubleConstant(value) : builder.real(value)}};
+  }
   Real min(const Real& a, const Real& b) const {
+    if (isDouble()) return a.with(applyDouble(builder, Opcode::DMin, {a.values, b.values}));
     return a.apply(isReal(base()) ? Opcode::Min : base() == Base::Int ? Opcode::IMin : Opcode::UMin, b);
   }
   Real max(const Real& a, const Real& b) const {
+    if (isDouble()) return a.with(applyDouble(builder, Opcode::DMax, {a.values, b.values}));
     return a.apply(isReal(base()) ? Opcode::Max : base() == Base::Int ? Opcode::IMax : Opcode::UMax, b);
   }
   Real ddx() const {
@@ -126,7 +132,12 @@ Real reduce(const Real& x, Opcode opcode) {
 }
 
 Real anyDot(const Call& c, const Real& a, const Real& b) {
-  return isReal(c.base()) ? dot(a, b) : reduce(c.apply(Operator::Multiply, a, b), Opcode::IAdd);
+  if (isReal(c.base()) && !c.isDouble()) return dot(a, b);
+  const Real products = c.apply(Operator::Multiply, a, b);
+  Real total = products.pick({0});
+  for (size_t i = 1; i < products.values.size(); ++i)
+    total = c.apply(Operator::Add, total, products.pick({i}));
+  return total;
 }
 
 using Lines = std::vector<Values>;
@@ -155,7 +166,7 @@ Values joined(const Lines& lines) {
 Values combine(const Call& c, const Values& weights, const Lines& lines) {
   const Lines across = transposed(lines);
   Real sum{&c.builder, {}};
-  if (isReal(c.base()) && c.builder.together(across[0]) &&
+  if (isReal(c.base()) && !c.isDouble() && c.builder.together(across[0]) &&
       (!c.builder.together(lines[0]) || across.size() == 1)) {
     for (const Values& line : across) sum.values.push_back(c.builder.dot(weights, line));
     return sum.values;
@@ -309,11 +320,27 @@ struct Formula {
 
 Real unchanged(const Call& c) { return c[0]; }
 
+Real asDouble(const Call& c) {
+  Values doubles;
+  for (size_t i = 0; i < c.arguments[0].size(); ++i)
+    doubles.push_back(c.builder.makeDouble(c.arguments[0][i], c.arguments[1][i]));
+  return c[0].with(doubles);
+}
+
+Real asUint(const Call& c) {
+  if (!c.isDouble()) return c[0];
+  for (const ValueId value : c.arguments[0]) {
+    for (size_t word = 0; word < 2; ++word) c.arguments[1 + word].push_back(c.builder.halves(value)[word]);
+  }
+  return c[0].with({});
+}
+
 constexpr float kUnormScale = 255.001953F;  // What FXC multiplies by, so that truncation gives k for k / 255.
 
 constexpr Formula kFormulas[] = {
     {"abs",
      [](const Call& c) {
+       if (c.isDouble()) return c[0].with(maskDoubles(c.builder, c.arguments[0], Opcode::And, ~0U >> 1));
        if (isReal(c.base())) return abs(c[0]);
        return c.base() == Base::Int ? c.max(c[0], c[0].apply(Opcode::INeg)) : c[0];
      }},
@@ -321,10 +348,11 @@ constexpr Formula kFormulas[] = {
      [](const Call& c) { return select(c[0] < 0, -acosOfMagnitude(c[0]) + kPi, acosOfMagnitude(c[0])); }},
     {"all", [](const Call& c) { return reduce(c[0], Opcode::And); }},
     {"any", [](const Call& c) { return reduce(c[0], Opcode::Or); }},
+    {"asdouble", asDouble},
     {"asfloat", unchanged},
     {"asin", [](const Call& c) { return withSignOf(-acosOfMagnitude(c[0]) + kPi / 2, c[0]); }},
     {"asint", unchanged},
-    {"asuint", unchanged},
+    {"asuint", asUint},
     {"atan", [](const Call& c) { return atan2(c[0], c[0].constant(1)); }},
     {"atan2", [](const Call& c) { return atan2(c[0], c[1]); }},
     {"clamp", [](const Call& c) { return c.min(c.max(c[0], c[1]), c[2]); }},
@@ -349,6 +377,11 @@ constexpr Formula kFormulas[] = {
     {"f32tof16", toHalf},
     {"faceforward", [](const Call& c) { return select(dot(c[1], c[2]) < 0, c[0], -c[0]); }},
     {"firstbithigh", firstBitHigh},
+    {"fma",
+     [](const Call& c) {
+       return c[0].with(
+           applyDouble(c.builder, Opcode::DFma, {c.arguments[0], c.arguments[1], c.arguments[2]}));
+     }},
     {"fmod", [](const Call& c) { return c.apply(Operator::Remainder, c[0], c[1]); }},
     {"frexp", frexp},
     {"fwidth", [](const Call& c) { return abs(c.ddx()) + abs(c.ddy()); }},
@@ -357,7 +390,11 @@ constexpr Formula kFormulas[] = {
     {"isnan", [](const Call& c) { return c[0].apply(Opcode::Ne, c[0]); }},
     {"ldexp", [](const Call& c) { return c[0] * c[1].apply(Opcode::Exp); }},
     {"length", [](const Call& c) { return length(c[0]); }},
-    {"lerp", [](const Call& c) { return c[2] * (c[1] - c[0]) + c[0]; }},
+    {"lerp",
+     [](const Call& c) {
+       return c.apply(Operator::Add,
+                      c.apply(Operator::Multiply, c[2], c.apply(Operator::Subtract, c[1], c[0])), c[0]);
+     }},
     {"lit", lit},
     {"log", [](const Call& c) { return c[0].apply(Opcode::Log) * std::numbers::ln2_v<float>; }},
     {"log10",
@@ -378,10 +415,17 @@ constexpr Formula kFormulas[] = {
     {"normalize", [](const Call& c) { return c[0] * dot(c[0], c[0]).apply(Opcode::Rsq); }},
     {"pow", [](const Call& c) { return pow(c[0], c[1]); }},
     {"radians", [](const Call& c) { return c[0] * static_cast<float>(std::numbers::pi / 180); }},
-    {"rcp", [](const Call& c) { return c[0].constant(1) / c[0]; }},
+    {"rcp",
+     [](const Call& c) {
+       return c.isDouble() ? c[0].with(applyDouble(c.builder, Opcode::DRcp, {c.arguments[0]}))
+                           : c.constant(1) / c[0];
+     }},
     {"reflect", [](const Call& c) { return c[1] * (dot(c[0], c[1]) * -2.0F) + c[0]; }},
     {"refract", refract},
-    {"saturate", [](const Call& c) { return saturate(c[0]); }},
+    {"saturate",
+     [](const Call& c) {
+       return c.isDouble() ? c.min(c.max(c[0], c.constant(0)), c.constant(1)) : saturate(c[0]);
+     }},
     {"sign",
      [](const Call& c) {
        // True is -1.

@@ -32,9 +32,11 @@ struct Value {
     Uniform,   ///< Word `part` of binding `id`.
     Object,    ///< Array element `part` + `index` of binding `id`.
     Rasterizer,
-    Stream,  ///< A geometry shader's output stream `id`.
-    Result,  ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
-    Phi,     ///< Set by one Move on each path that reaches its uses.
+    Stream,    ///< A geometry shader's output stream `id`.
+    Double,    ///< Only while lowering: the words `id`, the low one, and `part`. kZero is the double 0 too.
+    Instance,  ///< Only while lowering: what an interface refers to.
+    Result,    ///< Made by `def`; a Fetch or a load takes it from component `part` of what it reads.
+    Phi,       ///< Set by one Move on each path that reaches its uses.
   };
   Kind kind = Kind::Constant;
   uint32_t id = 0;
@@ -111,6 +113,15 @@ inline Instr fetch(Opcode opcode, std::initializer_list<Values> operands) {
 
 inline Instr effect(Opcode opcode, std::initializer_list<Values> operands = {}) {
   return wholeInstr(Instr::Kind::Effect, opcode, operands);
+}
+
+/// Whether the results are the low and high words of a double. A source that is one lists them likewise.
+inline bool makesDouble(const Instr& instr) {
+  return instr.kind == Instr::Kind::Fetch && shader::info(instr.opcode).destinations == "d";
+}
+
+inline bool takesDouble(const Instr& instr, size_t source) {
+  return instr.kind == Instr::Kind::Fetch && shader::info(instr.opcode).sources[source] == 'd';
 }
 
 using Table = std::vector<std::array<uint32_t, kLanes>>;

@@ -87,6 +87,88 @@ TEST(Language, CallsFunctions) {
   });
 }
 
+TEST(Language, StructsHaveStaticAndNestedMembers) {
+  expectResults({
+      {"S s = {a.xy}; S::count += 2; return float4(s.sum(), S::twice(a.z), s.N + s.twice(1), S::count);",
+       {16, 6, 4, 13},
+       "struct S { static const int N = 2; static float count; float v[N]; static float twice(float x);"
+       "  float sum() { return v[0] + v[N - 1] + (count -= 1) + 1; } };"
+       "float S::count = 11; float S::twice(float x) { if (x == 1) count += 1; return x * N; }"},
+      {"A::In x = {a.y}; B b2 = {a.z}; return float4(x.get(), b2.inner.get(), b2.get(), 0);",
+       {7, -3, -6, 0},
+       "struct A { static const float k = 5; struct In { float v; float get() { return v + k; } }; };"
+       "struct B { struct In { float v; float get() { return -v; } } inner; float get() { return inner.get() "
+       "* 2; } };"},
+      {"float sum = 0; for (int i = 0; i < a.z; ++i) { const int k = 10; struct L { float v; float f() { "
+       "return v * k; } };"
+       "  L l = {i}; sum += l.f(); } return sum;",
+       {30, 30, 30, 30}},
+      {"D d = {a.y}; return float4(d.f(), g((min16int)a.x), g((int)a.x), 0);",
+       {12, 1, 2, 0},
+       "struct B { float x; float f() { return x; } }; struct D : B { float f() { return B::f() + 10; } };"
+       "int g(min16int x) { return 1; } int g(int x) { return 2; }"},
+  });
+  EXPECT_THAT(messages(pixelShader("", "struct L { float f() { return a.x; } }; return 0;")),
+              testing::HasSubstr("X3004"));
+}
+
+TEST(Language, CallsThroughInterfacesWhoseClassIsKnown) {
+  const std::string classes =
+      "interface I { float f(float x); }; static float calls;"
+      "class Scale : I { float k; float f(float x) { ++calls; return x * k; } };"
+      "class Shifted : Scale { float d; float f(float x) { return x * k + d; } };"
+      "class Same : I { float f(float x) { return x; } }; class Heir : Scale { float unused; };"
+      "float apply(I each, float x) { return each.f(x); }";
+  expectResults({
+      {"Scale s = {a.y}; Shifted t = {a.zw}; Same u; Heir h = {b.xy};"
+       "return float4(apply(s, 10), apply(t, 10), apply(u, 10), ((I)h).f(10));",
+       {20, 34, 10, 50},
+       classes.c_str()},
+      {"Scale s = {a.y}; Same u; I all[] = {s, u, s}; float x = 1; [loop] for (int i = 0; i < 3; ++i) x = "
+       "all[i].f(x);"
+       "for (int j = 0; j < a.z; ++j) all[0].f(0); return float4(x, calls, 0, 0);",
+       {4, 5, 0, 0},
+       classes.c_str()},
+  });
+  EXPECT_THAT(messages(pixelShader(classes + "class Lazy : I { float g() { return 0; } };", "return a;")),
+              testing::HasSubstr("'Lazy' does not implement 'I::f'"));
+}
+
+// 2^-30 is lost when it is added to a float near 1, and kept by a double.
+TEST(Doubles, KeepWhatAFloatLoses) {
+  expectResults({
+      {"double4 d = a + (double)(1.0 / (1 << 30)); return (d - a) * b * (1 << 30);", {5, 6, 7, 8}},
+      {"uint2 low, high; asuint(double2(0.1, -1.0 / 3) * a.x, low, high);"
+       "return uint4(low, high) == uint4(0x9999999A, 0x55555555, 0x3FB99999, 0xBFD55555);",
+       {1, 1, 1, 1}},
+      {"return float4(asdouble(0, 0x40080000 * (uint)a.x), (double)(int)-a.z / 2, (int)(-2.75L * a.x), "
+       "(uint)(double)(uint)b.w);",
+       {3, -1.5, -2, 8}},
+      {"double x = a.y, y = -b.x; return float4(abs(y), min(x, y), saturate(x) + rcp(x), fma(x, y, 1));",
+       {5, -5, 1.5, -9}},
+      {"double2 x = a.xy; return float4(x < 2, sign(-x.y), (x.x == 1 ? x.y : 0) + (double)(x.y >= 2) + "
+       "(bool)x.x);",
+       {1, 0, -1, 4}},
+      {"double sum = 0, step = 1; for (int i = 0; i < b.w * 5; ++i) { if (i % 2) sum += step; step *= 2; }"
+       "return (sum * 3 + 2) / step;",
+       {2, 2, 2, 2}},
+      {"S s[6] = (S[6])0; s[a.z].d[a.x] = twice(b.x); s[a.z].n = 7; S t = s[3];"
+       "return float4(t.d, t.n, k[a.x] + dot(t.d, mul(double2x2(a), t.d)));",
+       {0, 10, 7, 400.5},
+       "struct S { int n; double2 d; }; static const double k[] = {0.25, 0.5}; double twice(double x) { "
+       "return x + x; }"},
+  });
+}
+
+TEST(Doubles, AreDeclaredAndNeedModel5) {
+  EXPECT_EQ(build(pixelShader("double d;", "return d * a;")).globalFlags,
+            shader::kRefactoringAllowed | shader::kEnableDoubles);
+  EXPECT_NE(build(pixelShader("double d;", "return a / d;")).globalFlags & shader::kEnableDoubleExtensions,
+            0U);
+  EXPECT_THAT(messages(pixelShader("double d;", "return d;"), "ps_4_1"),
+              testing::HasSubstr("needs shader model 5.0"));
+}
+
 TEST(Language, IndexesAtRunTime) {
   expectResults({
       {"return float4(b[a.x], b.wzx[a.y], k[a.z].y, k[a.w][a.x - 1]);",

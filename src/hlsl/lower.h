@@ -21,7 +21,7 @@ struct Unit {
 
 std::unique_ptr<Graph> lower(const Unit& unit);
 
-/// The bits of each component of `expr`, if they are known while compiling.
+/// The words of `expr`, if they are known while compiling.
 std::optional<std::vector<uint32_t>> evaluateConstant(const Expr& expr);
 
 }  // namespace weft::hlsl

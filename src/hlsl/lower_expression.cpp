@@ -65,6 +65,8 @@ Values divide(Builder& builder, const Values& a, const Values& b, Base base, boo
 }  // namespace
 
 Values convertBase(Builder& builder, const Values& values, Base from, Base to) {
+  if (from != to && (from == Base::Double || to == Base::Double))
+    return convertDouble(builder, values, from, to);
   if (from == to || (isReal(from) && isReal(to))) return values;
   if (to == Base::Bool) return builder.lanewise(isReal(from) ? Opcode::Ne : Opcode::INe, {values, {kZero}});
   if (from == Base::Bool)
@@ -75,10 +77,12 @@ Values convertBase(Builder& builder, const Values& values, Base from, Base to) {
 }
 
 Values negate(Builder& builder, const Values& values, Base base) {
+  if (base == Base::Double) return maskDoubles(builder, values, Opcode::Xor, 1U << kSignShift);
   return isReal(base) ? builder.negate(values) : builder.lanewise(Opcode::INeg, {values});
 }
 
 Values applyOperator(Builder& builder, Operator op, const Values& a, const Values& b, Base base) {
+  if (base == Base::Double) return applyDoubleOperator(builder, op, a, b);
   const Opcode less = pick(base, Opcode::Lt, Opcode::ILt, Opcode::ULt);
   const Opcode atLeast = pick(base, Opcode::Ge, Opcode::IGe, Opcode::UGe);
   const Opcode add = isReal(base) ? Opcode::Add : Opcode::IAdd;
@@ -112,9 +116,6 @@ Values Lowerer::convertComponents(Values values, const std::vector<const Type*>&
   for (size_t first = 0, end = 0; first < values.size(); first = end) {
     while (end < values.size() && from[end] == from[first] && wanted[end] == wanted[first]) ++end;
     if (from[first]->object || wanted[first]->object) continue;
-    if (from[first]->base == Base::Double || wanted[first]->base == Base::Double) {
-      notImplemented(builder_.location(), "double precision");
-    }
     const auto start = values.begin() + static_cast<ptrdiff_t>(first);
     const Values run = convertBase(builder_, {start, start + static_cast<ptrdiff_t>(end - first)},
                                    from[first]->base, wanted[first]->base);
@@ -125,6 +126,10 @@ Values Lowerer::convertComponents(Values values, const std::vector<const Type*>&
 
 Values Lowerer::convert(const Values& values, const Type* from, const Type* to) {
   if (sameType(from, to)) return values;
+  if (to->isObject(ObjectClass::Interface) && from->isStruct()) {
+    instances_.push_back({from, values});
+    return {builder_.leaf(Value::Kind::Instance, instances_.size() - 1)};
+  }
   const std::vector<const Type*> given = componentTypes(from);
   Values picked;
   std::vector<const Type*> types;
@@ -153,7 +158,7 @@ Values Lowerer::construct(const Expr& expr) {
 
 void Lowerer::assign(const Expr& target, const Values& values, const Type* from) {
   const Place place = placeOf(target);
-  store(place, convert(values, from, target.type));
+  store(place, convert(values, from, target.type), target.type);
 }
 
 /// A matrix is worked a row or a column at a time, whichever way its operands lie in registers.
@@ -187,7 +192,7 @@ Values Lowerer::update(const Expr& expr) {
   const Place place = placeOf(*expr.operands[0]);
   Values before = load(place, expr.type);
   Values after = convert(binary(expr.op, convert(before, expr.type, type), operand, type), type, expr.type);
-  store(place, after);
+  store(place, after, expr.type);
   return expr.kind == Kind::PostUpdate ? before : after;
 }
 
@@ -201,6 +206,9 @@ Values Lowerer::intrinsic(const Expr& expr) {
     barrier(expr);
     return {};
   }
+  if (expr.name.starts_with("tex")) return legacySample(expr);
+  if (expr.name == "noise")
+    error(expr.location, Code::WrongProfile, "no shader model since Direct3D 9 has 'noise'");
   const size_t inputs = expr.bits;
   std::vector<Values> arguments(expr.operands.size());
   for (size_t i = 0; i < inputs; ++i) arguments[i] = evaluate(*expr.operands[i]);
@@ -224,8 +232,10 @@ Values Lowerer::intrinsic(const Expr& expr) {
   std::optional<Values> result =
       applyIntrinsic(builder_, expr, arguments, unit_ ? unit_->target.model : Target::k50);
   if (!result) notImplemented(expr.location, fmt::format("the intrinsic '{}'", expr.name));
-  for (size_t i = inputs; i < arguments.size(); ++i)
-    assign(*expr.operands[i], arguments[i], expr.operands[0]->type);
+  for (size_t i = inputs; i < arguments.size(); ++i) {
+    const Type* type = expr.operands[0]->type;
+    assign(*expr.operands[i], arguments[i], expr.name == "asuint" ? withBase(type, Base::Uint) : type);
+  }
   return std::move(*result);
 }
 
@@ -249,10 +259,9 @@ Values Lowerer::compute(const Expr& expr) {
 Values Lowerer::evaluate(const Expr& expr) {
   const NestingGuard guard(depth_, kMaxLoweringDepth, expr.location, "calls, statements and expressions");
   spend(uint64_t{expr.type->size} * kComponentWork);
-  if (expr.type->isNumeric() && expr.type->base == Base::Double)
-    notImplemented(expr.location, "double precision");
   switch (expr.kind) {
-    case Kind::Literal: return {builder_.constant(expr.bits)};
+    case Kind::Literal:
+      return {expr.type->doubles != 0 ? builder_.doubleConstant(*expr.exact) : builder_.constant(expr.bits)};
     case Kind::Variable:
     case Kind::Member:
     case Kind::Swizzle:

@@ -131,6 +131,20 @@ void Lowerer::storeMemory(const Place& place, const Values& values) {
   }
 }
 
+/// Other threads may be writing the members that a member function leaves alone.
+void Lowerer::storeChanged(Place place, const Values& before, const Values& after, const Type* type) {
+  const std::vector<uint32_t> addresses = wordAddresses(std::exchange(place.addresses, {}), type);
+  const Values old = wordsOf(before, type);
+  const Values words = wordsOf(after, type);
+  Values changed;
+  for (size_t i = 0; i < words.size(); ++i) {
+    if (words[i] == old[i]) continue;
+    place.addresses.push_back(addresses[i]);
+    changed.push_back(words[i]);
+  }
+  storeMemory(place, changed);
+}
+
 Values Lowerer::loadViewTexel(const Place& place) {
   Instr instr =
       fetch(Opcode::LdUavTyped, {{place.values.begin() + 1, place.values.end()}, {place.values[0]}});
@@ -224,7 +238,7 @@ Values Lowerer::structuredMethod(const Expr& expr, ValueId buffer) {
   if (expr.name.ends_with("Counter")) return index;
   const Place place = structuredPlace(element, buffer, index[0]);
   if (!grows) return load(place, element);
-  store(place, argument);
+  store(place, argument, element);
   return {};
 }
 

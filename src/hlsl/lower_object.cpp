@@ -78,11 +78,28 @@ std::optional<Values> Lowerer::chooseObjects(ValueId choice, const std::vector<V
   return objects;
 }
 
+const Function& Lowerer::implementation(const Function& method, Values& self) {
+  if (graph_[self[0]].kind != Value::Kind::Instance) {
+    unrollForConstant();
+    error(builder_.location(), Code::ObjectNotLiteral,
+          "which object this '{}' refers to must be known while compiling", method.owner->name);
+  }
+  const Instance& instance = instances_[graph_[self[0]].id];
+  for (const Type* owner = instance.type; owner; owner = owner->parent) {
+    spend(unit_->module.functions.size());
+    for (const Function& function : unit_->module.functions) {
+      if (function.owner != owner || function.name != method.name || !sameParameters(function, method, 1))
+        continue;
+      self.assign(instance.values.begin(), instance.values.begin() + owner->size);
+      return function;
+    }
+  }
+  return method;
+}
+
 Lowerer::Place Lowerer::constantBufferPlace(const Expr& buffer) {
   const ValueId chosen = object(buffer);
-  Place place{.storage = Place::Storage::Uniform,
-              .addresses = layOut(buffer.type->element, Packing::Registers).offsets,
-              .id = graph_[chosen].id};
+  Place place = bufferPlace(buffer.type->element, {graph_[chosen].id, 0});
   if (unit_->bindings[place.id].count != 1) place.values = {chosen};
   return place;
 }

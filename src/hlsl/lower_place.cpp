@@ -29,22 +29,74 @@ Lowerer::Place Lowerer::temporary(Values values) {
 
 uint32_t Lowerer::firstSlot(const Variable& variable) {
   if (variable.storage == Variable::Storage::Static) return variable.slot;
+  if (variable.storage == Variable::Storage::Uniform) return *unit_->module.slotOfCopy(&variable);
   if (frames_.empty())
     notImplemented(builder_.location(), "static variables initialised from local variables");
   return frames_.back().base + variable.slot;
 }
 
+Values Lowerer::wordsOf(const Values& values, const Type* type) const {
+  if (type->doubles == 0) return values;
+  const std::vector<const Type*> types = componentTypes(type);
+  Values words;
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Values part = types[i]->doubles != 0 ? builder_.halves(values[i]) : Values{values[i]};
+    words.insert(words.end(), part.begin(), part.end());
+  }
+  return words;
+}
+
+Values Lowerer::componentsOf(const Values& words, const Type* type) {
+  if (type->doubles == 0) return words;
+  Values values;
+  size_t at = 0;
+  for (const Type* component : componentTypes(type)) {
+    values.push_back(component->doubles != 0 ? builder_.makeDouble(words[at], words[at + 1]) : words[at]);
+    at += component->words();
+  }
+  return values;
+}
+
+/// Its numbers are in a constant buffer, and each of its objects has a binding of its own.
+Values Lowerer::loadUniformStruct(const Variable& variable) {
+  Values values(variable.type->size);
+  if (variable.type->holdsNumbers) {
+    const Bindings::Address address = unit_->bindings.find(variable, builder_.location());
+    values = load(bufferPlace(variable.type, address), variable.type);
+  }
+  Values objects;
+  for (const uint32_t id : unit_->bindings.objectsIn(variable)) {
+    for (uint32_t i = 0; i < unit_->bindings[id].count; ++i)
+      objects.push_back(builder_.leaf(Value::Kind::Object, id, i));
+  }
+  const std::vector<const Type*> types = componentTypes(variable.type);
+  if (std::ranges::count(types, true, &Type::holdsObjects) != std::ssize(objects))
+    notImplemented(builder_.location(),
+                   fmt::format("uniform structs that hold interfaces or effect state ('{}')", variable.name));
+  for (size_t i = 0, next = 0; i < values.size(); ++i) {
+    if (types[i]->object) values[i] = objects[next++];
+  }
+  return values;
+}
+
+Lowerer::Place Lowerer::bufferPlace(const Type* type, const Bindings::Address& address) {
+  Place place{.storage = Place::Storage::Uniform,
+              .addresses = layOut(type, Packing::Registers).offsets,
+              .id = address.binding};
+  for (uint32_t& word : place.addresses) word += address.offset;
+  return place;
+}
+
 Lowerer::Place Lowerer::uniformPlace(const Variable& variable) {
+  if (!variable.type->holdsObjects && !variable.type->holdsNumbers) return temporary({});
+  if (variable.type->holdsObjects && innermost(variable.type)->isStruct())
+    return temporary(loadUniformStruct(variable));
   const Bindings::Address address = unit_->bindings.find(variable, builder_.location());
   if (variable.type->holdsObjects) {
     return {.storage = Place::Storage::Objects,
             .values = {builder_.leaf(Value::Kind::Object, address.binding)}};
   }
-  Place place{.storage = Place::Storage::Uniform,
-              .addresses = layOut(variable.type, Packing::Registers).offsets,
-              .id = address.binding};
-  for (uint32_t& word : place.addresses) word += address.offset;
-  return place;
+  return bufferPlace(variable.type, address);
 }
 
 Lowerer::Place Lowerer::placeOf(const Variable& variable) {
@@ -53,14 +105,20 @@ Lowerer::Place Lowerer::placeOf(const Variable& variable) {
     Values& values = constants_[&variable];
     for (size_t i = values.size(); i < variable.constant->size(); ++i)
       values.push_back(builder_.constant((*variable.constant)[i]));
-    return temporary(values);
+    return temporary(componentsOf(values, variable.type));
   }
-  if (variable.storage == Variable::Storage::Uniform) return uniformPlace(variable);
+  if (variable.storage == Variable::Storage::Uniform && !unit_->module.slotOfCopy(&variable))
+    return uniformPlace(variable);
   if (variable.storage == Variable::Storage::GroupShared) return groupSharedPlace(variable);
   if (!plan_.inMemory.contains(&variable)) {
-    return {.storage = Place::Storage::Slots,
-            .addresses = consecutive(firstSlot(variable), variable.type->size),
-            .variable = &variable};
+    Place place{.storage = Place::Storage::Slots,
+                .addresses = consecutive(firstSlot(variable), variable.type->size),
+                .variable = &variable};
+    if (variable.type->doubles == 0) return place;
+    const std::vector<const Type*> types = componentTypes(variable.type);
+    for (size_t i = 1; i < types.size(); ++i)
+      place.addresses[i] = place.addresses[i - 1] + types[i - 1]->words();
+    return place;
   }
   Layout layout = layOut(variable.type, Packing::Registers);
   const auto [array, added] = arrays_.try_emplace(&variable, graph_.arrays.size());
@@ -202,9 +260,12 @@ Values Lowerer::loadRegisters(const Place& place) {
   return candidates.size() == 1 ? std::move(candidates[0]) : choose(place, at.choice, candidates);
 }
 
-Values Lowerer::load(const Place& place, const Type* type) {
+Values Lowerer::load(Place place, const Type* type) {
   if (place.storage == Place::Storage::Objects) return loadObjects(place, type);
-  Values values = place.storage == Place::Storage::Memory ? loadMemory(place) : loadRegisters(place);
+  if (place.storage == Place::Storage::Temporary) return loadRegisters(place);
+  place.addresses = wordAddresses(place.addresses, type);
+  Values values =
+      componentsOf(place.storage == Place::Storage::Memory ? loadMemory(place) : loadRegisters(place), type);
   if (place.storage < Place::Storage::Uniform) return values;
   // An application's bool is true if any bit is set.
   std::vector<const Type*> stored = componentTypes(type);
@@ -301,9 +362,14 @@ void Lowerer::storeAt(const Place& place, ValueId relative, uint32_t offset, con
   }
 }
 
-void Lowerer::store(const Place& place, const Values& values) {
-  if (place.storage == Place::Storage::Memory) return storeMemory(place, values);
+void Lowerer::store(Place place, const Values& values, const Type* type) {
   if (place.storage == Place::Storage::Texel) return storeViewTexel(place, values);
+  place.addresses = wordAddresses(place.addresses, type);
+  if (place.storage == Place::Storage::Memory) return storeMemory(place, wordsOf(values, type));
+  storeRegisters(place, wordsOf(values, type));
+}
+
+void Lowerer::storeRegisters(const Place& place, const Values& values) {
   const Addressing at = addressing(place);
   if (at.offsets.size() == 1) return storeAt(place, at.relative, 0, values);
   keepInMemoryIfLarge(place, at.offsets.size());

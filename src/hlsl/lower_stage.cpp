@@ -14,6 +14,7 @@ std::vector<Values> Lowerer::entryArguments() {
       for (uint32_t i = 0; i < port.components.size(); ++i)
         values.push_back(builder_.leaf(Value::Kind::Input, id, vertex * kLanes + port.first + i));
       if (port.base == Base::Bool) values = builder_.lanewise(Opcode::INe, {values, {kZero}});
+      if (port.isSignOfFace) values = builder_.select(values, {builder_.real(1)}, {builder_.real(-1)});
       const auto deliver = [&](const Variable* parameter, const std::vector<uint32_t>& components) {
         const uint32_t first = vertex == 0 ? 0 : vertex * parameter->type->element->size;
         inputs[parameter].resize(parameter->type->size);
@@ -49,11 +50,13 @@ void Lowerer::writeOutput(uint32_t port, const Values& whole) {
 void Lowerer::lowerEntry() {
   const Function& entry = unit_->entry;
   flow_.slots().resize(unit_->module.staticSlotCount, kZero);
+  for (const auto& [uniform, slot] : unit_->module.writtenUniforms)
+    store(placeOf(*uniform), load(uniformPlace(*uniform), uniform->type), uniform->type);
   for (const Variable* variable : unit_->module.statics) {
     builder_.setLocation(variable->location);
     const Values values =
         variable->initialiser ? evaluate(*variable->initialiser) : Values(variable->type->size, kZero);
-    store(placeOf(*variable), values);
+    store(placeOf(*variable), values, variable->type);
   }
   builder_.setLocation(entry.location);
   std::vector<Values> arguments = entryArguments();

@@ -47,7 +47,7 @@ void Lowerer::execute(const Stmt& stmt) {
     case Stmt::Kind::Declare:
       if (stmt.variable->initialiser) {
         const Values values = evaluate(*stmt.variable->initialiser);
-        store(placeOf(*stmt.variable), values);
+        store(placeOf(*stmt.variable), values, stmt.variable->type);
       }
       return;
     case Stmt::Kind::If: return executeIf(stmt);
@@ -57,7 +57,7 @@ void Lowerer::execute(const Stmt& stmt) {
     case Stmt::Kind::Continue: return flow_.jump(frames_.back().continues.back());
     case Stmt::Kind::Return:
       if (stmt.expr) {
-        const Values values = evaluate(*stmt.expr);
+        const Values values = wordsOf(evaluate(*stmt.expr), stmt.expr->type);
         std::copy_backward(values.begin(), values.end(), flow_.slots().end());
       }
       return flow_.jump(frames_.back().exit);
@@ -173,7 +173,7 @@ void Lowerer::roll(const Stmt& stmt) {
   std::vector<uint32_t> changing;
   for (const Variable* variable : stmt.written) {
     if (variable->storage == Variable::Storage::GroupShared || plan_.inMemory.contains(variable)) continue;
-    for (uint32_t i = 0; i < variable->type->size; ++i) changing.push_back(firstSlot(*variable) + i);
+    for (uint32_t i = 0; i < variable->type->words(); ++i) changing.push_back(firstSlot(*variable) + i);
   }
   std::sort(changing.begin(), changing.end());
   spend(changing.size() * kStepWork);
@@ -194,11 +194,12 @@ Values Lowerer::invoke(const Function& function, std::vector<Values>& arguments)
   // The return value takes the last slots of the frame.
   Values& slots = flow_.slots();
   const auto base = static_cast<uint32_t>(slots.size());
-  slots.resize(base + function.slotCount + function.returnType->size, kZero);
+  slots.resize(base + function.slotCount + function.returnType->words(), kZero);
   spend(function.slotCount);
   frames_.push_back({&function, base});
   for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!arguments[i].empty()) store(placeOf(*function.parameters[i]), arguments[i]);
+    if (!arguments[i].empty())
+      store(placeOf(*function.parameters[i]), arguments[i], function.parameters[i]->type);
   }
   frames_.back().exit = flow_.open();
   execute(*function.body);
@@ -213,7 +214,8 @@ Values Lowerer::invoke(const Function& function, std::vector<Values>& arguments)
     const Variable& parameter = *function.parameters[i];
     if (parameter.modifiers.has(Modifiers::Out)) arguments[i] = load(placeOf(parameter), parameter.type);
   }
-  Values result(slots.end() - function.returnType->size, slots.end());
+  Values result =
+      componentsOf({slots.end() - function.returnType->words(), slots.end()}, function.returnType);
   frames_.pop_back();
   slots.resize(base);
   return result;
@@ -238,23 +240,19 @@ Values Lowerer::call(const Expr& expr) {
   const Values self = function.owner ? arguments[0] : Values();
   builder_.setLocation(expr.location);
   calls_.push_back(&expr);
-  Values result = invoke(function, arguments);
+  const bool abstract = function.owner && function.owner->object;
+  Values result = invoke(abstract ? implementation(function, arguments[0]) : function, arguments);
   calls_.pop_back();
   builder_.setLocation(expr.location);
   for (size_t i = 0; i < arguments.size(); ++i) {
     const Variable& parameter = *function.parameters[i];
     if (outputs[i].storage == Place::Storage::Temporary) continue;
     if (i == 0 && function.owner && outputs[0].storage == Place::Storage::Memory) {
-      // Other threads may be writing the members that a member function leaves alone.
-      for (size_t word = self.size(); word-- > 0;) {
-        if (self[word] != arguments[0][word]) continue;
-        outputs[0].addresses.erase(outputs[0].addresses.begin() + static_cast<ptrdiff_t>(word));
-        arguments[0].erase(arguments[0].begin() + static_cast<ptrdiff_t>(word));
-      }
-      storeMemory(outputs[0], arguments[0]);
-      continue;
+      storeChanged(outputs[0], self, arguments[0], parameter.type);
+    } else {
+      const Type* type = expr.operands[i]->type;
+      store(outputs[i], convert(arguments[i], parameter.type, type), type);
     }
-    store(outputs[i], convert(arguments[i], parameter.type, expr.operands[i]->type));
   }
   return result;
 }
@@ -277,7 +275,8 @@ std::optional<std::vector<uint32_t>> evaluateConstant(const Expr& expr) {
   Plan plan;
   std::vector<uint32_t> bits;
   try {
-    for (const ValueId value : Lowerer(graph, plan, nullptr).evaluate(expr)) {
+    Lowerer lowerer(graph, plan, nullptr);
+    for (const ValueId value : lowerer.wordsOf(lowerer.evaluate(expr), expr.type)) {
       if (graph[value].kind != Value::Kind::Constant) return std::nullopt;
       bits.push_back(graph[value].id);
     }

@@ -79,6 +79,32 @@ Values Lowerer::sample(const Expr& expr, ValueId texture, const std::vector<Valu
   return texel;
 }
 
+Values Lowerer::legacySample(const Expr& expr) {
+  if (!unit_->target.legacy) {
+    error(expr.location, Code::WrongProfile,
+          "'{}' belongs to Direct3D 9, and needs D3DCOMPILE_ENABLE_BACKWARDS_COMPATIBILITY", expr.name);
+  }
+  const ValueId sampler = object(*expr.operands[0]);
+  const Value named = graph_[sampler];
+  const ValueId texture =
+      builder_.advance(builder_.leaf(Value::Kind::Object, named.id + 1 + expr.bits, named.part), named.index,
+                       named.nonUniform);
+  Values position = evaluate(*expr.operands[1]);
+  const ValueId last = position.back();
+  position.resize(bindingOf(texture).object->object->axes);
+  if (expr.name.ends_with("proj")) position = builder_.lanewise(Opcode::Div, {position, {last}});
+  const Opcode opcode = expr.operands.size() > 2      ? Opcode::SampleD
+                        : expr.name.ends_with("lod")  ? Opcode::SampleL
+                        : expr.name.ends_with("bias") ? Opcode::SampleB
+                                                      : Opcode::Sample;
+  Instr instr = fetch(opcode, {position, {texture}, {sampler}});
+  if (opcode == Opcode::SampleL || opcode == Opcode::SampleB) instr.sources.push_back({{last}});
+  for (size_t i = 2; i < expr.operands.size(); ++i) instr.sources.push_back({evaluate(*expr.operands[i])});
+  if (shader::info(opcode).has(shader::kPixelOnly)) ++derivatives_;
+  builder_.setLocation(expr.location);
+  return builder_.read(std::move(instr));
+}
+
 Values Lowerer::gather(const Expr& expr, ValueId texture, const std::vector<Values>& arguments) {
   const bool compares = expr.name.starts_with("GatherCmp");
   const size_t firstOffset = compares ? 3 : 2;

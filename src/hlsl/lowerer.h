@@ -30,6 +30,8 @@ class Lowerer {
 
   void lowerEntry();
   Values evaluate(const Expr& expr);
+  /// The values with each double as its two words.
+  Values wordsOf(const Values& values, const Type* type) const;
 
  private:
   /// Some components of a variable, a buffer or a computed value.
@@ -63,6 +65,10 @@ class Lowerer {
     std::vector<std::pair<size_t, uint32_t>>
         words;  ///< Which of the place's addresses, and how far in it is.
   };
+  struct Instance {
+    const Type* type;
+    Values values;
+  };
   struct Frame {
     const Function* function;
     uint32_t base;
@@ -84,6 +90,8 @@ class Lowerer {
   /// Unrolls an enclosing loop and starts again; returns if none is left to try.
   void unrollForConstant();
   Values call(const Expr& expr);
+  /// The member function that a call through an interface reaches. Puts its object in place of `self`.
+  const Function& implementation(const Function& method, Values& self);
   /// Runs `function`, and replaces the arguments of its output parameters with their final values.
   Values invoke(const Function& function, std::vector<Values>& arguments);
 
@@ -97,20 +105,24 @@ class Lowerer {
   // Variables and buffers (lower_place.cpp).
   Place placeOf(const Expr& expr);
   Place placeOf(const Variable& variable);
+  static Place bufferPlace(const Type* type, const Bindings::Address& address);
   Place uniformPlace(const Variable& variable);
+  Values loadUniformStruct(const Variable& variable);
+  Values componentsOf(const Values& words, const Type* type);
   Place elementPlace(const Expr& expr);
   static uint32_t checkedIndex(const Expr& expr, uint32_t index, uint32_t count);
   static Place temporary(Values values);
   uint32_t firstSlot(const Variable& variable);
   Addressing addressing(const Place& place);
-  Values load(const Place& place, const Type* type);
+  Values load(Place place, const Type* type);
   Values loadRegisters(const Place& place);
   Values loadAt(const Place& place, ValueId relative, uint32_t offset);
   Values loadRegister(const Place& place, ValueId relative, uint32_t reg);
   Values choose(const Place& place, ValueId choice, const std::vector<Values>& candidates);
   Values lookUp(ValueId choice, const std::vector<Values>& candidates);
   std::optional<Values> chooseUniform(ValueId choice, const std::vector<Values>& candidates);
-  void store(const Place& place, const Values& values);
+  void store(Place place, const Values& values, const Type* type);
+  void storeRegisters(const Place& place, const Values& values);
   void storeAt(const Place& place, ValueId relative, uint32_t offset, const Values& values);
   void keepInMemoryIfLarge(const Place& place, size_t candidates);
 
@@ -140,6 +152,7 @@ class Lowerer {
   std::vector<Span> spansOf(const Place& place, bool contiguous);
   Values loadMemory(const Place& place);
   void storeMemory(const Place& place, const Values& values);
+  void storeChanged(Place place, const Values& before, const Values& after, const Type* type);
   Values loadViewTexel(const Place& place);
   void storeViewTexel(const Place& place, const Values& values);
   void atomic(const Expr& expr, const Place& place, const std::vector<const Expr*>& operands);
@@ -152,6 +165,7 @@ class Lowerer {
   Values method(const Expr& expr);
   Values rasterizerQuery(const Expr& expr, const std::vector<Values>& arguments);
   Values sample(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
+  Values legacySample(const Expr& expr);
   Values gather(const Expr& expr, ValueId texture, const std::vector<Values>& arguments);
   Values loadTexel(const Type* type, ValueId texture, Values position, ValueId level, const Values& offset);
   void getDimensions(const Expr& expr, ValueId texture);
@@ -168,6 +182,7 @@ class Lowerer {
   std::vector<Plan::LoopMode*> rolledLoops_;
   std::map<const Variable*, uint32_t> arrays_;
   std::map<const Variable*, Values> constants_;
+  std::vector<Instance> instances_;
   std::set<ValueId> nonUniform_;  ///< What NonUniformResourceIndex was given.
   uint32_t depth_ = 0;
   uint32_t derivatives_ = 0;  ///< How many samples have chosen their own level of detail.

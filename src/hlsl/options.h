@@ -37,13 +37,14 @@ struct Options {
   IncludeHandler* includes = nullptr;  ///< Without one, `#include` is an error.
   bool rowMajor = false;               ///< The packing of matrices that name none.
   bool warningsAreErrors = false;
-  bool legacySemantics = false;    ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
+  bool legacySemantics =
+      false;  ///< Allows Direct3D 9's semantics, tex2D and its kin, and writing to globals.
   bool rootSignature10 = false;    ///< A [RootSignature] attribute gives version 1.0, not 1.1.
-  bool strict = false;             ///< The types of Direct3D 9 are errors.
+  bool strict = false;             ///< Direct3D 9's sampler2D and its kin are errors.
   bool ieeeStrictness = false;     ///< As if everything were `precise`.
   bool skipOptimisation = false;   ///< Only sets the flag that tells a driver so.
   bool allResourcesBound = false;  ///< Likewise, in model 5.1.
-  FlowControl flowControl = FlowControl::Default;  ///< For branches and loops without an attribute.
+  FlowControl flowControl = FlowControl::Default;  ///< For branches without an attribute.
 };
 
 }  // namespace weft::hlsl

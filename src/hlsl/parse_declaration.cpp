@@ -38,7 +38,8 @@ void Parser::parseGlobal(BufferBlock* block) {
   }
   // Effect files compile one entry point at a time; their techniques mean nothing then.
   if (accept("technique") || accept("technique10") || accept("technique11") || accept("fxgroup")) {
-    while (!peek().is("{")) take();
+    while (!peek().is("{") && !peek().is("<")) take();
+    if (peek().is("<")) skipBracketed("<", ">");
     return skipBracketed("{", "}");
   }
   const Attributes attributes = parseAttributes();
@@ -50,10 +51,12 @@ void Parser::parseGlobal(BufferBlock* block) {
   const size_t qualifier = peek().text.rfind("::");
   const Type* owner =
       qualifier == std::string_view::npos ? nullptr : checker_.findType(peek().text.substr(0, qualifier));
+  if (owner && !owner->isStruct()) unexpected("a member of a struct");
   if (owner) tokens_[at_].text.remove_prefix(qualifier + 2);
-  Function* function = parseFunctionHeader(specifier, owner);
+  Function* function =
+      parseFunctionHeader(specifier, owner, checker_.staticFunctions(owner, peek().text) != nullptr);
   function->attributes.insert(function->attributes.begin(), attributes.begin(), attributes.end());
-  if (!accept(";")) parseBody(*function);
+  if (!accept(";")) parseBody(*function, owner);
 }
 
 void Parser::parseBufferBlock() {
@@ -166,20 +169,36 @@ void Parser::parseInitialiserList(Exprs& values) {
   expect("}");
 }
 
+/// State blocks and the values of an effect's objects mean nothing to a single shader.
+void Parser::skipEffectState(const Type* type) {
+  type = innermost(type);
+  if (!type->object) return;
+  if (peek().is("=") && peek(1).is("sampler_state")) at_ += 2;
+  if (peek().is("{")) return skipBracketed("{", "}");
+  if (!type->isObject(ObjectClass::EffectState) || !accept("=")) return;
+  while (!peek().is(";") && !peek().is(",")) {
+    if (peek().is("(")) {
+      skipBracketed("(", ")");
+    } else if (peek().is("{")) {
+      skipBracketed("{", "}");
+    } else {
+      take();
+    }
+  }
+}
+
 std::vector<const Variable*> Parser::parseVariables(const Specifier& specifier, BufferBlock* block,
-                                                    bool loopHeader) {
+                                                    bool loopHeader, const Type* owner) {
   std::vector<const Variable*> variables;
-  if (specifier.type->isStruct() && accept(";")) return variables;
+  if ((specifier.type->isStruct() || specifier.type->isObject(ObjectClass::Interface)) && accept(";"))
+    return variables;
   do {
     Variable variable = parseDeclarator(specifier);
     Exprs values;
     bool braced = false;
-    const bool isObject = variable.type->object != nullptr;
-    if (isObject && peek().is("=") && (peek(1).is("sampler_state") || peek(1).kind == TokenKind::String))
-      at_ += 2;
-    if (isObject && peek().is("{")) {
-      skipBracketed("{", "}");
-    } else if (accept("=")) {
+    variable.owner = owner;
+    skipEffectState(variable.type);
+    if (accept("=")) {
       braced = peek().is("{");
       if (braced) {
         parseInitialiserList(values);
@@ -221,16 +240,18 @@ Variable* Parser::parseParameter() {
   return &parameter;
 }
 
-Function* Parser::parseFunctionHeader(const Specifier& specifier, const Type* owner) {
+Function* Parser::parseFunctionHeader(const Specifier& specifier, const Type* owner, bool isStatic) {
   const Token& name = expectName();
   Function function{.name = name.text,
                     .location = name.location,
                     .returnType = specifier.type,
                     .modifiers = specifier.modifiers,
-                    .owner = owner};
-  if (owner) {
-    function.parameters.push_back(&module_.variables.emplace_back(
-        Variable{"this", owner, name.location, {Modifiers::In | Modifiers::Out}}));
+                    .owner = isStatic ? nullptr : owner};
+  if (function.owner) {
+    // Nothing changes an object through an interface.
+    const Modifiers passing{owner->object ? Modifiers::In : Modifiers::In | Modifiers::Out};
+    function.parameters.push_back(
+        &module_.variables.emplace_back(Variable{"this", owner, name.location, passing}));
   }
   expect("(");
   if (peek().is("void") && peek(1).is(")")) take();
@@ -243,12 +264,18 @@ Function* Parser::parseFunctionHeader(const Specifier& specifier, const Type* ow
   Variable annotated;
   parseAnnotations(annotated);
   function.semantic = annotated.semantic;
-  return checker_.declareFunction(std::move(function), !peek().is(";"));
+  return checker_.declareFunction(std::move(function), !peek().is(";"), isStatic ? owner : nullptr);
 }
 
-void Parser::parseBody(Function& function) {
+void Parser::parseBody(Function& function, const Type* owner) {
+  const Type* outer = checker_.setOwner(owner);
+  const uint32_t loops = std::exchange(loops_, 0);
+  const uint32_t switches = std::exchange(switches_, 0);
   checker_.beginBody(function);
   checker_.endBody(parseBlock());
+  switches_ = switches;
+  loops_ = loops;
+  checker_.setOwner(outer);
 }
 
 }  // namespace weft::hlsl

@@ -81,6 +81,9 @@ const Expr* Parser::parseCondition() {
 
 const Stmt* Parser::parseIf(const Attributes& attributes) {
   Stmt* stmt = statement(Kind::If, take().location);
+  if (options_.flowControl != Options::FlowControl::Default)
+    stmt->hint =
+        options_.flowControl == Options::FlowControl::Avoid ? Stmt::Hint::Flatten : Stmt::Hint::Branch;
   for (const Attribute& attribute : attributes) {
     if (attribute.name == "branch") stmt->hint = Stmt::Hint::Branch;
     if (attribute.name == "flatten") stmt->hint = Stmt::Hint::Flatten;
@@ -316,6 +319,10 @@ const Expr* Parser::parsePrimary() {
   }
   if (token.kind != TokenKind::Identifier) unexpected();
   expectName();
+  if ((token.is("printf") || token.is("errorf")) && peek(1).kind == TokenKind::String) {
+    skipBracketed("(", ")");
+    return checker_.debugMessage(token);
+  }
   return peek().is("(") ? checker_.call(token, parseArguments()) : checker_.identifier(token);
 }
 

@@ -68,8 +68,9 @@ bool isShapeTemplate(const Token& token) {
 
 }  // namespace
 
-Parser::Parser(const std::vector<Token>& tokens, Module& module, StringPool& pool, Warnings& warnings)
-    : module_(module), checker_(module, pool, warnings) {
+Parser::Parser(const std::vector<Token>& tokens, Module& module, const Options& options, StringPool& pool,
+               Warnings& warnings)
+    : module_(module), options_(options), checker_(module, options, pool, warnings) {
   // A qualified name is one token to the rest of the parser.
   for (size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens_.emplace_back(tokens[i]);
@@ -142,8 +143,11 @@ bool Parser::startsType(size_t ahead) const {
   if (token.kind != TokenKind::Identifier) return false;
   if (isModifier(ahead) || checker_.findType(token.text)) return true;
   if (checker_.isVariable(token.text)) return false;
-  return findNumericType(token.text) || findObject(token.text) || isShapeTemplate(token) ||
-         token.is("void") || token.is("struct") || token.is("class") || token.is("unsigned");
+  // Programs use the names of the effects framework's types for their own things.
+  const ObjectInfo* object = findObject(token.text);
+  return findNumericType(token.text) || (object && object->objectClass < ObjectClass::Interface) ||
+         isShapeTemplate(token) || token.is("void") || token.is("struct") || token.is("class") ||
+         token.is("unsigned");
 }
 
 Parser::Specifier Parser::parseSpecifier() {
@@ -172,13 +176,13 @@ const Type* Parser::parseType() {
   const Token& token = take();
   if (const Type* type = checker_.findType(token.text)) return type;
   if (const Type* type = findNumericType(token.text)) return type;
+  if (token.is("interface")) return parseStruct(true);
+  if (options_.strict && token.text.starts_with("sampler") && !token.is("sampler") && findObject(token.text))
+    error(token.location, Code::Syntax, "Direct3D 9's '{}' is not allowed in strict mode", token.text);
   if (const ObjectInfo* object = findObject(token.text)) return parseObject(*object);
   if (isShapeTemplate(token)) return parseShapeTemplate(!token.is("vector"));
   if (token.is("void")) return voidType();
-  if (token.is("struct") || token.is("class")) return parseStruct();
-  if (token.is("interface")) notImplemented(token.location, "interfaces (dynamic shader linkage)");
-  if (token.is("sampler2D") || token.is("texture"))
-    notImplemented(token.location, "Direct3D 9 textures and samplers");
+  if (token.is("struct") || token.is("class")) return parseStruct(false);
   if (token.is("unsigned")) {
     const Type* type = findNumericType(peek().text);
     if (!type) return scalarType(Base::Uint);
@@ -247,51 +251,81 @@ const Type* Parser::parseObject(const ObjectInfo& object) {
   return &module_.types.emplace_back(std::move(type));
 }
 
-const Type* Parser::parseStruct() {
+void Parser::parseParents(Type& structure) {
+  constexpr uint32_t kMaxAncestors = 64;
+  do {
+    const Type* parent = checker_.findType(peek().text);
+    const bool complete = std::ranges::count(openStructs_, parent) == 0;
+    if (parent && parent->isObject(ObjectClass::Interface)) {
+      structure.interfaces.push_back(parent);
+    } else if (parent && parent->isStruct() && complete && !structure.parent) {
+      structure.parent = parent;
+      for (const Field& field : parent->fields) checker_.addField(structure, field);
+      for (const Type* inherited : parent->interfaces) structure.interfaces.push_back(inherited);
+    } else {
+      unexpected(structure.parent ? "the name of an interface" : "the name of a struct or an interface");
+    }
+    take();
+  } while (accept(","));
+  uint32_t ancestors = structure.interfaces.size();
+  for (const Type* each = structure.parent; each; each = each->parent) ++ancestors;
+  if (ancestors > kMaxAncestors)
+    error(peek().location, Code::LimitExceeded, "'{}' inherits from more than {} types", structure.name,
+          kMaxAncestors);
+}
+
+const Type* Parser::parseStruct(bool isInterface) {
   const Token* name = peek().is("{") ? nullptr : &expectName();
   if (name && !peek().is("{") && !peek().is(":")) {
     if (const Type* known = checker_.findType(name->text)) return known;
     unexpected("'{'");
   }
-  Type& structure =
-      module_.types.emplace_back(Type{.kind = Type::Kind::Struct, .name = name ? name->text : "<unnamed>"});
-  if (accept(":")) {
-    const Type* parent = checker_.findType(peek().text);
-    if (!parent || !parent->isStruct()) unexpected("the name of a struct");
-    take();
-    structure.parent = parent;
-    for (const Field& field : parent->fields) checker_.addField(structure, field);
-  }
+  Type& structure = module_.types.emplace_back(isInterface ? Type{.kind = Type::Kind::Object,
+                                                                  .holdsObjects = true,
+                                                                  .size = 1,
+                                                                  .object = findObject("interface")}
+                                                           : Type{.kind = Type::Kind::Struct});
+  structure.name = name ? name->text : "<unnamed>";
+  if (!isInterface && accept(":")) parseParents(structure);
+  checker_.beginStruct(structure);
   if (name) checker_.declareType(name->text, &structure, name->location);
-  std::vector<MemberBody> bodies;
-  expect("{");
+  const Location location = expect("{").location;
   openStructs_.push_back(&structure);
+  const Type* outer = checker_.setOwner(&structure);
   while (!accept("}")) {
-    if (!accept(";")) parseMembers(structure, bodies);
+    if (!accept(";")) parseMembers(structure);
   }
+  checker_.setOwner(outer);
   openStructs_.pop_back();
+  checker_.checkImplements(&structure, location);
+  if (!openStructs_.empty()) return &structure;
   // Member functions see every member, so their bodies are read last.
   const size_t end = at_;
-  for (const MemberBody& body : bodies) {
+  for (const MemberBody& body : std::exchange(memberBodies_, {})) {
     at_ = body.start;
-    parseBody(*body.function);
+    parseBody(*body.function, body.owner);
   }
   at_ = end;
   return &structure;
 }
 
-void Parser::parseMembers(Type& structure, std::vector<MemberBody>& bodies) {
+void Parser::parseMembers(Type& structure) {
+  if (peek().is("typedef")) return parseTypedef();
   const Specifier specifier = parseSpecifier();
-  if (specifier.modifiers.has(Modifiers::Static))
-    notImplemented(peek().location, "static members of structs");
+  const bool isStatic = specifier.modifiers.has(Modifiers::Static);
+  if (structure.object && (isStatic || !peek(1).is("(")))
+    unexpected("a member function, as an interface has no data");
   if (peek(1).is("(")) {
-    if (checker_.currentFunction() || openStructs_.size() > 1) {
-      notImplemented(peek().location, "member functions of local or nested structs");
-    }
-    Function* function = parseFunctionHeader(specifier, &structure);
+    Function* function = parseFunctionHeader(specifier, &structure, isStatic);
     if (accept(";")) return;
-    bodies.push_back({function, at_});
+    if (structure.object) unexpected("';'");
+    memberBodies_.push_back({function, &structure, at_});
     skipBracketed("{", "}");
+    return;
+  }
+  if (specifier.type->isStruct() && accept(";")) return;
+  if (isStatic && std::ranges::count(openStructs_, specifier.type) == 0) {
+    parseVariables(specifier, nullptr, false, &structure);
     return;
   }
   if (std::find(openStructs_.begin(), openStructs_.end(), specifier.type) != openStructs_.end()) {

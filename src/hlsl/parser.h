@@ -7,7 +7,8 @@ namespace weft::hlsl {
 
 class Parser {
  public:
-  Parser(const std::vector<Token>& tokens, Module& module, StringPool& pool, Warnings& warnings);
+  Parser(const std::vector<Token>& tokens, Module& module, const Options& options, StringPool& pool,
+         Warnings& warnings);
 
   /// Fills the module. Throws CompileError at the first error.
   void parseUnit();
@@ -20,6 +21,7 @@ class Parser {
   };
   struct MemberBody {
     Function* function;
+    const Type* owner;
     size_t start;
   };
 
@@ -38,8 +40,9 @@ class Parser {
   const Type* parseType();
   const Type* parseShapeTemplate(bool matrix);
   const Type* parseObject(const ObjectInfo& object);
-  const Type* parseStruct();
-  void parseMembers(Type& structure, std::vector<MemberBody>& bodies);
+  const Type* parseStruct(bool isInterface);
+  void parseParents(Type& structure);
+  void parseMembers(Type& structure);
   const Type* parseDimensions(const Type* element);
   uint32_t parseTemplateInteger(uint32_t most);
 
@@ -53,11 +56,12 @@ class Parser {
   uint32_t parsePackOffset();
   Variable parseDeclarator(const Specifier& specifier);
   void parseInitialiserList(Exprs& values);
-  std::vector<const Variable*> parseVariables(const Specifier& specifier, BufferBlock* block,
-                                              bool loopHeader);
-  Function* parseFunctionHeader(const Specifier& specifier, const Type* owner);
+  std::vector<const Variable*> parseVariables(const Specifier& specifier, BufferBlock* block, bool loopHeader,
+                                              const Type* owner = nullptr);
+  Function* parseFunctionHeader(const Specifier& specifier, const Type* owner, bool isStatic);
   Variable* parseParameter();
-  void parseBody(Function& function);
+  void parseBody(Function& function, const Type* owner);
+  void skipEffectState(const Type* type);
 
   // Statements and expressions (parse_statement.cpp).
   Stmt* statement(Stmt::Kind kind, const Location& location);
@@ -84,8 +88,10 @@ class Parser {
   std::vector<Token> tokens_;
   size_t at_ = 0;
   Module& module_;
+  const Options& options_;
   Checker checker_;
   std::vector<const Type*> openStructs_;
+  std::vector<MemberBody> memberBodies_;  ///< Of the open structs, and of those defined in them.
   uint32_t depth_ = 0;
   uint32_t loops_ = 0;
   uint32_t switches_ = 0;

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include "base/bits.h"
@@ -121,7 +122,7 @@ class Flattener {
                                    : type->base == Base::Int ? shader::ComponentType::Sint
                                                              : shader::ComponentType::Uint;
       classify(port, group_.use, rules_);
-      port.interpolation = interpolationOf(field.modifiers, type->base, port.element.systemValue);
+      port.interpolation = interpolationOf(field.modifiers, port.base, port.element.systemValue);
       append(std::move(port));
     }
   }
@@ -175,7 +176,20 @@ bool mayFollow(const Port& last, const Port& port) {
          (before == after || (before == SystemValue::None && after == SystemValue::PrimitiveId));
 }
 
+/// Only the order of clip and cull distances counts: FXC numbers each kind from 0.
+void renumberDistances(std::vector<Port>& ports) {
+  for (const SystemValue value : {SystemValue::ClipDistance, SystemValue::CullDistance}) {
+    std::map<uint32_t, Port*> byIndex;
+    for (Port& port : ports) {
+      if (port.element.systemValue == value) byIndex[port.element.semanticIndex] = &port;
+    }
+    uint32_t next = 0;
+    for (const auto& entry : byIndex) entry.second->element.semanticIndex = next++;
+  }
+}
+
 void pack(Group& group, const Target& target) {
+  renumberDistances(group.ports);
   std::vector<Port>& ports = group.ports;
   const Use use = group.use;
   constexpr uint32_t kModel40Registers = 16;
@@ -192,8 +206,12 @@ void pack(Group& group, const Target& target) {
       reg = port.element.semanticIndex;
     } else {
       const bool shares = use != kVertexIn && !port.startsRegister;
-      const auto found = std::find_if(lastInRegister.begin(), lastInRegister.end(),
-                                      [&](const Port* last) { return shares && mayFollow(*last, port); });
+      // Of the registers that have room, the first of the emptiest.
+      const auto filled = [&](const Port* last) {
+        return shares && mayFollow(*last, port) ? last->first + last->components.size() : kRegisterWords;
+      };
+      auto found = std::ranges::min_element(lastInRegister, {}, filled);
+      if (found != lastInRegister.end() && filled(*found) == kRegisterWords) found = lastInRegister.end();
       reg = found - lastInRegister.begin();
       if (found == lastInRegister.end()) {
         lastInRegister.push_back(&port);
@@ -241,6 +259,7 @@ bool sameSemantic(const shader::SignatureElement& a, const shader::SignatureElem
 
 /// Moves each port to where the one of `others` with its semantic is.
 void placeLike(Group& group, const std::vector<Port>& others, std::string_view what) {
+  renumberDistances(group.ports);
   for (Port& port : group.ports) {
     const auto other = std::ranges::find_if(others, [&](const Port& each) {
       return sameSemantic(each.element, port.element) && each.components.size() >= port.components.size();
@@ -270,9 +289,9 @@ constexpr StageUses kStageUses[] = {
 
 }  // namespace
 
-Ports::Ports(const Function& entry, const Target& target, const StageLayout& layout, bool legacySemantics)
+Ports::Ports(const Function& entry, const Target& target, const StageLayout& layout)
     : writesVertices(target.stage == Stage::Geometry) {
-  const SemanticRules rules{target, layout.tessellation.domain, legacySemantics};
+  const SemanticRules rules{target, layout.tessellation.domain};
   const StageUses& uses = kStageUses[static_cast<size_t>(target.stage)];
   const bool domain = target.stage == Stage::Domain;
   Group vertices{uses.vertices, domain ? RegisterType::InputControlPoint : RegisterType::Input,
@@ -349,10 +368,8 @@ void Ports::declare(shader::Program& program, shader::Body& body) const {
           std::ranges::find_if(signature, [&](const auto& each) { return sameSemantic(each, element); });
       (known == signature.end() ? signature.emplace_back(element) : *known).usedMask |= element.usedMask;
     }
-    // Declaring SV_SampleIndex makes a shader run per sample, even if it is never read. A geometry shader
-    // declares all its vertices.
-    const bool whole = element.systemValue == SystemValue::SampleIndex || writesVertices;
-    const uint8_t mask = whole && isNumbered(port) ? element.mask : element.usedMask;
+    // A geometry shader declares its vertices whole.
+    const uint8_t mask = writesVertices && isNumbered(port) ? element.mask : element.usedMask;
     if (mask == 0) return;
     declarations.push_back({port.registerType, isNumbered(port) ? element.reg : 0, mask, port.declaredValue,
                             interpolated && isNumbered(port) ? port.interpolation : Interpolation::Undefined,

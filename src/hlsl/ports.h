@@ -18,6 +18,7 @@ struct Port {
   std::vector<std::pair<const Variable*, std::vector<uint32_t>>> readers;
   uint8_t first = 0;  ///< Its first component in the register.
   bool startsRegister = false;
+  bool isSignOfFace = false;  ///< Direct3D 9's VFACE: 1 for the front, and -1 for the back.
   Location location;
   /// Which of the program's signatures lists it; null if none does.
   shader::Signature shader::Program::* signature = nullptr;
@@ -27,8 +28,7 @@ struct Port {
 };
 
 struct Ports {
-  /// `legacySemantics` reads POSITION, VPOS, COLOR and DEPTH as Direct3D 9 did.
-  Ports(const Function& entry, const Target& target, const StageLayout& layout, bool legacySemantics);
+  Ports(const Function& entry, const Target& target, const StageLayout& layout);
   /// Those of a hull shader's patch constant function, whose control points lie where the entry point has
   /// them.
   Ports(const Ports& entry, const Target& target, const StageLayout& layout);

@@ -11,10 +11,9 @@ using Dimension = shader::ResourceDimension;
 using shader::BindingKind;
 using shader::ViewDimension;
 
-constexpr uint32_t kBufferUserPacked = 1;
-
-shader::VariableType variableType(Base base) {
-  switch (base) {
+shader::VariableType variableType(const Type* type) {
+  if (type->minimumPrecision != shader::VariableType::Void) return type->minimumPrecision;
+  switch (type->base) {
     case Base::Bool: return shader::VariableType::Bool;
     case Base::Int: return shader::VariableType::Int;
     case Base::Uint: return shader::VariableType::Uint;
@@ -26,8 +25,8 @@ shader::VariableType variableType(Base base) {
 shader::ReflectedType reflectType(const Type* whole, Packing packing) {
   using shader::VariableClass;
   const Type* type = innermost(whole);
-  shader::ReflectedType out{VariableClass::Scalar, variableType(type->base), type->rows, type->columns};
-  out.elements = whole->isArray() ? whole->size / type->size : 0;
+  shader::ReflectedType out{VariableClass::Scalar, variableType(type), type->rows, type->columns};
+  out.elements = whole->isArray() ? whole->size / std::max(type->size, 1U) : 0;
   out.name = typeName(type);
   if (type->kind == Type::Kind::Vector) out.variableClass = VariableClass::Vector;
   if (type->isMatrix())
@@ -49,15 +48,14 @@ shader::ReflectedVariable reflectMember(const Binding::Member& member) {
   const Variable& variable = *member.variable;
   shader::ReflectedVariable out{std::string(variable.name), member.offset * kWordBytes,
                                 member.size * kWordBytes};
-  out.flags =
-      (member.used ? shader::kVariableUsed : 0) | (variable.packOffset ? shader::kVariableUserPacked : 0);
+  out.flags = member.used ? shader::kVariableUsed : 0;
   out.type = reflectType(member.type, Packing::Registers);
   if (variable.constant) {
-    const Layout layout = layOut(variable.type, Packing::Registers);
+    const std::vector<uint32_t> words =
+        wordAddresses(layOut(variable.type, Packing::Registers).offsets, variable.type);
     out.defaultValue.resize(out.size);
-    for (size_t i = 0; i < layout.offsets.size(); ++i) {
-      std::memcpy(&out.defaultValue[layout.offsets[i] * kWordBytes], &(*variable.constant)[i], kWordBytes);
-    }
+    for (size_t i = 0; i < words.size(); ++i)
+      std::memcpy(&out.defaultValue[words[i] * kWordBytes], &(*variable.constant)[i], kWordBytes);
   }
   return out;
 }
@@ -74,10 +72,7 @@ shader::ReflectedBuffer reflectBuffer(const Binding& binding) {
   }
   if (binding.kind == Binding::Kind::TextureBuffer) out.kind = shader::BufferKind::Texture;
   out.size = binding.size * kRegisterWords * kWordBytes;
-  for (const Binding::Member& member : binding.members) {
-    out.variables.push_back(reflectMember(member));
-    if (member.variable->packOffset) out.flags = kBufferUserPacked;
-  }
+  for (const Binding::Member& member : binding.members) out.variables.push_back(reflectMember(member));
   return out;
 }
 

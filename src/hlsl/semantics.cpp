@@ -2,6 +2,7 @@
 #include "hlsl/semantics.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace weft::hlsl {
 namespace {
@@ -132,9 +133,9 @@ void applySystemSemantic(Port& port, const SystemSemantic& system, Use use) {
   }
   port.element.systemValue = system.value;
   port.registerType = system.special.value_or(port.registerType);
-  // Control points only carry system values along.
-  if (!system.special && system.value < SystemValue::Target && use != kControlPoint)
-    port.declaredValue = system.value;
+  // Control points only carry system values along, as a geometry shader's vertices do all but the position.
+  const bool carried = use == kControlPoint || (use == kPrimitiveIn && system.value != SystemValue::Position);
+  if (!system.special && system.value < SystemValue::Target && !carried) port.declaredValue = system.value;
   const bool listed = use == kPixelOut || (use == kGeometryIn && system.value == SystemValue::PrimitiveId);
   if (system.special && !listed) port.signature = nullptr;
 }
@@ -145,8 +146,13 @@ void classify(Port& port, Use use, const SemanticRules& rules) {
   std::string& spelling = port.element.semanticName;
   for (const LegacySemantic& legacy : kLegacySemantics) {
     const bool numbered = use == kPixelOut || port.element.semanticIndex == 0;
-    if (rules.legacy && (legacy.uses & use) != 0 && numbered && toLower(spelling) == legacy.name)
+    if (rules.target.legacy && (legacy.uses & use) != 0 && numbered && toLower(spelling) == legacy.name)
       spelling = legacy.meaning;
+  }
+  if (rules.target.legacy && use == kPixelIn && toLower(spelling) == "vface") {
+    spelling = "SV_IsFrontFace";
+    port.isSignOfFace = isReal(std::exchange(port.base, Base::Bool));
+    port.element.componentType = shader::ComponentType::Uint;
   }
   const std::string name = toLower(spelling);
   if ((use == kPatchOut || use == kDomainIn) && classifyTessFactor(port, rules.domain)) return;

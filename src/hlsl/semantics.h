@@ -26,7 +26,6 @@ enum Use : uint32_t {
 struct SemanticRules {
   const Target& target;
   uint32_t domain = 0;  ///< Of the tessellator.
-  bool legacy = false;  ///< POSITION, VPOS, COLOR and DEPTH mean what they did in Direct3D 9.
 };
 
 /// Gives `port` the system value and the register that its semantic calls for, or reports that `use` has no

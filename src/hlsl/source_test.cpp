@@ -142,12 +142,15 @@ TEST(OtherStages, DoNotStopAPixelShaderButAreReportedWhenUsed) {
     [maxvertexcount(3)] void gs(triangle V v[3], inout TriangleStream<V> stream) { stream.Append(v[0]); stream.RestartStrip(); }
     [domain("tri")] V ds(const OutputPatch<V, 3> patch, float3 w : SV_DomainLocation) { return patch[0]; }
     SamplerState s { Filter = ANISOTROPIC; };
-    technique11 T { pass P { SetPixelShader(CompileShader(ps_5_0, main())); } })";
+    SamplerState pair[2] { { Filter = ANISOTROPIC; }, { AddressU = WRAP; } };
+    GeometryShader out0 = ConstructGSWithSO(CompileShader(gs_4_0, gs()), "SV_Position.xyzw"), none = NULL;
+    technique11 T < string script = "x"; > { pass P { SetPixelShader(CompileShader(ps_5_0, main())); } })";
   EXPECT_EQ(messages(pixelShader(others, "return a;")), "");
   const auto missing = [&](const std::string& body, const char* target) {
     const Result result = compile({"test.hlsl", pixelShader(others, body)}, {.target = target});
     return result.needsMissingFeature ? result.messages : "";
   };
+  EXPECT_THAT(missing("printf(\"%f\", a.x); return a;", "ps_5_0"), HasSubstr("'printf'"));
   EXPECT_THAT(missing("abort(); return a;", "ps_5_0"), HasSubstr("does not implement the intrinsic 'abort'"));
 }
 

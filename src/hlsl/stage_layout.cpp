@@ -218,6 +218,8 @@ StageLayout readStageLayout(const Module& module, const Function& entry, const T
             shader::stageName(target.stage), type->isPatch() ? type->name : type->object->name);
     }
   }
+  if (const Attribute* planes = entry.findAttribute("clipplanes"))
+    notImplemented(planes->location, "[clipplanes]");
   if (target.isCompute()) layout.threadGroupSize = readThreadGroup(entry, target);
   if (target.stage == Stage::Geometry) layout.geometry = readGeometry(entry, target);
   if (target.stage == Stage::Hull || target.stage == Stage::Domain)

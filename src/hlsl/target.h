@@ -13,7 +13,8 @@ struct Target {
 
   shader::Stage stage = shader::Stage::Vertex;
   Model model = k50;
-  std::string name;  ///< Such as "vs_4_0_level_9_1".
+  std::string name;     ///< Such as "vs_4_0_level_9_1".
+  bool legacy = false;  ///< Has the semantics and samplers of Direct3D 9.
 
   /// Whether bindings are ranges of registers in spaces, and may be indexed at run time.
   bool hasRanges() const { return model >= k51; }

@@ -43,12 +43,45 @@ inline shader::Program build(const std::string& source, const std::string& targe
   const Result result = compile({"test.hlsl", source}, options);
   if (!result.program) throw std::runtime_error(result.messages + source);
   const std::vector<uint8_t> bytecode = bytecodeOf(result);
-  EXPECT_TRUE(!haveVkd3d() || vkd3dAccepts(bytecode)) << source;
+  // Debian's vkd3d is too old for these.
+  constexpr uint32_t kUnknownFlags = shader::kEnableDoubles | shader::kSkipOptimization;
+  EXPECT_TRUE(!haveVkd3d() || (result.program->globalFlags & kUnknownFlags) != 0 || vkd3dAccepts(bytecode))
+      << source;
   return shader::readDxbc(bytecode);
 }
 
 inline std::string messages(const std::string& source, const std::string& target = "ps_5_0") {
   return compile({"test.hlsl", source}, {.target = target}).messages;
+}
+
+inline std::string describe(const shader::Signature& signature) {
+  std::string text;
+  for (const shader::SignatureElement& element : signature) {
+    text +=
+        fmt::format("{}{}={}.", element.semanticName, element.semanticIndex, static_cast<int>(element.reg));
+    for (uint32_t c = 0; c < 4; ++c) text += (element.mask >> c & 1) != 0 ? std::string(1, "xyzw"[c]) : "";
+    text += ' ';
+  }
+  return text;
+}
+
+/// Each binding as name=register.
+inline std::string describe(const shader::Reflection& reflection) {
+  std::string text;
+  for (const shader::ReflectedBinding& binding : reflection.bindings)
+    text += fmt::format("{}={} ", binding.name, binding.reg);
+  return text;
+}
+
+/// Expects `parts` in the program's listing, in their order.
+inline void expectListing(const shader::Program& program, std::initializer_list<std::string_view> parts) {
+  const std::string text = shader::listing(program);
+  size_t at = 0;
+  for (const std::string_view part : parts) {
+    at = text.find(part, at);
+    ASSERT_NE(at, std::string::npos) << "No '" << part << "' at its place in\n" << text;
+    at += part.size();
+  }
 }
 
 /// Runs a pixel shader whose pixel i has `inputs[i]` in v0, and `second` in v1.

@@ -17,12 +17,19 @@ using enum ObjectClass;
 constexpr ObjectInfo kObjects[] = {
     {"SamplerState", Sampler},
     {"sampler", Sampler},
+    {"sampler1D", Sampler},
+    {"sampler2D", Sampler},
+    {"sampler3D", Sampler},
+    {"samplerCUBE", Sampler},
     {"SamplerComparisonState", ComparisonSampler},
     {"Buffer", Resource, Dimension::Buffer, 1},
     {"Texture1D", Resource, Dimension::Texture1D, 1},
     {"Texture1DArray", Resource, Dimension::Texture1DArray, 1, true},
     {"Texture2D", Resource, Dimension::Texture2D, 2},
     {"texture2D", Resource, Dimension::Texture2D, 2},
+    {"texture1D", Resource, Dimension::Texture1D, 1},
+    {"texture3D", Resource, Dimension::Texture3D, 3},
+    {"textureCUBE", Resource, Dimension::TextureCube, 3},
     {"Texture2DArray", Resource, Dimension::Texture2DArray, 2, true},
     {"Texture2DMS", Resource, Dimension::Texture2DMs, 2},
     {"Texture2DMSArray", Resource, Dimension::Texture2DMsArray, 2, true},
@@ -63,19 +70,41 @@ constexpr ObjectInfo kObjects[] = {
     {"DepthStencilState", EffectState},
     {"RasterizerState", EffectState},
     {"string", EffectState},
+    {"texture", EffectState},
+    {"Texture", EffectState},
+    {"VertexShader", EffectState},
+    {"vertexshader", EffectState},
+    {"HullShader", EffectState},
+    {"DomainShader", EffectState},
+    {"GeometryShader", EffectState},
+    {"PixelShader", EffectState},
+    {"pixelshader", EffectState},
+    {"ComputeShader", EffectState},
+    {"RenderTargetView", EffectState},
+    {"DepthStencilView", EffectState},
+    {"interface", Interface},
 };
 
 struct BaseName {
   std::string_view name;
   Base base;
+  shader::VariableType minimumPrecision = shader::VariableType::Void;
 };
 // The first entries are in the order of Base.
 constexpr BaseName kBaseNames[] = {
-    {"bool", Base::Bool},       {"int", Base::Int},       {"uint", Base::Uint},    {"half", Base::Half},
-    {"float", Base::Float},     {"double", Base::Double}, {"dword", Base::Uint},   {"min16float", Base::Half},
-    {"min10float", Base::Half}, {"min16int", Base::Int},  {"min12int", Base::Int}, {"min16uint", Base::Uint},
+    {"bool", Base::Bool},
+    {"int", Base::Int},
+    {"uint", Base::Uint},
+    {"half", Base::Half},
+    {"float", Base::Float},
+    {"double", Base::Double},
+    {"dword", Base::Uint},
+    {"min16float", Base::Half, shader::VariableType::Min16Float},
+    {"min10float", Base::Half, shader::VariableType::Min10Float},
+    {"min16int", Base::Int, shader::VariableType::Min16Int},
+    {"min12int", Base::Int, shader::VariableType::Min12Int},
+    {"min16uint", Base::Uint, shader::VariableType::Min16Uint},
 };
-constexpr size_t kBaseCount = 6;
 
 struct NumericTypes {
   Type scalar;
@@ -83,21 +112,23 @@ struct NumericTypes {
   Type matrices[4][4][2];
 };
 
-Type makeNumeric(Kind kind, Base base, uint32_t rows, uint32_t columns, bool rowMajor) {
+Type makeNumeric(Kind kind, const BaseName& name, uint32_t rows, uint32_t columns, bool rowMajor) {
   return {.kind = kind,
-          .base = base,
+          .base = name.base,
           .rows = static_cast<uint8_t>(rows),
           .columns = static_cast<uint8_t>(columns),
           .rowMajor = rowMajor,
           .holdsNumbers = true,
-          .size = rows * columns};
+          .minimumPrecision = name.minimumPrecision,
+          .size = rows * columns,
+          .doubles = name.base == Base::Double ? rows * columns : 0};
 }
 
-const NumericTypes& numericTypes(Base base) {
+const NumericTypes& numericTypes(size_t row) {
   static const std::vector<NumericTypes> table = [] {
-    std::vector<NumericTypes> all(kBaseCount);
-    for (size_t i = 0; i < kBaseCount; ++i) {
-      const auto each = static_cast<Base>(i);
+    std::vector<NumericTypes> all(std::size(kBaseNames));
+    for (size_t i = 0; i < all.size(); ++i) {
+      const BaseName& each = kBaseNames[i];
       all[i].scalar = makeNumeric(Kind::Scalar, each, 1, 1, false);
       for (uint32_t c = 0; c < 4; ++c) {
         all[i].vectors[c] = makeNumeric(Kind::Vector, each, 1, c + 1, false);
@@ -109,7 +140,16 @@ const NumericTypes& numericTypes(Base base) {
     }
     return all;
   }();
-  return table[static_cast<size_t>(base)];
+  return table[row];
+}
+
+const NumericTypes& numericTypes(Base base) { return numericTypes(static_cast<size_t>(base)); }
+
+/// In kBaseNames.
+size_t rowOf(const Type* type) {
+  if (type->minimumPrecision == shader::VariableType::Void) return static_cast<size_t>(type->base);
+  return std::ranges::find(kBaseNames, type->minimumPrecision, &BaseName::minimumPrecision) -
+         std::begin(kBaseNames);
 }
 
 void appendComponentTypes(const Type* type, std::vector<const Type*>& out) {
@@ -120,18 +160,11 @@ void appendComponentTypes(const Type* type, std::vector<const Type*>& out) {
   for (const Field& field : type->fields) appendComponentTypes(field.type, out);
 }
 
-uint32_t wordsPerComponent(const Type* type) { return type->base == Base::Double ? 2 : 1; }
-
-uint32_t alignmentOf(const Type* type) {
-  type = innermost(type);
-  uint32_t words = wordsPerComponent(type);
-  for (const Field& field : type->fields) words = std::max(words, alignmentOf(field.type));
-  return words;
-}
+uint32_t alignmentOf(const Type* type) { return type->doubles == 0 ? 1 : 2; }
 
 Layout layOutNumeric(const Type* type, Packing packing) {
   const bool byColumn = type->isMatrix() && !type->rowMajor;
-  const uint32_t words = wordsPerComponent(type);
+  const uint32_t words = alignmentOf(type);
   const uint32_t length = (byColumn ? type->rows : type->columns) * words;
   const uint32_t stride = packing == Packing::Tight ? length : alignUp(length, kRegisterWords);
   Layout layout;
@@ -181,6 +214,10 @@ const Type* matrixType(Base base, uint32_t rows, uint32_t columns, bool rowMajor
   return &numericTypes(base).matrices[rows - 1][columns - 1][rowMajor ? 1 : 0];
 }
 
+const Type* withOrder(const Type* matrix, bool rowMajor) {
+  return &numericTypes(rowOf(matrix)).matrices[matrix->rows - 1][matrix->columns - 1][rowMajor ? 1 : 0];
+}
+
 const Type* withBase(const Type* numeric, Base base) {
   if (numeric->isMatrix()) return matrixType(base, numeric->rows, numeric->columns, numeric->rowMajor);
   return numeric->kind == Kind::Vector ? vectorType(base, numeric->size) : scalarType(base);
@@ -188,14 +225,14 @@ const Type* withBase(const Type* numeric, Base base) {
 
 const Type* findNumericType(std::string_view name) {
   const auto isExtent = [](char c) { return c >= '1' && c <= '4'; };
-  for (const auto& [prefix, base] : kBaseNames) {
-    if (!name.starts_with(prefix)) continue;
-    const std::string_view shape = name.substr(prefix.size());
-    if (shape.empty()) return scalarType(base);
-    if (shape.size() == 1 && isExtent(shape[0])) return vectorType(base, shape[0] - '0');
-    if (shape.size() == 3 && isExtent(shape[0]) && shape[1] == 'x' && isExtent(shape[2])) {
-      return matrixType(base, shape[0] - '0', shape[2] - '0');
-    }
+  for (size_t row = 0; row < std::size(kBaseNames); ++row) {
+    if (!name.starts_with(kBaseNames[row].name)) continue;
+    const NumericTypes& types = numericTypes(row);
+    const std::string_view shape = name.substr(kBaseNames[row].name.size());
+    if (shape.empty()) return &types.scalar;
+    if (shape.size() == 1 && isExtent(shape[0])) return &types.vectors[shape[0] - '1'];
+    if (shape.size() == 3 && isExtent(shape[0]) && shape[1] == 'x' && isExtent(shape[2]))
+      return &types.matrices[shape[0] - '1'][shape[2] - '1'][0];
   }
   return nullptr;
 }
@@ -207,7 +244,7 @@ const Type* innermost(const Type* type) {
 
 bool sameType(const Type* a, const Type* b) {
   if (a == b) return true;
-  if (!a || !b || a->kind != b->kind || a->isStruct()) return false;
+  if (!a || !b || a->kind != b->kind || a->isStruct() || a->isObject(Interface)) return false;
   if (a->isNumeric()) return a->base == b->base && a->rows == b->rows && a->columns == b->columns;
   if (a->isArray()) return a->count == b->count && sameType(a->element, b->element);
   return a->object->objectClass == b->object->objectClass && a->object->dimension == b->object->dimension &&
@@ -215,7 +252,7 @@ bool sameType(const Type* a, const Type* b) {
 }
 
 std::string typeName(const Type* type) {
-  const std::string_view base = kBaseNames[static_cast<size_t>(type->base)].name;
+  const std::string_view base = kBaseNames[rowOf(type)].name;
   switch (type->kind) {
     case Kind::Void: return "void";
     case Kind::Scalar: return std::string(base);
@@ -223,6 +260,7 @@ std::string typeName(const Type* type) {
     case Kind::Matrix: return fmt::format("{}{}x{}", base, type->rows, type->columns);
     case Kind::Struct: return std::string(type->name);
     case Kind::Object:
+      if (type->isObject(Interface)) return std::string(type->name);
       return std::string(type->object->name) + (type->element ? "<" + typeName(type->element) + ">" : "");
     case Kind::Array: break;
   }
@@ -244,6 +282,16 @@ uint32_t placeAfter(uint32_t end, const Type* type, Packing packing) {
   if (packing == Packing::Tight) return end;
   const bool fits = type->isNumeric() && end % kRegisterWords + layOut(type, packing).size <= kRegisterWords;
   return fits ? end : alignUp(end, kRegisterWords);
+}
+
+std::vector<uint32_t> wordAddresses(const std::vector<uint32_t>& addresses, const Type* type) {
+  if (type->doubles == 0) return addresses;
+  const std::vector<const Type*> types = componentTypes(type);
+  std::vector<uint32_t> words;
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    for (uint32_t word = 0; word < types[i]->words(); ++word) words.push_back(addresses[i] + word);
+  }
+  return words;
 }
 
 uint32_t strideOf(const Type* type, Packing packing) {

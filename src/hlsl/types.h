@@ -25,6 +25,7 @@ enum class ObjectClass : uint8_t {
   ConstantBuffer,
   Stream,
   Patch,
+  Interface,
   EffectState,  ///< Belongs to the effects framework; declared and ignored.
 };
 
@@ -46,6 +47,15 @@ struct ObjectInfo {
 };
 
 const ObjectInfo* findObject(std::string_view name);
+
+/// The textures that a Direct3D 9 sampler may stand for, and how the intrinsics that read each begin.
+struct LegacyTexture {
+  std::string_view intrinsic;
+  std::string_view type;
+};
+
+inline constexpr LegacyTexture kLegacyTextures[] = {
+    {"tex1D", "Texture1D"}, {"tex2D", "Texture2D"}, {"tex3D", "Texture3D"}, {"texCUBE", "TextureCube"}};
 
 struct Modifiers {
   enum Flag : uint32_t {
@@ -98,16 +108,23 @@ struct Type {
   bool rowMajor = false;
   bool holdsObjects = false;
   bool holdsNumbers = false;
+  /// What min16float and its kin are called in reflection. It also tells overloads apart.
+  shader::VariableType minimumPrecision = shader::VariableType::Void;
   uint32_t size = 0;
+  uint32_t doubles = 0;           ///< How many of the components are doubles.
   uint32_t depth = 0;             ///< Of nested arrays and structs.
   uint32_t count = 0;             ///< Array elements (0 if unsized), or samples.
   const Type* element = nullptr;  ///< Of an array, or an object's template argument.
   Modifiers elementModifiers;     ///< unorm or snorm.
   const ObjectInfo* object = nullptr;
-  std::string_view name;      ///< Of a struct; or "InputPatch" or "OutputPatch", which are arrays.
+  std::string_view name;  ///< Of a struct or interface; or "InputPatch" or "OutputPatch", which are arrays.
   std::vector<Field> fields;  ///< Those of `parent` come first.
   const Type* parent = nullptr;
+  std::vector<const Type*> interfaces;  ///< Those of `parent` too.
+  const Type* outer = nullptr;          ///< The struct in which this one is defined.
+  std::string_view scope;  ///< The prefix, such as "S::", of a struct's static members and nested types.
 
+  uint32_t words() const { return size + doubles; }
   bool isNumeric() const { return kind >= Kind::Scalar && kind <= Kind::Matrix; }
   bool isMatrix() const { return kind == Kind::Matrix; }
   bool isArray() const { return kind == Kind::Array; }
@@ -123,13 +140,14 @@ const Type* vectorType(Base base, uint32_t size);
 /// A scalar if `size` is 1.
 const Type* scalarOrVector(Base base, uint32_t size);
 const Type* matrixType(Base base, uint32_t rows, uint32_t columns, bool rowMajor = false);
+const Type* withOrder(const Type* matrix, bool rowMajor);
 const Type* withBase(const Type* numeric, Base base);
 /// Null unless `name` is like "float", "uint3" or "half4x4".
 const Type* findNumericType(std::string_view name);
 /// The type under all of an array's dimensions.
 const Type* innermost(const Type* type);
 
-/// Equality, apart from matrix packing.
+/// Equality, apart from matrix packing and minimum precision.
 bool sameType(const Type* a, const Type* b);
 std::string typeName(const Type* type);
 /// The scalar or object type of each component.
@@ -152,6 +170,8 @@ struct Layout {
 Layout layOut(const Type* type, Packing packing);
 /// Where a value of `type` starts when the one before it ends at `end`.
 uint32_t placeAfter(uint32_t end, const Type* type, Packing packing);
+/// The components' `addresses`, and after each double's that of its high word.
+std::vector<uint32_t> wordAddresses(const std::vector<uint32_t>& addresses, const Type* type);
 /// The distance between the elements of an array of `type`.
 uint32_t strideOf(const Type* type, Packing packing);
 
