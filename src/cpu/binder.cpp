@@ -9,6 +9,8 @@ namespace weft::cpu {
 namespace {
 
 constexpr std::array<std::byte, 4 * sizeof(float)> kEmptySlot = {};
+/// Vertices are projected through this where nothing can be drawn.
+constexpr core::Viewport kUnusedViewport = {.width = 1, .height = 1};
 
 template <typename T>
 bool same(std::span<const T> a, std::span<const T> b) {
@@ -17,20 +19,21 @@ bool same(std::span<const T> a, std::span<const T> b) {
 
 }  // namespace
 
-const GeometryDraw* Binder::bind(const core::Draw& draw) {
+const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   const core::DrawState& state = *draw.state;
   const auto& compiled = static_cast<const Pipeline&>(*state.pipeline);
   const core::GraphicsPipelineDesc& desc = compiled.desc();
   const PixelStages::Variant& pixelStages =
-      compiled.pixelStages().variant(state.targets->depthStencil, false);
-  if (!pixelStages.state.hasEffect()) return nullptr;
+      compiled.pixelStages().variant(state.targets->depthStencil, counting);
+  const bool alwaysRuns = counting || compiled.writesMemory();
+  if (!alwaysRuns && !pixelStages.state.hasEffect()) return nullptr;
 
   const bool samePipeline = state.pipeline == previous_.pipeline;
   if (!samePipeline || !same(state.viewports, previous_.viewports) ||
       !same(state.scissors, previous_.scissors)) {
     const core::Rect bounds = pipeline::drawBounds(state);
-    if (bounds.empty()) return nullptr;
-    const core::Viewport& viewport = state.viewports[0];
+    if (!alwaysRuns && bounds.empty()) return nullptr;
+    const core::Viewport& viewport = bounds.empty() ? kUnusedViewport : state.viewports[0];
     geometry_.bounds = raster_.bounds = bounds;
     geometry_.context.viewport = arena_.create(pipeline::viewportTransform(viewport));
     raster_.minDepth = std::min(viewport.minDepth, viewport.maxDepth);
@@ -63,7 +66,9 @@ const GeometryDraw* Binder::bind(const core::Draw& draw) {
   geometry_.indices = arguments.indexed ? pipeline::indexStream(draw) : pipeline::IndexStream();
   if (arguments.indexed && state.indexBuffer.range.buffer != nullptr)
     stages_.willRead(*state.indexBuffer.range.buffer);
-  geometry_.raster = arena_.create(raster_);
+  geometry_.counting = counting;
+  const bool rasterizes = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
+  geometry_.raster = rasterizes ? arena_.create(raster_) : nullptr;
   return arena_.create(geometry_);
 }
 

@@ -11,8 +11,8 @@ class Binder {
  public:
   Binder(Arena& arena, StageBinder& stages) : arena_(arena), stages_(stages) {}
 
-  /// Null if the draw can change nothing. The result lives in the arena.
-  const GeometryDraw* bind(const core::Draw& draw);
+  /// Null if the draw can change and count nothing. The result lives in the arena.
+  const GeometryDraw* bind(const core::Draw& draw, bool counting);
   /// To be called when the arena is reset.
   void forget() { previous_ = {}; }
 

@@ -15,6 +15,14 @@ void Chunker::start(const GeometryDraw& draw, const core::DrawArguments& argumen
   takenFromRun_ = 0;
 }
 
+void Chunker::count(const GeometryDraw& draw, core::PipelineStatistics& statistics) const {
+  for (const Piece& run : runs_) {
+    const uint64_t vertices = draw.shape->span + (run.primitiveCount - 1) * draw.shape->step;
+    statistics.inputVertices += vertices * instanceCount_;
+    statistics.inputPrimitives += uint64_t{run.primitiveCount} * instanceCount_;
+  }
+}
+
 void Chunker::findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& pool) {
   constexpr uint64_t kIndicesPerSearch = 1 << 17;
   const uint64_t searched = std::min(count, draw.indices.available);

@@ -13,6 +13,8 @@ class Chunker {
  public:
   /// Finds the draw's strip cuts, on all workers if it is large.
   void start(const GeometryDraw& draw, const core::DrawArguments& arguments, WorkerPool& pool);
+  /// Adds the whole draw's vertices and primitives.
+  void count(const GeometryDraw& draw, core::PipelineStatistics& statistics) const;
   bool finished() const { return instance_ == instanceCount_; }
   /// The next primitives, `limit` at most. The pieces go in `arena`.
   Chunk next(const GeometryDraw& draw, uint32_t limit, Arena& arena);

@@ -6,26 +6,19 @@
 
 #include "cpu/binder.h"
 #include "cpu/chunker.h"
-#include "cpu/framebuffer.h"
-#include "cpu/pass.h"
+#include "cpu/waiting_clears.h"
 #include "pipeline/host_executor.h"
 
 namespace weft::cpu {
 
 /// Draws gather into a pass until the targets change or another command needs what the pass touches; commands
 /// that do not, overtake it. A clear waits for the next pass on its target, whose tiles then start out
-/// cleared.
+/// cleared. A draw that writes anything but its targets is a pass of its own.
 class Executor final : public pipeline::HostExecutor {
  public:
   explicit Executor(Workers& workers);
 
  private:
-  /// Of one whole slice. It comes before all the draws of the open pass.
-  struct WaitingClear {
-    core::TargetView view;
-    ClearWords words;
-  };
-
   void run(const core::Draw& draw) override;
   void run(const core::Dispatch& dispatch) override;
   void run(const core::ClearRenderTarget& clear) override { clearTarget(clear); }
@@ -35,6 +28,8 @@ class Executor final : public pipeline::HostExecutor {
   template <typename Clear>
   void clearTarget(const Clear& clear);
 
+  /// Opens a pass if none is open. Null if the draw can change nothing.
+  const GeometryDraw* addToPass(const core::Draw& draw);
   void notePassReads(core::Resource& resource);
   void needCompiled(LazyRoutine* routine);
   bool passReads(const core::Resource& resource) const;
@@ -42,8 +37,6 @@ class Executor final : public pipeline::HostExecutor {
   void prepareToRead(const core::Resource& resource) override;
   void prepareToWrite(const core::Resource& resource) override;
   void flushPass();
-  /// Null stands for every resource.
-  void flushClears(const core::Resource* resource);
 
   Workers& workers_;
   PassRunner runner_;
@@ -51,13 +44,15 @@ class Executor final : public pipeline::HostExecutor {
   StageBinder stages_;
   Binder binder_;
   Chunker chunker_;
-  std::vector<WaitingClear> clears_;
+  WaitingClears clears_;
+  pipeline::Counters inputCounters_;  ///< The input assembler's; the runner has the others.
 
   // The open pass.
   const core::RenderTargets* targets_ = nullptr;
   Framebuffer framebuffer_;
   std::vector<Chunk> chunks_;
   size_t pieceCount_ = 0;
+  bool counted_ = false;  ///< Whether a query was open for any of its draws.
   std::vector<LazyRoutine*> uncompiled_;
   std::unordered_set<const core::Resource*> reads_;
   std::array<const core::Resource*, 64> recentReads_ = {};  ///< Spares most look-ups in `reads_`.

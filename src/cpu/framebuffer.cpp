@@ -23,19 +23,29 @@ core::Rect wholeArea(const core::TargetView& view) {
 }
 
 Framebuffer makeFramebuffer(const AttachmentViews& views) {
-  Framebuffer framebuffer = {.width = core::kMaxTextureEdge, .height = core::kMaxTextureEdge};
+  Framebuffer framebuffer;
   for (uint32_t i = 0; i < kAttachmentCount; ++i) {
-    if (views[i].resource == nullptr) continue;
-    framebuffer.attachments[i] = {pipeline::targetTexels(views[i], 0),
-                                  format::info(views[i].format).blockBytes,
-                                  views[i].resource->desc().sampleCount};
-    const core::Rect area = wholeArea(views[i]);
-    framebuffer.width = std::min(framebuffer.width, area.right);
-    framebuffer.height = std::min(framebuffer.height, area.bottom);
+    const core::TargetView& view = views[i];
+    if (view.resource == nullptr) continue;
+    Attachment& attachment = framebuffer.attachments[i];
+    attachment = {pipeline::targetTexels(view, 0), format::info(view.format).blockBytes,
+                  view.resource->desc().sampleCount};
+    if (view.sliceCount > 1)
+      attachment.layerPitch = pipeline::targetTexels(view, 1).data - attachment.texels.data;
+    constexpr int32_t kMaxEdge = core::kMaxTextureEdge;
+    const bool first = framebuffer.width == 0;
+    const core::Rect area = wholeArea(view);
+    resize(framebuffer, std::min(first ? kMaxEdge : framebuffer.width, area.right),
+           std::min(first ? kMaxEdge : framebuffer.height, area.bottom));
   }
-  framebuffer.grid = {divideRoundingUp<uint32_t>(framebuffer.width, kTileSize),
-                      divideRoundingUp<uint32_t>(framebuffer.height, kTileSize)};
   return framebuffer;
+}
+
+void resize(Framebuffer& framebuffer, int32_t width, int32_t height) {
+  framebuffer.width = width;
+  framebuffer.height = height;
+  framebuffer.grid.columns = divideRoundingUp<uint32_t>(width, kTileSize);
+  framebuffer.grid.rows = divideRoundingUp<uint32_t>(height, kTileSize);
 }
 
 ClearWords clearWords(const core::ClearRenderTarget& clear) {

@@ -11,8 +11,10 @@ using AttachmentViews = std::array<core::TargetView, kAttachmentCount>;
 
 AttachmentViews attachmentViews(const core::RenderTargets& targets);
 
-/// The first slice of each view, with no clears.
+/// Of one layer, with no clears. With no views it has no area.
 Framebuffer makeFramebuffer(const AttachmentViews& views);
+
+void resize(Framebuffer& framebuffer, int32_t width, int32_t height);
 
 /// The whole of a view's slices.
 core::Rect wholeArea(const core::TargetView& view);

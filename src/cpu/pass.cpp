@@ -30,6 +30,7 @@ void PassRunner::run(Framebuffer framebuffer, std::span<const Chunk> chunks) {
     remaining = remaining.subspan(finished);
     for (Attachment& attachment : framebuffer.attachments) attachment.clear.reset();
   } while (!remaining.empty());
+  counters_ = counters_ + workers_.takeCounters();
 }
 
 void PassRunner::planJobs(std::span<const Chunk> chunks) {
@@ -45,21 +46,22 @@ void PassRunner::planJobs(std::span<const Chunk> chunks) {
   }
 }
 
-/// Returns how many jobs, from the first on, are done.
+/// Returns how many jobs, from the first on, are done. No other has begun, so none runs twice.
 size_t PassRunner::runGeometry(std::span<Job> jobs, TileGrid grid) {
   std::atomic<size_t> bytes = 0;
-  workers_.pool.forEach(jobs.size(), [&](uint32_t index, uint32_t worker) {
-    Job& job = jobs[index];
-    job.done = index == 0 || bytes.load(std::memory_order_relaxed) < kRoundBytes;
-    if (!job.done) return;
+  std::atomic<size_t> taken = 0;
+  workers_.pool.forEach(jobs.size(), [&](uint32_t /*index*/, uint32_t worker) {
+    if (bytes.load(std::memory_order_relaxed) >= kRoundBytes) return;
+    Job& job = jobs[taken.fetch_add(1, std::memory_order_relaxed)];
     const jit::FloatMode mode;
-    GeometryWorker& geometry = workers_.scratch(worker).geometry;
+    Workers::Scratch& scratch = workers_.scratch(worker);
     size_t made = 0;
     job.segments.clear();
-    for (const Chunk& chunk : job.chunks) made += geometry.process(chunk, grid, job.segments);
+    for (const Chunk& chunk : job.chunks)
+      made += scratch.geometry.process(chunk, grid, job.segments, scratch.counters.statistics);
     bytes.fetch_add(made, std::memory_order_relaxed);
   });
-  return std::find_if(jobs.begin(), jobs.end(), [](const Job& job) { return !job.done; }) - jobs.begin();
+  return taken;
 }
 
 void PassRunner::sortSegments(std::span<const Job> jobs, TileGrid grid) {

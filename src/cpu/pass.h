@@ -14,13 +14,14 @@ class PassRunner {
 
   /// Applies the framebuffer's clears, then draws the chunks in order. Their routines are compiled.
   void run(Framebuffer framebuffer, std::span<const Chunk> chunks);
+  /// Of all the passes so far.
+  const pipeline::Counters& counters() const { return counters_; }
 
  private:
   /// Consecutive chunks that are worth a worker's while together.
   struct alignas(64) Job {
     std::span<const Chunk> chunks;
     std::vector<Segment> segments;
-    bool done = false;
   };
 
   void planJobs(std::span<const Chunk> chunks);
@@ -29,6 +30,7 @@ class PassRunner {
   void runTiles(const Framebuffer& framebuffer);
 
   Workers& workers_;
+  pipeline::Counters counters_;
   std::vector<Job> jobs_;
   size_t jobCount_ = 0;
   std::vector<const Segment*> segments_;  ///< By tile, then in the order of drawing.

@@ -34,7 +34,8 @@ Pipeline::Pipeline(core::GraphicsPipelineDesc description, RoutineCache& cache, 
                own.rasterizer,
                own.depthFormat,
                pixelProgram != nullptr && readsPrimitiveId(*pixelProgram),
-               own.rasterSampleCount()};
+               own.rasterSampleCount(),
+               !own.vertexShader->program().unorderedViews.empty()};
   vertexSites_ = sampleSites(own.vertexShader->program());
 
   // The generators hold copies, as another pipeline may be the one to run them.

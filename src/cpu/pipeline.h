@@ -13,6 +13,8 @@ class Pipeline final : public core::GraphicsPipeline {
   const GeometryState& geometry() const { return geometry_; }
   LazyRoutine& vertexRoutine() const { return *vertexRoutine_; }
   std::span<const SampleSiteDesc> vertexSites() const { return vertexSites_; }
+  /// Whether a draw writes anything but its targets.
+  bool writesMemory() const { return hasUnorderedAccess() || !desc().streamOutput.elements.empty(); }
   const PixelStages& pixelStages() const { return *pixelStages_; }
 
  private:

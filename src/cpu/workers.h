@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <mutex>
+#include <utility>
 #include <vector>
 
 #include "base/worker_pool.h"
@@ -36,6 +37,15 @@ struct Workers {
     for (const std::unique_ptr<Scratch>& each : scratch_) {
       if (each) each->geometry.release();
     }
+  }
+
+  /// What the workers have counted since the last call.
+  pipeline::Counters takeCounters() {
+    pipeline::Counters sum;
+    for (const std::unique_ptr<Scratch>& each : scratch_) {
+      if (each) sum = sum + std::exchange(each->counters, {});
+    }
+    return sum;
   }
 
   const uint32_t width;

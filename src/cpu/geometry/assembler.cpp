@@ -74,7 +74,8 @@ void Assembler::assemble(const Chunk& chunk) {
     const uint32_t cornerCount = piece.primitiveCount * corners;
     const uint32_t worthwhile =
         draw.indexed ? std::min(cornerCount, piece.primitiveCount + kMaxWidth) : cornerCount;
-    if (!takeWholeRange(cornerCount, worthwhile)) takeDistinct(cornerCount, firstOfInstance);
+    if (draw.state->vertexShaderWrites || !takeWholeRange(cornerCount, worthwhile))
+      takeDistinct(cornerCount, firstOfInstance);
     std::fill(&instanceIds_[firstVertex], &instanceIds_[vertexCount_], instance);
 
     constexpr std::array kPackers = {packPrimitives<1>, packPrimitives<2>, packPrimitives<3>};

@@ -19,7 +19,9 @@ constexpr uint32_t kMaxChunkPrimitives = 1536;
 struct TileGrid {
   uint32_t columns = 0;
   uint32_t rows = 0;
-  uint32_t count() const { return columns * rows; }
+  uint32_t layers = 1;
+  uint32_t layerTiles() const { return columns * rows; }
+  uint32_t count() const { return layerTiles() * layers; }
 };
 
 /// What a pipeline decides about the geometry stages.
@@ -30,6 +32,7 @@ struct GeometryState {
   core::Format depthFormat = core::Format::Unknown;
   bool needsPrimitiveIds = false;
   uint32_t sampleCount = 1;
+  bool vertexShaderWrites = false;  ///< To unordered views, so it may not run for vertices that are not used.
 };
 
 struct RasterDraw;
@@ -41,8 +44,9 @@ struct GeometryDraw {
   const pipeline::TopologyShape* shape = nullptr;
   pipeline::IndexStream indices;
   bool indexed = false;
+  bool counting = false;
   core::Rect bounds;
-  const RasterDraw* raster = nullptr;
+  const RasterDraw* raster = nullptr;  ///< Null if nothing is rasterized.
 };
 
 /// Consecutive primitives of one instance with no cut between them.

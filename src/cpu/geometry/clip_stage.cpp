@@ -11,6 +11,7 @@ void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<co
   draw_ = &draw;
   job_ = &job;
   wireframe_ = corners == 3 && draw.state->rasterizer.fill == core::FillMode::Wireframe;
+  survivors_ = 0;
   primitives_.clear();
   newVertices_.clear();
 
@@ -24,7 +25,10 @@ void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<co
     if (sharedFlags != 0 || (anyFlags & pipeline::kClipInvalid) != 0) continue;
     if (anyFlags % kFirstDistanceFlag != 0) {
       clip(primitive);
-    } else if (wireframe_) {
+      continue;
+    }
+    ++survivors_;
+    if (wireframe_) {
       addEdges(primitive, {true, true, true});
     } else {
       primitives_.push_back(primitive);
@@ -42,6 +46,7 @@ void ClipStage::clip(const Primitive& primitive) {
   const pipeline::ClippedPrimitive clipped = pipeline::clip(
       {positions.data(), corners}, *draw_->context.viewport, draw_->state->rasterizer.depthClip);
   if (clipped.count < corners) return;
+  survivors_ += clipped.count - corners + 1;
 
   std::array<uint16_t, std::tuple_size_v<decltype(clipped.vertices)>> places = {};
   for (uint32_t i = 0; i < clipped.count; ++i) places[i] = addClippedVertex(primitive, clipped.vertices[i]);

@@ -16,6 +16,8 @@ class ClipStage {
 
   std::span<const Primitive> primitives() const { return primitives_; }
   uint32_t corners() const { return wireframe_ ? 2 : draw_->shape->corners; }
+  /// The primitives that left the clipper, before wireframe made lines of them.
+  uint32_t survivors() const { return survivors_; }
   std::span<const float> newVertices() const { return newVertices_; }
 
  private:
@@ -29,6 +31,7 @@ class ClipStage {
   const GeometryDraw* draw_ = nullptr;
   const VertexJob* job_ = nullptr;
   bool wireframe_ = false;
+  uint32_t survivors_ = 0;
   std::vector<Primitive> primitives_;
   std::vector<float> newVertices_;
 };

@@ -8,7 +8,8 @@
 
 namespace weft::cpu {
 
-size_t GeometryWorker::process(const Chunk& chunk, TileGrid grid, std::vector<Segment>& segments) {
+size_t GeometryWorker::process(const Chunk& chunk, TileGrid grid, std::vector<Segment>& segments,
+                               core::PipelineStatistics& statistics) {
   const GeometryDraw& draw = *chunk.draw;
   const GeometryState& state = *draw.state;
   assembler_.assemble(chunk);
@@ -30,10 +31,12 @@ size_t GeometryWorker::process(const Chunk& chunk, TileGrid grid, std::vector<Se
   std::span<const Primitive> primitives = assembler_.primitives();
   Segment whole = {
       .draw = draw.raster, .vertices = {job.vertices, state.vertexWords}, .corners = draw.shape->corners};
+  uint32_t survivors = primitives.size();
   if (status != 0 || state.rasterizer.fill == core::FillMode::Wireframe) {
     clipStage_.run(draw, job, primitives);
     primitives = clipStage_.primitives();
     whole.corners = clipStage_.corners();
+    survivors = clipStage_.survivors();
     if (const std::span<const float> added = clipStage_.newVertices(); !added.empty()) {
       float* all = allocateVertices(shadedWords + added.size());
       std::copy(added.begin(), added.end(), std::copy_n(job.vertices, shadedWords, all));
@@ -41,6 +44,12 @@ size_t GeometryWorker::process(const Chunk& chunk, TileGrid grid, std::vector<Se
       words += shadedWords + added.size();
     }
   }
+  if (draw.counting) {
+    statistics.vertexInvocations += job.count;
+    statistics.clipperInvocations += chunk.primitiveCount;
+    statistics.clipperPrimitives += survivors;
+  }
+  if (draw.raster == nullptr) return words * sizeof(float);
   whole.primitives = primitives.data();
   whole.primitiveCount = primitives.size();
   if (state.needsPrimitiveIds) whole.primitiveIds = listPrimitiveIds(chunk);

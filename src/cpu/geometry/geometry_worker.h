@@ -10,7 +10,8 @@ namespace weft::cpu {
 class GeometryWorker {
  public:
   /// Appends the chunk's segments, and returns the bytes that they hold on to until release().
-  size_t process(const Chunk& chunk, TileGrid grid, std::vector<Segment>& segments);
+  size_t process(const Chunk& chunk, TileGrid grid, std::vector<Segment>& segments,
+                 core::PipelineStatistics& statistics);
   void release() { arena_.reset(); }
 
  private:

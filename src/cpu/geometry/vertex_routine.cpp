@@ -163,9 +163,10 @@ Routine compileVertexRoutine(const shader::Program& program,
   return compile<VertexFunction>("vertex", [&](Ptr<const VertexContext> context, Ptr<const VertexJob> job) {
     const Variable<uint32_t> anyFlags(width, 0);
     forLoop(0, job[&VertexJob::count].load(), static_cast<int32_t>(width), [&](Int first) {
-      const ShaderInputs inputs =
+      ShaderInputs inputs =
           fetchInputs(program, attributes, context, (job[&VertexJob::vertexIds].load() + first).load(width),
                       (job[&VertexJob::instanceIds].load() + first).load(width));
+      inputs.active = first + laneIndices(width) < job[&VertexJob::count].load();
       const ShaderOutputs outputs = emitShader(program, context[&VertexContext::bindings], inputs, width);
 
       returnIfTimedOut(outputs);
