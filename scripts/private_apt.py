@@ -1,4 +1,4 @@
-"""Runs apt-get on the system's own Debian mirror with private lists, which needs no root and changes nothing."""
+"""Runs apt-get on the system's Debian mirror with private lists, so it needs no root and changes nothing."""
 
 import platform
 import subprocess

@@ -109,7 +109,9 @@ def main() -> int:
     checks = 0
     regressions = []
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = pool.map(lambda name: run_function([str(host), str(module), name], arguments.timeout), names)
+        results = pool.map(
+            lambda name: run_function([str(host), str(module), name], arguments.timeout), names
+        )
         for name, result in zip(names, results, strict=True):
             print(f"{name:40} {result.verdict:8}{result.detail}", flush=True)
             if arguments.verbose:

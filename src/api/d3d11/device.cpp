@@ -18,7 +18,7 @@ HRESULT createResource(const char* call, Device& device, const Desc* desc, const
 
 /// A description of Direct3D 11.0 as that of 11.1, where the two differ.
 template <typename Desc>
-const Desc& extend(const Desc& desc) {
+Desc extend(const Desc& desc) {
   return desc;
 }
 
