@@ -18,16 +18,6 @@ constexpr uint32_t kAllOnes = ~0U;
 constexpr uint32_t kShiftMask = 31;
 constexpr float kJustBelowOne = 1 - std::numeric_limits<float>::epsilon() / 2;
 
-uint32_t truth(bool condition) { return condition ? kAllOnes : 0; }
-
-/// Toward zero and clamped, with 0 for NaN (§22.13).
-template <typename Integer>
-uint32_t toInteger(float value) {
-  using Limits = std::numeric_limits<Integer>;
-  return std::isnan(value) ? 0
-                           : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
-}
-
 uint32_t positionFromTop(uint32_t bits) { return bits != 0 ? std::countl_zero(bits) : kAllOnes; }
 
 /// The result has the sign of the field if `Integer` has one (§22.11.6, §22.11.11).

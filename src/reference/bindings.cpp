@@ -1,4 +1,4 @@
-// From a draw's tables of descriptors to the buffers, views and samplers that a shader reads.
+// From tables of descriptors to the buffers, views and samplers that a shader reads.
 #include "reference/bindings.h"
 
 #include "core/pipeline.h"
@@ -41,25 +41,33 @@ const core::SamplerDesc* ShaderBindings::sampler(const BindingElement& element) 
   return find(element, samplers, samplerArrays, samplerOf);
 }
 
-ShaderBindings resolveBindings(const core::DrawState& state, shader::Stage stage) {
-  const core::GraphicsPipelineDesc& desc = state.pipeline->desc();
-  const shader::Program& program =
-      (stage == shader::Stage::Vertex ? desc.vertexShader : desc.pixelShader)->program();
+const core::UnorderedView* ShaderBindings::unorderedView(const BindingElement& element) const {
+  return element.position < unorderedViews.size()
+             ? unorderedViews[element.position][element.index].unorderedView()
+             : nullptr;
+}
+
+ShaderBindings resolveBindings(const core::BoundTables& bound, shader::Stage stage) {
+  const shader::Program& program = bound.pipeline->shader(stage)->program();
   const auto resolve = [&](core::DescriptorKind kind, const auto& declarations, const auto& locations,
                            auto& singles, auto& arrays, auto open) {
     for (size_t i = 0; i < declarations.size(); ++i) {
-      arrays.push_back(pipeline::descriptorArray(state.bound(), locations[i], kind, declarations[i]));
+      arrays.push_back(pipeline::descriptorArray(bound, locations[i], kind, declarations[i]));
       singles.push_back(open(declarations[i].count == 1 ? arrays.back()[0] : core::Descriptor()));
     }
   };
-  const core::StageLocations& locations = state.pipeline->locations(stage);
-  ShaderBindings bindings = {.sampleCount = desc.sampleCount};
+  const core::StageLocations& locations = bound.pipeline->locations(stage);
+  ShaderBindings bindings;
   resolve(core::DescriptorKind::ConstantBuffer, program.constantBuffers, locations.constantBuffers,
           bindings.constantBuffers, bindings.constantBufferArrays, constantsOf);
   resolve(core::DescriptorKind::ShaderView, program.resources, locations.resources, bindings.resources,
           bindings.resourceArrays, viewOf);
   resolve(core::DescriptorKind::Sampler, program.samplers, locations.samplers, bindings.samplers,
           bindings.samplerArrays, samplerOf);
+  for (size_t i = 0; i < program.unorderedViews.size(); ++i) {
+    bindings.unorderedViews.push_back(pipeline::descriptorArray(
+        bound, locations.unorderedViews[i], core::DescriptorKind::UnorderedView, program.unorderedViews[i]));
+  }
   return bindings;
 }
 

@@ -1,4 +1,4 @@
-// What a draw binds to one shader.
+// What a draw or dispatch binds to one shader.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 #include "shader/program.h"
 
 namespace weft::core {
-struct DrawState;
+struct BoundTables;
 }
 
 namespace weft::reference {
@@ -37,12 +37,15 @@ struct ShaderBindings {
 
   uint32_t sampleCount = 1;  ///< The rasterizer's.
 
+  std::vector<core::DescriptorTable> unorderedViews;  ///< For declarations of any size.
+
   std::span<const std::byte> constantBuffer(const BindingElement& element) const;
   const core::ShaderView* resource(const BindingElement& element) const;
   const core::SamplerDesc* sampler(const BindingElement& element) const;
+  const core::UnorderedView* unorderedView(const BindingElement& element) const;
 };
 
 /// The pipeline has a shader for `stage`.
-ShaderBindings resolveBindings(const core::DrawState& state, shader::Stage stage);
+ShaderBindings resolveBindings(const core::BoundTables& bound, shader::Stage stage);
 
 }  // namespace weft::reference

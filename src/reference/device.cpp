@@ -4,6 +4,7 @@
 #include "base/worker_pool.h"
 #include "pipeline/host_executor.h"
 #include "pipeline/host_resource.h"
+#include "reference/dispatch.h"
 #include "reference/draw.h"
 #include "reference/interpreter.h"
 
@@ -15,8 +16,8 @@ class Executor : public pipeline::HostExecutor {
   explicit Executor(WorkerPool& workers) : HostExecutor(workers) {}
 
  private:
-  void run(const core::Draw& command) override { draw(command); }
-  void run(const core::Dispatch& /*command*/) override { failNotImplemented("compute shaders"); }
+  void run(const core::Draw& command) override { draw(command, counters_); }
+  void run(const core::Dispatch& command) override { dispatch(command, counters_.statistics); }
   pipeline::Counters counters() override { return counters_; }
 
   pipeline::Counters counters_;

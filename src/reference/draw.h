@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/commands.h"
+#include "pipeline/counters.h"
 
 namespace weft::reference {
 
 /// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource. A
 /// shader that loops without end is reported, and ends the draw.
-void draw(const core::Draw& command);
+void draw(const core::Draw& command, pipeline::Counters& counters);
 
 }  // namespace weft::reference

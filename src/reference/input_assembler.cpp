@@ -28,30 +28,34 @@ Register readElement(const core::VertexBufferView& view, const core::VertexSourc
 
 }  // namespace
 
-void assemblePrimitives(const core::Draw& draw, const std::function<void(const AssembledPrimitive&)>& visit) {
+uint64_t assemblePrimitives(const core::Draw& draw,
+                            const std::function<void(const AssembledPrimitive&)>& visit) {
   const core::DrawArguments& arguments = draw.arguments;
-  const pipeline::TopologyShape& shape = pipeline::topologyShape(draw.state->topology);
+  const core::Topology topology = draw.state->topology;
+  const pipeline::TopologyShape& shape = pipeline::topologyShape(topology);
   const pipeline::IndexStream indices = pipeline::indexStream(draw);
-  const auto vertexId = [&](uint32_t position) { return arguments.indexed ? indices[position] : position; };
+  const bool whole = draw.state->pipeline->desc().geometryShader || core::controlPointCount(topology) != 0;
 
+  uint64_t vertices = 0;
   for (uint32_t instance = 0; instance < arguments.instanceCount; ++instance) {
-    AssembledPrimitive primitive = {.instanceId = instance, .corners = shape.corners};
-    uint32_t runStart = 0;
-    uint32_t finishedInRun = 0;
-    for (uint32_t position = 0; position < arguments.count; ++position) {
-      if (arguments.indexed && indices[position] == indices.cut) {
-        runStart = position + 1;
-        finishedInRun = 0;
-      } else if (shape.primitiveCount(position + 1 - runStart) > finishedInRun) {
-        for (uint32_t corner = 0; corner < shape.corners; ++corner) {
-          primitive.vertexIds[corner] = vertexId(runStart + shape.vertex(finishedInRun, corner));
+    AssembledPrimitive primitive = {.instanceId = instance,
+                                    .vertexCount = whole ? shape.span : shape.corners};
+    // A run is the vertices from one cut to the next.
+    for (uint64_t start = 0, end = 0; start < arguments.count; start = ++end) {
+      while (end < arguments.count && !(arguments.indexed && indices[end] == indices.cut)) ++end;
+      vertices += end - start;
+      const uint32_t count = shape.primitiveCount(end - start);
+      for (uint32_t inRun = 0; inRun < count; ++inRun, ++primitive.primitiveId) {
+        for (uint32_t i = 0; i < primitive.vertexCount; ++i) {
+          const uint32_t position =
+              start + (whole ? pipeline::inputVertex(topology, inRun, i, count) : shape.vertex(inRun, i));
+          primitive.vertexIds[i] = arguments.indexed ? indices[position] : position;
         }
         visit(primitive);
-        ++finishedInRun;
-        ++primitive.primitiveId;
       }
     }
   }
+  return vertices;
 }
 
 IoRegisters fetchVertex(const core::Draw& draw, uint32_t instanceId, uint32_t vertexId) {

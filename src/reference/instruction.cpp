@@ -4,54 +4,39 @@
 #include <algorithm>
 
 #include "reference/arithmetic.h"
+#include "reference/doubles.h"
+#include "reference/memory.h"
 #include "reference/sampler.h"
 
 namespace weft::reference {
 namespace {
 
 using shader::Opcode;
-using shader::ResourceDimension;
 
 constexpr uint32_t kNextColumn = 1;
 constexpr uint32_t kNextRow = 2;
 
-Register splat(uint32_t bits) { return {bits, bits, bits, bits}; }
-
 Vector3 xyz(const Register& value) { return {asFloat(value[0]), asFloat(value[1]), asFloat(value[2])}; }
 
-/// gather4_po honours the low six bits, as a signed number (§22.4.4).
-int32_t programmableOffset(uint32_t bits) {
-  constexpr uint32_t kIgnoredBits = 26;
-  return static_cast<int32_t>(bits << kIgnoredBits) >> kIgnoredBits;
+int32_t signedLowBits(uint32_t bits, uint32_t count) {
+  return static_cast<int32_t>(bits << (32 - count)) >> (32 - count);
 }
 
-TextureShape declaredShape(ResourceDimension dimension) {
-  switch (dimension) {
-    case ResourceDimension::Texture1D: return shapeOf(core::ViewDimension::Texture1D);
-    case ResourceDimension::Texture1DArray: return shapeOf(core::ViewDimension::Texture1DArray);
-    case ResourceDimension::Texture2DMs:
-    case ResourceDimension::Texture2D: return shapeOf(core::ViewDimension::Texture2D);
-    case ResourceDimension::Texture2DMsArray:
-    case ResourceDimension::Texture2DArray: return shapeOf(core::ViewDimension::Texture2DArray);
-    case ResourceDimension::Texture3D: return shapeOf(core::ViewDimension::Texture3D);
-    case ResourceDimension::TextureCube: return shapeOf(core::ViewDimension::TextureCube);
-    case ResourceDimension::TextureCubeArray: return shapeOf(core::ViewDimension::TextureCubeArray);
-    default: return {};
-  }
-}
+/// gather4_po honours six bits (§22.4.4).
+int32_t programmableOffset(uint32_t bits) { return signedLowBits(bits, 6); }
+
+/// eval_snapped honours four, in sixteenths of a pixel (§22.4.25).
+int32_t snappedOffset(uint32_t bits) { return signedLowBits(bits, 4) * (pipeline::kSubPixels / 16); }
 
 /// One instruction in one lane.
-struct Evaluation {
-  const shader::Program& program;
-  const ShaderBindings& bindings;
+struct Evaluation : ShaderContext {
   const shader::Instruction& instruction;
   std::span<Invocation> lanes;
   uint32_t lane;
 
-  RegisterFile registers() const { return {program, bindings, lanes[lane]}; }
+  RegisterFile registers() const { return {*this, lanes[lane]}; }
   Register sourceIn(uint32_t otherLane, size_t index) const {
-    return RegisterFile(program, bindings, lanes[otherLane])
-        .read(instruction.src[index], shader::info(instruction.opcode).sources[index]);
+    return RegisterFile(*this, lanes[otherLane]).source(instruction, index);
   }
   Register source(size_t index) const { return sourceIn(lane, index); }
   float lastScalar() const { return asFloat(source(instruction.src.size() - 1)[0]); }
@@ -152,10 +137,14 @@ struct Evaluation {
     }
   }
 
-  /// The swizzle on a resource operand reorders the result.
-  static Register swizzled(const Register& value, const shader::Operand& resource) {
-    const shader::Swizzle& order = resource.swizzle;
-    return {value[order[0]], value[order[1]], value[order[2]], value[order[3]]};
+  /// A sample that does not exist is at the pixel's centre.
+  pipeline::SampleOffset evaluatedPoint() const {
+    if (instruction.opcode == Opcode::EvalCentroid)
+      return lanes[lane].pixel != nullptr ? lanes[lane].pixel->centroid() : pipeline::SampleOffset{};
+    const Register where = source(1);
+    if (instruction.opcode == Opcode::EvalSnapped) return {snappedOffset(where[0]), snappedOffset(where[1])};
+    const std::span offsets = pipeline::sampleOffsets(bindings.sampleCount);
+    return where[0] < offsets.size() ? offsets[where[0]] : pipeline::SampleOffset{};
   }
 
   /// sampleinfo and samplepos (§22.4.21, §22.4.22).
@@ -172,14 +161,21 @@ struct Evaluation {
 
 }  // namespace
 
-InstructionResult evaluate(const shader::Program& program, const ShaderBindings& bindings,
-                           const shader::Instruction& instruction, std::span<Invocation> lanes,
-                           uint32_t lane) {
-  const Evaluation evaluation = {program, bindings, instruction, lanes, lane};
-  if (shader::info(instruction.opcode).has(shader::kReadsResource))
-    return {Evaluation::swizzled(evaluation.readResource(), evaluation.resourceOperand())};
+InstructionResult evaluate(const ShaderContext& context, const shader::Instruction& instruction,
+                           std::span<Invocation> lanes, uint32_t lane) {
+  const Evaluation evaluation = {context, instruction, lanes, lane};
+  const shader::OpcodeInfo& info = shader::info(instruction.opcode);
+  if (usesWritableMemory(instruction)) return {accessMemory(context, instruction, lanes[lane])};
+  if (info.has(shader::kReadsResource))
+    return {swizzled(evaluation.readResource(), evaluation.resourceOperand())};
+  if (info.has(shader::kDouble)) return {computeDoubles(instruction, evaluation.registers())};
   switch (instruction.opcode) {
-    case Opcode::Nop: return {};
+    case Opcode::Nop:
+    case Opcode::Sync: return {};  // A group's threads run in lock step.
+    case Opcode::EvalCentroid:
+    case Opcode::EvalSampleIndex:
+    case Opcode::EvalSnapped:
+      return {evaluation.registers().readAt(instruction.src[0], evaluation.evaluatedPoint())};
     case Opcode::SampleInfo:
     case Opcode::SamplePos: return {evaluation.querySamples()};
     case Opcode::Dp2: return {evaluation.dotProduct(2)};

@@ -2,9 +2,8 @@
 #include "reference/interpreter.h"
 
 #include <algorithm>
+#include <bitset>
 #include <utility>
-
-#include "base/bits.h"
 
 namespace weft::reference {
 namespace {
@@ -13,36 +12,34 @@ using shader::Instruction;
 using shader::Opcode;
 
 /// Bit i stands for lane i.
-using LaneMask = uint32_t;
+using LaneMask = std::bitset<kMaxLanes>;
 
 /// The lanes that have left the body of the innermost loop or switch. A lane that returns joins no mask.
 struct Exits {
-  LaneMask broken = 0;
-  LaneMask continued = 0;
+  LaneMask broken;
+  LaneMask continued;
 };
 
-struct Run {
-  const shader::Program& program;
+struct Run : ShaderContext {
   const std::vector<uint32_t>& links;
-  const ShaderBindings& bindings;
   std::span<Invocation> lanes;
   uint32_t iterations = 0;
+  uint32_t laneIterations = 0;
+  uint32_t emitted = 0;
   bool abandoned = false;
 
-  const Instruction& at(uint32_t position) const { return program.instructions[position]; }
-  RegisterFile registers(uint32_t lane) const { return {program, bindings, lanes[lane]}; }
+  const Instruction& at(uint32_t position) const { return body.instructions[position]; }
+  RegisterFile registers(uint32_t lane) const { return {*this, lanes[lane]}; }
 
   template <typename Predicate>
-  LaneMask lanesWhere(LaneMask among, const Predicate& predicate) const {
-    LaneMask found = 0;
-    for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
-      if ((among >> lane & 1) != 0 && predicate(lane)) found |= 1U << lane;
-    }
+  LaneMask lanesWhere(const LaneMask& among, const Predicate& predicate) const {
+    LaneMask found;
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) found[lane] = among[lane] && predicate(lane);
     return found;
   }
 
   /// The lanes in which an instruction's _z or _nz test passes; all of them if it has none.
-  LaneMask passing(const Instruction& instruction, LaneMask active) const {
+  LaneMask passing(const Instruction& instruction, const LaneMask& active) const {
     if (!shader::info(instruction.opcode).has(shader::kTests)) return active;
     return lanesWhere(active, [&](uint32_t lane) {
       return (registers(lane).read(instruction.src[0], 'u')[0] != 0) == instruction.testNonZero;
@@ -51,7 +48,7 @@ struct Run {
 
   /// Runs the instructions from `begin` up to `end`, and returns the lanes that get there.
   LaneMask block(uint32_t begin, uint32_t end, LaneMask active, Exits& exits) {
-    for (uint32_t position = begin; position < end && active != 0 && !abandoned; ++position) {
+    for (uint32_t position = begin; position < end && active.any() && !abandoned; ++position) {
       const Instruction& instruction = at(position);
       const LaneMask chosen = passing(instruction, active);
       switch (instruction.opcode) {
@@ -73,14 +70,20 @@ struct Run {
         case Opcode::Ret:
         case Opcode::RetC: active &= ~chosen; break;
         case Opcode::Discard: discard(chosen); break;
+        case Opcode::Emit:
+        case Opcode::EmitStream: emit(instruction); break;
+        case Opcode::EmitThenCut:
+        case Opcode::EmitThenCutStream: emit(instruction); [[fallthrough]];
+        case Opcode::Cut:
+        case Opcode::CutStream: lanes[0].streams->cut(streamOf(instruction)); break;
         default: execute(instruction, active);
       }
     }
-    return abandoned ? 0 : active;
+    return abandoned ? LaneMask() : active;
   }
 
   /// Runs one part of a construct, and moves `position` from its first instruction to the one that ends it.
-  LaneMask part(uint32_t& position, LaneMask active, Exits& exits) {
+  LaneMask part(uint32_t& position, const LaneMask& active, Exits& exits) {
     const uint32_t begin = position + 1;
     position = links[position];
     return block(begin, position, active, exits);
@@ -94,9 +97,12 @@ struct Run {
 
   LaneMask loop(uint32_t& position, LaneMask active) {
     Exits exits;
-    while (active != 0) {
-      if (++iterations > kMaxLoopIterations) throw EndlessLoop(program.stage);
-      exits.continued = 0;
+    while (active.any()) {
+      if (iterations == kMaxLoopIterations || laneIterations >= kMaxLaneIterations)
+        throw EndlessLoop(program.stage, iterations);
+      ++iterations;
+      laneIterations += active.count();
+      exits.continued.reset();
       active = block(position + 1, links[position], active, exits);
       active |= exits.continued;
     }
@@ -104,8 +110,8 @@ struct Run {
     return exits.broken;
   }
 
-  LaneMask select(uint32_t& position, LaneMask active, Exits& outer) {
-    std::array<uint32_t, kQuadLanes> selectors{};
+  LaneMask select(uint32_t& position, const LaneMask& active, Exits& outer) {
+    std::vector<uint32_t> selectors(lanes.size());
     for (uint32_t lane = 0; lane < lanes.size(); ++lane)
       selectors[lane] = registers(lane).read(at(position).src[0], 'i')[0];
     const auto matching = [&](const Instruction& label) {
@@ -117,10 +123,10 @@ struct Run {
     }
 
     Exits exits;
-    LaneMask running = 0;
+    LaneMask running;
     position = links[position];
     while (at(position).opcode != Opcode::EndSwitch) {
-      running |= at(position).opcode == Opcode::Case ? matching(at(position)) : std::exchange(unmatched, 0);
+      running |= at(position).opcode == Opcode::Case ? matching(at(position)) : std::exchange(unmatched, {});
       running = part(position, running, exits);
     }
     outer.continued |= exits.continued;
@@ -128,26 +134,35 @@ struct Run {
   }
 
   /// Ends when every lane has returned.
-  void routine(uint32_t begin, LaneMask active) {
+  void routine(uint32_t begin, const LaneMask& active) {
     Exits none;
-    block(begin, program.instructions.size(), active, none);
+    block(begin, body.instructions.size(), active, none);
   }
 
   /// A discarded pixel runs on, for its neighbours' derivatives (§22.5.1).
-  void discard(LaneMask chosen) {
-    for (uint32_t lane = 0; lane < lanes.size(); ++lane) lanes[lane].discarded |= (chosen >> lane & 1) != 0;
+  void discard(const LaneMask& chosen) {
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) lanes[lane].discarded |= chosen[lane];
     abandoned =
         std::ranges::all_of(lanes, [](const Invocation& pixel) { return pixel.helper || pixel.discarded; });
   }
 
+  static uint32_t streamOf(const Instruction& instruction) {
+    return instruction.src.empty() ? 0 : instruction.src[0].reg();
+  }
+
+  /// A geometry shader ends with the last vertex that it has declared (§22.3.5).
+  void emit(const Instruction& instruction) {
+    lanes[0].streams->emit(streamOf(instruction), lanes[0].outputs);
+    abandoned = ++emitted == program.geometry.maxOutputVertices;
+  }
+
   /// Every lane reads before any writes, since a derivative's destination may be its source.
-  void execute(const Instruction& instruction, LaneMask active) const {
-    std::array<InstructionResult, kQuadLanes> results;
+  void execute(const Instruction& instruction, const LaneMask& active) const {
     for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
-      if ((active >> lane & 1) != 0) results[lane] = evaluate(program, bindings, instruction, lanes, lane);
+      if (active[lane]) lanes[lane].pending = evaluate(*this, instruction, lanes, lane);
     }
     for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
-      if ((active >> lane & 1) != 0) registers(lane).write(instruction, results[lane]);
+      if (active[lane]) registers(lane).write(instruction, lanes[lane].pending);
     }
   }
 };
@@ -184,57 +199,45 @@ std::vector<uint32_t> linkFlowControl(const std::vector<Instruction>& instructio
   return links;
 }
 
-void start(const shader::Program& program, Invocation& invocation) {
-  invocation.outputs = {};
+void start(const shader::Body& body, shader::Stage stage, Invocation& invocation) {
+  const bool addsConstants = stage == shader::Stage::Hull && invocation.patchConstants != nullptr;
+  invocation.outputs = addsConstants ? *invocation.patchConstants : IoRegisters{};
   invocation.outputDepth = 0;
   invocation.outputCoverage = 0;
   invocation.discarded = false;
-  invocation.temps.assign(program.tempCount, {});
-  invocation.indexableTemps.resize(program.indexableTemps.size());
-  for (size_t i = 0; i < program.indexableTemps.size(); ++i) {
-    invocation.indexableTemps[i].assign(program.indexableTemps[i].count, {});
+  invocation.temps.assign(body.tempCount, {});
+  invocation.indexableTemps.resize(body.indexableTemps.size());
+  for (size_t i = 0; i < body.indexableTemps.size(); ++i) {
+    invocation.indexableTemps[i].assign(body.indexableTemps[i].count, {});
   }
 }
 
 }  // namespace
 
-EndlessLoop::EndlessLoop(shader::Stage stage)
-    : Error(ErrorCode::InvalidArgument,
-            std::string("A ") + shader::stageName(stage) + " shader was still looping after " +
-                std::to_string(kMaxLoopIterations) + " iterations; check that its loops end.") {}
+EndlessLoop::EndlessLoop(shader::Stage stage, uint32_t iterations)
+    : Error(ErrorCode::InvalidArgument, std::string("A ") + shader::stageName(stage) +
+                                            " shader was still looping after " + std::to_string(iterations) +
+                                            " iterations; check that its loops end.") {}
 
 void checkSupported(const shader::Program& program) {
-  if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
-    failNotImplemented(std::string(shader::stageName(program.stage)) + " shaders");
-  }
-  if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
   if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
-  for (const shader::IoDeclaration& output : program.outputs) {
-    if (output.systemValue == shader::SystemValue::RenderTargetArrayIndex ||
-        output.systemValue == shader::SystemValue::ViewportArrayIndex) {
-      failNotImplemented("choosing a render target slice or a viewport in a vertex shader");
-    }
-  }
   for (const shader::IoDeclaration& input : program.inputs) {
     if (input.type == shader::RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
   }
-  for (const Instruction& instruction : program.instructions) {
-    const shader::OpcodeInfo& info = shader::info(instruction.opcode);
-    const bool pullsAnInput = info.has(shader::kMultisample) && info.has(shader::kPixelOnly);
-    if (info.has(shader::kDouble) || info.has(shader::kUnordered) || pullsAnInput) {
-      failNotImplemented("the shader instruction " + std::string(info.name));
-    }
-  }
 }
 
-Interpreter::Interpreter(const shader::Program& program)
-    : program_(program), links_(linkFlowControl(program.instructions)) {
+Interpreter::Interpreter(const shader::Program& program, const shader::Body& body)
+    : program_(program), body_(body), links_(linkFlowControl(body.instructions)) {
   checkSupported(program);
 }
 
 void Interpreter::run(const ShaderBindings& bindings, std::span<Invocation> lanes) const {
-  for (Invocation& invocation : lanes) start(program_, invocation);
-  Run{program_, links_, bindings, lanes}.routine(0, lowBits(lanes.size()));
+  LaneMask all;
+  for (size_t lane = 0; lane < lanes.size(); ++lane) {
+    start(body_, program_.stage, lanes[lane]);
+    all.set(lane);
+  }
+  Run{{program_, body_, bindings}, links_, lanes}.routine(0, all);
 }
 
 }  // namespace weft::reference

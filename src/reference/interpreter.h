@@ -1,4 +1,5 @@
-// Running a shader program, one instruction at a time, for one vertex or one quad of pixels in lock step.
+// Running a shader program, one instruction at a time, for a vertex, a quad of pixels or a group of threads
+// in lock step.
 #pragma once
 
 #include "base/error.h"
@@ -7,12 +8,16 @@
 
 namespace weft::reference {
 
-/// A run whose loops go round more often than this in all throws EndlessLoop, in place of a GPU's watchdog.
+/// In place of a GPU's watchdog, a run throws EndlessLoop once its loops have gone round too often in all, or
+/// too often when each lane is counted.
 constexpr uint32_t kMaxLoopIterations = 1U << 22;
+constexpr uint32_t kMaxLaneIterations = 1U << 26;
+
+constexpr uint32_t kMaxLanes = 1024;
 
 class EndlessLoop : public Error {
  public:
-  explicit EndlessLoop(shader::Stage stage);
+  EndlessLoop(shader::Stage stage, uint32_t iterations);
 };
 
 /// Throws Error naming the first thing in a program that the interpreter lacks.
@@ -21,14 +26,18 @@ void checkSupported(const shader::Program& program);
 class Interpreter {
  public:
   /// The program is valid, and outlives the interpreter. Throws as checkSupported() does.
-  explicit Interpreter(const shader::Program& program);
+  explicit Interpreter(const shader::Program& program) : Interpreter(program, program) {}
+  /// Runs one of a hull shader's phases.
+  Interpreter(const shader::Program& program, const shader::Body& body);
 
-  /// `lanes` is one invocation or more for a vertex shader, up to four, and exactly four for a pixel shader.
+  /// `lanes` is one invocation of a geometry shader, four of a pixel shader, and a whole group of a compute
+  /// shader. Other stages take up to kMaxLanes.
   /// A quad stops early once each of its pixels is a helper or has been discarded.
   void run(const ShaderBindings& bindings, std::span<Invocation> lanes) const;
 
  private:
   const shader::Program& program_;
+  const shader::Body& body_;
   /// For if, else, loop, switch, case and default: where the construct's next part or its end is. For a call:
   /// where its label is.
   std::vector<uint32_t> links_;

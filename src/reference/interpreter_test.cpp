@@ -222,9 +222,23 @@ TEST(Interpreter, IndicesOutOfRangeReadZeroAndWriteNothing) {
       ElementsAre(3, 7, 0, 0));
 }
 
-TEST(Interpreter, NamesAnInstructionThatItLacks) {
-  EXPECT_THAT([] { checkSupported(pixelShader({{DAdd}})); },
-              testing::ThrowsMessage<Error>(testing::HasSubstr("dadd")));
+TEST(Interpreter, DoublesLieInPairsOfWordsAndNarrowResultsFillTheMaskInOrder) {
+  const Operand doubles = Operand::make(RegisterType::Temp, {1});
+  const Operand output = Operand::make(RegisterType::Output, {1});
+  Operand negated = doubles.swizzled({2, 3, 0, 1});
+  negated.negate = true;
+  const auto lanes = runQuad({{ItoD, {doubles.masked(0xF)}, {Operand::immediate({16777217, 3, 0, 0})}},
+                              {DMul, {doubles.masked(0xC)}, {doubles.swizzled(), negated}},
+                              {DtoI, {output.masked(0b1010)}, {doubles.swizzled()}}},
+                             {});
+  EXPECT_THAT(lanes[0].outputs[1], ElementsAre(0, 16777217, 0, static_cast<uint32_t>(-3 * 16777217)));
+}
+
+TEST(Interpreter, NamesWhatItLacks) {
+  shader::Program program = pixelShader({});
+  program.outputs = {{.type = RegisterType::OutputStencilRef}};
+  EXPECT_THAT([&] { checkSupported(program); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("SV_StencilRef")));
 }
 
 }  // namespace

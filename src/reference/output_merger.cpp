@@ -1,4 +1,4 @@
-// Stencil operations, blend factors, and reading and writing single channels of a target.
+// Stencil operations, blend factors, logic operations, and reading and writing single channels of a target.
 #include "reference/output_merger.h"
 
 #include <cstring>
@@ -20,7 +20,7 @@ constexpr size_t kAlpha = 3;
 using StoredTexel = std::array<uint32_t, 4>;
 
 std::span<std::byte> texelBytes(const core::TargetView& view, const SampleAddress& address) {
-  const core::Texels texels = pipeline::targetTexels(view, 0);
+  const core::Texels texels = pipeline::targetTexels(view, address.slice);
   const size_t size = format::info(view.format).blockBytes;
   return {texels.data + address.sample * texels.slicePitch + address.y * texels.rowPitch + address.x * size,
           size};
@@ -100,6 +100,30 @@ float blendChannel(const core::BlendEquation& equation, size_t c, const BlendInp
   return sourceTerm + destinationTerm;
 }
 
+/// §17.7.
+uint32_t applyLogicOp(core::LogicOp op, uint32_t source, uint32_t destination) {
+  using enum core::LogicOp;
+  switch (op) {
+    case Clear: return 0;
+    case Set: return ~0U;
+    case Copy: break;
+    case CopyInverted: return ~source;
+    case NoOp: return destination;
+    case Invert: return ~destination;
+    case And: return source & destination;
+    case Nand: return ~(source & destination);
+    case Or: return source | destination;
+    case Nor: return ~(source | destination);
+    case Xor: return source ^ destination;
+    case Equivalent: return ~(source ^ destination);
+    case AndReverse: return source & ~destination;
+    case AndInverted: return ~source & destination;
+    case OrReverse: return source | ~destination;
+    case OrInverted: return ~source | destination;
+  }
+  return source;
+}
+
 }  // namespace
 
 DepthStencilResult testDepthStencil(const core::TargetView& view, const SampleAddress& address,
@@ -164,6 +188,12 @@ void writeColor(const core::TargetView& view, const SampleAddress& address, cons
   const StoredTexel before = readStored(bytes);
   for (size_t c = 0; c < color.size(); ++c) {
     const Channel channel = format::info(view.format).channels[c];
+    if (state.logicOp != core::LogicOp::Copy) {
+      // The operation takes the output's low bits, where a plain write would clamp it (§17.7.1).
+      setChannel(
+          texel, channel,
+          applyLogicOp(state.logicOp, asBits(color[c]), getChannel(before, channel)) & lowBits(channel.bits));
+    }
     if ((state.writeMask >> c & 1) == 0) setChannel(texel, channel, getChannel(before, channel));
   }
   std::memcpy(bytes.data(), texel.data(), bytes.size());

@@ -1,4 +1,5 @@
-// The output merger, for one sample: stencil and depth, blending and the write mask (§17).
+// The output merger, for one sample: stencil and depth, blending or a logic operation, and the write mask
+// (§17).
 #pragma once
 
 #include "core/fixed_state.h"
@@ -7,11 +8,11 @@
 
 namespace weft::reference {
 
-/// A sample of a view's first slice.
 struct SampleAddress {
   int32_t x = 0;
   int32_t y = 0;
   uint32_t sample = 0;
+  uint32_t slice = 0;  ///< Counted from the view's first.
 };
 
 enum class DepthStencilResult : uint8_t { Passed, FailedStencil, FailedDepth };

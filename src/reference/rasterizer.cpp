@@ -72,11 +72,10 @@ void rasterizeTriangle(std::array<ScreenPosition, 3> corners, uint32_t sampleCou
 }
 
 /// The share of a line's end. A rectangle is constant across its width (§3.5.4.1).
-double shareOfEnd(const ScreenPosition& a, const ScreenPosition& b, const ScreenPosition& p,
-                  bool quadrilateral) {
+double shareOfEnd(const ScreenPosition& a, const ScreenPosition& b, const ScreenPosition& p, LineMode mode) {
   const double alongX = b.x - a.x;
   const double alongY = b.y - a.y;
-  if (quadrilateral)
+  if (mode != LineMode::Aliased)
     return ((p.x - a.x) * alongX + (p.y - a.y) * alongY) / (alongX * alongX + alongY * alongY);
   return pipeline::isXMajor(a, b) ? (p.x - a.x) / alongX : (p.y - a.y) / alongY;
 }
@@ -86,7 +85,7 @@ Weights barycentrics(const ScreenPrimitive& primitive, const ScreenPosition& p) 
   const auto [a, b, c] = positionsOf(primitive);
   if (primitive.corners == 1) return {1, 0, 0};
   if (primitive.corners == 2) {
-    const double t = shareOfEnd(a, b, p, primitive.quadrilateral);
+    const double t = shareOfEnd(a, b, p, primitive.lineMode);
     return {1 - t, t, 0};
   }
   const auto area = static_cast<double>(edgeFunction(a, b, c));
@@ -97,6 +96,11 @@ Weights barycentrics(const ScreenPrimitive& primitive, const ScreenPosition& p) 
 bool facesFront(const std::array<ScreenPosition, 3>& corners, const core::RasterizerState& state) {
   const int64_t area = edgeFunction(corners[0], corners[1], corners[2]);
   return state.frontCounterClockwise ? area < 0 : area > 0;
+}
+
+LineMode lineMode(const core::RasterizerState& state) {
+  if (state.multisample) return LineMode::Quadrilateral;
+  return state.antialiasedLines ? LineMode::Antialiased : LineMode::Aliased;
 }
 
 /// Adds a triangle of a clipped polygon's fan, or in wireframe those of its edges that are visible (§15.13).
@@ -118,7 +122,7 @@ void addTriangle(std::vector<ScreenPrimitive>& primitives, const std::array<Scre
                             {vertices[i], vertices[(i + 1) % 3]},
                             triangle.frontFacing,
                             triangle.depthBias,
-                            state.multisample});
+                            lineMode(state)});
   }
 }
 
@@ -132,13 +136,14 @@ bool hasNanDepth(const ScreenPrimitive& primitive) {
 
 std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> positions,
                                    const core::RasterizerState& state, const core::Viewport& viewport,
-                                   core::Format depthFormat) {
+                                   core::Format depthFormat, uint64_t& clippedCount) {
   const pipeline::ViewportTransform transform = pipeline::viewportTransform(viewport);
   std::vector<ScreenPrimitive> primitives;
   if (positions.size() == 1) {
     const ScreenVertex point = {pipeline::project(positions[0], transform), {1}, {1}};
     if (pipeline::clipFlags(positions[0], transform, state.depthClip) == 0)
       primitives.push_back({1, {point}});
+    clippedCount += primitives.size();
   } else {
     const pipeline::ClippedPrimitive clipped = pipeline::clip(positions, transform, state.depthClip);
     const auto vertex = [&](uint32_t i) {
@@ -147,9 +152,10 @@ std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> posit
                           source.screenWeights};
     };
     if (clipped.count == 2)
-      primitives.push_back(
-          {.corners = 2, .vertices = {vertex(0), vertex(1)}, .quadrilateral = state.multisample});
+      primitives.push_back({.corners = 2, .vertices = {vertex(0), vertex(1)}, .lineMode = lineMode(state)});
+    clippedCount += primitives.size();
     for (uint32_t i = 1; i + 1 < clipped.count; ++i) {
+      ++clippedCount;
       // Only the fan's first and last spokes are edges of the polygon.
       const std::array edgeVisible = {i == 1 && clipped.vertices[0].edgeVisible,
                                       clipped.vertices[i].edgeVisible,
@@ -172,11 +178,19 @@ void rasterize(const ScreenPrimitive& primitive, uint32_t sampleCount, const cor
   if (primitive.corners == 3) {
     rasterizeTriangle(corners, sampleCount, bounds, visit);
   } else if (primitive.corners == 2) {
-    pipeline::rasterizeLine(corners[0], corners[1], {.multisample = primitive.quadrilateral}, sampleCount,
-                            bounds, visitPixel);
+    pipeline::rasterizeLine(corners[0], corners[1],
+                            {.multisample = primitive.lineMode == LineMode::Quadrilateral,
+                             .antialiasedLines = primitive.lineMode == LineMode::Antialiased},
+                            sampleCount, bounds, visitPixel);
   } else {
     pipeline::rasterizePoint(corners[0], sampleCount, bounds, visitPixel);
   }
+}
+
+float alphaCoverage(const ScreenPrimitive& primitive, int32_t x, int32_t y) {
+  if (primitive.lineMode != LineMode::Antialiased) return 1;
+  const std::array<ScreenPosition, 3> ends = positionsOf(primitive);
+  return static_cast<float>(pipeline::lineCoverage(ends[0], ends[1], x, y)) / kSubPixels;
 }
 
 // Depth and 1/w are linear on the screen, and so is an attribute once it is divided by w (§16.4).

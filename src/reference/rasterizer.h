@@ -20,19 +20,23 @@ struct ScreenVertex {
   std::array<float, 3> screenWeights{};
 };
 
+/// §3.4.3 to §3.4.5.
+enum class LineMode : uint8_t { Aliased, Antialiased, Quadrilateral };
+
 /// A point, line or triangle that is ready to be rasterized.
 struct ScreenPrimitive {
   uint32_t corners = 0;
   std::array<ScreenVertex, 3> vertices{};
   bool frontFacing = true;
   float depthBias = 0;
-  bool quadrilateral = false;  ///< A line is then a rectangle (§3.4.5), and otherwise aliased.
+  LineMode lineMode = LineMode::Aliased;  ///< Of a line.
 };
 
 /// Clips, projects and culls one to three positions. A triangle can become several, or lines in wireframe.
+/// `clippedCount` grows by the primitives that leave the clipper.
 std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> positions,
                                    const core::RasterizerState& state, const core::Viewport& viewport,
-                                   core::Format depthFormat);
+                                   core::Format depthFormat, uint64_t& clippedCount);
 
 /// Two by two pixels, from even coordinates.
 struct Quad {
@@ -44,6 +48,9 @@ struct Quad {
 /// Visits the quads in which a primitive covers a sample inside `bounds`. No sample is covered twice.
 void rasterize(const ScreenPrimitive& primitive, uint32_t sampleCount, const core::Rect& bounds,
                const std::function<void(const Quad&)>& visit);
+
+/// What the alpha of output 0 is multiplied by at a pixel: 1, but for an antialiased line (§3.4.4).
+float alphaCoverage(const ScreenPrimitive& primitive, int32_t x, int32_t y);
 
 /// A primitive at one point of a pixel, which it need not cover.
 struct Fragment {

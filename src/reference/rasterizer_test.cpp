@@ -20,7 +20,8 @@ ClipPosition at(float x, float y, float z = 0, float w = 1) {
 
 std::vector<ScreenPrimitive> prepare(const std::vector<ClipPosition>& positions,
                                      const core::RasterizerState& state = kNoCulling) {
-  return setUp(positions, state, {0, 0, kEdge, kEdge, 0, 1}, core::Format::D32Float);
+  uint64_t clipped = 0;
+  return setUp(positions, state, {0, 0, kEdge, kEdge, 0, 1}, core::Format::D32Float, clipped);
 }
 
 /// How often each pixel is covered, in rows.

@@ -20,17 +20,6 @@ const std::byte* bufferStart(const core::ShaderView& view) {
   return HostResource::from(view.resource()).data() + view.desc().byteOffset;
 }
 
-/// Reads up to four words of a buffer view, stopping at byte `end`.
-Register readWords(const core::ShaderView& view, uint64_t begin, uint64_t end) {
-  Register words{};
-  uint64_t at = begin / kWordBytes * kWordBytes;
-  for (uint32_t& word : words) {
-    if (at + kWordBytes <= end) std::memcpy(&word, bufferStart(view) + at, kWordBytes);
-    at += kWordBytes;
-  }
-  return words;
-}
-
 Register loadFromBuffer(const core::ShaderView& view, uint32_t element) {
   const core::ShaderViewDesc& desc = view.desc();
   if (element >= desc.elementCount) return outOfBoundsTexel(desc.format);
@@ -68,6 +57,22 @@ TextureShape shapeOf(ViewDimension dimension) {
     case ViewDimension::Texture3D: return {.axes = 3};
     case ViewDimension::TextureCube: return {.axes = 2, .cube = true};
     case ViewDimension::TextureCubeArray: return {.axes = 2, .array = true, .cube = true};
+    default: return {};
+  }
+}
+
+TextureShape declaredShape(shader::ResourceDimension dimension) {
+  using enum shader::ResourceDimension;
+  switch (dimension) {
+    case Texture1D: return shapeOf(ViewDimension::Texture1D);
+    case Texture1DArray: return shapeOf(ViewDimension::Texture1DArray);
+    case Texture2DMs:
+    case Texture2D: return shapeOf(ViewDimension::Texture2D);
+    case Texture2DMsArray:
+    case Texture2DArray: return shapeOf(ViewDimension::Texture2DArray);
+    case Texture3D: return shapeOf(ViewDimension::Texture3D);
+    case TextureCube: return shapeOf(ViewDimension::TextureCube);
+    case TextureCubeArray: return shapeOf(ViewDimension::TextureCubeArray);
     default: return {};
   }
 }
@@ -118,16 +123,41 @@ Register load(const core::ShaderView* view, const Register& address, const Texel
   return applySwizzle(*view, loadFromTexture(*view, address, offset, sample));
 }
 
+std::span<std::byte> bytesFrom(std::span<std::byte> memory, uint32_t stride, uint32_t element,
+                               uint32_t byteOffset) {
+  if (stride != 0) {
+    if (element >= memory.size() / stride) return {};
+    memory = memory.subspan(size_t{element} * stride, stride);
+  }
+  const size_t start = byteOffset / kWordBytes * kWordBytes;
+  return start < memory.size() ? memory.subspan(start, (memory.size() - start) / kWordBytes * kWordBytes)
+                               : std::span<std::byte>();
+}
+
+std::span<std::byte> bytesFrom(core::Resource& buffer, const core::ShaderViewDesc& view, ViewDimension kind,
+                               uint32_t element, uint32_t byteOffset) {
+  if (view.dimension != kind) return {};
+  const std::span memory(HostResource::from(buffer).data() + view.byteOffset,
+                         size_t{view.elementCount} * core::elementBytes(view));
+  return bytesFrom(memory, kind == ViewDimension::StructuredBuffer ? view.structureStride : 0, element,
+                   byteOffset);
+}
+
+Register readWords(std::span<const std::byte> bytes) {
+  Register words{};
+  if (!bytes.empty()) std::memcpy(words.data(), bytes.data(), std::min(bytes.size(), sizeof words));
+  return words;
+}
+
 Register loadRaw(const core::ShaderView* view, uint32_t byteOffset) {
-  if (view == nullptr || view->desc().dimension != ViewDimension::RawBuffer) return {};
-  return readWords(*view, byteOffset, uint64_t{view->desc().elementCount} * kWordBytes);
+  if (view == nullptr) return {};
+  return readWords(bytesFrom(view->resource(), view->desc(), ViewDimension::RawBuffer, 0, byteOffset));
 }
 
 Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t byteOffset) {
-  if (view == nullptr || view->desc().dimension != ViewDimension::StructuredBuffer) return {};
-  if (element >= view->desc().elementCount) return {};
-  const uint64_t stride = view->desc().structureStride;
-  return readWords(*view, element * stride + byteOffset, (element + 1) * stride);
+  if (view == nullptr) return {};
+  return readWords(
+      bytesFrom(view->resource(), view->desc(), ViewDimension::StructuredBuffer, element, byteOffset));
 }
 
 Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, uint32_t level,
@@ -141,12 +171,16 @@ Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, u
       if (shape.array) info[shape.axes] = desc.sliceCount / (shape.cube ? kCubeFaces : 1);
     }
   }
-  if (type == shader::InfoType::Uint) return info;
-  for (uint32_t c = 0; c < info.size(); ++c) {
-    const auto value = static_cast<float>(info[c]);
-    info[c] = asBits(type == shader::InfoType::RcpFloat && c < shape.axes ? 1 / value : value);
+  return asInfoType(info, shape, type);
+}
+
+Register asInfoType(Register sizes, const TextureShape& shape, shader::InfoType type) {
+  if (type == shader::InfoType::Uint) return sizes;
+  for (uint32_t c = 0; c < sizes.size(); ++c) {
+    const auto value = static_cast<float>(sizes[c]);
+    sizes[c] = asBits(type == shader::InfoType::RcpFloat && c < shape.axes ? 1 / value : value);
   }
-  return info;
+  return sizes;
 }
 
 uint32_t sampleCount(const core::ShaderView* view) {

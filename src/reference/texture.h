@@ -5,10 +5,11 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "core/view.h"
 #include "reference/numeric.h"
-#include "shader/instruction.h"
+#include "shader/program.h"
 
 namespace weft::reference {
 
@@ -21,6 +22,7 @@ struct TextureShape {
 };
 
 TextureShape shapeOf(core::ViewDimension dimension);
+TextureShape declaredShape(shader::ResourceDimension dimension);
 
 /// A texel of a texture view. The level and the slice count from the view's first.
 struct TexelAddress {
@@ -51,6 +53,18 @@ bool isClampedOff(const core::ShaderView& view, uint32_t level);
 Register load(const core::ShaderView* view, const Register& address, const TexelOffset& offset = {},
               uint32_t sample = 0);
 
+/// The bytes from a raw or structured address to the end of the buffer, or of the structure. They are none if
+/// the address is out of bounds. `stride` is 0 for raw memory, which has no elements.
+std::span<std::byte> bytesFrom(std::span<std::byte> memory, uint32_t stride, uint32_t element,
+                               uint32_t byteOffset);
+
+/// Likewise in a view. They are none unless it is of the kind that the instruction takes.
+std::span<std::byte> bytesFrom(core::Resource& buffer, const core::ShaderViewDesc& view,
+                               core::ViewDimension kind, uint32_t element, uint32_t byteOffset);
+
+/// The first four words, each 0 if it is not there.
+Register readWords(std::span<const std::byte> bytes);
+
 /// ld_raw and ld_structured: four consecutive words, each 0 if it is out of bounds.
 Register loadRaw(const core::ShaderView* view, uint32_t byteOffset);
 Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t byteOffset);
@@ -58,6 +72,9 @@ Register loadStructured(const core::ShaderView* view, uint32_t element, uint32_t
 /// resinfo. `shape` is the declared one, which decides what is a reciprocal even in an empty slot.
 Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, uint32_t level,
                       shader::InfoType type);
+
+/// What resinfo returns for the sizes that it has found.
+Register asInfoType(Register sizes, const TextureShape& shape, shader::InfoType type);
 
 /// 0 for an empty slot.
 uint32_t sampleCount(const core::ShaderView* view);

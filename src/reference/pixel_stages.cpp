@@ -1,0 +1,205 @@
+// Which samples are shaded, tested, counted and written.
+#include "reference/pixel_stages.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "base/bits.h"
+
+namespace weft::reference {
+namespace {
+
+using shader::RegisterType;
+using shader::SystemValue;
+
+/// Those of `samples` for which `test(sample)` holds.
+template <typename Test>
+uint32_t samplesWhere(uint32_t samples, const Test& test) {
+  for (uint32_t sample = 0; sample < core::kMaxForcedSamples; ++sample) {
+    if ((samples >> sample & 1) != 0 && !test(sample)) samples &= ~(1U << sample);
+  }
+  return samples;
+}
+
+/// With no target, the sample mask has no effect (§3.5.6.4).
+uint32_t targetSampleMask(const core::GraphicsPipelineDesc& desc) {
+  const auto isBound = [](core::Format format) { return format != core::Format::Unknown; };
+  const bool hasTargets = isBound(desc.depthFormat) || std::ranges::any_of(desc.targetFormats, isBound);
+  return (hasTargets ? desc.sampleMask : ~0U) & lowBits(desc.sampleCount);
+}
+
+}  // namespace
+
+PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& counters)
+    : state_(state),
+      desc_(state.pipeline->desc()),
+      counters_(counters),
+      targetSampleMask_(targetSampleMask(desc_)),
+      testsEarly_(!desc_.pixelShader ||
+                  (desc_.pixelShader->program().globalFlags & shader::kForceEarlyDepthStencil) != 0) {
+  const uint32_t sampleCount = desc_.rasterSampleCount();
+  linkage_.outputs = declaredComponents(desc_.lastGeometryStage().program().outputs,
+                                        desc_.streamOutput.rasterizedStream.value_or(0));
+  linkage_.offsets = pipeline::sampleOffsets(sampleCount);
+  // The mask is of the targets' samples, which a forced count has nothing to do with (§3.5.6.2).
+  linkage_.sampleMask = desc_.rasterizer.forcedSampleCount != 0 ? lowBits(sampleCount) : targetSampleMask_;
+  if (!desc_.pixelShader) return;
+  shader_.emplace(state.bound(), shader::Stage::Pixel);
+  shader_->bindings.sampleCount = sampleCount;
+  linkage_.inputs = declaredComponents(shader_->program.inputs);
+}
+
+void PixelStages::run(const Primitive& primitive) {
+  ++counters_.statistics.clipperInvocations;
+  const uint32_t viewport =
+      pipeline::chosenViewport(linkage_.leadingValue(primitive, SystemValue::ViewportArrayIndex).value_or(0));
+  const core::Rect bounds = pipeline::drawBounds(state_, viewport);
+  if (bounds.empty() || isRejectedByDistances(primitive)) return;
+  viewport_ = state_.viewports[viewport];
+  slice_ = linkage_.leadingValue(primitive, SystemValue::RenderTargetArrayIndex).value_or(0);
+  if (slice_ >= pipeline::layerCount(*state_.targets)) slice_ = 0;
+
+  // A shader with no SV_Position leaves w at 0, so that nothing is drawn.
+  std::vector<pipeline::ClipPosition> positions(primitive.vertices.size());
+  for (const IoComponent& output : linkage_.outputs) {
+    if (output.systemValue != SystemValue::Position) continue;
+    for (size_t i = 0; i < positions.size(); ++i)
+      positions[i][output.component] = output.valueIn(primitive.vertices[i]);
+  }
+  for (const ScreenPrimitive& onScreen : setUp(positions, desc_.rasterizer, viewport_, desc_.depthFormat,
+                                               counters_.statistics.clipperPrimitives)) {
+    rasterize(onScreen, desc_.rasterSampleCount(), bounds,
+              [&](const Quad& quad) { drawQuad(primitive, onScreen, quad); });
+  }
+}
+
+/// §15.4.1 and §15.4.2.
+bool PixelStages::isRejectedByDistances(const Primitive& primitive) const {
+  return std::ranges::any_of(linkage_.outputs, [&](const IoComponent& output) {
+    const auto isInside = [&](const IoRegisters& vertex) {
+      return flushDenormal(output.valueIn(vertex)) >= 0;
+    };
+    const auto isNan = [&](const IoRegisters& vertex) { return std::isnan(output.valueIn(vertex)); };
+    return (output.systemValue == SystemValue::CullDistance &&
+            std::ranges::none_of(primitive.vertices, isInside)) ||
+           (output.systemValue == SystemValue::ClipDistance &&
+            std::ranges::any_of(primitive.vertices, isNan));
+  });
+}
+
+bool PixelStages::passesClipDistances(const Pixel& pixel, uint32_t sample) const {
+  return std::ranges::all_of(linkage_.outputs, [&](const IoComponent& output) {
+    return output.systemValue != SystemValue::ClipDistance ||
+           pixel.interpolate(output, pixel.at(linkage_.offsets[sample]).perspective) >= 0;
+  });
+}
+
+/// §3.5.4.
+void PixelStages::drawQuad(const Primitive& primitive, const ScreenPrimitive& onScreen, const Quad& quad) {
+  Pixels pixels;
+  for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
+    Pixel& pixel = pixels[lane];
+    pixel = Pixel(linkage_, primitive, onScreen, quad.x + static_cast<int32_t>(lane % 2),
+                  quad.y + static_cast<int32_t>(lane / 2));
+    pixel.coverage = samplesWhere(quad.coverage[lane] & linkage_.sampleMask,
+                                  [&](uint32_t sample) { return passesClipDistances(pixel, sample); });
+  }
+  if (desc_.rasterizer.forcedSampleCount != 0 || !linkage_.shadesPerSample()) return shade(pixels, ~0U);
+  for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) shade(pixels, 1U << sample);
+}
+
+/// One run of the pixel shader, on behalf of all samples or of one, and the tests around it (§16.12).
+void PixelStages::shade(const Pixels& pixels, uint32_t samples) {
+  std::array<uint32_t, kQuadLanes> live{};
+  for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
+    live[lane] = inTargets(pixels[lane].coverage) != 0 ? pixels[lane].coverage & samples : 0;
+    if (testsEarly_) {
+      live[lane] = passingDepthStencil(pixels[lane], live[lane], std::nullopt);
+      counters_.samplesPassed += std::popcount(live[lane]);
+    }
+    lanes_[lane].helper = live[lane] == 0;
+  }
+  if (!shader_ || std::ranges::all_of(lanes_, &Invocation::helper)) return;
+
+  counters_.statistics.pixelInvocations += std::ranges::count(lanes_, false, &Invocation::helper);
+  for (uint32_t lane = 0; lane < kQuadLanes; ++lane)
+    pixels[lane].feed(lanes_[lane], std::countr_zero(samples));
+  shader_->run(lanes_);
+  for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
+    if (live[lane] != 0) merge(pixels[lane], live[lane], lanes_[lane]);
+  }
+}
+
+/// With a forced sample count, a pixel with any coverage reaches all the samples of the targets (§3.5.6.2).
+uint32_t PixelStages::inTargets(uint32_t rasterized) const {
+  return desc_.rasterizer.forcedSampleCount != 0 && rasterized != 0 ? targetSampleMask_ : rasterized;
+}
+
+void PixelStages::merge(const Pixel& pixel, uint32_t rasterized, Invocation& result) {
+  const float fade = alphaCoverage(*pixel.onScreen, pixel.x, pixel.y);
+  if (fade != 1 && !format::info(desc_.targetFormats[0]).isInteger())
+    result.outputs[0][3] = asBits(asFloat(result.outputs[0][3]) * fade);
+
+  uint32_t kept = inTargets(rasterized) & keptCoverage(result);
+  if (!testsEarly_ && kept != 0) {
+    kept = passingDepthStencil(pixel, kept, writtenDepth(result));
+    // The count is of the rasterizer's samples (§20.4.6).
+    counters_.samplesPassed += std::popcount(desc_.rasterizer.forcedSampleCount != 0 ? rasterized : kept);
+  }
+  for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) {
+    if ((kept >> sample & 1) != 0) writeColors({pixel.x, pixel.y, sample, slice_}, result);
+  }
+}
+
+/// §16.9.4, §16.13 and §17.18.
+uint32_t PixelStages::keptCoverage(const Invocation& result) const {
+  if (result.discarded) return 0;
+  if (shader_->program.hasOutput(RegisterType::OutputCoverageMask)) return result.outputCoverage;
+  if (!desc_.blend.alphaToCoverage || !writesTarget(0)) return ~0U;
+  const double alpha = clampNumber(asFloat(result.outputs[0][3]), 0, 1);
+  return lowBits(static_cast<uint32_t>(std::lround(alpha * desc_.sampleCount)));
+}
+
+/// §16.9.2. Breaking the promise of a conservative depth is undefined, so it is not enforced.
+std::optional<float> PixelStages::writtenDepth(const Invocation& result) const {
+  const shader::Program& program = shader_->program;
+  const bool written = program.hasOutput(RegisterType::OutputDepth) ||
+                       program.hasOutput(RegisterType::OutputDepthGreaterEqual) ||
+                       program.hasOutput(RegisterType::OutputDepthLessEqual);
+  return written ? std::optional(asFloat(result.outputDepth)) : std::nullopt;
+}
+
+/// Tests and updates `samples`, each at its own depth unless the shader has written one for them all.
+uint32_t PixelStages::passingDepthStencil(const Pixel& pixel, uint32_t samples,
+                                          std::optional<float> written) const {
+  const core::TargetView& view = state_.targets->depthStencil;
+  if (view.resource == nullptr) return samples;
+  const float nearest = std::min(viewport_.minDepth, viewport_.maxDepth);
+  const float farthest = std::max(viewport_.minDepth, viewport_.maxDepth);
+  return samplesWhere(samples, [&](uint32_t sample) {
+    const float depth = written ? *written : pixel.at(linkage_.offsets[sample]).z;
+    const DepthStencilInput input = {clampNumber(flushDenormal(depth), nearest, farthest),
+                                     state_.stencilReference, pixel.onScreen->frontFacing};
+    return testDepthStencil(view, {pixel.x, pixel.y, sample, slice_}, desc_.depthStencil, input) ==
+           DepthStencilResult::Passed;
+  });
+}
+
+/// A target whose register the shader does not declare is left alone (§16.9.1).
+void PixelStages::writeColors(const SampleAddress& address, const Invocation& result) const {
+  for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
+    const core::TargetView& view = state_.targets->colors[slot];
+    if (view.resource == nullptr || !writesTarget(slot)) continue;
+    writeColor(
+        view, address, desc_.blend.targets[slot],
+        {format::toColor(result.outputs[slot]), format::toColor(result.outputs[1]), state_.blendConstant});
+  }
+}
+
+bool PixelStages::writesTarget(uint32_t slot) const {
+  return std::ranges::any_of(shader_->program.outputs, [slot](const shader::IoDeclaration& output) {
+    return output.type == RegisterType::Output && output.reg == slot;
+  });
+}
+
+}  // namespace weft::reference
