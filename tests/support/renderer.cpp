@@ -91,8 +91,9 @@ UINT texelBytes(DXGI_FORMAT format) {
 Renderer::Renderer(Adapter adapter) {
   const D3D_DRIVER_TYPE type =
       adapter == Adapter::Reference ? D3D_DRIVER_TYPE_REFERENCE : D3D_DRIVER_TYPE_HARDWARE;
-  check(D3D11CreateDevice(nullptr, type, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION, &device, nullptr,
-                          &context));
+  const D3D_FEATURE_LEVEL level = D3D_FEATURE_LEVEL_11_1;
+  check(
+      D3D11CreateDevice(nullptr, type, nullptr, 0, &level, 1, D3D11_SDK_VERSION, &device, nullptr, &context));
 }
 
 Renderer::~Renderer() = default;
