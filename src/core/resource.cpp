@@ -62,11 +62,14 @@ void validateTextureUsage(const ResourceDesc& desc) {
   const ResourceUsage& usage = desc.usage;
   if (usage.shaderResource) checkViewable(desc.format, Capability::ShaderLoad, "for a shader resource");
   if (usage.renderTarget) checkViewable(desc.format, Capability::RenderTarget, "for a render target");
+  // As on Windows, it is enough that a format of the same family can be written: an sRGB texture may ask.
+  const format::FormatInfo& own = format::info(desc.format);
   const auto writable = [&](const format::FormatInfo& row) {
-    return (row.format == desc.format || row.family == desc.format) && format::allowsUnorderedAccess(row);
+    return row.family == own.family && format::allowsUnorderedAccess(row);
   };
-  if (usage.unorderedAccess && !usage.depthStencil && std::ranges::none_of(format::allFormats(), writable))
-    failInvalid("A {} texture cannot have unordered access.", format::info(desc.format).name);
+  if (usage.unorderedAccess && !usage.depthStencil &&
+      (own.hasDepth || std::ranges::none_of(format::allFormats(), writable)))
+    failInvalid("A {} texture cannot have unordered access.", own.name);
   if (!usage.depthStencil) return;
   checkViewable(desc.format, Capability::DepthTarget, "for a depth-stencil target");
   if (desc.dimension == Dimension::Texture3D) failInvalid("A 3D texture cannot be a depth-stencil target.");
