@@ -29,4 +29,8 @@ std::vector<Outcome> drawMultisampledScene(Renderer& renderer, uint32_t seed);
 /// Textured triangles in perspective that cross each other and the near and far planes.
 std::vector<Outcome> drawSmoothScene(Renderer& renderer, uint32_t seed);
 
+/// Geometry shaders of every kind, tessellation and stream output, through several viewports into several
+/// slices, with the counts of queries. Nothing in it may differ between adapters.
+std::vector<Outcome> drawStagedScene(Renderer& renderer, uint32_t seed);
+
 }  // namespace weft::test

@@ -80,6 +80,7 @@ TEST(CpuAgainstReference, MixedScenes) { expectAgreement(drawMixedScene, 14); }
 TEST(CpuAgainstReference, CrowdedScenes) { expectAgreement(drawCrowdedScene, 2); }
 TEST(CpuAgainstReference, MultisampledScenes) { expectAgreement(drawMultisampledScene, 6); }
 TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 5); }
+TEST(CpuAgainstReference, StagedScenes) { expectAgreement(drawStagedScene, 6); }
 
 /// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
 class CpuThreads : public testing::Test {
@@ -96,7 +97,8 @@ class CpuThreads : public testing::Test {
 };
 
 TEST_F(CpuThreads, AFrameIsTheSameBytesOnOneTwoAndSeven) {
-  for (const Scene scene : {drawMixedScene, drawCrowdedScene, drawSmoothScene, drawMultisampledScene}) {
+  for (const Scene scene :
+       {drawMixedScene, drawCrowdedScene, drawSmoothScene, drawMultisampledScene, drawStagedScene}) {
     const std::vector<Outcome> expected = drawWith("1", scene, 3);
     for (const char* threads : {"2", "7"}) {
       const std::vector<Outcome> actual = drawWith(threads, scene, 3);
