@@ -33,7 +33,8 @@ if(WEFT_BUILD_TESTS)
 endif()
 
 # The short examples. Each is NAME/NAME.cpp with its shaders in NAME/NAME.hlsl.
-set(lessons topologies address_modes min_mag png_upload dds_static_samplers render_to_texture cube_map normal_map shadows)
+set(lessons topologies address_modes min_mag png_upload dds_static_samplers render_to_texture cube_map normal_map shadows
+            billboards tessellation compute_blur)
 foreach(name IN LISTS lessons)
   add_executable(${name} ${name}/${name}.cpp)
   target_compile_definitions(${name} PRIVATE SHADER_FILE="${CMAKE_CURRENT_SOURCE_DIR}/${name}/${name}.hlsl"
@@ -44,7 +45,7 @@ endforeach()
 weft_test(lessons_test SOURCES lessons_test.cpp LINK weft_sample)
 if(WEFT_BUILD_TESTS)
   add_dependencies(lessons_test ${lessons})
-  # It works out every pixel of some fifty panels, which takes long unless optimised.
+  # It works out every pixel of some sixty panels, which takes long unless optimised.
   target_compile_options(lessons_test PRIVATE -O1)
   target_compile_definitions(lessons_test PRIVATE PROGRAMS="$<TARGET_FILE_DIR:shadows>")
 endif()

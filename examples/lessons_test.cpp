@@ -371,5 +371,79 @@ TEST_P(Lesson, ShadowsFallWhereRaysToTheLightAreBlocked) {
   EXPECT_GT(halfLit[1], 200);
 }
 
+// The optional stages
+
+TEST_P(Lesson, GeometryShadersMakeShapesAroundEachPoint) {
+  run("billboards", 3);
+  const auto cellOf = [](Point at) { return glm::floor(at / 64.0); };
+  const auto offset = [=](Point at) { return at - 64.0 * cellOf(at) - 32.5; };
+  const auto tint = [=](Point at) { return Color(51.0 + 102.0 * cellOf(at), 204); };
+  expectPanel(0, [=](Point at) { return offset(at) == Point(0) ? tint(at) : kEmpty; });
+  expectPanel(1, [=](Point at) {
+    const double radius = 8.5 + 2 * glm::dot(cellOf(at), Point(1, 3));
+    return std::abs(offset(at).x) < radius && std::abs(offset(at).y) < radius ? tint(at) : kEmpty;
+  });
+  expectPanel(2, [=](Point at) -> std::optional<Color> {
+    const auto toward = [](double angle) { return Point(std::sin(angle), -std::cos(angle)); };
+    for (int blade = 0; blade < 5; ++blade) {
+      const double angle = blade * 2 * std::numbers::pi / 5;
+      const Vector weights =
+          barycentric(offset(at), Point(0), 28.0 * toward(angle), 20.0 * toward(angle + 0.8));
+      if (inside(weights - 1e-3)) return glm::mix(tint(at), kWhite, weights.x);
+      if (inside(weights + 1e-3)) return {};
+    }
+    return kEmpty;
+  });
+}
+
+/// The tessellated patch's vertex, in pixels.
+Point patchVertex(double u, double v) {
+  double heights[] = {-0.25, 2.5, -2, 0.5};
+  for (int last = 3; last > 0; --last) {
+    for (int i = 0; i < last; ++i) heights[i] = glm::mix(heights[i], heights[i + 1], u);
+  }
+  return {12 + 168 * u, glm::mix(96 * (1 - heights[0]), 180.0, v)};
+}
+
+TEST_P(Lesson, ATessellatedPatchFollowsItsCurveInAsManySegmentsAsItsFactor) {
+  run("tessellation", 4);
+  for (uint32_t panel = 0; const double factor : {2, 4, 8, 32}) {
+    expectPanel(panel, [=](Point at) -> std::optional<Color> {
+      const double u = (at.x - 12) / 168, before = std::floor(u * factor);
+      if (u < 0 || u > 1 || at.y > 180) return kEmpty;
+      const double top = glm::mix(patchVertex(before / factor, 0).y, patchVertex((before + 1) / factor, 0).y,
+                                  u * factor - before);
+      if (std::abs(at.y - top) < 0.05) return {};
+      return at.y < top ? kEmpty : 255.0 * Color(1 - u, 0.6, u);
+    });
+    // The wireframe has a line along each inner column of vertices, and is not filled.
+    const uint32_t wireframe = 4 + panel++;
+    for (int column = 1; column < factor; ++column) {
+      const Point top = patchVertex(column / factor, 0);
+      for (uint32_t y = top.y + 2; y < 178; ++y)
+        ASSERT_TRUE(at(wireframe, top.x, y) != kEmpty || at(wireframe, top.x - 1, y) != kEmpty)
+            << column << ' ' << y;
+    }
+    int gaps = 0;
+    for (uint32_t x = 12; x < 180; ++x) gaps += at(wireframe, x, 177) == kEmpty;
+    EXPECT_GT(gaps, 20) << "Panel " << wireframe;
+  }
+}
+
+TEST_P(Lesson, EachComputePassAveragesSevenTexels) {
+  run("compute_blur", 3);
+  const auto blurred = [](const Texels& texels, int dx, int dy) -> Texels {
+    return [=](int x, int y) {
+      Color sum(0);
+      for (int step = -3; step <= 3; ++step) sum += texels(x + step * dx, y + step * dy);
+      return glm::round(sum / 7.0);
+    };
+  };
+  const Texels rows = blurred(letter(64, Clamp), 1, 0);
+  expectPanel(0, nearest(letter(64, Clamp), 0, 64 / kSize));
+  expectPanel(1, nearest(rows, 0, 64 / kSize));
+  expectPanel(2, nearest(blurred(rows, 0, 1), 0, 64 / kSize));
+}
+
 }  // namespace
 }  // namespace sample

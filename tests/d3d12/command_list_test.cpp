@@ -72,15 +72,6 @@ class CommandLists : public Direct3D12Test {
   Row readTarget() { return runAndRead<Row>(target, kDrawn); }
   Row readDepth(UINT plane) { return runAndRead<Row>(depth, kDepthWritten, plane); }
 
-  /// What the calls report, given that they make Close fail.
-  template <typename Calls>
-  std::string complaint(Calls calls, HRESULT expected = E_INVALIDARG) {
-    std::string text = printedBy(calls);
-    EXPECT_EQ(list->Close(), expected) << text;
-    EXPECT_EQ(list->Reset(list.allocator.Get(), nullptr), S_OK);
-    return text;
-  }
-
   ComPtr<ID3DBlob> vs = compile(kShaders, "vs", "vs_5_1");
   ComPtr<ID3DBlob> ps = compile(kShaders, "ps", "ps_5_1");
   ComPtr<ID3D12RootSignature> root;
@@ -211,7 +202,8 @@ TEST_P(CommandLists, AMistakeIsNamedAndFailsClose) {
                 list->ResourceBarrier(1, &barrier);
               }),
               HasSubstr("cannot be combined"));
-  EXPECT_THAT(complaint([&] { list->Dispatch(1, 1, 1); }, E_NOTIMPL), HasSubstr("compute shaders"));
+  EXPECT_THAT(complaint([&] { list->CopyTiles(target, nullptr, nullptr, nullptr, 0, {}); }, E_NOTIMPL),
+              HasSubstr("tiled resources"));
   EXPECT_EQ(list->Close(), S_OK);
 }
 

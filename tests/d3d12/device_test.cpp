@@ -8,9 +8,6 @@ namespace {
 
 constexpr UINT64 kPage = 65536;
 
-#define EXPECT_REPORTS(call, words) EXPECT_PRED_FORMAT2(testing::IsSubstring, words, printedBy([&] { call; }))
-#define EXPECT_SILENT(call) EXPECT_EQ(printedBy([&] { call; }), "")
-
 class Direct3D12Device : public Direct3D12Test {};
 
 TEST_P(Direct3D12Device, FootprintsOfCompressedMipsAreWholeBlocks) {

@@ -108,6 +108,33 @@ ID3D12Resource* Direct3D12Test::makeReadback(UINT64 bytes) {
   return create(Shape::Buffer(bytes), D3D12_RESOURCE_STATE_COPY_DEST, D3D12_HEAP_TYPE_READBACK);
 }
 
+ID3D12Resource* Direct3D12Test::makeWritable(UINT words, D3D12_RESOURCE_STATES state) {
+  return create(Shape::Buffer(words * sizeof(uint32_t), D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS), state);
+}
+
+ID3D12RootSignature* Direct3D12Test::makeRoot(const std::string& text) {
+  const auto blob = compile("#define ROOT \"" + text + '"', "ROOT", "rootsig_1_1");
+  ComPtr<ID3D12RootSignature> root;
+  check(device->CreateRootSignature(0, blob->GetBufferPointer(), blob->GetBufferSize(), IID_PPV_ARGS(&root)));
+  return keep(root);
+}
+
+ID3D12PipelineState* Direct3D12Test::makePipeline(const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc) {
+  ComPtr<ID3D12PipelineState> state;
+  check(device->CreateGraphicsPipelineState(&desc, IID_PPV_ARGS(&state)));
+  return keep(state);
+}
+
+ID3D12PipelineState* Direct3D12Test::bindCompute(ID3D12RootSignature* root, const std::string& source) {
+  const auto code = compile(source, "main", "cs_5_1");
+  const D3D12_COMPUTE_PIPELINE_STATE_DESC desc = {root, CD3DX12_SHADER_BYTECODE(code.Get())};
+  ComPtr<ID3D12PipelineState> state;
+  check(device->CreateComputePipelineState(&desc, IID_PPV_ARGS(&state)));
+  list->SetComputeRootSignature(root);
+  list->SetPipelineState(state.Get());
+  return keep(state);
+}
+
 ID3D12Resource* Direct3D12Test::uploadBytes(std::span<const std::byte> bytes, UINT64 leastBytes) {
   ID3D12Resource* buffer = create(Shape::Buffer(std::max<UINT64>(bytes.size(), leastBytes)),
                                   D3D12_RESOURCE_STATE_GENERIC_READ, D3D12_HEAP_TYPE_UPLOAD);
@@ -134,6 +161,18 @@ ID3D12Resource* Direct3D12Test::readBack(ID3D12Resource* texture, D3D12_RESOURCE
   list->CopyTextureRegion(&to, 0, 0, 0, &from, nullptr);
   transition(texture, D3D12_RESOURCE_STATE_COPY_SOURCE, state);
   return buffer;
+}
+
+Words Direct3D12Test::runAndReadWords(ID3D12Resource* buffer, D3D12_RESOURCE_STATES state) {
+  const UINT64 bytes = buffer->GetDesc().Width;
+  ID3D12Resource* copy = makeReadback(bytes);
+  transition(buffer, state, D3D12_RESOURCE_STATE_COPY_SOURCE);
+  list->CopyResource(copy, buffer);
+  transition(buffer, D3D12_RESOURCE_STATE_COPY_SOURCE, state);
+  execute();
+  finish(queue);
+  const uint32_t* words = map<uint32_t>(copy);
+  return {words, words + bytes / sizeof *words};
 }
 
 void Direct3D12Test::execute() const {

@@ -15,6 +15,9 @@ namespace weft::test {
 
 using Microsoft::WRL::ComPtr;
 using Shape = CD3DX12_RESOURCE_DESC;
+using Words = std::vector<uint32_t>;
+
+constexpr auto kUnordered = D3D12_RESOURCE_STATE_UNORDERED_ACCESS;
 
 /// Ends the test, by throwing, unless `result` is S_OK.
 void check(HRESULT result);
@@ -83,6 +86,15 @@ class Direct3D12Test : public testing::TestWithParam<const char*> {
                          D3D12_HEAP_TYPE type = D3D12_HEAP_TYPE_DEFAULT);
   ID3D12Resource* makeReadback(UINT64 bytes);
 
+  /// A buffer of zeros that allows unordered access.
+  ID3D12Resource* makeWritable(UINT words, D3D12_RESOURCE_STATES state = kUnordered);
+
+  /// From the text of a [RootSignature] attribute.
+  ID3D12RootSignature* makeRoot(const std::string& text);
+  ID3D12PipelineState* makePipeline(const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc);
+  /// Sets a root signature and a pipeline state made from `main` on `list`, and returns the state.
+  ID3D12PipelineState* bindCompute(ID3D12RootSignature* root, const std::string& source);
+
   /// An upload buffer that starts with `values`, and is at least `leastBytes` long.
   template <typename T>
   ID3D12Resource* upload(const std::vector<T>& values, UINT64 leastBytes = 0) {
@@ -115,6 +127,18 @@ class Direct3D12Test : public testing::TestWithParam<const char*> {
     return await<T>(buffer);
   }
 
+  /// Runs `list`, and gives all of a buffer, which is in `state` before and after.
+  Words runAndReadWords(ID3D12Resource* buffer, D3D12_RESOURCE_STATES state = kUnordered);
+
+  /// What the calls report, given that they make Close fail.
+  template <typename Calls>
+  std::string complaint(Calls calls, HRESULT expected = E_INVALIDARG) {
+    std::string text = printedBy(calls);
+    EXPECT_EQ(list->Close(), expected) << text;
+    EXPECT_EQ(list->Reset(list.allocator.Get(), nullptr), S_OK);
+    return text;
+  }
+
   ComPtr<ID3D12Device2> device;
   ID3D12CommandQueue* queue = nullptr;
   List list;
@@ -126,6 +150,13 @@ class Direct3D12Test : public testing::TestWithParam<const char*> {
 };
 
 }  // namespace weft::test
+
+#define EXPECT_REPORTS(call, words) EXPECT_PRED_FORMAT2(testing::IsSubstring, words, printedBy([&] { call; }))
+#define EXPECT_SILENT(call) EXPECT_EQ(printedBy([&] { call; }), "")
+
+/// The calls make `list` fail to close, with a message that has these words.
+#define EXPECT_COMPLAINT(calls, words) \
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, words, complaint([&] { calls; }))
 
 #define WEFT_ON_BOTH_ADAPTERS(Suite)                                       \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "reference"), \

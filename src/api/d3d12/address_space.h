@@ -41,6 +41,9 @@ class AddressSpace {
 
   static uint32_t offsetOf(uint64_t address) { return static_cast<uint32_t>(address); }
 
+  /// No object is added or removed while the result lives.
+  std::unique_lock<std::mutex> freeze() const { return std::unique_lock(mutex_); }
+
   /// No object is added or removed meanwhile.
   template <typename Visit>
   void forEach(Visit visit) const {

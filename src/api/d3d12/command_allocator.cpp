@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "api/d3d12/storage.h"
+#include "api/d3d12/arguments.h"
+#include "api/d3d12/resource.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -32,6 +33,13 @@ core::TargetView Recording::keepTarget(const core::TargetView& view) {
   if (found == device_.targets().end()) return {};
   keep(found->second.lock());
   return view;
+}
+
+const Resource& Recording::keepResource(ID3D12Resource* given, const char* name) {
+  const Resource& resource = required(Resource::from(given), name);
+  checkOwner(device_, resource, name);
+  keep(resource.storage().shared());
+  return resource;
 }
 
 core::BufferRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
@@ -64,6 +72,23 @@ core::Resource& Recording::scratch(uint32_t slot, uint32_t size) {
     current = buffer.get();
   }
   return *current;
+}
+
+struct Recording::Loan {
+  std::shared_ptr<Recording> recording;
+  std::vector<std::unique_ptr<Recording>> generated;
+};
+
+std::shared_ptr<const core::CommandList> Recording::lend() {
+  const std::lock_guard lock(loanMutex_);
+  std::shared_ptr<Loan> loan = loan_.lock();
+  if (!loan) loan_ = loan = std::make_shared<Loan>(Loan{shared_from_this()});
+  return {loan, &commands_};
+}
+
+Recording& Recording::generatedRecording() {
+  const std::lock_guard lock(loanMutex_);
+  return *std::shared_ptr(loan_)->generated.emplace_back(std::make_unique<Recording>(device_));
 }
 
 std::shared_ptr<Recording> RecordingPool::open(Device& device) {

@@ -6,8 +6,10 @@
 
 namespace weft::d3d12 {
 
+class Resource;
+
 /// What a list records between Reset and Close. The list and each queue that runs it share it.
-class Recording {
+class Recording : public std::enable_shared_from_this<Recording> {
  public:
   explicit Recording(Device& device) : device_(device) {}
 
@@ -26,8 +28,20 @@ class Recording {
     recent = object.get();
   }
 
+  /// Programs often let a resource go before they execute the list, so a command keeps those that it names.
+  /// Throws Error, using `name`, for null or a resource of another device.
+  const Resource& keepResource(ID3D12Resource* given, const char* name);
+
   /// As Device::bufferAt, and keeps the buffer.
   core::BufferRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
+
+  /// Each keeps the buffer, and returns the core's view. Throws Error for an address in no buffer.
+  core::VertexBufferView keepView(const D3D12_VERTEX_BUFFER_VIEW& view) {
+    return {keepBufferAt(view.BufferLocation, view.SizeInBytes), view.StrideInBytes};
+  }
+  core::IndexBufferView keepView(const D3D12_INDEX_BUFFER_VIEW& view) {
+    return {keepBufferAt(view.BufferLocation, view.SizeInBytes), toFormat(view.Format)};
+  }
 
   /// Keeps the view's resource, and returns the view.
   core::TargetView keepTarget(const core::TargetView& view);
@@ -38,7 +52,14 @@ class Recording {
   /// One of two buffers for copies to pass through, whose contents are undefined.
   core::Resource& scratch(uint32_t slot, uint32_t size);
 
+  /// The commands, for a queue to hold until they have run. The result keeps the recording.
+  std::shared_ptr<const core::CommandList> lend();
+  /// For commands that are generated while the queue runs these: it lasts as long as some result of lend().
+  Recording& generatedRecording();
+
  private:
+  struct Loan;
+
   Device& device_;
   core::CommandList commands_;
   std::vector<std::shared_ptr<const void>> kept_;
@@ -47,6 +68,8 @@ class Recording {
   std::vector<std::shared_ptr<core::Resource>> uploadBlocks_;
   size_t uploadedBytes_ = 0;  ///< Counted through all the blocks.
   std::array<core::Resource*, 2> scratch_ = {};
+  std::mutex loanMutex_;
+  std::weak_ptr<Loan> loan_;
 };
 
 /// A pool of recordings. One is reused only when no list or queue has it, so resetting too early is harmless.

@@ -26,6 +26,7 @@ void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* i
   pool_ = source.pool();
   encoder_.emplace(*recording_);
   result_ = S_OK;
+  openQueries_.clear();
   steps_.clear();
   stepData_.reset();
   record("Reset", kQueued | kShading, [&] { setPipeline(initialState); });
@@ -43,6 +44,9 @@ HRESULT CommandList::Close() {
     report(__func__, "The command list is closed already.");
     return E_FAIL;
   }
+  record(__func__, kQueued | kShading, [&] {
+    if (!openQueries_.empty()) failInvalid("A query has begun and not ended; end it in the same list.");
+  });
   pool_->close();
   pool_.reset();
   return result_;
@@ -60,7 +64,7 @@ void CommandList::checkClosed() const {
 
 ExecutableList CommandList::executable() const {
   checkClosed();
-  return {type_, {recording_, &recording_->commands()}};
+  return {type_, recording_->lend()};
 }
 
 ExecutableList executable(ID3D12CommandList& list) { return static_cast<CommandList&>(list).executable(); }
@@ -97,43 +101,6 @@ void CommandList::notImplemented(const char* call, const char* feature) {
   record(call, kQueued | kShading, [&] { failNotImplemented(feature); });
 }
 
-void CommandList::Dispatch(UINT, UINT, UINT) { notImplemented(__func__, "compute shaders"); }
-
-void CommandList::ExecuteIndirect(ID3D12CommandSignature*, UINT, ID3D12Resource*, UINT64, ID3D12Resource*,
-                                  UINT64) {
-  notImplemented(__func__, "indirect commands");
-}
-
-void CommandList::ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE,
-                                               ID3D12Resource*, const UINT[4], UINT, const D3D12_RECT*) {
-  notImplemented(__func__, "unordered access");
-}
-
-void CommandList::ClearUnorderedAccessViewFloat(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE,
-                                                ID3D12Resource*, const FLOAT[4], UINT, const D3D12_RECT*) {
-  notImplemented(__func__, "unordered access");
-}
-
-void CommandList::SOSetTargets(UINT, UINT count, const D3D12_STREAM_OUTPUT_BUFFER_VIEW* views) {
-  for (UINT i = 0; views && i < count; ++i) {
-    if (views[i].SizeInBytes != 0) return notImplemented(__func__, "stream output");
-  }
-}
-
-void CommandList::BeginQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) {
-  notImplemented(__func__, "queries");
-}
-
-void CommandList::EndQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) { notImplemented(__func__, "queries"); }
-
-void CommandList::ResolveQueryData(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT, UINT, ID3D12Resource*, UINT64) {
-  notImplemented(__func__, "queries");
-}
-
-void CommandList::SetPredication(ID3D12Resource* buffer, UINT64, D3D12_PREDICATION_OP) {
-  if (buffer) notImplemented(__func__, "predication");
-}
-
 void CommandList::CopyTiles(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*,
                             const D3D12_TILE_REGION_SIZE*, ID3D12Resource*, UINT64, D3D12_TILE_COPY_FLAGS) {
   notImplemented(__func__, "tiled resources");
@@ -162,11 +129,6 @@ void CommandList::SetViewInstanceMask(UINT) { notImplemented(__func__, "view ins
 void CommandList::ResolveSubresourceRegion(ID3D12Resource*, UINT, UINT, UINT, ID3D12Resource*, UINT,
                                            D3D12_RECT*, DXGI_FORMAT, D3D12_RESOLVE_MODE) {
   notImplemented(__func__, "resolving a region");
-}
-
-void CommandList::WriteBufferImmediate(UINT, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER*,
-                                       const D3D12_WRITEBUFFERIMMEDIATE_MODE*) {
-  notImplemented(__func__, "immediate writes to buffers");
 }
 
 }  // namespace weft::d3d12

@@ -49,6 +49,7 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void IASetPrimitiveTopology(D3D12_PRIMITIVE_TOPOLOGY topology) override;
   void IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) override;
   void IASetVertexBuffers(UINT firstSlot, UINT count, const D3D12_VERTEX_BUFFER_VIEW* views) override;
+  void SOSetTargets(UINT firstSlot, UINT count, const D3D12_STREAM_OUTPUT_BUFFER_VIEW* views) override;
   void RSSetViewports(UINT count, const D3D12_VIEWPORT* viewports) override;
   void RSSetScissorRects(UINT count, const D3D12_RECT* rects) override;
   void OMSetBlendFactor(const FLOAT factor[4]) override;
@@ -58,12 +59,21 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void DrawInstanced(UINT count, UINT instanceCount, UINT first, UINT firstInstance) override;
   void DrawIndexedInstanced(UINT count, UINT instanceCount, UINT first, INT baseVertex,
                             UINT firstInstance) override;
+  void Dispatch(UINT x, UINT y, UINT z) override;
 
   // command_list_transfer.cpp
   void ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, const FLOAT color[4], UINT rectCount,
                              const D3D12_RECT* rects) override;
   void ClearDepthStencilView(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_CLEAR_FLAGS flags, FLOAT depth,
                              UINT8 stencil, UINT rectCount, const D3D12_RECT* rects) override;
+  void ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE handle,
+                                    ID3D12Resource* resource, const UINT values[4], UINT rectCount,
+                                    const D3D12_RECT* rects) override;
+  void ClearUnorderedAccessViewFloat(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE handle,
+                                     ID3D12Resource* resource, const FLOAT values[4], UINT rectCount,
+                                     const D3D12_RECT* rects) override;
+  void WriteBufferImmediate(UINT count, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER* writes,
+                            const D3D12_WRITEBUFFERIMMEDIATE_MODE* modes) override;
   void CopyBufferRegion(ID3D12Resource* destination, UINT64 destinationOffset, ID3D12Resource* source,
                         UINT64 sourceOffset, UINT64 size) override;
   void CopyTextureRegion(const D3D12_TEXTURE_COPY_LOCATION* destination, UINT x, UINT y, UINT z,
@@ -74,19 +84,18 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void DiscardResource(ID3D12Resource* resource, const D3D12_DISCARD_REGION* region) override;
   void ResourceBarrier(UINT count, const D3D12_RESOURCE_BARRIER* barriers) override;
 
+  // command_signature.cpp
+  void ExecuteIndirect(ID3D12CommandSignature* signature, UINT maxCount, ID3D12Resource* records,
+                       UINT64 recordsOffset, ID3D12Resource* count, UINT64 countOffset) override;
+
+  // query.cpp
+  void BeginQuery(ID3D12QueryHeap* heap, D3D12_QUERY_TYPE type, UINT index) override;
+  void EndQuery(ID3D12QueryHeap* heap, D3D12_QUERY_TYPE type, UINT index) override;
+  void ResolveQueryData(ID3D12QueryHeap* heap, D3D12_QUERY_TYPE type, UINT first, UINT count,
+                        ID3D12Resource* destination, UINT64 offset) override;
+  void SetPredication(ID3D12Resource* buffer, UINT64 offset, D3D12_PREDICATION_OP operation) override;
+
   // command_list.cpp: not implemented, though turning a feature off is accepted.
-  void Dispatch(UINT, UINT, UINT) override;
-  void ExecuteIndirect(ID3D12CommandSignature*, UINT, ID3D12Resource*, UINT64, ID3D12Resource*,
-                       UINT64) override;
-  void ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE, ID3D12Resource*,
-                                    const UINT[4], UINT, const D3D12_RECT*) override;
-  void ClearUnorderedAccessViewFloat(D3D12_GPU_DESCRIPTOR_HANDLE, D3D12_CPU_DESCRIPTOR_HANDLE,
-                                     ID3D12Resource*, const FLOAT[4], UINT, const D3D12_RECT*) override;
-  void SOSetTargets(UINT, UINT count, const D3D12_STREAM_OUTPUT_BUFFER_VIEW* views) override;
-  void BeginQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) override;
-  void EndQuery(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT) override;
-  void ResolveQueryData(ID3D12QueryHeap*, D3D12_QUERY_TYPE, UINT, UINT, ID3D12Resource*, UINT64) override;
-  void SetPredication(ID3D12Resource* buffer, UINT64, D3D12_PREDICATION_OP) override;
   void CopyTiles(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*, const D3D12_TILE_REGION_SIZE*,
                  ID3D12Resource*, UINT64, D3D12_TILE_COPY_FLAGS) override;
   void AtomicCopyBufferUINT(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT, ID3D12Resource* const*,
@@ -98,8 +107,6 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void SetViewInstanceMask(UINT) override;
   void ResolveSubresourceRegion(ID3D12Resource*, UINT, UINT, UINT, ID3D12Resource*, UINT, D3D12_RECT*,
                                 DXGI_FORMAT, D3D12_RESOLVE_MODE) override;
-  void WriteBufferImmediate(UINT, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER*,
-                            const D3D12_WRITEBUFFERIMMEDIATE_MODE*) override;
 
  private:
   /// Sets of list types.
@@ -108,8 +115,6 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   static constexpr uint32_t kDirectOrCompute = kDirect | 1 << D3D12_COMMAND_LIST_TYPE_COMPUTE;
   static constexpr uint32_t kShading = kGraphics | kDirectOrCompute;
   static constexpr uint32_t kQueued = kDirectOrCompute | 1 << D3D12_COMMAND_LIST_TYPE_COPY;
-
-  enum class BindPoint : uint8_t { Graphics, Compute };
 
   ~CommandList() override;
 
@@ -153,15 +158,16 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void setRootAddress(const char* call, BindPoint point, shader::RootParameterType type, UINT index,
                       D3D12_GPU_VIRTUAL_ADDRESS address);
   static uint32_t typesOf(BindPoint point) { return point == BindPoint::Graphics ? kGraphics : kShading; }
-  static RootArguments& argumentsOf(Encoder& encoder, BindPoint point) {
-    return point == BindPoint::Graphics ? encoder.graphics() : encoder.compute();
-  }
+  template <typename Value>
+  void clearUnorderedView(const char* call, D3D12_CPU_DESCRIPTOR_HANDLE handle, ID3D12Resource* resource,
+                          const Value* values, UINT rectCount, const D3D12_RECT* rects);
 
   D3D12_COMMAND_LIST_TYPE type_;
   std::shared_ptr<RecordingPool> pool_;  ///< Null when the list is closed.
   std::shared_ptr<Recording> recording_;
   std::optional<Encoder> encoder_;
   HRESULT result_ = S_OK;  ///< The first failure since the list was opened.
+  std::vector<core::Query> openQueries_;
   std::vector<BundleStep> steps_;
   Arena stepData_{size_t{1} << 10};
 };

@@ -1,4 +1,4 @@
-// The calls of a command list that set state and draw.
+// The calls of a command list that set state, draw and dispatch.
 #include <algorithm>
 #include <bit>
 
@@ -71,7 +71,7 @@ void CommandList::setRootSignature(const char* call, BindPoint point, ID3D12Root
   record(call, typesOf(point), [&] {
     encode([point, layout = RootSignature::layoutOf(device(), signature)](Encoder& encoder) {
       encoder.recording().keep(layout);
-      argumentsOf(encoder, point).setLayout(layout.get());
+      encoder.arguments(point).setLayout(layout.get());
     });
   });
 }
@@ -80,7 +80,7 @@ void CommandList::setRootTable(const char* call, BindPoint point, UINT index,
                                D3D12_GPU_DESCRIPTOR_HANDLE handle) {
   record(call, typesOf(point), [&] {
     encode([=](Encoder& encoder) {
-      argumentsOf(encoder, point).setTable(encoder.device(), encoder.heaps(), index, handle);
+      encoder.arguments(point).setTable(encoder.device(), encoder.heaps(), index, handle);
     });
   });
 }
@@ -91,7 +91,7 @@ void CommandList::setRootConstants(const char* call, BindPoint point, UINT index
     core::checkRange("The number of constants", count, 0, shader::kMaxRootWords);
     const std::span<const std::byte> words = lasting(
         arrayOf(static_cast<const std::byte*>(values), count * sizeof(uint32_t), "array of constants"));
-    encode([=](Encoder& encoder) { argumentsOf(encoder, point).setConstants(index, offset, words); });
+    encode([=](Encoder& encoder) { encoder.arguments(point).setConstants(index, offset, words); });
   });
 }
 
@@ -99,7 +99,7 @@ void CommandList::setRootAddress(const char* call, BindPoint point, RootParamete
                                  D3D12_GPU_VIRTUAL_ADDRESS address) {
   record(call, typesOf(point), [&] {
     encode([=](Encoder& encoder) {
-      argumentsOf(encoder, point).setAddress(encoder.recording(), type, index, address);
+      encoder.arguments(point).setAddress(encoder.recording(), type, index, address);
     });
   });
 }
@@ -169,9 +169,7 @@ void CommandList::IASetPrimitiveTopology(D3D12_PRIMITIVE_TOPOLOGY topology) {
 void CommandList::IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) {
   record(__func__, kGraphics, [&] {
     encode([given = view ? *view : D3D12_INDEX_BUFFER_VIEW()](Encoder& encoder) {
-      encoder.commands().setIndexBuffer(
-          {encoder.recording().keepBufferAt(given.BufferLocation, given.SizeInBytes),
-           toFormat(given.Format)});
+      encoder.commands().setIndexBuffer(encoder.recording().keepView(given));
     });
   });
 }
@@ -182,10 +180,24 @@ void CommandList::IASetVertexBuffers(UINT firstSlot, UINT count, const D3D12_VER
                      core::kMaxVertexBuffers);
     for (UINT i = 0; i < count; ++i) {
       encode([slot = firstSlot + i, given = views ? views[i] : D3D12_VERTEX_BUFFER_VIEW()](Encoder& encoder) {
-        const core::VertexBufferView view = {
-            encoder.recording().keepBufferAt(given.BufferLocation, given.SizeInBytes), given.StrideInBytes};
+        const core::VertexBufferView view = encoder.recording().keepView(given);
         encoder.commands().setVertexBuffers(slot, {&view, 1});
       });
+    }
+  });
+}
+
+void CommandList::SOSetTargets(UINT firstSlot, UINT count, const D3D12_STREAM_OUTPUT_BUFFER_VIEW* views) {
+  record(__func__, kDirect, [&] {
+    core::checkRange("The end of the stream output slots", uint64_t{firstSlot} + count, 0, core::kMaxStreams);
+    for (UINT i = 0; i < count; ++i) {
+      core::StreamOutputView view;
+      if (views && views[i].SizeInBytes != 0) {
+        const auto size = static_cast<uint32_t>(std::min<uint64_t>(views[i].SizeInBytes, UINT32_MAX));
+        view = {recording_->keepBufferAt(views[i].BufferLocation, size),
+                recording_->keepBufferAt(views[i].BufferFilledSizeLocation, sizeof(uint32_t))};
+      }
+      encoder_->setStreamOutput(firstSlot + i, view);
     }
   });
 }
@@ -248,6 +260,10 @@ void CommandList::DrawIndexedInstanced(UINT count, UINT instanceCount, UINT firs
       encoder.draw({true, count, first, baseVertex, instanceCount, firstInstance});
     });
   });
+}
+
+void CommandList::Dispatch(UINT x, UINT y, UINT z) {
+  record(__func__, kShading, [&] { encode([=](Encoder& encoder) { encoder.dispatch({x, y, z}); }); });
 }
 
 }  // namespace weft::d3d12

@@ -1,4 +1,4 @@
-// The calls of a command list that clear, copy and resolve resources, and its barriers.
+// The calls of a command list that clear, write, copy and resolve resources, and its barriers.
 #include <algorithm>
 #include <bit>
 
@@ -7,6 +7,7 @@
 #include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
 #include "api/d3d12/texture_copy.h"
+#include "core/checks.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -24,16 +25,8 @@ std::vector<core::Rect> rectsOf(const D3D12_RECT* given, UINT count) {
   return rects;
 }
 
-/// Programs often let an upload buffer go before they execute the list, so a copy keeps both its ends.
-const Resource& kept(Recording& recording, ID3D12Resource* given, const char* name) {
-  const Resource& resource = required(Resource::from(given), name);
-  checkOwner(recording.device(), resource, name);
-  recording.keep(resource.storage().shared());
-  return resource;
-}
-
 const Resource& keptDestination(Recording& recording, ID3D12Resource* given) {
-  const Resource& resource = kept(recording, given, "destination");
+  const Resource& resource = recording.keepResource(given, "destination");
   if (resource.heapType() == D3D12_HEAP_TYPE_UPLOAD)
     failInvalid(
         "The destination is in an upload heap, which commands cannot write; use a default or read-back "
@@ -43,6 +36,17 @@ const Resource& keptDestination(Recording& recording, ID3D12Resource* given) {
 
 void copyBytes(core::CommandList& commands, const core::BufferRange& to, const core::BufferRange& from) {
   commands.copyBuffer({to.buffer, to.offset, from});
+}
+
+void writeImmediate(Recording& recording, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER& write, uint32_t mode) {
+  const core::BufferRange to = recording.keepBufferAt(write.Dest, sizeof write.Value);
+  core::checkBuffer("The destination", to, sizeof write.Value);
+  // A write may overtake earlier work that does not touch its buffer, but a timestamp waits for all.
+  if (mode == D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT) {
+    recording.commands().endQuery(
+        {.type = core::QueryType::Timestamp, .result = {&recording.scratch(0, sizeof(uint64_t))}});
+  }
+  recording.commands().writeBuffer(*to.buffer, to.offset, std::as_bytes(std::span(&write.Value, 1)));
 }
 
 void checkState(const Resource& resource, const char* name, uint32_t state) {
@@ -96,11 +100,55 @@ void CommandList::ClearDepthStencilView(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D1
   });
 }
 
+/// Both handles name the same view, so the shader-visible one is not needed.
+template <typename Value>
+void CommandList::clearUnorderedView(const char* call, D3D12_CPU_DESCRIPTOR_HANDLE handle,
+                                     ID3D12Resource* resource, const Value* values, UINT rectCount,
+                                     const D3D12_RECT* rects) {
+  record(call, kDirectOrCompute, [&] {
+    std::array<Value, 4> value;
+    std::copy_n(&required(values, "array of values"), value.size(), value.begin());
+    const Resource& viewed = recording_->keepResource(resource, "resource");
+    const std::shared_lock lock(device().descriptorsMutex());
+    const core::UnorderedView* view =
+        DescriptorHeap::at<core::Descriptor>(device(), handle, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV)[0]
+            .unorderedView();
+    if (!view || view->resource != &viewed.core())
+      failInvalid("The descriptor at the CPU handle is not an unordered access view of the resource.");
+    encoder_->commands().clearUnorderedView(*view, value, rectsOf(rects, rectCount));
+  });
+}
+
+void CommandList::ClearUnorderedAccessViewUint(D3D12_GPU_DESCRIPTOR_HANDLE,
+                                               D3D12_CPU_DESCRIPTOR_HANDLE handle, ID3D12Resource* resource,
+                                               const UINT values[4], UINT rectCount,
+                                               const D3D12_RECT* rects) {
+  clearUnorderedView(__func__, handle, resource, values, rectCount, rects);
+}
+
+void CommandList::ClearUnorderedAccessViewFloat(D3D12_GPU_DESCRIPTOR_HANDLE,
+                                                D3D12_CPU_DESCRIPTOR_HANDLE handle, ID3D12Resource* resource,
+                                                const FLOAT values[4], UINT rectCount,
+                                                const D3D12_RECT* rects) {
+  clearUnorderedView(__func__, handle, resource, values, rectCount, rects);
+}
+
+void CommandList::WriteBufferImmediate(UINT count, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER* writes,
+                                       const D3D12_WRITEBUFFERIMMEDIATE_MODE* modes) {
+  record(__func__, kQueued | kShading, [&] {
+    for (UINT i = 0; const auto& write : arrayOf(writes, count, "array of writes")) {
+      const uint32_t mode = modes ? number(modes[i++]) : 0;
+      core::checkRange("A write's mode", mode, 0, D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT);
+      encode([write, mode](Encoder& encoder) { writeImmediate(encoder.recording(), write, mode); });
+    }
+  });
+}
+
 void CommandList::CopyBufferRegion(ID3D12Resource* destination, UINT64 destinationOffset,
                                    ID3D12Resource* source, UINT64 sourceOffset, UINT64 size) {
   record(__func__, kQueued, [&] {
     copyBytes(encoder_->commands(), keptDestination(*recording_, destination).range(destinationOffset, size),
-              kept(*recording_, source, "source").range(sourceOffset, size));
+              recording_->keepResource(source, "source").range(sourceOffset, size));
   });
 }
 
@@ -108,7 +156,7 @@ void CommandList::CopyTextureRegion(const D3D12_TEXTURE_COPY_LOCATION* destinati
                                     const D3D12_TEXTURE_COPY_LOCATION* source, const D3D12_BOX* box) {
   record(__func__, kQueued, [&] {
     keptDestination(*recording_, required(destination, "destination").pResource);
-    kept(*recording_, required(source, "source").pResource, "source");
+    recording_->keepResource(required(source, "source").pResource, "source");
     copyTextureRegion(*recording_, *destination, x, y, z, *source, box);
   });
 }
@@ -116,7 +164,7 @@ void CommandList::CopyTextureRegion(const D3D12_TEXTURE_COPY_LOCATION* destinati
 void CommandList::CopyResource(ID3D12Resource* destination, ID3D12Resource* source) {
   record(__func__, kQueued, [&] {
     const Resource& to = keptDestination(*recording_, destination);
-    const Resource& from = kept(*recording_, source, "source");
+    const Resource& from = recording_->keepResource(source, "source");
     if (!to.isBuffer() || !from.isBuffer()) return encoder_->commands().copyResource(to.core(), from.core());
     const uint64_t size = from.desc().Width;
     if (to.desc().Width != size) {
@@ -131,7 +179,7 @@ void CommandList::ResolveSubresource(ID3D12Resource* destination, UINT destinati
                                      ID3D12Resource* source, UINT sourceSubresource, DXGI_FORMAT format) {
   record(__func__, kDirect, [&] {
     encoder_->commands().resolve({&keptDestination(*recording_, destination).core(), destinationSubresource,
-                                  &kept(*recording_, source, "source").core(), sourceSubresource,
+                                  &recording_->keepResource(source, "source").core(), sourceSubresource,
                                   toFormat(format)});
   });
 }

@@ -1,6 +1,7 @@
-// Tracking root arguments, and choosing a pipeline for each draw.
+// Tracking root arguments, and choosing a pipeline for each draw and dispatch.
 #include "api/d3d12/command_state.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -14,16 +15,11 @@ using shader::RootParameterType;
 
 constexpr uint32_t kMaxConstantBufferBytes = core::kMaxConstantBufferVectors * 4 * sizeof(float);
 
-const char* nameOf(RootParameterType type) {
-  constexpr const char* kNames[] = {"a descriptor table", "32-bit constants", "a constant buffer view",
-                                    "a shader resource view", "an unordered access view"};
-  return kNames[static_cast<size_t>(type)];
-}
-
 uint64_t bit(uint32_t index) { return uint64_t{1} << index; }
 
 D3D12_PRIMITIVE_TOPOLOGY_TYPE typeOf(core::Topology topology) {
   using enum core::Topology;
+  if (core::controlPointCount(topology) != 0) return D3D12_PRIMITIVE_TOPOLOGY_TYPE_PATCH;
   switch (topology) {
     case PointList: return D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT;
     case LineList:
@@ -52,29 +48,37 @@ std::optional<TargetSetup> setupOf(const core::RenderTargets& targets) {
   return setup;
 }
 
+void checkRootSignature(BindPoint point, const RootLayout* given, const RootLayout& needed) {
+  if (given) {
+    if (given->matches(needed)) return;
+    failInvalid("The root signature that is set is not the one that the pipeline state was made with.");
+  }
+  if (needed.bindings()->tables.empty()) return;
+  failInvalid("No root signature is set; call {}.", point == BindPoint::Graphics
+                                                        ? "SetGraphicsRootSignature before drawing"
+                                                        : "SetComputeRootSignature before dispatching");
+}
+
 }  // namespace
 
 void RootArguments::setLayout(const RootLayout* layout) {
   if (layout_ && layout && layout_->matches(*layout)) return;
   layout_ = layout;
-  layoutChanged_ = true;
-  changed_ = 0;
+  changeAll();
   if (!layout) return;
   constants_ = {};
-  for (uint32_t index = 0; index < layout->signature().parameters.size(); ++index) {
-    arguments_[index] = {};
-    changed_ |= bit(index);
-  }
+  std::fill_n(arguments_.begin(), layout->signature().parameters.size(), Argument());
+}
+
+void RootArguments::changeAll() {
+  const size_t count = layout_ ? layout_->signature().parameters.size() : 0;
+  layoutChanged_ = true;
+  changed_ = count < shader::kMaxRootWords ? bit(count) - 1 : UINT64_MAX;
 }
 
 const shader::RootParameter& RootArguments::parameter(uint32_t index, RootParameterType type) const {
   if (!layout_) failInvalid("No root signature is set; set one before its arguments.");
-  const std::vector<shader::RootParameter>& parameters = layout_->signature().parameters;
-  if (index >= parameters.size())
-    failInvalid("The root parameter is number {}, but the root signature has {}.", index, parameters.size());
-  if (parameters[index].type != type)
-    failInvalid("Root parameter {} is {}, not {}.", index, nameOf(parameters[index].type), nameOf(type));
-  return parameters[index];
+  return layout_->parameter(index, type);
 }
 
 void RootArguments::setTable(Device& device, const BoundHeaps& heaps, uint32_t index,
@@ -121,42 +125,53 @@ void RootArguments::changePipeline(const Pipeline& pipeline) {
   for (const Pipeline::RootView& view : pipeline.rootViews()) changed_ |= bit(view.parameter);
 }
 
-void RootArguments::flushParameter(Recording& recording, const Pipeline& pipeline, uint32_t index) const {
-  const shader::RootParameter& parameter = layout_->signature().parameters[index];
-  const Argument& argument = arguments_[index];
-  core::Descriptor descriptor;
-  switch (parameter.type) {
-    case RootParameterType::Table: return recording.commands().setTable(index, argument.table);
-    case RootParameterType::Constants:
-      descriptor = core::Descriptor(recording.upload(
-          std::span(constants_).subspan(layout_->firstConstant(index), parameter.constantCount)));
-      break;
-    case RootParameterType::Cbv: descriptor = core::Descriptor(argument.constants); break;
-    case RootParameterType::Srv:
-      for (const Pipeline::RootView& view : pipeline.rootViews()) {
-        if (view.parameter == index && argument.address != 0)
-          descriptor = core::Descriptor(bufferViewAt(recording.device(), argument.address, view.stride));
-      }
-      break;
-    case RootParameterType::Uav: break;  // No pipeline can declare one.
-  }
-  recording.commands().allocateTable(index, 1)[0] = descriptor;
+void RootArguments::give(core::CommandList& list, uint32_t index, core::DescriptorTable table) const {
+  if (point_ == BindPoint::Graphics) return list.setTable(index, table);
+  list.setComputeTable(index, table);
 }
 
-void RootArguments::flush(Recording& recording, const Pipeline& pipeline) {
+void RootArguments::give(core::CommandList& list, uint32_t index, core::Descriptor descriptor) const {
+  (point_ == BindPoint::Graphics ? list.allocateTable(index, 1) : list.allocateComputeTable(index, 1))[0] =
+      descriptor;
+}
+
+void RootArguments::flushParameter(Recording& recording, core::CommandList& list, const Pipeline& pipeline,
+                                   uint32_t index) const {
+  const shader::RootParameter& parameter = layout_->signature().parameters[index];
+  const Argument& argument = arguments_[index];
+  switch (parameter.type) {
+    case RootParameterType::Table: return give(list, index, argument.table);
+    case RootParameterType::Constants: {
+      const auto words =
+          std::span(constants_).subspan(layout_->firstConstant(index), parameter.constantCount);
+      return give(list, index, core::Descriptor(recording.upload(words)));
+    }
+    case RootParameterType::Cbv: return give(list, index, core::Descriptor(argument.constants));
+    case RootParameterType::Srv:
+    case RootParameterType::Uav: break;
+  }
+  const auto kind = parameter.type == RootParameterType::Srv ? core::DescriptorKind::ShaderView
+                                                             : core::DescriptorKind::UnorderedView;
+  for (const Pipeline::RootView& view : pipeline.rootViews()) {
+    if (view.parameter == index)
+      give(list, view.table, rootViewAt(recording.device(), kind, argument.address, view.stride));
+  }
+}
+
+void RootArguments::flush(Recording& recording, core::CommandList& list, const Pipeline& pipeline) {
   if (layoutChanged_ && layout_) {
     auto index = static_cast<uint32_t>(layout_->signature().parameters.size());
     for (const std::vector<core::Descriptor>& table : layout_->samplerTables())
-      recording.commands().setTable(index++, {table.data(), static_cast<uint32_t>(table.size())});
+      give(list, index++, core::DescriptorTable{table.data(), static_cast<uint32_t>(table.size())});
     layoutChanged_ = false;
   }
   for (; changed_ != 0; changed_ &= changed_ - 1)
-    flushParameter(recording, pipeline, std::countr_zero(changed_));
+    flushParameter(recording, list, pipeline, std::countr_zero(changed_));
 }
 
 void Encoder::clearState() {
   state_ = {};
-  prepared_ = false;
+  prepared_.reset();
   core::CommandList& list = commands();
   const core::DrawState initial;
   list.setRenderTargets({});
@@ -165,6 +180,8 @@ void Encoder::clearState() {
   list.setTopology(initial.topology);
   list.setVertexBuffers(0, std::array<core::VertexBufferView, core::kMaxVertexBuffers>());
   list.setIndexBuffer({});
+  list.setStreamOutputs({});
+  list.setPredicate({});
   list.setBlendConstant(initial.blendConstant);
   list.setStencilReference(initial.stencilReference);
 }
@@ -173,53 +190,73 @@ void Encoder::setPipeline(const std::shared_ptr<const Pipeline>& pipeline) {
   if (pipeline.get() == state_.pipeline) return;
   recording_.keep(pipeline);
   state_.pipeline = pipeline.get();
-  prepared_ = false;
+  prepared_.reset();
 }
 
 void Encoder::setTopology(core::Topology topology) {
   if (topology == state_.topology) return;
   commands().setTopology(topology);
   state_.topology = topology;
-  prepared_ = false;
+  prepared_.reset();
 }
 
 void Encoder::setTargets(const core::RenderTargets& targets) {
   commands().setRenderTargets(targets);
   state_.targets = setupOf(targets);
-  prepared_ = false;
+  prepared_.reset();
 }
 
-void Encoder::checkRootSignature() const {
-  const RootLayout& needed = state_.pipeline->layout();
-  if (const RootLayout* given = state_.graphics.layout()) {
-    if (given->matches(needed)) return;
-    failInvalid("The root signature that is set is not the one that the pipeline state was made with.");
-  }
-  if (!needed.bindings()->tables.empty())
-    failInvalid("No root signature is set; call SetGraphicsRootSignature before drawing.");
+void Encoder::setStreamOutput(uint32_t slot, const core::StreamOutputView& view) {
+  auto views = state_.streamOutputs;
+  views[slot] = view;
+  commands().setStreamOutputs(views);
+  state_.streamOutputs = views;
 }
 
-void Encoder::preparePipeline() {
+void Encoder::checkTopology() {
   if (state_.topology == core::Topology::Undefined)
     failInvalid("No primitive topology is set; call IASetPrimitiveTopology. A bundle must set its own.");
   if (typeOf(state_.topology) != state_.pipeline->topologyType() && !std::exchange(reportedTopology_, true)) {
     // Hardware draws in spite of it.
     report("Draw", "The primitive topology is not of the pipeline state's PrimitiveTopologyType.");
   }
-  if (state_.targets) commands().setPipeline(&state_.pipeline->variant(*state_.targets));
-  state_.graphics.changePipeline(*state_.pipeline);
-  prepared_ = true;
+}
+
+void Encoder::preparePipeline(BindPoint point) {
+  const Pipeline& pipeline = *state_.pipeline;
+  if (point == BindPoint::Compute) {
+    if (!pipeline.compute()) failInvalid("The pipeline state is for drawing; set one with a compute shader.");
+    commands().setComputePipeline(pipeline.compute());
+  } else {
+    if (pipeline.compute())
+      failInvalid("The pipeline state is for dispatches; set one with a vertex shader.");
+    checkTopology();
+    commands().setPipeline(&pipeline.variant(state_.targets.value_or(pipeline.withoutTargets())));
+  }
+}
+
+const Pipeline& Encoder::prepare(BindPoint point) {
+  if (!state_.pipeline)
+    failInvalid("No pipeline state is set; call SetPipelineState. A bundle must set its own.");
+  const Pipeline& pipeline = *state_.pipeline;
+  RootArguments& root = arguments(point);
+  if (prepared_ != point) preparePipeline(point);
+  checkRootSignature(point, root.layout(), pipeline.layout());
+  if (std::exchange(prepared_, point) != point) root.changePipeline(pipeline);
+  root.flush(recording_, commands(), pipeline);
+  return pipeline;
 }
 
 void Encoder::draw(const core::DrawArguments& arguments) {
   if (arguments.count == 0 || arguments.instanceCount == 0) return;
-  if (!state_.pipeline)
-    failInvalid("No pipeline state is set; call SetPipelineState. A bundle must set its own.");
-  checkRootSignature();
-  if (!prepared_) preparePipeline();
-  if (!state_.targets) return;
-  state_.graphics.flush(recording_, *state_.pipeline);
+  prepare(BindPoint::Graphics);
   commands().draw(arguments);
+}
+
+void Encoder::dispatch(const std::array<uint32_t, 3>& groups) {
+  if (std::ranges::count(groups, 0U) != 0) return;
+  prepare(BindPoint::Compute);
+  commands().dispatch(groups);
 }
 
 void Encoder::runBundle(std::span<const BundleStep> steps) {
@@ -228,7 +265,7 @@ void Encoder::runBundle(std::span<const BundleStep> steps) {
   for (const BundleStep& step : steps) step(*this);
   if (!state_.pipeline) state_.pipeline = pipeline;
   if (state_.topology == core::Topology::Undefined) setTopology(topology);
-  prepared_ = false;
+  prepared_.reset();
 }
 
 }  // namespace weft::d3d12

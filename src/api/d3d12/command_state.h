@@ -1,4 +1,4 @@
-// The state that a command list has been given, and how a draw hands it to the core.
+// The state that a command list has been given, and how a draw or dispatch hands it to the core.
 #pragma once
 
 #include <functional>
@@ -14,10 +14,14 @@ struct BoundHeaps {
   const DescriptorHeap* samplers = nullptr;
 };
 
+enum class BindPoint : uint8_t { Graphics, Compute };
+
 /// A root signature and the values of its parameters. Each setter throws Error if the parameter is of another
 /// type. One that is never set reads as null or zeros.
 class RootArguments {
  public:
+  explicit RootArguments(BindPoint point) : point_(point) {}
+
   const RootLayout* layout() const { return layout_; }
 
   /// Forgets the arguments, unless the layout matches the last one.
@@ -27,10 +31,12 @@ class RootArguments {
   void setAddress(Recording& recording, shader::RootParameterType type, uint32_t index,
                   D3D12_GPU_VIRTUAL_ADDRESS address);
 
-  /// The pipeline says what shape its root SRVs have, so a new one needs them made again.
+  /// The pipeline says what shape its root SRVs and UAVs have, so a new one needs them made again.
   void changePipeline(const Pipeline& pipeline);
-  /// Gives the core the tables that have changed.
-  void flush(Recording& recording, const Pipeline& pipeline);
+  /// Makes the next flush give every table.
+  void changeAll();
+  /// Gives `list` the tables that have changed. `recording` holds their constants.
+  void flush(Recording& recording, core::CommandList& list, const Pipeline& pipeline);
 
  private:
   struct Argument {
@@ -40,8 +46,12 @@ class RootArguments {
   };
 
   const shader::RootParameter& parameter(uint32_t index, shader::RootParameterType type) const;
-  void flushParameter(Recording& recording, const Pipeline& pipeline, uint32_t index) const;
+  void flushParameter(Recording& recording, core::CommandList& list, const Pipeline& pipeline,
+                      uint32_t index) const;
+  void give(core::CommandList& list, uint32_t index, core::DescriptorTable table) const;
+  void give(core::CommandList& list, uint32_t index, core::Descriptor descriptor) const;
 
+  BindPoint point_;
   const RootLayout* layout_ = nullptr;
   bool layoutChanged_ = false;
   uint64_t changed_ = 0;  ///< A bit for each parameter.
@@ -62,14 +72,19 @@ class Encoder {
   core::CommandList& commands() const { return recording_.commands(); }
 
   BoundHeaps& heaps() { return state_.heaps; }
-  RootArguments& graphics() { return state_.graphics; }
-  RootArguments& compute() { return state_.compute; }
+  RootArguments& arguments(BindPoint point) {
+    return point == BindPoint::Graphics ? state_.graphics : state_.compute;
+  }
 
   void clearState();
   void setPipeline(const std::shared_ptr<const Pipeline>& pipeline);
   void setTopology(core::Topology topology);
   void setTargets(const core::RenderTargets& targets);
+  void setStreamOutput(uint32_t slot, const core::StreamOutputView& view);
+  /// Checks the state, and gives the core all that a draw or dispatch needs. Returns the pipeline.
+  const Pipeline& prepare(BindPoint point);
   void draw(const core::DrawArguments& arguments);
+  void dispatch(const std::array<uint32_t, 3>& groups);
   /// A bundle inherits all state but the pipeline and the topology, and what it sets stays set.
   void runBundle(std::span<const BundleStep> steps);
 
@@ -79,17 +94,18 @@ class Encoder {
     core::Topology topology = core::Topology::Undefined;
     std::optional<TargetSetup> targets;  ///< Empty when none is bound.
     BoundHeaps heaps;
-    RootArguments graphics;
-    RootArguments compute;
+    std::array<core::StreamOutputView, core::kMaxStreams> streamOutputs;
+    RootArguments graphics{BindPoint::Graphics};
+    RootArguments compute{BindPoint::Compute};
   };
 
   /// Checks that the pipeline suits the rest of the state, and gives the core its variant for the targets.
-  void preparePipeline();
-  void checkRootSignature() const;
+  void preparePipeline(BindPoint point);
+  void checkTopology();
 
   Recording& recording_;
   State state_;
-  bool prepared_ = false;
+  std::optional<BindPoint> prepared_;  ///< What preparePipeline() last did, while that holds.
   bool reportedTopology_ = false;
 };
 

@@ -65,8 +65,10 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
 core::TargetView renderTargetAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle);
 core::TargetView depthStencilAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle);
 
-/// The core's view behind a root SRV: a raw view, or a structured one if `stride` is not 0, from `address` to
-/// the end of its buffer. It lives as long as the buffer. Null for address 0. Throws Error.
-core::ShaderView* bufferViewAt(Device& device, D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t stride);
+/// The descriptor behind a root SRV or UAV: a raw view, or a structured one if `stride` is not 0, from
+/// `address` to the end of its buffer. The view lives as long as the buffer. Null for address 0. Throws
+/// Error.
+core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU_VIRTUAL_ADDRESS address,
+                            uint32_t stride);
 
 }  // namespace weft::d3d12

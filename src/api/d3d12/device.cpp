@@ -101,13 +101,13 @@ WEFT_EXPORT HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL minim
     const auto chosen = d3d12::chooseAdapter(adapter);
     switch (com::number(minimumLevel)) {
       case D3D_FEATURE_LEVEL_1_0_CORE:
-      case D3D_FEATURE_LEVEL_11_0: break;
-      case D3D_FEATURE_LEVEL_11_1:
+      case D3D_FEATURE_LEVEL_11_0:
+      case D3D_FEATURE_LEVEL_11_1: break;
       case D3D_FEATURE_LEVEL_12_0:
       case D3D_FEATURE_LEVEL_12_1:
       case D3D_FEATURE_LEVEL_12_2:
         report("D3D12CreateDevice",
-               "The feature level asked for is too high; ask for D3D_FEATURE_LEVEL_11_0.");
+               "The feature level asked for is too high; ask for D3D_FEATURE_LEVEL_11_0 or 11_1.");
         return DXGI_ERROR_UNSUPPORTED;
       default:
         failInvalid("The feature level is {:#x}, but Direct3D 12 starts at D3D_FEATURE_LEVEL_11_0.",

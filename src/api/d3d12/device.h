@@ -49,13 +49,18 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   void addQueue(Queue& queue);
   void removeQueue(Queue& queue);
 
-  // root_signature.cpp, pipeline_state.cpp and command_*.cpp
+  // root_signature.cpp, pipeline_state*.cpp, query.cpp and command_*.cpp
   HRESULT CreateRootSignature(UINT nodeMask, const void* blob, SIZE_T size, REFIID iid,
                               void** output) override;
   HRESULT CreateGraphicsPipelineState(const D3D12_GRAPHICS_PIPELINE_STATE_DESC* desc, REFIID iid,
                                       void** output) override;
+  HRESULT CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC* desc, REFIID iid,
+                                     void** output) override;
   HRESULT CreatePipelineState(const D3D12_PIPELINE_STATE_STREAM_DESC* desc, REFIID iid,
                               void** output) override;
+  HRESULT CreateQueryHeap(const D3D12_QUERY_HEAP_DESC* desc, REFIID iid, void** output) override;
+  HRESULT CreateCommandSignature(const D3D12_COMMAND_SIGNATURE_DESC* desc, ID3D12RootSignature* signature,
+                                 REFIID iid, void** output) override;
   HRESULT CreateCommandAllocator(D3D12_COMMAND_LIST_TYPE type, REFIID iid, void** output) override;
   HRESULT CreateCommandList(UINT nodeMask, D3D12_COMMAND_LIST_TYPE type, ID3D12CommandAllocator* allocator,
                             ID3D12PipelineState* initialState, REFIID iid, void** output) override;
@@ -117,12 +122,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   void CreateSampler(const D3D12_SAMPLER_DESC* desc, D3D12_CPU_DESCRIPTOR_HANDLE handle) override;
 
   // not_implemented.cpp
-  HRESULT CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC*, REFIID,
-                                     void** output) override;
   HRESULT CreatePipelineLibrary(const void*, SIZE_T, REFIID, void** output) override;
-  HRESULT CreateQueryHeap(const D3D12_QUERY_HEAP_DESC*, REFIID, void** output) override;
-  HRESULT CreateCommandSignature(const D3D12_COMMAND_SIGNATURE_DESC*, ID3D12RootSignature*, REFIID,
-                                 void** output) override;
   HRESULT CreateReservedResource(const D3D12_RESOURCE_DESC*, D3D12_RESOURCE_STATES, const D3D12_CLEAR_VALUE*,
                                  REFIID, void** output) override;
   void GetResourceTiling(ID3D12Resource*, UINT* tileCount, D3D12_PACKED_MIP_INFO*, D3D12_TILE_SHAPE*,

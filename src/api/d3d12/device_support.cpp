@@ -23,7 +23,7 @@ HRESULT check(D3D12_FEATURE_DATA_FEATURE_LEVELS& query) {
   required(query.pFeatureLevelsRequested, "array of feature levels");
   uint32_t best = 0;
   for (const D3D_FEATURE_LEVEL& level : std::span(query.pFeatureLevelsRequested, query.NumFeatureLevels)) {
-    if (number(level) <= D3D_FEATURE_LEVEL_11_0) best = std::max(best, number(level));
+    if (number(level) <= D3D_FEATURE_LEVEL_11_1) best = std::max(best, number(level));
   }
   query.MaxSupportedFeatureLevel = static_cast<D3D_FEATURE_LEVEL>(best);
   return best != 0 ? S_OK : DXGI_ERROR_UNSUPPORTED;
@@ -35,7 +35,8 @@ HRESULT check(D3D12_FEATURE_DATA_FORMAT_SUPPORT& query) {
                                ? uint32_t{D3D12_FORMAT_SUPPORT1_BUFFER}
                                : com::formatSupport(format::info(toFormat(query.Format))) & ~kOnlyIn11;
   query.Support1 = static_cast<D3D12_FORMAT_SUPPORT1>(support);
-  query.Support2 = D3D12_FORMAT_SUPPORT2_NONE;
+  query.Support2 =
+      static_cast<D3D12_FORMAT_SUPPORT2>(com::formatSupport2(format::info(toFormat(query.Format))));
   return support != 0 ? S_OK : E_FAIL;
 }
 
@@ -97,14 +98,24 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
   switch (feature) {
     case D3D12_FEATURE_D3D12_OPTIONS: {
       auto& options = deny<D3D12_FEATURE_DATA_D3D12_OPTIONS>(data, size);
+      options.DoublePrecisionFloatShaderOps = TRUE;
+      options.OutputMergerLogicOp = TRUE;
+      options.TypedUAVLoadAdditionalFormats = TRUE;
+      options.VPAndRTArrayIndexFromAnyShaderFeedingRasterizerSupportedWithoutGSEmulation = TRUE;
       options.ResourceBindingTier = D3D12_RESOURCE_BINDING_TIER_3;
       options.ResourceHeapTier = D3D12_RESOURCE_HEAP_TIER_2;
       options.MaxGPUVirtualAddressBitsPerResource = kResourceAddressBits;
       break;
     }
-    case D3D12_FEATURE_D3D12_OPTIONS3:
-      deny<D3D12_FEATURE_DATA_D3D12_OPTIONS3>(data, size).CastingFullyTypedFormatSupported = TRUE;
+    case D3D12_FEATURE_D3D12_OPTIONS3: {
+      auto& options = deny<D3D12_FEATURE_DATA_D3D12_OPTIONS3>(data, size);
+      options.CopyQueueTimestampQueriesSupported = TRUE;
+      options.CastingFullyTypedFormatSupported = TRUE;
+      options.WriteBufferImmediateSupportFlags =
+          D3D12_COMMAND_LIST_SUPPORT_FLAG_DIRECT | D3D12_COMMAND_LIST_SUPPORT_FLAG_BUNDLE |
+          D3D12_COMMAND_LIST_SUPPORT_FLAG_COMPUTE | D3D12_COMMAND_LIST_SUPPORT_FLAG_COPY;
       break;
+    }
     case D3D12_FEATURE_D3D12_OPTIONS4:
       deny<D3D12_FEATURE_DATA_D3D12_OPTIONS4>(data, size).MSAA64KBAlignedTextureSupported = TRUE;
       break;

@@ -6,7 +6,6 @@ namespace {
 
 constexpr const char* kTiles = "reserved resources";
 constexpr const char* kSharing = "shared handles";
-constexpr const char* kTimestamps = "timestamps";
 
 HRESULT refuse(const char* call, const char* feature, void** output) {
   com::clearOutput(output);
@@ -15,21 +14,8 @@ HRESULT refuse(const char* call, const char* feature, void** output) {
 
 }  // namespace
 
-HRESULT Device::CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC*, REFIID, void** output) {
-  return refuse(__func__, "compute shaders", output);
-}
-
 HRESULT Device::CreatePipelineLibrary(const void*, SIZE_T, REFIID, void** output) {
   return refuse(__func__, "pipeline libraries", output);
-}
-
-HRESULT Device::CreateQueryHeap(const D3D12_QUERY_HEAP_DESC*, REFIID, void** output) {
-  return refuse(__func__, "queries", output);
-}
-
-HRESULT Device::CreateCommandSignature(const D3D12_COMMAND_SIGNATURE_DESC*, ID3D12RootSignature*, REFIID,
-                                       void** output) {
-  return refuse(__func__, "indirect commands", output);
 }
 
 HRESULT Device::CreateReservedResource(const D3D12_RESOURCE_DESC*, D3D12_RESOURCE_STATES,
@@ -54,10 +40,6 @@ HRESULT Device::OpenSharedHandle(HANDLE, REFIID, void** output) { return refuse(
 HRESULT Device::OpenSharedHandleByName(LPCWSTR, DWORD, HANDLE* output) {
   return refuse(__func__, kSharing, output);
 }
-
-HRESULT Queue::GetTimestampFrequency(UINT64*) { return com::notImplemented(__func__, kTimestamps); }
-
-HRESULT Queue::GetClockCalibration(UINT64*, UINT64*) { return com::notImplemented(__func__, kTimestamps); }
 
 void Queue::UpdateTileMappings(ID3D12Resource*, UINT, const D3D12_TILED_RESOURCE_COORDINATE*,
                                const D3D12_TILE_REGION_SIZE*, ID3D12Heap*, UINT,

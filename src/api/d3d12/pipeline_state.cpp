@@ -1,11 +1,9 @@
-// Checking a pipeline state's description, and turning it into the core's.
+// Pipeline states: their root signatures, and their variants for other targets.
 #include "api/d3d12/pipeline_state.h"
 
 #include <algorithm>
 
-#include "api/d3d12/arguments.h"
-#include "core/checks.h"
-#include "core/multisample.h"
+#include "api/d3d12/graphics_desc.h"
 #include "shader/program.h"
 
 namespace weft::d3d12 {
@@ -15,209 +13,132 @@ using core::Format;
 using shader::Stage;
 using Desc = D3D12_GRAPHICS_PIPELINE_STATE_DESC;
 
-std::span<const uint8_t> bytesOf(const D3D12_SHADER_BYTECODE& code) {
-  return arrayOf(static_cast<const uint8_t*>(code.pShaderBytecode), code.BytecodeLength, "shader bytecode");
-}
-
-void checkImplemented(const Desc& desc) {
-  if (desc.GS.BytecodeLength != 0) failNotImplemented("geometry shaders");
-  if (desc.HS.BytecodeLength != 0 || desc.DS.BytecodeLength != 0) failNotImplemented("tessellation");
-  if (desc.StreamOutput.NumEntries != 0) failNotImplemented("stream output");
-  if (desc.RasterizerState.ForcedSampleCount != 0) failNotImplemented("ForcedSampleCount");
-  if (number(desc.RasterizerState.ConservativeRaster) != D3D12_CONSERVATIVE_RASTERIZATION_MODE_OFF)
-    failNotImplemented("conservative rasterization");
+template <typename AnyDesc>
+const AnyDesc& checked(const AnyDesc& desc) {
+  checkNodeMask(desc.NodeMask);
   if (desc.CachedPSO.CachedBlobSizeInBytes != 0) failNotImplemented("cached pipeline states");
-}
-
-// What a disabled blend or test ignores may be zero, so it is not read.
-
-core::BlendState translate(const D3D12_BLEND_DESC& desc) {
-  const auto equation = [](const D3D12_BLEND& source, const D3D12_BLEND& destination,
-                           const D3D12_BLEND_OP& op) {
-    return core::BlendEquation{toCore<core::BlendFactor>(source), toCore<core::BlendFactor>(destination),
-                               toCore<core::BlendOp>(op)};
-  };
-  core::BlendState state = {.alphaToCoverage = desc.AlphaToCoverageEnable != FALSE};
-  for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
-    const D3D12_RENDER_TARGET_BLEND_DESC& target = desc.RenderTarget[desc.IndependentBlendEnable ? slot : 0];
-    if (target.LogicOpEnable) failNotImplemented("logic operations in blending");
-    state.targets[slot].writeMask = target.RenderTargetWriteMask;
-    if (!target.BlendEnable) continue;
-    state.targets[slot] = {true, equation(target.SrcBlend, target.DestBlend, target.BlendOp),
-                           equation(target.SrcBlendAlpha, target.DestBlendAlpha, target.BlendOpAlpha),
-                           target.RenderTargetWriteMask};
-  }
-  return state;
-}
-
-core::DepthStencilState translate(const D3D12_DEPTH_STENCIL_DESC& desc) {
-  const auto face = [](const D3D12_DEPTH_STENCILOP_DESC& ops) {
-    return core::StencilFace{
-        toCore<core::StencilOp>(ops.StencilFailOp), toCore<core::StencilOp>(ops.StencilDepthFailOp),
-        toCore<core::StencilOp>(ops.StencilPassOp), toCore<core::Comparison>(ops.StencilFunc)};
-  };
-  core::DepthStencilState state = {.depthTest = desc.DepthEnable != FALSE,
-                                   .stencilTest = desc.StencilEnable != FALSE};
-  if (state.depthTest) {
-    core::checkRange("DepthWriteMask", number(desc.DepthWriteMask), 0, D3D12_DEPTH_WRITE_MASK_ALL);
-    state.depthWrite = desc.DepthWriteMask == D3D12_DEPTH_WRITE_MASK_ALL;
-    state.depthComparison = toCore<core::Comparison>(desc.DepthFunc);
-  }
-  if (state.stencilTest) {
-    state.stencilReadMask = desc.StencilReadMask;
-    state.stencilWriteMask = desc.StencilWriteMask;
-    state.front = face(desc.FrontFace);
-    state.back = face(desc.BackFace);
-  }
-  return state;
-}
-
-core::RasterizerState translate(const D3D12_RASTERIZER_DESC& desc) {
-  return {.fill = toCore<core::FillMode>(desc.FillMode),
-          .cull = toCore<core::CullMode>(desc.CullMode),
-          .frontCounterClockwise = desc.FrontCounterClockwise != FALSE,
-          .depthBias = desc.DepthBias,
-          .depthBiasClamp = desc.DepthBiasClamp,
-          .slopeScaledDepthBias = desc.SlopeScaledDepthBias,
-          .depthClip = desc.DepthClipEnable != FALSE,
-          .scissor = true,  // Direct3D 12 cannot turn it off.
-          .multisample = desc.MultisampleEnable != FALSE,
-          .antialiasedLines = desc.AntialiasedLineEnable != FALSE};
-}
-
-std::vector<core::VertexAttribute> link(const D3D12_INPUT_LAYOUT_DESC& layout, const core::Shader& shader) {
-  core::checkRange("The number of input elements", layout.NumElements, 0, core::kMaxVertexElements);
-  std::vector<core::InputElement> elements;
-  for (const auto& element : arrayOf(layout.pInputElementDescs, layout.NumElements, "array of elements")) {
-    constexpr auto kPerInstance = D3D12_INPUT_CLASSIFICATION_PER_INSTANCE_DATA;
-    core::checkRange("InputSlotClass", number(element.InputSlotClass), 0, kPerInstance);
-    elements.push_back({&required(element.SemanticName, "SemanticName"),
-                        element.SemanticIndex,
-                        {toFormat(element.Format), element.InputSlot, element.AlignedByteOffset,
-                         element.InputSlotClass == kPerInstance, element.InstanceDataStepRate}});
-  }
-  core::resolveInputLayout(elements);
-  return core::linkInputLayout(elements, shader.program().inputSignature);
-}
-
-/// Unlike Direct3D 11, Direct3D 12 refuses stages whose signatures disagree.
-void checkLinkage(const shader::Program& vertex, const shader::Program& pixel) {
-  for (const shader::SignatureElement& input : pixel.inputSignature) {
-    if (input.systemValue != shader::SystemValue::None) continue;
-    const auto* output = shader::findElement(vertex.outputSignature, input.semanticName, input.semanticIndex);
-    if (!output) {
-      failInvalid("The pixel shader takes {}{}, which the vertex shader does not output.", input.semanticName,
-                  input.semanticIndex);
-    }
-    if (output->reg == input.reg && (input.usedMask & ~output->mask) == 0) continue;
-    failInvalid(
-        "The pixel shader takes {}{} from other registers or components than the vertex shader puts it in; "
-        "declare the same members in the same order in both.",
-        input.semanticName, input.semanticIndex);
-  }
-}
-
-core::GraphicsPipelineDesc translate(core::Device& device, const Desc& given) {
-  checkNodeMask(given.NodeMask);
-  checkImplemented(given);
-  if (given.VS.BytecodeLength == 0) failInvalid("VS is empty, but a pipeline state needs a vertex shader.");
-  core::checkRange("PrimitiveTopologyType", number(given.PrimitiveTopologyType),
-                   D3D12_PRIMITIVE_TOPOLOGY_TYPE_POINT, D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE);
-  core::checkRange("IBStripCutValue", number(given.IBStripCutValue), 0,
-                   D3D12_INDEX_BUFFER_STRIP_CUT_VALUE_0xFFFFFFFF);
-  core::checkRange("NumRenderTargets", given.NumRenderTargets, 0, core::kMaxRenderTargets);
-  core::checkSampleQuality(given.SampleDesc.Count, given.SampleDesc.Quality);
-
-  core::GraphicsPipelineDesc desc = {
-      .vertexShader = device.createShader(Stage::Vertex, std::as_bytes(bytesOf(given.VS))),
-      .stripCut = toCore<core::StripCut>(given.IBStripCutValue),
-      .rasterizer = translate(given.RasterizerState),
-      .depthStencil = translate(given.DepthStencilState),
-      .blend = translate(given.BlendState),
-      .sampleMask = given.SampleMask,
-      .sampleCount = given.SampleDesc.Count,
-      .depthFormat = toFormat(given.DSVFormat)};
-  desc.attributes = link(given.InputLayout, *desc.vertexShader);
-  if (given.PS.BytecodeLength != 0) {
-    desc.pixelShader = device.createShader(Stage::Pixel, std::as_bytes(bytesOf(given.PS)));
-    checkLinkage(desc.vertexShader->program(), desc.pixelShader->program());
-  }
-  for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
-    desc.targetFormats[slot] = toFormat(given.RTVFormats[slot]);
-    if (slot < given.NumRenderTargets || desc.targetFormats[slot] == Format::Unknown) continue;
-    failInvalid("RTVFormats[{}] is {}, but must be UNKNOWN because NumRenderTargets is {}.", slot,
-                format::info(desc.targetFormats[slot]).name, given.NumRenderTargets);
-  }
   return desc;
 }
 
-std::shared_ptr<const RootLayout> chooseLayout(Device& device, const Desc& desc) {
-  if (desc.pRootSignature) return RootSignature::layoutOf(device, desc.pRootSignature);
+std::shared_ptr<const RootLayout> chooseLayout(Device& device, ID3D12RootSignature* given,
+                                               std::initializer_list<D3D12_SHADER_BYTECODE> shaders) {
+  if (given) return RootSignature::layoutOf(device, given);
   std::shared_ptr<const RootLayout> chosen;
-  for (const D3D12_SHADER_BYTECODE& code : {desc.VS, desc.PS}) {
+  for (const D3D12_SHADER_BYTECODE& code : shaders) {
     if (code.BytecodeLength == 0) continue;
     std::optional<shader::RootSignature> embedded = shader::findRootSignature(bytesOf(code));
     if (!embedded) continue;
     auto layout = std::make_shared<RootLayout>(device, std::move(*embedded));
     if (chosen && !chosen->matches(*layout))
-      failInvalid("The vertex and pixel shaders hold different root signatures; give both the same one.");
+      failInvalid("Two shaders hold different root signatures; give both the same one.");
     chosen = std::move(layout);
   }
   if (!chosen) failInvalid("pRootSignature is null, and no shader has a [RootSignature] attribute.");
   return chosen;
 }
 
-void checkRootAccess(const RootLayout& layout, const core::Shader* shader, uint32_t denyFlag) {
-  if (!shader || (layout.signature().flags & denyFlag) == 0) return;
-  const shader::Program& program = shader->program();
-  if (program.constantBuffers.empty() && program.resources.empty()) return;
+void checkRootAccess(const RootLayout& layout, const shader::Program& program) {
+  constexpr uint32_t kDenials[shader::kStageCount] = {
+      D3D12_ROOT_SIGNATURE_FLAG_DENY_VERTEX_SHADER_ROOT_ACCESS,
+      D3D12_ROOT_SIGNATURE_FLAG_DENY_HULL_SHADER_ROOT_ACCESS,
+      D3D12_ROOT_SIGNATURE_FLAG_DENY_DOMAIN_SHADER_ROOT_ACCESS,
+      D3D12_ROOT_SIGNATURE_FLAG_DENY_GEOMETRY_SHADER_ROOT_ACCESS,
+      D3D12_ROOT_SIGNATURE_FLAG_DENY_PIXEL_SHADER_ROOT_ACCESS};
+  if ((layout.signature().flags & kDenials[static_cast<size_t>(program.stage)]) == 0) return;
+  if (program.constantBuffers.empty() && program.resources.empty() && program.unorderedViews.empty()) return;
   failInvalid("The {} shader reads constants or resources, but the root signature's flags deny it access.",
               shader::stageName(program.stage));
+}
+
+/// The stride with which a shader declares a root SRV or UAV, if it does: 0 for a raw buffer.
+std::optional<uint32_t> declaredStride(const shader::Program& program,
+                                       const shader::RootParameter& parameter) {
+  const bool unordered = parameter.type == shader::RootParameterType::Uav;
+  if (!unordered && parameter.type != shader::RootParameterType::Srv) return {};
+  for (const shader::ResourceDeclaration& declared : unordered ? program.unorderedViews : program.resources) {
+    if (declared.reg != parameter.reg || declared.space != parameter.space) continue;
+    if (declared.hasCounter) {
+      failInvalid("Register u{} is a root descriptor, which has no counter; put it in a descriptor table.",
+                  declared.reg);
+    }
+    if (declared.dimension == shader::ResourceDimension::StructuredBuffer) return declared.stride;
+    if (declared.dimension == shader::ResourceDimension::RawBuffer) return 0;
+    failInvalid(
+        "Register {}{} is a root descriptor, which can be only a raw or structured buffer; put textures and "
+        "typed buffers in a descriptor table.",
+        unordered ? 'u' : 't', declared.reg);
+  }
+  return {};
+}
+
+struct Use {
+  Stage stage;
+  uint32_t stride;
+};
+
+std::vector<Use> findUses(std::span<const core::Shader* const> shaders,
+                          const shader::RootParameter& parameter, const core::TableLayout& table) {
+  std::vector<Use> uses;
+  for (const core::Shader* shader : shaders) {
+    const Stage stage = shader->program().stage;
+    if (table.ranges.empty() || table.visibility.value_or(stage) != stage) continue;
+    if (const auto stride = declaredStride(shader->program(), parameter)) uses.push_back({stage, *stride});
+  }
+  return uses;
 }
 
 }  // namespace
 
 Pipeline::Pipeline(Device& device, const Desc& desc)
-    : device_(device.core()), desc_(translate(device_, desc)), topologyType_(desc.PrimitiveTopologyType) {
-  layout_ = chooseLayout(device, desc);
-  if (desc.InputLayout.NumElements != 0 &&
-      (layout_->signature().flags & D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT) == 0) {
-    failInvalid(
-        "There is an input layout, but the root signature lacks the flag "
-        "ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT.");
-  }
-  checkRootAccess(*layout_, desc_.vertexShader.get(),
-                  D3D12_ROOT_SIGNATURE_FLAG_DENY_VERTEX_SHADER_ROOT_ACCESS);
-  checkRootAccess(*layout_, desc_.pixelShader.get(), D3D12_ROOT_SIGNATURE_FLAG_DENY_PIXEL_SHADER_ROOT_ACCESS);
-  desc_.bindings = layout_->bindings();
+    : device_(device.core()),
+      desc_(translate(device_, checked(desc))),
+      topologyType_(desc.PrimitiveTopologyType) {
+  layout_ = chooseLayout(device, desc.pRootSignature, {desc.VS, desc.HS, desc.DS, desc.GS, desc.PS});
+  const auto need = [&](UINT count, const char* what, uint32_t flag, const char* name) {
+    if (count != 0 && (layout_->signature().flags & flag) == 0)
+      failInvalid("There is {}, but the root signature lacks the flag {}.", what, name);
+  };
+  need(desc.InputLayout.NumElements, "an input layout",
+       D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT, "ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT");
+  need(desc.StreamOutput.NumEntries, "stream output", D3D12_ROOT_SIGNATURE_FLAG_ALLOW_STREAM_OUTPUT,
+       "ALLOW_STREAM_OUTPUT");
+  desc_.bindings = bind({desc_.vertexShader.get(), desc_.hullShader.get(), desc_.domainShader.get(),
+                         desc_.geometryShader.get(), desc_.pixelShader.get()});
   primary_ = device_.createPipeline(desc_);
   declared_ = {desc_.targetFormats, desc_.depthFormat, static_cast<uint8_t>(desc_.sampleCount)};
-  findRootViews(*desc_.vertexShader);
-  if (desc_.pixelShader) findRootViews(*desc_.pixelShader);
 }
 
-void Pipeline::findRootViews(const core::Shader& shader) {
-  const shader::Program& program = shader.program();
+Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc) : device_(device.core()) {
+  if (checked(desc).CS.BytecodeLength == 0)
+    failInvalid("CS is empty, but a compute pipeline state needs a compute shader.");
+  const std::shared_ptr<const core::Shader> shader =
+      device_.createShader(Stage::Compute, std::as_bytes(bytesOf(desc.CS)));
+  layout_ = chooseLayout(device, desc.pRootSignature, {desc.CS});
+  compute_ = device_.createComputePipeline({bind({shader.get()}), shader});
+}
+
+std::shared_ptr<const core::BindingLayout> Pipeline::bind(std::vector<const core::Shader*> shaders) {
+  std::erase(shaders, nullptr);
+  for (const core::Shader* shader : shaders) checkRootAccess(*layout_, shader->program());
+
+  std::shared_ptr<const core::BindingLayout> bindings = layout_->bindings();
   const std::vector<shader::RootParameter>& parameters = layout_->signature().parameters;
-  for (size_t i = 0; i < program.resources.size(); ++i) {
-    const shader::ResourceDeclaration& declared = program.resources[i];
-    const uint32_t parameter = primary_->locations(program.stage).resources[i].table;
-    if (parameters[parameter].type != shader::RootParameterType::Srv) continue;
-    const bool structured = declared.dimension == shader::ResourceDimension::StructuredBuffer;
-    if (!structured && declared.dimension != shader::ResourceDimension::RawBuffer) {
-      failInvalid(
-          "Register t{} is a root descriptor, which can be only a raw or structured buffer; put textures and "
-          "typed buffers in a descriptor table.",
-          declared.reg);
+  for (uint32_t index = 0; index < parameters.size(); ++index) {
+    const std::vector<Use> uses = findUses(shaders, parameters[index], bindings->tables[index]);
+    if (uses.empty()) continue;
+    rootViews_.push_back({index, uses[0].stride, index});
+    if (std::ranges::all_of(uses, [&](const Use& use) { return use.stride == uses[0].stride; })) continue;
+
+    // The stages disagree on the shape, so each gets a table of its own.
+    const auto split = std::make_shared<core::BindingLayout>(*bindings);
+    split->tables[index].visibility = uses[0].stage;
+    for (const Use& use : std::span(uses).subspan(1)) {
+      rootViews_.push_back({index, use.stride, static_cast<uint32_t>(split->tables.size())});
+      split->tables.push_back({use.stage, bindings->tables[index].ranges});
     }
-    const RootView view = {parameter, structured ? declared.stride : 0};
-    const auto earlier = std::ranges::find(rootViews_, parameter, &RootView::parameter);
-    if (earlier == rootViews_.end()) {
-      rootViews_.push_back(view);
-    } else if (earlier->stride != view.stride) {
-      failNotImplemented("a root SRV that two stages read with different strides");
-    }
+    bindings = split;
   }
+  return bindings;
 }
 
 /// Hardware draws in spite of these mistakes, and programs rely on it, so they are only reported.
@@ -247,7 +168,7 @@ const core::GraphicsPipeline& Pipeline::otherVariant(const TargetSetup& setup) c
   reportMismatch(setup);
   core::GraphicsPipelineDesc desc = desc_;
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
-    if (declared_.colors[slot] == Format::Unknown) desc.blend.targets[slot].writeMask = 0;
+    if (declared_.colors[slot] == Format::Unknown) desc.blend.targets[slot] = {.writeMask = 0};
   }
   desc.targetFormats = setup.colors;
   desc.depthFormat = setup.depth;
@@ -271,6 +192,12 @@ HRESULT PipelineState::GetCachedBlob(ID3DBlob** blob) {
 }
 
 HRESULT Device::CreateGraphicsPipelineState(const Desc* desc, REFIID iid, void** output) {
+  return create(__func__, iid, output,
+                [&] { return com::make<PipelineState>(*this, required(desc, "description")); });
+}
+
+HRESULT Device::CreateComputePipelineState(const D3D12_COMPUTE_PIPELINE_STATE_DESC* desc, REFIID iid,
+                                           void** output) {
   return create(__func__, iid, output,
                 [&] { return com::make<PipelineState>(*this, required(desc, "description")); });
 }

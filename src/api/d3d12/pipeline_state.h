@@ -1,4 +1,4 @@
-// Graphics pipeline states.
+// Graphics and compute pipeline states.
 #pragma once
 
 #include "api/d3d12/root_signature.h"
@@ -18,18 +18,24 @@ struct TargetSetup {
 /// The part of a pipeline state that recorded commands keep alive. All calls are thread-safe.
 class Pipeline {
  public:
-  /// A root SRV that a shader reads. It has an address alone, and takes its shape from the declaration.
+  /// A root SRV or UAV that a shader uses. It has an address alone, and takes its shape from the declaration.
   struct RootView {
     uint32_t parameter = 0;
     uint32_t stride = 0;  ///< 0 for a raw buffer.
+    uint32_t table = 0;   ///< The parameter's, unless an earlier stage declares another shape.
   };
 
-  /// Throws Error.
+  /// Each throws Error.
   Pipeline(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc);
+  Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc);
 
   const RootLayout& layout() const { return *layout_; }
-  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType() const { return topologyType_; }
   std::span<const RootView> rootViews() const { return rootViews_; }
+  /// Null for a graphics pipeline, which alone has the calls below.
+  const core::ComputePipeline* compute() const { return compute_.get(); }
+
+  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType() const { return topologyType_; }
+  TargetSetup withoutTargets() const { return {.sampleCount = declared_.sampleCount}; }
 
   /// Direct3D 12 lets a draw leave targets unbound, bind more than the state names, and bind depth read-only.
   /// A core pipeline suits one set-up exactly, so each further one gets a variant.
@@ -40,14 +46,16 @@ class Pipeline {
  private:
   const core::GraphicsPipeline& otherVariant(const TargetSetup& setup) const;
   void reportMismatch(const TargetSetup& setup) const;
-  void findRootViews(const core::Shader& shader);
+  /// Fills `rootViews_`, and returns the tables that the shaders need. Null ones are skipped.
+  std::shared_ptr<const core::BindingLayout> bind(std::vector<const core::Shader*> shaders);
 
   core::Device& device_;
   std::shared_ptr<const RootLayout> layout_;
   core::GraphicsPipelineDesc desc_;
-  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType_;
+  D3D12_PRIMITIVE_TOPOLOGY_TYPE topologyType_ = D3D12_PRIMITIVE_TOPOLOGY_TYPE_UNDEFINED;
   TargetSetup declared_;
   std::shared_ptr<const core::GraphicsPipeline> primary_;
+  std::shared_ptr<const core::ComputePipeline> compute_;
   std::vector<RootView> rootViews_;
 
   mutable std::mutex mutex_;
@@ -56,7 +64,8 @@ class Pipeline {
 
 class PipelineState final : public Child<ID3D12PipelineState, ID3D12Pageable> {
  public:
-  PipelineState(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc)
+  template <typename Desc>
+  PipelineState(Device& device, const Desc& desc)
       : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc)) {}
 
   /// Null for null. Throws Error for one of another device.

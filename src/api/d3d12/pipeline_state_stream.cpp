@@ -7,7 +7,10 @@
 namespace weft::d3d12 {
 namespace {
 
-using Desc = D3D12_GRAPHICS_PIPELINE_STATE_DESC;
+/// A stream may describe either kind of pipeline.
+struct Desc : D3D12_GRAPHICS_PIPELINE_STATE_DESC {
+  D3D12_SHADER_BYTECODE CS = {};
+};
 
 class StreamReader {
  public:
@@ -47,7 +50,7 @@ class StreamReader {
 Desc defaults() {
   constexpr D3D12_DEPTH_STENCILOP_DESC kKeep = {D3D12_STENCIL_OP_KEEP, D3D12_STENCIL_OP_KEEP,
                                                 D3D12_STENCIL_OP_KEEP, D3D12_COMPARISON_FUNC_ALWAYS};
-  Desc desc = {
+  D3D12_GRAPHICS_PIPELINE_STATE_DESC desc = {
       .SampleMask = UINT32_MAX,
       .RasterizerState = {.FillMode = D3D12_FILL_MODE_SOLID,
                           .CullMode = D3D12_CULL_MODE_BACK,
@@ -57,7 +60,7 @@ Desc defaults() {
       .PrimitiveTopologyType = D3D12_PRIMITIVE_TOPOLOGY_TYPE_TRIANGLE,
       .SampleDesc = {.Count = 1}};
   desc.BlendState.RenderTarget[0].RenderTargetWriteMask = D3D12_COLOR_WRITE_ENABLE_ALL;
-  return desc;
+  return {desc};
 }
 
 void readSubobject(StreamReader& stream, uint32_t type, Desc& desc) {
@@ -68,6 +71,7 @@ void readSubobject(StreamReader& stream, uint32_t type, Desc& desc) {
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_DS: return stream.read(desc.DS);
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_HS: return stream.read(desc.HS);
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_GS: return stream.read(desc.GS);
+    case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_CS: return stream.read(desc.CS);
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_STREAM_OUTPUT: return stream.read(desc.StreamOutput);
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_BLEND: return stream.read(desc.BlendState);
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_SAMPLE_MASK: return stream.read(desc.SampleMask);
@@ -94,9 +98,6 @@ void readSubobject(StreamReader& stream, uint32_t type, Desc& desc) {
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_VIEW_INSTANCING:
       if (stream.read<D3D12_VIEW_INSTANCING_DESC>().ViewInstanceCount != 0)
         failNotImplemented("view instancing");
-      return;
-    case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_CS:
-      if (stream.read<D3D12_SHADER_BYTECODE>().BytecodeLength != 0) failNotImplemented("compute shaders");
       return;
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_AS:
     case D3D12_PIPELINE_STATE_SUBOBJECT_TYPE_MS:
@@ -128,8 +129,15 @@ Desc parse(const D3D12_PIPELINE_STATE_STREAM_DESC& given) {
 }  // namespace
 
 HRESULT Device::CreatePipelineState(const D3D12_PIPELINE_STATE_STREAM_DESC* desc, REFIID iid, void** output) {
-  return create(__func__, iid, output,
-                [&] { return com::make<PipelineState>(*this, parse(required(desc, "description"))); });
+  return create(__func__, iid, output, [&] {
+    const Desc given = parse(required(desc, "description"));
+    if (given.CS.BytecodeLength == 0) return com::make<PipelineState>(*this, given);
+    if (given.VS.BytecodeLength != 0)
+      failInvalid("The stream has a vertex and a compute shader, but a pipeline state is of one kind.");
+    return com::make<PipelineState>(
+        *this,
+        D3D12_COMPUTE_PIPELINE_STATE_DESC{given.pRootSignature, given.CS, given.NodeMask, given.CachedPSO});
+  });
 }
 
 }  // namespace weft::d3d12

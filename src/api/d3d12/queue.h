@@ -41,9 +41,11 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void BeginEvent(UINT, const void*, UINT) override {}
   void EndEvent() override {}
 
+  // query.cpp
+  HRESULT GetTimestampFrequency(UINT64* frequency) override;
+  HRESULT GetClockCalibration(UINT64* timestamp, UINT64* performanceCount) override;
+
   // not_implemented.cpp
-  HRESULT GetTimestampFrequency(UINT64*) override;
-  HRESULT GetClockCalibration(UINT64*, UINT64*) override;
   void UpdateTileMappings(ID3D12Resource*, UINT, const D3D12_TILED_RESOURCE_COORDINATE*,
                           const D3D12_TILE_REGION_SIZE*, ID3D12Heap*, UINT, const D3D12_TILE_RANGE_FLAGS*,
                           const UINT*, const UINT*, D3D12_TILE_MAPPING_FLAGS) override;

@@ -7,11 +7,14 @@
 namespace weft::d3d12 {
 namespace {
 
-core::ResourceDesc bufferDesc(uint32_t bytes, core::Memory memory) {
+/// It allows all that a buffer in such a heap may do, since placed buffers share one.
+core::ResourceDesc bufferDesc(uint32_t bytes, const D3D12_HEAP_PROPERTIES& heap) {
+  const bool writable = heap.Type == D3D12_HEAP_TYPE_DEFAULT || heap.Type == D3D12_HEAP_TYPE_CUSTOM;
   return {.width = bytes,
-          .memory = memory,
-          .usage = {.shaderResource = memory != core::Memory::Readback,
-                    .unorderedAccess = memory == core::Memory::Device}};
+          .memory = memoryOf(heap),
+          .usage = {.shaderResource = heap.Type != D3D12_HEAP_TYPE_READBACK,
+                    .renderTarget = writable,
+                    .unorderedAccess = writable}};
 }
 
 /// Its buffers are ranges of one core buffer, so they alias. Each of its textures has memory of its own.
@@ -27,7 +30,7 @@ class Heap final : public Child<ID3D12Heap, ID3D12Pageable> {
     if (desc_.SizeInBytes > core::kMaxResourceBytes) failNotImplemented("buffers in heaps of 2 GiB or more");
     if (!buffer_) {
       buffer_ = std::make_shared<Storage>(
-          device(), bufferDesc(static_cast<uint32_t>(desc_.SizeInBytes), memoryOf(desc_.Properties)));
+          device(), bufferDesc(static_cast<uint32_t>(desc_.SizeInBytes), desc_.Properties));
     }
     return buffer_;
   }
@@ -207,7 +210,7 @@ HRESULT Device::CreateCommittedResource(const D3D12_HEAP_PROPERTIES* properties,
     validatePlacement(*properties, flags, *desc, state, clearValue);
     if (shape.dimension == core::Dimension::Buffer) {
       const bool target = shape.usage.renderTarget;
-      shape = bufferDesc(shape.width, memoryOf(*properties));
+      shape = bufferDesc(shape.width, *properties);
       shape.usage.renderTarget = target;
     }
     return com::make<Resource>(*this, complete(*desc, shape),

@@ -227,8 +227,6 @@ void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS
           "CopyTextureRegion.");
     if (writable)
       failInvalid("A buffer in an upload or read-back heap cannot be a target or have unordered access.");
-  } else if (isBuffer(desc) && writable && memoryOf(properties) != core::Memory::Device) {
-    failNotImplemented("buffers that both shaders and the processor write");
   }
   checkState(properties, desc, number(state));
   if (clearValue) checkClearValue(desc, *clearValue);

@@ -80,6 +80,12 @@ Hash hashOf(const shader::RootSignature& signature, const core::BindingLayout& b
 
 }  // namespace
 
+const char* nameOf(RootParameterType type) {
+  constexpr const char* kNames[] = {"a descriptor table", "32-bit constants", "a constant buffer view",
+                                    "a shader resource view", "an unordered access view"};
+  return kNames[static_cast<size_t>(type)];
+}
+
 RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signature_(std::move(signature)) {
   if (signature_.parameters.size() > shader::kMaxRootWords) {
     failInvalid("The root signature has {} parameters; the limit is {}.", signature_.parameters.size(),
@@ -107,6 +113,13 @@ RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signat
   }
   hash_ = hashOf(signature_, *bindings);
   bindings_ = std::move(bindings);
+}
+
+void RootLayout::refuse(uint32_t index, RootParameterType type) const {
+  const std::vector<shader::RootParameter>& parameters = signature_.parameters;
+  if (index >= parameters.size())
+    failInvalid("The root parameter is number {}, but the root signature has {}.", index, parameters.size());
+  failInvalid("Root parameter {} is {}, not {}.", index, nameOf(parameters[index].type), nameOf(type));
 }
 
 const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(Device& device,

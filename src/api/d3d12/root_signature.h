@@ -6,6 +6,9 @@
 
 namespace weft::d3d12 {
 
+/// Such as "a descriptor table".
+const char* nameOf(shader::RootParameterType type);
+
 /// Immutable. Parameter `i` is the core's table `i`; a table of static samplers for each visibility follows.
 class RootLayout {
  public:
@@ -15,6 +18,12 @@ class RootLayout {
   const shader::RootSignature& signature() const { return signature_; }
   const std::shared_ptr<const core::BindingLayout>& bindings() const { return bindings_; }
   const std::vector<std::vector<core::Descriptor>>& samplerTables() const { return samplerTables_; }
+  /// Throws Error unless there is such a parameter, of this type.
+  const shader::RootParameter& parameter(uint32_t index, shader::RootParameterType type) const {
+    if (index >= signature_.parameters.size() || signature_.parameters[index].type != type)
+      refuse(index, type);
+    return signature_.parameters[index];
+  }
   /// Where a parameter's constants start among all the signature's.
   uint32_t firstConstant(uint32_t parameter) const { return firstConstants_[parameter]; }
 
@@ -22,6 +31,8 @@ class RootLayout {
   bool matches(const RootLayout& other) const { return hash_ == other.hash_; }
 
  private:
+  [[noreturn]] void refuse(uint32_t index, shader::RootParameterType type) const;
+
   shader::RootSignature signature_;
   std::shared_ptr<const core::BindingLayout> bindings_;
   std::vector<std::vector<core::Descriptor>> samplerTables_;

@@ -81,6 +81,13 @@ uint32_t sliceCountOf(const core::ResourceDesc& desc, const Selection& selection
   failInvalid("The view's dimension is {}, which is no {}.", dimension, type);
 }
 
+/// Where the elements start in the core's buffer. Throws Error unless the resource holds them.
+uint32_t byteOffsetOf(const Resource& resource, uint64_t first, uint32_t count, uint32_t elementBytes) {
+  if (first > core::kMaxResourceBytes)
+    failInvalid("The view starts at element {}, past the end of any buffer.", first);
+  return resource.range(first * elementBytes, uint64_t{count} * elementBytes).offset;
+}
+
 /// `Buffer` is D3D12_BUFFER_SRV or D3D12_BUFFER_UAV, whose RAW flags have one value.
 template <typename Buffer>
 core::ShaderViewDesc bufferView(const Resource& resource, DXGI_FORMAT format, const Buffer& given) {
@@ -94,10 +101,7 @@ core::ShaderViewDesc bufferView(const Resource& resource, DXGI_FORMAT format, co
     view.dimension = ViewDimension::StructuredBuffer;
     elementBytes = view.structureStride = given.StructureByteStride;
   }
-  if (given.FirstElement > core::kMaxResourceBytes)
-    failInvalid("The view starts at element {}, past the end of any buffer.", given.FirstElement);
-  view.byteOffset =
-      resource.range(given.FirstElement * elementBytes, uint64_t{given.NumElements} * elementBytes).offset;
+  view.byteOffset = byteOffsetOf(resource, given.FirstElement, given.NumElements, elementBytes);
   return view;
 }
 
@@ -202,7 +206,6 @@ Selection select(const D3D12_UNORDERED_ACCESS_VIEW_DESC& desc) {
 
 Selection select(const D3D12_RENDER_TARGET_VIEW_DESC& desc) {
   switch (number(desc.ViewDimension)) {
-    case D3D12_RTV_DIMENSION_BUFFER: failNotImplemented("buffers as render targets");
     case D3D12_RTV_DIMENSION_TEXTURE1D: return {ViewDimension::Texture1D, desc.Texture1D.MipSlice};
     case D3D12_RTV_DIMENSION_TEXTURE1DARRAY:
       return arraySlices(ViewDimension::Texture1DArray, desc.Texture1DArray);
@@ -256,6 +259,17 @@ core::TargetView targetView(const Resource& resource, const Desc* given) {
   return {&resource.core(), format, selection.mip, selection.firstSlice, sliceCountOf(desc, selection)};
 }
 
+core::TargetView bufferTargetView(const Resource& resource, const D3D12_RENDER_TARGET_VIEW_DESC& desc) {
+  if ((resource.desc().Flags & D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET) == 0)
+    failInvalid("The resource was created without ALLOW_RENDER_TARGET, so it cannot have such a view.");
+  const Format format = toFormat(desc.Format);
+  return {.resource = &resource.core(),
+          .format = format,
+          .byteOffset = byteOffsetOf(resource, desc.Buffer.FirstElement, desc.Buffer.NumElements,
+                                     format::info(format).blockBytes),
+          .elementCount = desc.Buffer.NumElements};
+}
+
 core::UnorderedView* unorderedView(const Resource& resource, const Resource* counter,
                                    const D3D12_UNORDERED_ACCESS_VIEW_DESC* desc) {
   if ((resource.desc().Flags & D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS) == 0)
@@ -303,16 +317,19 @@ const Resource* described(ID3D12Resource* given, const void* desc) {
 
 }  // namespace
 
-core::ShaderView* bufferViewAt(Device& device, D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t stride) {
+core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU_VIRTUAL_ADDRESS address,
+                            uint32_t stride) {
   const core::BufferRange range = device.bufferAt(address);
-  const uint32_t count =
-      std::min(range.size / (stride != 0 ? stride : kWordBytes), core::kMaxBufferViewElements);
-  if (count == 0) return nullptr;
-  return device.buffers().find(address)->shaderView(
-      {.dimension = stride != 0 ? ViewDimension::StructuredBuffer : ViewDimension::RawBuffer,
-       .byteOffset = range.offset,
-       .elementCount = count,
-       .structureStride = stride});
+  const core::ShaderViewDesc view = {
+      .dimension = stride != 0 ? ViewDimension::StructuredBuffer : ViewDimension::RawBuffer,
+      .byteOffset = range.offset,
+      .elementCount =
+          std::min(range.size / (stride != 0 ? stride : kWordBytes), core::kMaxBufferViewElements),
+      .structureStride = stride};
+  if (view.elementCount == 0) return {};
+  Storage& storage = *device.buffers().find(address);
+  return kind == core::DescriptorKind::ShaderView ? core::Descriptor(storage.shaderView(view))
+                                                  : core::Descriptor(storage.unorderedView(view, nullptr, 0));
 }
 
 void Device::CreateConstantBufferView(const D3D12_CONSTANT_BUFFER_VIEW_DESC* desc,
@@ -365,7 +382,9 @@ void Device::CreateRenderTargetView(ID3D12Resource* given, const D3D12_RENDER_TA
   write(__func__, *this, handle, D3D12_DESCRIPTOR_HEAP_TYPE_RTV, [&] {
     const Resource* resource = described(given, desc);
     if (!resource) return core::TargetView();
-    const core::TargetView view = targetView(*resource, desc);
+    const core::TargetView view = desc && number(desc->ViewDimension) == D3D12_RTV_DIMENSION_BUFFER
+                                      ? bufferTargetView(*resource, *desc)
+                                      : targetView(*resource, desc);
     core::validateRenderTarget(view);
     return view;
   });
