@@ -25,7 +25,8 @@ StageBinder::StageBinder(Arena& arena, uint32_t width, std::function<void(core::
     : arena_(arena), sampling_(width), willRead_(std::move(willRead)) {}
 
 void StageBinder::forget() {
-  if (std::exchange(mayReadAnything_, false)) resolver_.endPass();
+  mayReadAnything_ = false;
+  resolver_.endPass();
 }
 
 void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& before, shader::Stage stage,
@@ -46,7 +47,7 @@ void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& be
     }
     bindings.constantBuffers = buffers;
   }
-  if (changed(now, before, locations.resources) || changed(now, before, locations.samplers)) {
+  if (changed(now, before, locations.resources) || changed(now, before, locations.samplers) || changed(now, before, locations.unorderedViews)) {
     const auto element = [&](core::BindingLocation array, uint32_t index) {
       return now.descriptor({array.table, array.offset + index});
     };
@@ -57,11 +58,12 @@ void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& be
         arraysChanged = true;
         continue;
       }
-      const core::ShaderView* view =
-          element(locations.resources[site.resource], site.resourceElement).shaderView();
-      if (view != nullptr) willRead_(view->resource());
-      bound[i] = sampling_.bind(
-          site.op, view,
+      const core::Descriptor view =
+          element((site.unordered ? locations.unorderedViews : locations.resources)[site.resource], site.resourceElement);
+      if (view.shaderView() != nullptr) willRead_(view.shaderView()->resource());
+      if (view.unorderedView() != nullptr) willRead_(*view.unorderedView()->resource);
+      bound[i] = resolver_.bind(
+          site, view,
           site.sampler ? element(locations.samplers[*site.sampler], site.samplerElement).sampler() : nullptr);
     }
     bindings.sites = bound;
@@ -84,6 +86,7 @@ const IndexedBindings* StageBinder::bindArrays(const core::BoundTables& now, con
           arraysOf(core::DescriptorKind::ConstantBuffer, program.constantBuffers, locations.constantBuffers),
       .resources = arraysOf(core::DescriptorKind::ShaderView, program.resources, locations.resources),
       .samplers = arraysOf(core::DescriptorKind::Sampler, program.samplers, locations.samplers),
+      .unorderedViews = arraysOf(core::DescriptorKind::UnorderedView, program.unorderedViews, locations.unorderedViews),
       .sites = sites.data(),
       .resolver = &resolver_});
 }

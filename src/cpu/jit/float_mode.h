@@ -9,13 +9,17 @@ namespace weft::cpu::jit {
 /// whatever the host program has chosen.
 class FloatMode {
  public:
-  FloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | kDenormalsAreZero); }
+  // Values of MXCSR. Generated code changes to the first for arithmetic on doubles, and back.
+  static constexpr unsigned kKeepingDenormals = _MM_MASK_MASK;
+  static constexpr unsigned kDenormalsAreZero = 0x40;
+  static constexpr unsigned kFlushing = kKeepingDenormals | _MM_FLUSH_ZERO_ON | kDenormalsAreZero;
+
+  FloatMode() : saved_(_mm_getcsr()) { _mm_setcsr(kFlushing); }
   FloatMode(const FloatMode&) = delete;
   FloatMode& operator=(const FloatMode&) = delete;
   ~FloatMode() { _mm_setcsr(saved_); }
 
  private:
-  static constexpr unsigned kDenormalsAreZero = 0x40;
   unsigned saved_;
 };
 

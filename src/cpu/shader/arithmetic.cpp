@@ -206,6 +206,8 @@ uint32_t dotLength(Opcode opcode) { return opcode == Dp2 ? 2 : opcode == Dp3 ? 3
 }  // namespace
 
 uint8_t componentsRead(Opcode opcode, uint8_t written) {
+  // Only instructions without traits, and derivatives, are sure to work component by component.
+  if ((shader::info(opcode).traits & ~shader::kPixelOnly) != 0 || opcode == Discard) return shader::kMaskAll;
   const uint32_t length = dotLength(opcode);
   return length == 0 ? written : (1 << length) - 1;
 }

@@ -8,7 +8,7 @@ namespace weft::cpu {
 /// A Register for each destination, before saturation. Components that are not written need not be set.
 using Results = std::array<Register, 2>;
 
-/// The components of each source that go into the `written` components of a result.
+/// The components of each source that may go into the `written` components of a result.
 uint8_t componentsRead(shader::Opcode opcode, uint8_t written);
 
 /// A component is a scalar if all that it reads are.

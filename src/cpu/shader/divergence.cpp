@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cpu/shader/arithmetic.h"
+#include "cpu/shader/resource_access.h"
 
 namespace weft::cpu {
 namespace {
@@ -19,12 +20,16 @@ class Analysis {
  public:
   Analysis(const Slots& slots, const ShaderInputs& inputs) : slots_(slots), inputs_(inputs) {}
 
-  /// Returns whether this pass found anything new.
-  bool pass(FlowNodes& nodes) {
-    changed_ = false;
-    varying_.assign(slots_.count(), false);
-    visit(nodes);
-    return changed_;
+  std::vector<std::vector<bool>> run(std::span<FlowNodes> regions) {
+    atStart_.assign(regions.size(), std::vector<bool>(slots_.count()));
+    do {
+      changed_ = false;
+      for (size_t i = 0; i < regions.size(); ++i) {
+        varying_ = atStart_[i];
+        visit(regions[i]);
+      }
+    } while (changed_);
+    return atStart_;
   }
 
  private:
@@ -33,20 +38,29 @@ class Analysis {
     const uint32_t source = operand.swizzle[component];
     if (const auto slot = slots_.find(operand, source)) return varying_[*slot];
     switch (operand.type) {
-      case RegisterType::Immediate32: return false;
+      case RegisterType::Immediate32:
+      case RegisterType::Immediate64: return false;
       case RegisterType::Input:
-        return operand.element().relative || isVector(inputs_.registers[operand.reg()][source]);
+        return operand.indexCount > 1 || operand.element().relative ||
+               isVector(inputs_.registers[operand.reg()][source]);
       case RegisterType::ConstantBuffer:
       case RegisterType::ImmediateConstantBuffer:
+      case RegisterType::Resource:
+      case RegisterType::UnorderedAccessView:
+      case RegisterType::GroupSharedMemory:
         return std::ranges::any_of(operand.index, [&](const shader::Index& index) {
           return index.relative && varies(*index.relative, 0);
         });
-      default: return true;
+      default: {
+        const auto special = inputs_.special.find(operand.type);
+        return special == inputs_.special.end() || isVector(special->second[specialComponent(operand, source)]);
+      }
     }
   }
 
   bool resultVaries(const shader::Instruction& instruction, uint32_t component) const {
-    if (shader::info(instruction.opcode).has(shader::kReadsResource)) return true;
+    if (accessesResource(instruction.opcode) && !isPlainRead(instruction.opcode)) return true;
+    if (evaluatesInput(instruction.opcode)) return true;
     const uint8_t read = componentsRead(instruction.opcode, 1 << component);
     for (const Operand& source : instruction.src) {
       for (uint32_t c = 0; c < 4; ++c) {
@@ -116,12 +130,22 @@ class Analysis {
     arrive(**outer);
   }
 
+  void visitBarrier(const FlowNode& barrier) {
+    std::vector<bool>& next = atStart_[barrier.block];
+    for (size_t slot = 0; slot < next.size(); ++slot) {
+      if (!varying_[slot] || next[slot]) continue;
+      next[slot] = true;
+      changed_ = true;
+    }
+  }
+
   void visit(FlowNodes& nodes) {
     for (FlowNode& node : nodes) {
       switch (node.kind) {
         case Kind::Instruction: execute(*node.instruction); break;
         case Kind::If: visitIf(node); break;
         case Kind::Exit: visitExit(node); break;
+        case Kind::Barrier: visitBarrier(node); break;
         case Kind::Block:
           visitInside(node, node.body);
           if (node.bodyEnds) arrive(node);
@@ -139,6 +163,7 @@ class Analysis {
 
   const Slots& slots_;
   const ShaderInputs& inputs_;
+  std::vector<std::vector<bool>> atStart_;
   std::vector<bool> varying_;
   std::vector<FlowNode*> enclosing_;
   bool changed_ = false;
@@ -147,9 +172,12 @@ class Analysis {
 }  // namespace
 
 void findDivergence(FlowTree& tree, const ShaderInputs& inputs) {
-  Analysis analysis(tree.slots, inputs);
-  while (analysis.pass(tree.nodes)) {
-  }
+  findDivergence(tree.slots, {&tree.nodes, 1}, inputs);
+}
+
+std::vector<std::vector<bool>> findDivergence(const Slots& slots, std::span<FlowNodes> regions,
+                                              const ShaderInputs& inputs) {
+  return Analysis(slots, inputs).run(regions);
 }
 
 }  // namespace weft::cpu

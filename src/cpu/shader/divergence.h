@@ -10,4 +10,9 @@ namespace weft::cpu {
 /// scalar; the reverse need not hold.
 void findDivergence(FlowTree& tree, const ShaderInputs& inputs);
 
+/// The same for trees that lead to one another through Barrier nodes, starting from the first. Returns, for
+/// each, the slots that may vary at its start.
+std::vector<std::vector<bool>> findDivergence(const Slots& slots, std::span<FlowNodes> regions,
+                                              const ShaderInputs& inputs);
+
 }  // namespace weft::cpu

@@ -19,6 +19,9 @@ using shader::RegisterType;
 /// More would push the texels out of the first-level cache with operands and results.
 constexpr size_t kMaxEarlySamples = 8;
 
+/// Whether running an instruction twice is harmless, and needs only the registers.
+bool isRepeatable(Opcode opcode) { return !accessesResource(opcode) && !evaluatesInput(opcode); }
+
 /// The registers that hold something derived from a resource, or if `ofInputs` is set, also from an input.
 class Dependents {
  public:
@@ -36,7 +39,7 @@ class Dependents {
   }
 
   void follow(const Instruction& instruction) {
-    const bool dependent = isReadBy(instruction) || accessesResource(instruction.opcode);
+    const bool dependent = isReadBy(instruction) || !isRepeatable(instruction.opcode);
     for (const Operand& destination : instruction.dst) write(destination, dependent);
   }
 
@@ -117,7 +120,7 @@ void EarlySamples::collect(jit::Int vector, const ShaderInputs& inputs) const {
       const auto& [resource, sampler] = indices_[batch - batches_.data()];
       resource.set(indices.resource[0]);
       sampler.set(indices.sampler[0]);
-    } else if (!each->dst.empty() && !accessesResource(each->opcode)) {
+    } else if (!each->dst.empty() && isRepeatable(each->opcode)) {
       emitInstruction(*each, registers, resources);
     }
   }

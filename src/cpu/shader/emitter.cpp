@@ -1,12 +1,15 @@
 // Puts a shader's code together: its instructions inside its control flow, then its outputs.
 #include "cpu/shader/emitter.h"
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/arithmetic.h"
 #include "cpu/shader/divergence.h"
+#include "cpu/shader/doubles.h"
 #include "cpu/shader/flow_emitter.h"
 #include "cpu/shader/resource_access.h"
 #include "shader/registers.h"
@@ -19,22 +22,30 @@ using shader::Instruction;
 using shader::Opcode;
 using shader::RegisterType;
 
-ShaderOutputs collectOutputs(const shader::Program& program, const RegisterFile& registers, uint32_t width) {
+void collectOutput(const shader::IoDeclaration& declaration, const RegisterFile& registers,
+                   std::array<Register, shader::kMaxIoRegisters>& outputs) {
+  for (uint32_t c = 0; c < 4; ++c) {
+    if ((declaration.mask >> c & 1) != 0) outputs[declaration.reg][c] = registers.output(declaration.reg, c);
+  }
+}
+
+bool uses(const shader::Body& body, Opcode opcode) {
+  return std::ranges::find(body.instructions, opcode, &Instruction::opcode) != body.instructions.end();
+}
+
+ShaderOutputs collectOutputs(const RegisterFile& registers, uint32_t width) {
   const std::vector<UInt>& slots = registers.state.slots;
   ShaderOutputs outputs;
-  for (const shader::IoDeclaration& declaration : program.outputs) {
+  for (const shader::IoDeclaration& declaration : registers.body().outputs) {
     if (declaration.type == RegisterType::Output) {
-      for (uint32_t c = 0; c < 4; ++c) {
-        if ((declaration.mask >> c & 1) != 0)
-          outputs.registers[declaration.reg][c] = registers.output(declaration.reg, c);
-      }
+      if (!registers.inputs().write) collectOutput(declaration, registers, outputs.registers);
     } else if (declaration.type == RegisterType::OutputCoverageMask) {
       outputs.coverage = slots[Slots::kCoverage];
     } else {
       outputs.depth = as<Float>(slots[Slots::kDepth]);
     }
   }
-  if (program.uses(Opcode::Discard)) outputs.discarded = splat(as<Int>(slots[Slots::kDiscarded]), width) < 0;
+  if (uses(registers.body(), Opcode::Discard)) outputs.discarded = splat(as<Int>(slots[Slots::kDiscarded]), width) < 0;
   return outputs;
 }
 
@@ -70,15 +81,37 @@ void mergeAbandoned(ShaderOutputs& outputs, Block abandon) {
   enter(after);
 }
 
-void checkSupported(const Instruction& instruction) {
+/// §22.8
+void emitStreamEvent(const Instruction& instruction, const RegisterFile& registers) {
+  using enum Opcode;
+  const Opcode opcode = instruction.opcode;
+  StreamEvent event = {.stream = instruction.src.empty() ? 0 : instruction.src[0].reg(),
+                       .emits = opcode != Cut && opcode != CutStream,
+                       .cuts = opcode != Emit && opcode != EmitStream,
+                       .lanes = registers.writers()};
+  for (const shader::IoDeclaration& declaration : registers.body().outputs) {
+    if (declaration.stream == event.stream) collectOutput(declaration, registers, event.outputs);
+  }
+  registers.inputs().stream(event);
+}
+
+/// §22.4.23 to §22.4.25
+Register emitEvaluation(const Instruction& instruction, const RegisterFile& registers) {
+  InputPlace place;
+  if (instruction.opcode != Opcode::EvalCentroid) {
+    const Register operand = registers.read(instruction.src[1], 'i', 0b11);
+    place = {instruction.opcode == Opcode::EvalSnapped ? InputPlace::Kind::Snapped : InputPlace::Kind::Sample,
+             as<Int>(operand[0]), as<Int>(operand[1])};
+  }
+  return registers.evaluate(instruction.src[0], place, instruction.dst[0].mask);
+}
+
+Results compute(const Instruction& instruction, const RegisterFile& registers, const ResourceAccess& resources) {
   const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-  const bool pullsAnInput = row.has(shader::kMultisample) && row.has(shader::kPixelOnly);
-  const char* feature = row.has(shader::kDouble)      ? "double precision"
-                        : row.has(shader::kUnordered) ? "unordered access"
-                        : pullsAnInput                ? "pull-model interpolation"
-                                                      : nullptr;
-  if (feature)
-    failNotImplemented(fmt::format("{}, which the shader instruction {} needs", feature, row.name));
+  if (accessesResource(row.opcode)) return {resources.emit(instruction, registers)};
+  if (evaluatesInput(row.opcode)) return {emitEvaluation(instruction, registers)};
+  if (row.has(shader::kDouble)) return {emitDoubles(instruction, registers)};
+  return emitArithmetic(instruction, registers);
 }
 
 }  // namespace
@@ -86,11 +119,12 @@ void checkSupported(const Instruction& instruction) {
 void emitInstruction(const Instruction& instruction, RegisterFile& registers,
                      const ResourceAccess& resources) {
   const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-  Results results = accessesResource(instruction.opcode) ? Results{resources.emit(instruction, registers)}
-                                                         : emitArithmetic(instruction, registers);
+  if (row.has(shader::kGeometryOnly)) return emitStreamEvent(instruction, registers);
+  Results results = compute(instruction, registers, resources);
   std::array<UInt, 2> indices;
   for (size_t n = 0; n < instruction.dst.size(); ++n) indices[n] = registers.locate(instruction.dst[n]);
   for (size_t n = 0; n < instruction.dst.size(); ++n) {
+    if (row.destinations[n] == 'r') continue;
     const bool saturates = instruction.saturate && (row.destinations[n] == 'f' || row.destinations[n] == 'x');
     for (uint32_t c = 0; c < 4; ++c) {
       if (!instruction.dst[n].writes(c)) continue;
@@ -102,10 +136,8 @@ void emitInstruction(const Instruction& instruction, RegisterFile& registers,
 }
 
 void checkSupported(const shader::Program& program) {
-  if (program.stage != shader::Stage::Vertex && program.stage != shader::Stage::Pixel) {
-    failNotImplemented(fmt::format("{} shaders", shader::stageName(program.stage)));
-  }
-  if (!program.unorderedViews.empty()) failNotImplemented("unordered access views");
+  if (std::ranges::any_of(program.unorderedViews, &shader::ResourceDeclaration::rasterizerOrdered))
+    failNotImplemented("rasterizer-ordered views");
   for (const auto* declarations : {&program.inputs, &program.outputs}) {
     for (const shader::IoDeclaration& declaration : *declarations) {
       if (declaration.type == RegisterType::OutputStencilRef ||
@@ -114,13 +146,14 @@ void checkSupported(const shader::Program& program) {
       }
     }
   }
-  for (const Instruction& instruction : program.instructions) checkSupported(instruction);
-  if (program.uses(Opcode::Call) || program.uses(Opcode::CallC)) const FlowTree withinLimits(program);
+  for (const shader::Body* body : shader::bodies(program)) {
+    if (uses(*body, Opcode::Call) || uses(*body, Opcode::CallC)) const FlowTree withinLimits(*body);
+  }
 }
 
 ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings> bindings,
                          const ShaderInputs& inputs, uint32_t width) {
-  FlowTree tree(program);
+  FlowTree tree(inputs.body != nullptr ? *inputs.body : program);
   findDivergence(tree, inputs);
   RegisterFile registers(program, tree.slots, bindings, inputs, width);
   const ResourceAccess resources(program, bindings, inputs, width);
@@ -134,9 +167,9 @@ ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings
     registers.state = initial;
   }
 
-  ShaderOutputs outputs = collectOutputs(program, registers, width);
+  ShaderOutputs outputs = collectOutputs(registers, width);
   mergeAbandoned(outputs, abandon);
-  if (program.uses(Opcode::Loop)) outputs.timedOut = flow.timedOut();
+  if (uses(registers.body(), Opcode::Loop)) outputs.timedOut = flow.timedOut();
   return outputs;
 }
 

@@ -21,7 +21,6 @@ struct ConstantBufferBinding {
 };
 
 struct IndexedBindings;
-struct MemoryBinding;
 
 /// What a draw binds to one stage. Arrays of constant buffers, and indexed sites, have unused entries in the
 /// first two lists.
@@ -29,14 +28,17 @@ struct StageBindings {
   const ConstantBufferBinding* constantBuffers = nullptr;  ///< Parallel to Program::constantBuffers.
   const texture::SampleSite* sites = nullptr;              ///< Parallel to sampleSites().
   const IndexedBindings* indexed = nullptr;                ///< Set if the program has either.
-  /// Parallel to Program::resources followed by Program::unorderedViews.
-  const MemoryBinding* memory = nullptr;
 };
 
 /// An operation on a resource. Instructions that agree in all of this share one.
 struct SampleSiteDesc {
+  /// All but the first are bound to a texture::MemoryView, and use only the dimension of `op`.
+  enum class Access : uint8_t { TextureUnit, Memory, TypedLoad, TypedStore };
+
   texture::SampleOp op;
-  uint32_t resource = 0;            ///< An index into Program::resources.
+  Access access = Access::TextureUnit;
+  bool unordered = false;
+  uint32_t resource = 0;            ///< An index into Program::resources, or Program::unorderedViews.
   std::optional<uint32_t> sampler;  ///< An index into Program::samplers.
   /// Whether the shader finds the descriptors as it runs. If not, they are these of their declarations:
   bool indexed = false;
@@ -48,6 +50,7 @@ struct SampleSiteDesc {
 class EarlySamples;
 class RegisterFile;
 class ResourceAccess;
+class SharedMemory;
 using EarlyInstructions = std::span<const shader::Instruction* const>;
 
 /// Those of all the program's bodies. A stage that uses EarlySamples passes findEarlySamples().
@@ -83,6 +86,15 @@ struct StreamEvent {
   jit::Mask lanes;  ///< Those that run it and are active: never a scalar, and possibly none.
 };
 
+/// What a compute shader keeps outside its registers.
+struct GroupMemory {
+  const SharedMemory* layout = nullptr;
+  jit::Ptr<uint8_t> shared;
+  /// If set, the indexable temporaries are here and not on the stack, so that they outlast a barrier.
+  jit::Ptr<float> arrays;
+  bool resumes = false;  ///< Whether they hold values already.
+};
+
 struct ShaderInputs {
   std::array<Register, shader::kMaxIoRegisters> registers;  ///< Components that are not set read as zero.
   jit::UInt coverage;                                       ///< vCoverage, if the program declares it.
@@ -106,6 +118,7 @@ struct ShaderInputs {
   /// If set, each write of an o# register comes here at once, and ShaderOutputs::registers is empty. `reg` is
   /// as in InputRead, the written components are set, and `lanes` is as in StreamEvent.
   std::function<void(jit::UInt reg, const Register& values, jit::Mask lanes)> write;
+  GroupMemory group;
 };
 
 struct ShaderOutputs {

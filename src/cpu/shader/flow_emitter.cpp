@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/jit/control.h"
+#include "cpu/shader/memory_access.h"
 
 namespace weft::cpu {
 namespace {
@@ -28,7 +29,9 @@ uint32_t costOf(shader::Opcode opcode) {
     case Log:
     case SinCos:
     case UDiv: return 8;
-    default: return shader::info(opcode).has(shader::kReadsResource) ? 32 : 1;
+    default:
+      constexpr uint16_t kSlow = shader::kReadsResource | shader::kUnordered | shader::kGeometryOnly | shader::kDouble;
+      return (shader::info(opcode).traits & kSlow) != 0 ? 32 : 1;
   }
 }
 
@@ -48,14 +51,15 @@ bool isCheap(std::span<const FlowNode> nodes, uint32_t budget) {
 }  // namespace
 
 FlowEmitter::FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction,
-                         Block abandon)
+                         Block abandon, BarrierEmitter emitBarrier)
     : registers_(registers),
       state_(registers.state),
       width_(width),
       emitInstruction_(std::move(emitInstruction)),
+      emitBarrier_(std::move(emitBarrier)),
       abandon_(abandon),
       iterationsLeft_(UInt(kMaxLoopIterations)),
-      // Only lanes that are beside an endless loop can get here, and they never do.
+      // Only lanes that are beside an endless loop or a barrier can get here.
       resumes_{abandon} {}
 
 FlowEmitter::Meeting FlowEmitter::open(const FlowNode& node) {
@@ -181,6 +185,15 @@ void FlowEmitter::emitLoop(const FlowNode& node) {
   arrive(meeting);
   depart(meeting);
   if (!emit(node.body)) return;
+  // Atomic operations skip helpers and spare lanes, which could wait for ever for the result that they want.
+  const auto awaitsAtomic = [](const FlowNode& each) {
+    return each.kind == Kind::Instruction && returnsFromAtomic(each.instruction->opcode);
+  };
+  if (state_.running.isSet() && contains(node, awaitsAtomic)) {
+    const Block next = newBlock();
+    branch(any(registers_.writers()), next, resumes_.back());
+    enter(next);
+  }
   const Block again = newBlock();
   iterationsLeft_.set(iterationsLeft_.get() - 1);
   branch(timedOut(), abandon_, again, Likelihood::Unlikely);
@@ -214,6 +227,7 @@ bool FlowEmitter::emit(const FlowNodes& nodes) {
       case Kind::Block: emitBlock(node); break;
       case Kind::Loop: emitLoop(node); return false;
       case Kind::Exit: emitExit(node); return false;
+      case Kind::Barrier: emitBarrier_(node.block); return false;
     }
   }
   return true;

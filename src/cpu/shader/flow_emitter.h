@@ -16,13 +16,17 @@ class FlowEmitter {
  public:
   using InstructionEmitter = std::function<void(const shader::Instruction&)>;
 
+  /// Gets the region to go on in, and must end the open block.
+  using BarrierEmitter = std::function<void(uint32_t region)>;
+
   /// The code jumps to `abandon` if its loops time out, or if every lane is discarded early.
   FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction,
-              jit::Block abandon);
+              jit::Block abandon, BarrierEmitter emitBarrier = {});
 
   /// Needs findDivergence() to have run. Returns false if the code never ends, and so left no block open.
   bool emit(const FlowNodes& nodes);
 
+  const jit::Variable<uint32_t>& iterationsLeft() const { return iterationsLeft_; }
   jit::Mask timedOut() const { return iterationsLeft_.get() == 0; }
 
  private:
@@ -53,6 +57,7 @@ class FlowEmitter {
   LaneState& state_;
   uint32_t width_;
   InstructionEmitter emitInstruction_;
+  BarrierEmitter emitBarrier_;
   jit::Block abandon_;
   jit::Variable<uint32_t> iterationsLeft_;
   std::vector<const Meeting*> blocks_;

@@ -32,9 +32,7 @@ FlowNodes only(FlowNode node) {
 }
 
 bool leaves(const FlowNode& node, uint32_t block) {
-  const auto inside = [block](const FlowNode& child) { return leaves(child, block); };
-  if (node.kind == Kind::Exit) return node.block == block;
-  return std::ranges::any_of(node.body, inside) || std::ranges::any_of(node.otherwise, inside);
+  return contains(node, [block](const FlowNode& each) { return each.kind == Kind::Exit && each.block == block; });
 }
 
 /// A block that starts as late as it can, because what is written inside one may stop being uniform. It comes
@@ -54,7 +52,7 @@ FlowNode tightBlock(FlowNodes nodes, uint32_t block) {
 
 class TreeBuilder {
  public:
-  TreeBuilder(const shader::Program& program, FlowTree& tree) : code_(program.instructions), tree_(tree) {
+  TreeBuilder(const shader::Body& body, FlowTree& tree) : code_(body.instructions), tree_(tree) {
     for (size_t i = 0; i < code_.size(); ++i) {
       if (code_[i].opcode == Opcode::Label) labels_[code_[i].src[0].reg()] = i + 1;
     }
@@ -213,8 +211,7 @@ void addWrites(const Slots& slots, const Instruction& instruction, Effects& effe
   }
 }
 
-/// Fills in what each node does, and removes dead code and blocks that nothing leaves. Returns whether lanes
-/// can run off the end.
+/// Returns whether lanes can run off the end.
 bool summarise(const Slots& slots, FlowNodes& nodes, Effects& effects) {
   FlowNodes kept;
   bool ends = true;
@@ -244,8 +241,8 @@ bool summarise(const Slots& slots, FlowNodes& nodes, Effects& effects) {
 
 }  // namespace
 
-Slots::Slots(const shader::Program& program) : tempCount_(program.tempCount) {
-  for (const Instruction& instruction : program.instructions) {
+Slots::Slots(const shader::Body& body) : tempCount_(body.tempCount) {
+  for (const Instruction& instruction : body.instructions) {
     for (const Operand& operand : instruction.dst) {
       outputsAreInMemory_ |= operand.type == RegisterType::Output && operand.index[0].relative;
     }
@@ -273,10 +270,19 @@ bool FlowNode::ends() const {
   return kind == Kind::Instruction || kind == Kind::Block;
 }
 
-FlowTree::FlowTree(const shader::Program& program) : slots(program) {
-  nodes = TreeBuilder(program, *this).build();
+void summarise(const Slots& slots, FlowNodes& nodes) {
   Effects effects;
   summarise(slots, nodes, effects);
+}
+
+bool contains(const FlowNode& node, const std::function<bool(const FlowNode&)>& predicate) {
+  const auto inside = [&](const FlowNode& child) { return contains(child, predicate); };
+  return predicate(node) || std::ranges::any_of(node.body, inside) || std::ranges::any_of(node.otherwise, inside);
+}
+
+FlowTree::FlowTree(const shader::Body& body) : slots(body) {
+  nodes = TreeBuilder(body, *this).build();
+  summarise(slots, nodes);
 }
 
 }  // namespace weft::cpu

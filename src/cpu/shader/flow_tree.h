@@ -5,6 +5,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -21,7 +22,7 @@ class Slots {
   static constexpr uint32_t kFirstOutput = 3;
   static constexpr uint32_t kFirstTemp = kFirstOutput + 4 * shader::kMaxIoRegisters;
 
-  explicit Slots(const shader::Program& program);
+  explicit Slots(const shader::Body& body);
 
   /// Nothing for what is in memory or cannot change.
   std::optional<uint32_t> find(const shader::Operand& operand, uint32_t component) const;
@@ -42,6 +43,7 @@ struct FlowNode {
     Loop,   ///< Repeats `body` until an Exit leaves it.
     If,
     Exit,
+    Barrier,  ///< Leaves the tree, to go on in region `block`. See compute/regions.h.
   };
 
   Kind kind = Kind::Instruction;
@@ -66,9 +68,15 @@ struct FlowNode {
 
 using FlowNodes = std::vector<FlowNode>;
 
-/// Points into the program, which must be valid. Throws Error if inlining makes it too large.
+/// Fills in what each node does, and removes dead code and blocks that nothing leaves.
+void summarise(const Slots& slots, FlowNodes& nodes);
+
+/// Whether the node, or any inside it, satisfies the predicate.
+bool contains(const FlowNode& node, const std::function<bool(const FlowNode&)>& predicate);
+
+/// Points into the body, which must be valid. Throws Error if inlining makes it too large.
 struct FlowTree {
-  explicit FlowTree(const shader::Program& program);
+  explicit FlowTree(const shader::Body& body);
   FlowTree(const FlowTree&) = delete;
   FlowTree& operator=(const FlowTree&) = delete;
 

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "cpu/jit/float_mode.h"
+#include "cpu/texture/routine_key.h"
 #include "pipeline/host_resource.h"
 
 namespace weft::cpu {
@@ -16,7 +18,7 @@ constexpr std::array<float, 4> kZeroVector = {};
 
 struct FoundSite {
   uint64_t pass = 0;
-  const core::ShaderView* view = nullptr;
+  const void* view = nullptr;
   const core::Sampler* sampler = nullptr;
   uint64_t op = 0;
   texture::SampleSite site;
@@ -31,14 +33,19 @@ uint64_t nextPass() {
   return ++last;
 }
 
-uint64_t bitsOf(const texture::SampleOp& op) {
-  static_assert(std::has_unique_object_representations_v<texture::SampleOp> && sizeof op <= sizeof(uint64_t));
+/// All that a site's binding depends on, besides its descriptors.
+uint64_t bitsOf(const SampleSiteDesc& site) {
+  static_assert(std::has_unique_object_representations_v<texture::SampleOp> && sizeof site.op < sizeof(uint64_t));
   uint64_t bits = 0;
-  std::memcpy(&bits, &op, sizeof op);
-  return bits;
+  std::memcpy(&bits, &site.op, sizeof site.op);
+  return bits << 8 | static_cast<uint8_t>(site.access);
 }
 
-size_t placeOf(uint64_t op, const core::ShaderView* view, const core::Sampler* sampler) {
+const void* objectOf(const SampleSiteDesc& site, core::Descriptor view) {
+  return site.unordered ? static_cast<const void*>(view.unorderedView()) : view.shaderView();
+}
+
+size_t placeOf(uint64_t op, const void* view, const core::Sampler* sampler) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
   const uint64_t mixed = (op ^ reinterpret_cast<uintptr_t>(sampler)) * kGoldenRatio;
   return (mixed ^ reinterpret_cast<uintptr_t>(view)) * kGoldenRatio >> (64 - kFoundSiteBits);
@@ -46,30 +53,59 @@ size_t placeOf(uint64_t op, const core::ShaderView* view, const core::Sampler* s
 
 }  // namespace
 
-SiteResolver::SiteResolver(texture::SamplingRoutines& routines) : routines_(routines), pass_(nextPass()) {}
+SiteResolver::SiteResolver(texture::SamplingRoutines& routines)
+    : routines_(routines), texelRoutines_(routines.width()), pass_(nextPass()) {}
 
-const texture::SampleSite* SiteResolver::find(const texture::SampleOp& op, const core::ShaderView* view,
+texture::SampleSite SiteResolver::bind(const SampleSiteDesc& site, core::Descriptor view, const core::Sampler* sampler) {
+  if (site.access != SampleSiteDesc::Access::TextureUnit) return bindMemory(site, view);
+  return routines_.bind(site.op, view.shaderView(), sampler);
+}
+
+texture::SampleSite SiteResolver::bindMemory(const SampleSiteDesc& site, core::Descriptor view) {
+  const void* object = objectOf(site, view);
+  core::UnorderedView found;
+  if (object != nullptr) {
+    found = site.unordered ? *view.unorderedView()
+                           : core::UnorderedView{&view.shaderView()->resource(), view.shaderView()->desc()};
+  }
+  texture::SampleSite bound = {.view = &texture::emptyMemoryView()};
+  core::Format format = core::Format::Unknown;
+  if (object != nullptr && texture::declaredAs(found.desc.dimension) == site.op.dimension) {
+    auto known = memoryViews_.find(object);
+    if (known == memoryViews_.end())
+      known = memoryViews_.emplace(object, texture::describeMemory(*found.resource, found.desc, found.counter)).first;
+    bound.view = &known->second;
+    format = found.desc.format;
+    if (site.unordered) pipeline::HostResource::from(*found.resource).markChanged();
+  }
+  if (site.access == SampleSiteDesc::Access::TypedLoad) bound.routine = texelRoutines_.loader(format);
+  if (site.access == SampleSiteDesc::Access::TypedStore) bound.routine = texelRoutines_.storer(format);
+  return bound;
+}
+
+const texture::SampleSite* SiteResolver::find(const SampleSiteDesc& site, core::Descriptor view,
                                               const core::Sampler* sampler) noexcept {
-  const uint64_t opBits = bitsOf(op);
-  FoundSite& found = foundSites[placeOf(opBits, view, sampler)];
-  if (found.pass != pass_ || found.view != view || found.sampler != sampler || found.op != opBits) {
-    texture::SampleSite site;
-    if (!bind(op, view, sampler, site)) return nullptr;
-    found = {pass_, view, sampler, opBits, site};
+  const uint64_t op = bitsOf(site);
+  const void* object = objectOf(site, view);
+  FoundSite& found = foundSites[placeOf(op, object, sampler)];
+  if (found.pass != pass_ || found.view != object || found.sampler != sampler || found.op != op) {
+    texture::SampleSite bound;
+    if (!tryToBind(site, view, sampler, bound)) return nullptr;
+    found = {pass_, object, sampler, op, bound};
   }
   return &found.site;
 }
 
 // An exception cannot pass through generated code, so it waits for the end of the pass.
-bool SiteResolver::bind(const texture::SampleOp& op, const core::ShaderView* view,
-                        const core::Sampler* sampler, texture::SampleSite& site) noexcept {
+bool SiteResolver::tryToBind(const SampleSiteDesc& site, core::Descriptor view, const core::Sampler* sampler,
+                             texture::SampleSite& bound) noexcept {
   const std::lock_guard lock(mutex_);
   if (failure_) return false;
   // The caller flushes denormals, which would change the constants of a routine compiled here.
   const unsigned callersMode = _mm_getcsr();
-  _mm_setcsr(_MM_MASK_MASK);
+  _mm_setcsr(jit::FloatMode::kKeepingDenormals);
   try {
-    site = routines_.bind(op, view, sampler);
+    bound = bind(site, view, sampler);
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -79,6 +115,7 @@ bool SiteResolver::bind(const texture::SampleOp& op, const core::ShaderView* vie
 
 void SiteResolver::endPass() {
   pass_ = nextPass();
+  memoryViews_.clear();
   if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
 }
 
@@ -94,7 +131,7 @@ const texture::SampleSite* IndexedBindings::siteOf(const IndexedBindings* bindin
                                                    uint32_t resourceIndex, uint32_t samplerIndex) {
   const SampleSiteDesc& desc = bindings->sites[site];
   return bindings->resolver->find(
-      desc.op, bindings->resources[desc.resource][resourceIndex].shaderView(),
+      desc, (desc.unordered ? bindings->unorderedViews : bindings->resources)[desc.resource][resourceIndex],
       desc.sampler ? bindings->samplers[*desc.sampler][samplerIndex].sampler() : nullptr);
 }
 

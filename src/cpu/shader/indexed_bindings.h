@@ -5,10 +5,12 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <mutex>
 
 #include "core/binding.h"
 #include "cpu/shader/emitter.h"
+#include "cpu/texture/memory_view.h"
 
 namespace weft::cpu {
 
@@ -18,18 +20,24 @@ class SiteResolver {
  public:
   explicit SiteResolver(texture::SamplingRoutines& routines);
 
+  /// For the thread that prepares the pass. An unordered access view's resource counts as changed.
+  texture::SampleSite bind(const SampleSiteDesc& site, core::Descriptor view, const core::Sampler* sampler);
+
   /// Any thread may call it. The result lasts until that thread's next call. It is null if binding failed.
-  const texture::SampleSite* find(const texture::SampleOp& op, const core::ShaderView* view,
+  const texture::SampleSite* find(const SampleSiteDesc& site, core::Descriptor view,
                                   const core::Sampler* sampler) noexcept;
 
   /// Forgets what was found, as views may now die and resources change. Throws what made binding fail.
   void endPass();
 
  private:
-  bool bind(const texture::SampleOp& op, const core::ShaderView* view, const core::Sampler* sampler,
-            texture::SampleSite& site) noexcept;
+  bool tryToBind(const SampleSiteDesc& site, core::Descriptor view, const core::Sampler* sampler,
+                 texture::SampleSite& bound) noexcept;
+  texture::SampleSite bindMemory(const SampleSiteDesc& site, core::Descriptor view);
 
   texture::SamplingRoutines& routines_;
+  texture::TexelRoutines texelRoutines_;
+  std::map<const void*, texture::MemoryView> memoryViews_;  ///< Of this pass, by the view's address.
   uint64_t pass_;  ///< No other pass of any resolver has this number.
   std::mutex mutex_;
   std::exception_ptr failure_;
@@ -48,6 +56,7 @@ struct IndexedBindings {
   const core::DescriptorTable* constantBuffers = nullptr;
   const core::DescriptorTable* resources = nullptr;
   const core::DescriptorTable* samplers = nullptr;
+  const core::DescriptorTable* unorderedViews = nullptr;
 
   const SampleSiteDesc* sites = nullptr;
   SiteResolver* resolver = nullptr;

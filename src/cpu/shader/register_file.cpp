@@ -8,6 +8,7 @@
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/indexed_bindings.h"
+#include "shader/registers.h"
 
 namespace weft::cpu {
 namespace {
@@ -31,6 +32,8 @@ Register each(uint8_t components, const Function& value) {
 }
 
 Float fromBits(uint32_t bits) { return as<Float>(UInt(bits)); }
+
+Float orZero(Float value) { return value.isSet() ? value : Float(0.0F); }
 
 uint32_t registerCount(const std::vector<shader::IoDeclaration>& declarations) {
   uint32_t count = 0;
@@ -70,21 +73,47 @@ Float modified(Float value, const Operand& operand, char kind) {
   return operand.negate ? -value : value;
 }
 
+/// `fetch` gives the components that it is asked for, before the swizzle.
+template <typename Fetch>
+Register swizzled(const Operand& operand, char kind, uint8_t components, const Fetch& fetch) {
+  uint8_t sources = 0;
+  for (uint32_t c = 0; c < 4; ++c) sources |= (components >> c & 1) << operand.swizzle[c];
+  const Register values = fetch(sources);
+  return each(components, [&](uint32_t c) {
+    const bool isLowWord = kind == 'd' && c % 2 == 0;
+    return isLowWord ? values[operand.swizzle[c]] : modified(values[operand.swizzle[c]], operand, kind);
+  });
+}
+
 }  // namespace
 
+uint32_t specialComponent(const Operand& operand, uint32_t component) {
+  using enum RegisterType;
+  const RegisterType type = operand.type;
+  const bool isVector =
+      type == InputDomainPoint || type == InputThreadId || type == InputThreadGroupId || type == InputThreadIdInGroup;
+  return isVector ? component : 0;
+}
+
 RegisterArray::RegisterArray(uint32_t count, uint32_t width)
-    : count_(count), width_(width), data_(stackArray<float>((count + kSpareRegisters) * 4 * width)) {
+    : RegisterArray(count, width, stackArray<float>(floatCount(count, width))) {
+  clear();
+}
+
+uint32_t RegisterArray::floatCount(uint32_t count, uint32_t width) { return (count + kSpareRegisters) * 4 * width; }
+
+void RegisterArray::clear() const {
   constexpr uint32_t kMaxUnrolled = 16;
-  const auto clear = [&](Int reg) {
+  const auto clearOne = [&](Int reg) {
     for (uint32_t c = 0; c < 4; ++c)
-      (data_ + (to<UInt>(reg) * 4 + c) * width).store(splat(Float(0.0F), width));
+      (data_ + (to<UInt>(reg) * 4 + c) * width_).store(splat(Float(0.0F), width_));
   };
-  const auto last = static_cast<int32_t>(count + kZeroRegister);
-  if (count > kMaxUnrolled) {
-    forLoop(0, last + 1, 1, clear);
+  const auto last = static_cast<int32_t>(count_ + kZeroRegister);
+  if (count_ > kMaxUnrolled) {
+    forLoop(0, last + 1, 1, clearOne);
   } else {
     // With constant addresses, stores that the shader overwrites are removed.
-    for (int32_t reg = 0; reg <= last; ++reg) clear(reg);
+    for (int32_t reg = 0; reg <= last; ++reg) clearOne(reg);
   }
 }
 
@@ -126,12 +155,19 @@ void RegisterArray::store(UInt index, const Register& values, Int running) const
 
 RegisterFile::RegisterFile(const shader::Program& program, const Slots& slots,
                            Ptr<const StageBindings> bindings, const ShaderInputs& inputs, uint32_t width)
-    : program_(program), slots_(slots), bindings_(bindings), inputs_(inputs), width_(width) {
+    : program_(program), body_(inputs.body != nullptr ? *inputs.body : program), slots_(slots), bindings_(bindings), inputs_(inputs), width_(width) {
   state.slots.assign(slots.count(), UInt(0));
-  for (const shader::IndexableTemp& array : program.indexableTemps)
-    arrays_.try_emplace(array.reg, array.count, width);
-  if (slots.outputsAreInMemory()) outputArray_.emplace(registerCount(program.outputs), width);
-  for (const shader::Instruction& instruction : program.instructions) {
+  uint32_t placed = 0;
+  for (const shader::IndexableTemp& array : body_.indexableTemps) {
+    const uint32_t size = RegisterArray::floatCount(array.count, width);
+    const RegisterArray made(array.count, width,
+                             inputs.group.arrays.handle() ? inputs.group.arrays + placed : stackArray<float>(size));
+    if (!inputs.group.resumes) made.clear();
+    arrays_.emplace(array.reg, made);
+    placed += size;
+  }
+  if (slots.outputsAreInMemory() && !inputs.write) outputArray_.emplace(registerCount(body_.outputs), width);
+  for (const shader::Instruction& instruction : body_.instructions) {
     for (const Operand& operand : instruction.dst) placeIndexedRegisters(operand);
     for (const Operand& operand : instruction.src) placeIndexedRegisters(operand);
   }
@@ -142,8 +178,8 @@ void RegisterFile::placeIndexedRegisters(const Operand& operand) {
     if (index.relative) placeIndexedRegisters(*index.relative);
   }
   if (operand.indexCount == 0 || !operand.element().relative) return;
-  if (operand.type == RegisterType::Input && !inputArray_) {
-    const uint32_t count = registerCount(program_.inputs);
+  if (operand.type == RegisterType::Input && operand.indexCount == 1 && !inputArray_) {
+    const uint32_t count = registerCount(body_.inputs);
     inputArray_.emplace(count, width_);
     for (uint32_t reg = 0; reg < count; ++reg) inputArray_->store(reg, inputs_.registers[reg], {});
   }
@@ -216,36 +252,70 @@ Register RegisterFile::fetchImmediateConstant(const Operand& operand, uint8_t co
                      components);
 }
 
+Register RegisterFile::fetchInput(const Operand& operand, uint8_t components) const {
+  if (operand.indexCount == 0) {
+    const auto special = inputs_.special.find(operand.type);
+    return each(components, [&](uint32_t c) {
+      return orZero(special != inputs_.special.end() ? special->second[specialComponent(operand, c)] : Float());
+    });
+  }
+  if (operand.type != RegisterType::Input || operand.indexCount > 1) {
+    const UInt vertex = operand.indexCount > 1 ? resolve(operand.index[0]) : UInt(0);
+    const Register values = inputs_.read({operand.type, vertex, locate(operand), components});
+    return each(components, [&](uint32_t c) { return orZero(values[c]); });
+  }
+  if (operand.element().relative) return inputArray_->load(locate(operand), components);
+  return each(components, [&](uint32_t c) { return orZero(inputs_.registers[operand.reg()][c]); });
+}
+
 Register RegisterFile::fetch(const Operand& operand, uint8_t components) const {
   switch (operand.type) {
     case RegisterType::Immediate32:
+    case RegisterType::Immediate64:
       return each(components, [&](uint32_t c) { return fromBits(operand.value[c]); });
     case RegisterType::ConstantBuffer: return fetchConstant(operand, components);
     case RegisterType::ImmediateConstantBuffer: return fetchImmediateConstant(operand, components);
     case RegisterType::IndexableTemp: return arrays_.at(operand.reg()).load(locate(operand), components);
     case RegisterType::InputCoverageMask:
       return each(components, [&](uint32_t) { return as<Float>(inputs_.coverage); });
-    case RegisterType::Input:
-      if (operand.element().relative) return inputArray_->load(locate(operand), components);
-      return each(components, [&](uint32_t c) {
-        const Float value = inputs_.registers[operand.reg()][c];
-        return value.isSet() ? value : Float(0.0F);
-      });
     default:
+      if (shader::info(operand.type).role == shader::RegisterInfo::Role::Input) return fetchInput(operand, components);
       return each(components,
                   [&](uint32_t c) { return as<Float>(state.slots[slots_.find(operand, c).value()]); });
   }
 }
 
 Register RegisterFile::read(const Operand& operand, char kind, uint8_t components) const {
-  uint8_t sources = 0;
-  for (uint32_t c = 0; c < 4; ++c) sources |= (components >> c & 1) << operand.swizzle[c];
-  const Register values = fetch(operand, sources);
-  return each(components, [&](uint32_t c) { return modified(values[operand.swizzle[c]], operand, kind); });
+  return swizzled(operand, kind, components, [&](uint8_t sources) { return fetch(operand, sources); });
+}
+
+Register RegisterFile::evaluate(const Operand& operand, const InputPlace& place, uint8_t components) const {
+  const auto evaluateOne = [&](uint32_t c) {
+    if (!operand.element().relative) return orZero(inputs_.evaluate(operand.reg(), c, place));
+    const UInt index = locate(operand);
+    Float value = 0.0F;
+    for (const shader::IoDeclaration& input : body_.inputs) {
+      if (input.type == RegisterType::Input && (input.mask >> c & 1) != 0)
+        value = select(index == input.reg, orZero(inputs_.evaluate(input.reg, c, place)), value);
+    }
+    return value;
+  };
+  return swizzled(operand, 'f', components, [&](uint8_t sources) { return each(sources, evaluateOne); });
+}
+
+bool RegisterFile::isUniform(const Operand& operand) const {
+  const shader::RegisterInfo::Role role = shader::info(operand.type).role;
+  if (role == shader::RegisterInfo::Role::Binding || operand.type == RegisterType::GroupSharedMemory)
+    return std::ranges::all_of(operand.index, [&](const shader::Index& each) { return resolve(each).isScalar(); });
+  return std::ranges::all_of(read(operand, 'x', shader::kMaskAll), &Float::isScalar);
 }
 
 void RegisterFile::write(const Operand& operand, UInt index, const Register& values) {
   if (operand.type == RegisterType::Null) return;
+  if (operand.type == RegisterType::Output && inputs_.write) {
+    inputs_.write(index, each(operand.mask, [&](uint32_t c) { return values[c]; }), writers());
+    return;
+  }
   if (!slots_.find(operand, 0)) {
     const RegisterArray& array =
         operand.type == RegisterType::Output ? *outputArray_ : arrays_.at(operand.reg());
@@ -255,6 +325,12 @@ void RegisterFile::write(const Operand& operand, UInt index, const Register& val
   for (uint32_t c = 0; c < 4; ++c) {
     if (operand.writes(c)) state.slots[*slots_.find(operand, c)] = as<UInt>(values[c]);
   }
+}
+
+Mask RegisterFile::writers() const {
+  Mask lanes = splat(as<Int>(state.slots[Slots::kDiscarded]) == 0, width_);
+  if (state.running.isSet()) lanes = lanes & (state.running < 0);
+  return inputs_.active.isSet() ? lanes & inputs_.active : lanes;
 }
 
 Float RegisterFile::output(uint32_t reg, uint32_t component) const {

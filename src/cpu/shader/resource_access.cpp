@@ -6,13 +6,18 @@
 
 #include "base/error.h"
 #include "core/limits.h"
+#include "cpu/jit/atomic.h"
 #include "cpu/jit/compiler.h"
 #include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/early_samples.h"
 #include "cpu/shader/indexed_bindings.h"
+#include "cpu/shader/memory_access.h"
+#include "cpu/shader/shared_memory.h"
+#include "cpu/texture/routine_key.h"
 #include "pipeline/samples.h"
+#include "shader/registers.h"
 
 namespace weft::cpu {
 namespace {
@@ -38,9 +43,7 @@ SampleKind kindOf(Opcode opcode) {
     case Gather4Po: return SampleKind::Gather;
     case Gather4C:
     case Gather4PoC: return SampleKind::GatherCompare;
-    case Ld:
-    case LdRaw:
-    case LdStructured: return SampleKind::Load;
+    case Ld: return SampleKind::Load;
     case LdMs: return SampleKind::LoadSample;
     case SampleInfo:
     case SamplePos: return SampleKind::SampleCount;
@@ -62,8 +65,13 @@ const Operand* findSource(const Instruction& instruction, RegisterType type) {
 
 /// The channel of the texture unit's result that goes to a component of the destination.
 uint32_t channelFor(const Instruction& instruction, uint32_t component) {
-  if (instruction.opcode == Opcode::BufInfo || queriesSamples(instruction.opcode)) return 0;
-  return findSource(instruction, RegisterType::Resource)->swizzle[component];
+  const Opcode opcode = instruction.opcode;
+  if (opcode == Opcode::BufInfo || queriesSamples(opcode) || returnsFromAtomic(opcode)) return 0;
+  return findResourceOperand(instruction)->swizzle[component];
+}
+
+bool isUntyped(ResourceDimension dimension) {
+  return dimension == ResourceDimension::RawBuffer || dimension == ResourceDimension::StructuredBuffer;
 }
 
 template <typename Declaration>
@@ -148,13 +156,19 @@ void forEachDistinct(const SiteIndices& indices, Int running, uint32_t width,
 }  // namespace
 
 bool accessesResource(Opcode opcode) {
-  return shader::info(opcode).has(shader::kReadsResource) || queriesSamples(opcode);
+  return shader::info(opcode).has(shader::kReadsResource) || shader::info(opcode).has(shader::kUnordered) || queriesSamples(opcode);
+}
+
+bool isPlainRead(Opcode opcode) {
+  using enum Opcode;
+  return opcode == Ld || opcode == LdMs || opcode == LdRaw || opcode == LdStructured || opcode == LdUavTyped ||
+         opcode == ResInfo || opcode == BufInfo;
 }
 
 SiteIndices readIndices(const shader::Program& program, const Instruction& instruction,
                         const RegisterFile& registers) {
-  const Operand& resource = *findSource(instruction, RegisterType::Resource);
-  SiteIndices indices = {registers.choose(resource, *shader::findBinding(program.resources, resource.reg()))};
+  const Operand& resource = *findResourceOperand(instruction);
+  SiteIndices indices = {registers.choose(resource, *shader::findResource(program, resource))};
   if (const Operand* sampler = findSource(instruction, RegisterType::Sampler))
     indices.sampler = registers.choose(*sampler, *shader::findBinding(program.samplers, sampler->reg()));
   return indices;
@@ -177,20 +191,19 @@ void withSite(Ptr<const StageBindings> bindings, const SampleSiteDesc& site, uin
 SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruction,
                       EarlyInstructions early) {
   SampleSiteDesc site;
-  site.op.kind = kindOf(instruction.opcode);
-  const Operand& resource = *findSource(instruction, RegisterType::Resource);
-  site.resource = positionOf(program.resources, resource);
-  const std::optional<uint32_t> resourceElement =
-      fixedElement(program, resource, program.resources[site.resource]);
+  const Operand& resource = *findResourceOperand(instruction);
+  site.unordered = resource.type == RegisterType::UnorderedAccessView;
+  const auto& declarations = site.unordered ? program.unorderedViews : program.resources;
+  site.resource = positionOf(declarations, resource);
+  const std::optional<uint32_t> resourceElement = fixedElement(program, resource, declarations[site.resource]);
   std::optional<uint32_t> samplerElement = 0;
-  site.op.dimension = program.resources[site.resource].dimension;
+  site.op.dimension = declarations[site.resource].dimension;
   site.op.hasOffset =
       hasOffsetOperand(instruction.opcode) || instruction.texelOffset != std::array<int8_t, 3>{};
   if (const Operand* sampler = findSource(instruction, RegisterType::Sampler)) {
     site.sampler = positionOf(program.samplers, *sampler);
     samplerElement = fixedElement(program, *sampler, program.samplers[*site.sampler]);
-    const bool gathers = site.op.kind == SampleKind::Gather || site.op.kind == SampleKind::GatherCompare;
-    if (gathers) site.op.gatherChannel = sampler->swizzle[0];
+    if (texture::isGather(kindOf(instruction.opcode))) site.op.gatherChannel = sampler->swizzle[0];
   }
   if (resourceElement && samplerElement) {
     site.resourceElement = *resourceElement;
@@ -198,6 +211,14 @@ SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruc
   } else {
     site.indexed = true;
   }
+  if (site.unordered || isUntyped(site.op.dimension)) {
+    using enum SampleSiteDesc::Access;
+    site.access = instruction.opcode == Opcode::LdUavTyped      ? TypedLoad
+                  : instruction.opcode == Opcode::StoreUavTyped ? TypedStore
+                                                                : Memory;
+    return site;
+  }
+  site.op.kind = kindOf(instruction.opcode);
   site.op.batched = std::ranges::find(early, &instruction) != early.end();
   site.op.usedChannels = 0;
   for (uint32_t c = 0; c < 4; ++c)
@@ -220,14 +241,9 @@ texture::SampleOperands readOperands(const Instruction& instruction, const textu
     operands.coordinates = vector(0);
   using enum Opcode;
   switch (instruction.opcode) {
-    case BufInfo:
-    case LdRaw: operands.lod = 0.0F; break;
+    case BufInfo: operands.lod = 0.0F; break;
     case ResInfo: operands.lod = scalar(0); break;
     case Ld: operands.lod = operands.coordinates[3]; break;
-    case LdStructured:
-      operands.coordinates[1] = scalar(1);
-      operands.lod = 0.0F;
-      break;
     case LdMs:
     case SampleB:
     case SampleL: operands.lod = scalar(last); break;
@@ -246,10 +262,13 @@ texture::SampleOperands readOperands(const Instruction& instruction, const textu
 
 std::vector<SampleSiteDesc> sampleSites(const shader::Program& program, EarlyInstructions early) {
   std::vector<SampleSiteDesc> sites;
-  for (const Instruction& instruction : program.instructions) {
-    if (!findSource(instruction, RegisterType::Resource)) continue;
-    const SampleSiteDesc site = siteOf(program, instruction, early);
-    if (std::ranges::find(sites, site) == sites.end()) sites.push_back(site);
+  for (const shader::Body* body : shader::bodies(program)) {
+    for (const Instruction& instruction : body->instructions) {
+      const Operand* resource = findResourceOperand(instruction);
+      if (resource == nullptr || resource->type == RegisterType::GroupSharedMemory) continue;
+      const SampleSiteDesc site = siteOf(program, instruction, early);
+      if (std::ranges::find(sites, site) == sites.end()) sites.push_back(site);
+    }
   }
   return sites;
 }
@@ -267,21 +286,36 @@ texture::Color ResourceAccess::access(const Instruction& instruction, const Samp
                                       const RegisterFile& registers) const {
   if (site.op.batched) return inputs_.earlySamples->batchOf(instruction)->result(inputs_.vectorInBatch);
   const auto number = static_cast<uint32_t>(std::ranges::find(sites_, site) - sites_.begin());
-  const texture::SampleOperands operands = readOperands(instruction, site.op, registers);
-  if (!site.indexed)
-    return texture::emitSample(site.op, bindings_[&StageBindings::sites].load() + number, operands, width_);
+  const bool samples = site.access == SampleSiteDesc::Access::TextureUnit;
+  const texture::SampleOperands operands =
+      samples ? readOperands(instruction, site.op, registers) : texture::SampleOperands();
+  const auto run = [&](Ptr<const texture::SampleSite> bound, Mask lanes) {
+    return samples ? texture::emitSample(site.op, bound, operands, width_)
+                   : emitMemoryAccess(instruction, site.op.dimension, bound, registers, lanes & registers.writers());
+  };
+  if (!site.indexed) return run(bindings_[&StageBindings::sites].load() + number, true);
 
   // Every lane takes part in each call, so that derivatives span a quad whose pixels choose differently.
   const std::array<Variable<float>, 4> color = {
       {{width_, 0.0F}, {width_, 0.0F}, {width_, 0.0F}, {width_, 0.0F}}};
   const auto sampleFor = [&](const SiteIndices& chosen, Mask lanes) {
     withSite(bindings_, site, number, chosen, [&](Ptr<const texture::SampleSite> bound) {
-      const texture::Color sampled = texture::emitSample(site.op, bound, operands, width_);
-      for (uint32_t c = 0; c < 4; ++c) color[c].set(select(lanes, sampled[c], color[c].get()));
+      const texture::Color sampled = run(bound, lanes);
+      for (uint32_t c = 0; c < 4; ++c) {
+        if (sampled[c].isSet()) color[c].set(select(lanes, sampled[c], color[c].get()));
+      }
     });
   };
   forEachDistinct(readIndices(program_, instruction, registers), registers.state.running, width_, sampleFor);
   return {color[0].get(), color[1].get(), color[2].get(), color[3].get()};
+}
+
+/// §22.17.7. A group runs on one thread, so only a fence for the whole device needs an instruction.
+void ResourceAccess::synchronise(const Instruction& instruction) const {
+  constexpr uint8_t kSyncGlobal = 0x8;
+  const bool coherent = program_.stage != shader::Stage::Compute ||
+                        std::ranges::any_of(program_.unorderedViews, &shader::ResourceDeclaration::globallyCoherent);
+  fence(coherent && (instruction.syncFlags & kSyncGlobal) != 0);
 }
 
 /// §22.4.21 and §22.4.22.
@@ -303,11 +337,22 @@ Register ResourceAccess::emit(const Instruction& instruction, const RegisterFile
     for (uint32_t c = 0; c < 4; ++c) result[c] = answer[instruction.src[0].swizzle[c]];
     return result;
   }
-  const SampleSiteDesc site = siteOf(program_, instruction, early_);
-  const texture::Color color = access(instruction, site, registers);
+  if (instruction.opcode == Opcode::Sync) {
+    synchronise(instruction);
+    return result;
+  }
+  const shader::ResourceDeclaration* declaration = shader::findResource(program_, *findResourceOperand(instruction));
+  const texture::Color color = declaration != nullptr
+                                   ? access(instruction, siteOf(program_, instruction, early_), registers)
+                                   : inputs_.group.layout->emit(instruction, inputs_.group.shared, registers);
+  if (shader::info(instruction.opcode).destinations[0] == 'r') return result;
+  const bool uniform = isPlainRead(instruction.opcode) &&
+                       std::ranges::all_of(instruction.src, [&](const Operand& each) { return registers.isUniform(each); });
   for (uint32_t c = 0; c < 4; ++c) {
-    if (instruction.dst[0].writes(c))
-      result[c] = finishChannel(instruction, site.op.dimension, color, channelFor(instruction, c));
+    if (!instruction.dst[0].writes(c)) continue;
+    const uint32_t channel = channelFor(instruction, c);
+    result[c] = declaration != nullptr ? finishChannel(instruction, declaration->dimension, color, channel) : color[channel];
+    if (uniform) result[c] = result[c][0];
   }
   return result;
 }

@@ -1,4 +1,5 @@
-// Generates the instructions that read textures and buffers (§22.4), as calls to the texture unit.
+// Generates the instructions on textures, buffers and shared memory: finds what each is bound to, and calls the
+// texture unit for those that need it (§22.4).
 #pragma once
 
 #include <functional>
@@ -9,6 +10,8 @@ namespace weft::cpu {
 
 /// Whether ResourceAccess generates the instruction.
 bool accessesResource(shader::Opcode opcode);
+/// Whether it reads without filtering. Such an instruction gives scalars if all its operands are uniform.
+bool isPlainRead(shader::Opcode opcode);
 
 /// The registers that an instruction names, each counted from the first of its declaration.
 struct SiteIndices {
@@ -39,9 +42,10 @@ class ResourceAccess {
   Register emit(const shader::Instruction& instruction, const RegisterFile& registers) const;
 
  private:
-  /// What the texture unit gives.
+  /// The result before the swizzle.
   texture::Color access(const shader::Instruction& instruction, const SampleSiteDesc& site,
                         const RegisterFile& registers) const;
+  void synchronise(const shader::Instruction& instruction) const;
   texture::Color querySamples(const shader::Instruction& instruction, const RegisterFile& registers) const;
 
   const shader::Program& program_;

@@ -2,6 +2,7 @@
 #include "cpu/texture/addressing.h"
 
 #include "cpu/jit/math.h"
+#include "cpu/jit/records.h"
 
 namespace weft::cpu::texture {
 namespace {
@@ -111,17 +112,8 @@ Int applyAddressMode(const Context& context, uint32_t axis, Int index, Int size)
   }
 }
 
-// Gather instructions are slower than plain loads on AMD's processors and on patched Intel ones.
 TexelWords fetchWords(const Context& context, UInt offsets, uint32_t wordCount) {
-  const Ptr<const uint8_t> texels = context.view[&ViewData::texels].load();
-  const std::vector<UInt> lanes = scalars(splat(offsets, context.width));
-  if (wordCount == 1) {
-    return {generate(context.width,
-                     [&](int lane) { return (texels + lanes[lane]).cast<const uint32_t>().load(); })};
-  }
-  const auto words = loadTransposed(
-      context.width, [&](uint32_t lane) { return (texels + lanes[lane]).cast<const float>().load(kQuad); });
-  return {as<UInt>(words[0]), as<UInt>(words[1]), as<UInt>(words[2]), as<UInt>(words[3])};
+  return gatherWords(context.view[&ViewData::texels].load(), splat(offsets, context.width), wordCount);
 }
 
 }  // namespace weft::cpu::texture

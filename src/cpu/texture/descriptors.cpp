@@ -101,7 +101,6 @@ View::View(core::Resource& resource, const core::ShaderViewDesc& desc) : ShaderV
   }
   data_.texels = reinterpret_cast<const uint8_t*>(HostResource::from(resource).data()) + desc.byteOffset;
   data_.layerCount = desc.elementCount;
-  data_.structureStride = desc.structureStride;
 }
 
 void View::describeTexture() {

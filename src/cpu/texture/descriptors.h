@@ -37,7 +37,6 @@ struct ViewData {
   const uint8_t* texels;                 ///< The first level of the first slice.
   uint32_t arrayPitch;
   uint32_t layerCount;  ///< Array slices, whole cubes, or a buffer's elements.
-  uint32_t structureStride;
   uint32_t levelCount;
   uint32_t sampleCount;  ///< A level's samples are its slices.
   int32_t minLod;        ///< The resource clamp, in fixed point from the view's first level.

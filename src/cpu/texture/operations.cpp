@@ -3,6 +3,7 @@
 
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
+#include "cpu/jit/records.h"
 #include "cpu/texture/byte_filter.h"
 #include "cpu/texture/float_filter.h"
 
@@ -10,9 +11,7 @@ namespace weft::cpu::texture {
 namespace {
 
 using namespace jit;
-using shader::ResourceDimension;
 
-constexpr uint32_t kWordBytes = 4;
 constexpr uint32_t kImmediateOffsetBits = 4;
 constexpr uint32_t kGatherOffsetBits = 6;
 
@@ -151,9 +150,8 @@ Color readHidden(const Context& context, const SampleOperands& operands) {
 }
 
 Color loadTexel(const Context& context, UInt offset, Mask valid) {
-  const uint32_t wordCount = texelWordCount(context.stored);
-  TexelWords words = fetchWords(context, select(valid, offset, 0), wordCount);
-  for (uint32_t i = 0; i < wordCount; ++i) words[i] = select(valid, words[i], 0);
+  const TexelWords words = loadRecords(context.view[&ViewData::texels].load().cast<uint8_t>(), offset, valid,
+                                       format::info(context.stored).blockBytes);
   return swizzled(context, unpackTexels(context.stored, words));
 }
 
@@ -184,34 +182,17 @@ Color loadFromTexture(const Context& context, const SampleOperands& operands) {
   return loadTexel(context, offset, valid);
 }
 
-/// Each word is 0 if it lies outside the view, or outside its structure (§22.4.10, §22.4.12).
 Color loadFromBuffer(const Context& context, const SampleOperands& operands) {
   const UInt index = as<UInt>(operands.coordinates[0]);
-  const UInt count = context.view[&ViewData::layerCount].load();
-  if (context.key.op.dimension == ResourceDimension::Buffer)
-    return loadTexel(context, index * format::info(context.stored).blockBytes, index < count);
-
-  UInt start = 0, word = index / kWordBytes, wordCount = count;
-  if (context.key.op.dimension == ResourceDimension::StructuredBuffer) {
-    const UInt stride = context.view[&ViewData::structureStride].load();
-    start = index * stride;
-    word = as<UInt>(operands.coordinates[1]) / kWordBytes;
-    wordCount = select(index < count, stride / kWordBytes, 0);
-  }
-  const TexelWords words = fetchWords(context, select(word < wordCount, start + word * kWordBytes, 0),
-                                      context.key.op.usedChannels == 1 ? 1 : 4);
-  Color color = zeros();
-  for (uint32_t i = 0; i < words.size() && words[i].isSet(); ++i)
-    color[i] = as<Float>(select(word + i < wordCount, words[i], 0));
-  return color;
+  return loadTexel(context, index * format::info(context.stored).blockBytes,
+                   index < context.view[&ViewData::layerCount].load());
 }
 
 /// §22.4.14, and bufinfo.
 Color dimensions(const Context& context, const SampleOperands& operands) {
   const UInt layers = context.view[&ViewData::layerCount].load();
   if (context.shape.axes == 0) {
-    const Float size =
-        as<Float>(context.key.op.dimension == ResourceDimension::RawBuffer ? layers * kWordBytes : layers);
+    const auto size = as<Float>(layers);
     return {size, size, size, size};
   }
   const UInt levels = context.view[&ViewData::levelCount].load();

@@ -9,25 +9,6 @@ namespace {
 
 using shader::ResourceDimension;
 
-ResourceDimension declaredAs(core::ViewDimension dimension) {
-  using enum core::ViewDimension;
-  switch (dimension) {
-    case TypedBuffer: return ResourceDimension::Buffer;
-    case RawBuffer: return ResourceDimension::RawBuffer;
-    case StructuredBuffer: return ResourceDimension::StructuredBuffer;
-    case Texture1D: return ResourceDimension::Texture1D;
-    case Texture1DArray: return ResourceDimension::Texture1DArray;
-    case Texture2D: return ResourceDimension::Texture2D;
-    case Texture2DArray: return ResourceDimension::Texture2DArray;
-    case Texture2DMS: return ResourceDimension::Texture2DMs;
-    case Texture2DMSArray: return ResourceDimension::Texture2DMsArray;
-    case Texture3D: return ResourceDimension::Texture3D;
-    case TextureCube: return ResourceDimension::TextureCube;
-    case TextureCubeArray: return ResourceDimension::TextureCubeArray;
-  }
-  return ResourceDimension::Unknown;
-}
-
 void addSamplerState(RoutineKey& key, const core::SamplerDesc& sampler) {
   const SampleKind kind = key.op.kind;
   const Shape shape = shapeOf(key.op.dimension);
@@ -55,6 +36,25 @@ void addSamplerState(RoutineKey& key, const core::SamplerDesc& sampler) {
 }
 
 }  // namespace
+
+ResourceDimension declaredAs(core::ViewDimension dimension) {
+  using enum core::ViewDimension;
+  switch (dimension) {
+    case TypedBuffer: return ResourceDimension::Buffer;
+    case RawBuffer: return ResourceDimension::RawBuffer;
+    case StructuredBuffer: return ResourceDimension::StructuredBuffer;
+    case Texture1D: return ResourceDimension::Texture1D;
+    case Texture1DArray: return ResourceDimension::Texture1DArray;
+    case Texture2D: return ResourceDimension::Texture2D;
+    case Texture2DArray: return ResourceDimension::Texture2DArray;
+    case Texture2DMS: return ResourceDimension::Texture2DMs;
+    case Texture2DMSArray: return ResourceDimension::Texture2DMsArray;
+    case Texture3D: return ResourceDimension::Texture3D;
+    case TextureCube: return ResourceDimension::TextureCube;
+    case TextureCubeArray: return ResourceDimension::TextureCubeArray;
+  }
+  return ResourceDimension::Unknown;
+}
 
 Shape shapeOf(ResourceDimension dimension) {
   using enum ResourceDimension;

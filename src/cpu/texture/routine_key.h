@@ -15,6 +15,8 @@ struct Shape {
   uint32_t coordinates() const { return cube ? 3 : axes; }
 };
 
+/// A view reads as an empty slot through a declaration of any other dimension.
+shader::ResourceDimension declaredAs(core::ViewDimension dimension);
 Shape shapeOf(shader::ResourceDimension dimension);
 
 /// Sample, SampleBias, SampleCompare and Lod take differences across the quad.

@@ -19,7 +19,7 @@ constexpr uint32_t kChannels = 4;
 
 uint32_t coordinateCount(const SampleOp& op, const Shape& shape) {
   if (isQuery(op.kind)) return 0;
-  if (shape.axes == 0) return op.dimension == shader::ResourceDimension::StructuredBuffer ? 2 : 1;
+  if (shape.axes == 0) return 1;
   return shape.coordinates() + (shape.array && op.kind != SampleKind::Lod ? 1 : 0);
 }
 
@@ -185,6 +185,8 @@ SamplingRoutines::SamplingRoutines(uint32_t width) : state_(std::make_unique<Sta
 }
 
 SamplingRoutines::~SamplingRoutines() = default;
+
+uint32_t SamplingRoutines::width() const { return state_->width; }
 
 SampleSite SamplingRoutines::bind(const SampleOp& op, const core::ShaderView* view,
                                   const core::Sampler* sampler) {

@@ -22,7 +22,7 @@ enum class SampleKind : uint8_t {
   SampleCompareLevelZero,
   Gather,
   GatherCompare,
-  Load,         ///< ld. On a raw or structured buffer: the four words from a byte address on.
+  Load,         ///< ld.
   LoadSample,   ///< ld2dms.
   SampleCount,  ///< An integer in red.
   Dimensions,   ///< resinfo and bufinfo, as the integers that their _uint forms give.
@@ -42,8 +42,7 @@ struct SampleOp {
 
 /// Operands as the instruction has them; each may be a scalar. Those that the operation lacks are not set.
 struct SampleOperands {
-  /// The array index follows the coordinates. For Load these hold integers, and a structured buffer's are the
-  /// element and the byte offset in it.
+  /// The array index follows the coordinates. For Load these hold integers.
   std::array<jit::Float, 4> coordinates;
   jit::Float
       lod;  ///< The bias or level; an integer for Load and Dimensions. For LoadSample, the sample's index.
@@ -93,6 +92,8 @@ class SamplingRoutines {
  public:
   explicit SamplingRoutines(uint32_t width);
   ~SamplingRoutines();
+
+  uint32_t width() const;
 
   /// Runs for each texture instruction of each draw whose bindings changed, so it is quick once the routine
   /// exists. Either object may be null, and a view of another dimension than the shader declares reads as a
