@@ -9,7 +9,7 @@ set(kernels
   raster/attachment.cpp raster/setup.cpp raster/shading_queue.cpp raster/tile_renderer.cpp)
 set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS -ftree-vectorize)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp geometry/*.cpp raster/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp compute/*.cpp geometry/*.cpp raster/*.cpp)
 list(REMOVE_ITEM sources ${kernels})
 add_library(weft_cpu OBJECT ${sources})
 target_link_libraries(weft_cpu PUBLIC weft_cpu_shader weft_cpu_texture weft_pipeline)

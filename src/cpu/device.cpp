@@ -25,8 +25,8 @@ class Device final : public core::Device {
   std::shared_ptr<core::GraphicsPipeline> makePipeline(core::GraphicsPipelineDesc desc) override {
     return std::make_shared<Pipeline>(std::move(desc), routines_, workers_.width);
   }
-  std::shared_ptr<core::ComputePipeline> makeComputePipeline(core::ComputePipelineDesc /*desc*/) override {
-    failNotImplemented("compute shaders");
+  std::shared_ptr<core::ComputePipeline> makeComputePipeline(core::ComputePipelineDesc desc) override {
+    return std::make_shared<ComputePipeline>(std::move(desc), routines_, workers_.width);
   }
   std::unique_ptr<core::Executor> makeExecutor() override { return std::make_unique<Executor>(workers_); }
 

@@ -73,7 +73,15 @@ const GeometryDraw* Executor::addToPass(const core::Draw& draw) {
   return bound;
 }
 
-void Executor::run(const core::Dispatch& /*dispatch*/) { failNotImplemented("compute shaders"); }
+void Executor::run(const core::Dispatch& dispatch) {
+  flushPass();
+  StageBindings bindings;
+  stages_.bind(dispatch.bound(), {}, shader::Stage::Compute,
+               static_cast<const ComputePipeline&>(*dispatch.pipeline).sites(), bindings);
+  if (stages_.mayReadAnything()) clears_.flush(nullptr);
+  inputCounters_.statistics.computeInvocations += dispatcher_.run(dispatch, bindings);
+  flushPass();
+}
 
 pipeline::Counters Executor::counters() {
   if (counted_) flushPass();

@@ -6,6 +6,7 @@
 
 #include "cpu/binder.h"
 #include "cpu/chunker.h"
+#include "cpu/compute/dispatcher.h"
 #include "cpu/waiting_clears.h"
 #include "pipeline/host_executor.h"
 
@@ -45,7 +46,8 @@ class Executor final : public pipeline::HostExecutor {
   Binder binder_;
   Chunker chunker_;
   WaitingClears clears_;
-  pipeline::Counters inputCounters_;  ///< The input assembler's; the runner has the others.
+  Dispatcher dispatcher_{workers_.pool};
+  pipeline::Counters inputCounters_;  ///< The input assembler's and of dispatches; the runner has the others.
 
   // The open pass.
   const core::RenderTargets* targets_ = nullptr;

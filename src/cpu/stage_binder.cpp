@@ -47,7 +47,8 @@ void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& be
     }
     bindings.constantBuffers = buffers;
   }
-  if (changed(now, before, locations.resources) || changed(now, before, locations.samplers) || changed(now, before, locations.unorderedViews)) {
+  if (changed(now, before, locations.resources) || changed(now, before, locations.samplers) ||
+      changed(now, before, locations.unorderedViews)) {
     const auto element = [&](core::BindingLocation array, uint32_t index) {
       return now.descriptor({array.table, array.offset + index});
     };
@@ -59,9 +60,13 @@ void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& be
         continue;
       }
       const core::Descriptor view =
-          element((site.unordered ? locations.unorderedViews : locations.resources)[site.resource], site.resourceElement);
+          element((site.unordered ? locations.unorderedViews : locations.resources)[site.resource],
+                  site.resourceElement);
       if (view.shaderView() != nullptr) willRead_(view.shaderView()->resource());
-      if (view.unorderedView() != nullptr) willRead_(*view.unorderedView()->resource);
+      if (const core::UnorderedView* unordered = view.unorderedView()) {
+        willRead_(*unordered->resource);
+        if (unordered->counter.buffer != nullptr) willRead_(*unordered->counter.buffer);
+      }
       bound[i] = resolver_.bind(
           site, view,
           site.sampler ? element(locations.samplers[*site.sampler], site.samplerElement).sampler() : nullptr);
@@ -86,7 +91,8 @@ const IndexedBindings* StageBinder::bindArrays(const core::BoundTables& now, con
           arraysOf(core::DescriptorKind::ConstantBuffer, program.constantBuffers, locations.constantBuffers),
       .resources = arraysOf(core::DescriptorKind::ShaderView, program.resources, locations.resources),
       .samplers = arraysOf(core::DescriptorKind::Sampler, program.samplers, locations.samplers),
-      .unorderedViews = arraysOf(core::DescriptorKind::UnorderedView, program.unorderedViews, locations.unorderedViews),
+      .unorderedViews =
+          arraysOf(core::DescriptorKind::UnorderedView, program.unorderedViews, locations.unorderedViews),
       .sites = sites.data(),
       .resolver = &resolver_});
 }

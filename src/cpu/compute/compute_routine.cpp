@@ -46,7 +46,8 @@ class Generator {
         loops_(plan.program.uses(shader::Opcode::Loop)),
         varying_(findDivergence(plan.tree.slots, regions_, inputsOf(0))) {
     for (const FlowNodes& region : regions_) {
-      mayLoseLanes_ |= anyNode(region, [](const FlowNode& node) { return node.divergent && contains(node, isBarrier); });
+      mayLoseLanes_ |=
+          anyNode(region, [](const FlowNode& node) { return node.divergent && contains(node, isBarrier); });
     }
   }
 
@@ -57,7 +58,8 @@ class Generator {
     for (uint32_t region = 0; region < regions_.size(); ++region) {
       enter(starts[region]);
       next_.set(kFinished);
-      forLoop(0, static_cast<int32_t>(plan_.vectorCount), 1, [&](Int vector) { runVector(region, as<UInt>(vector)); });
+      forLoop(0, static_cast<int32_t>(plan_.vectorCount), 1,
+              [&](Int vector) { runVector(region, as<UInt>(vector)); });
       for (const uint32_t successor : successorsOf(region)) {
         const Block otherwise = newBlock();
         branch(next_.get() == successor, starts[successor], otherwise);
@@ -77,8 +79,8 @@ class Generator {
     return successors;
   }
 
-  /// §18.6.4. A coordinate is a scalar if a vector's threads share it, and is made so that asProgression() can
-  /// tell if it counts up along the vector.
+  /// §18.6.4. A coordinate is a scalar if a vector's threads share it, and is made so that asProgression()
+  /// can tell if it counts up along the vector.
   ShaderInputs inputsOf(UInt vector) const {
     const uint32_t width = plan_.width;
     const auto lanes = as<UInt>(laneIndices(width));
@@ -106,10 +108,12 @@ class Generator {
   }
 
   void runVector(uint32_t region, UInt vector) const {
-    const Ptr<uint32_t> record = (memory_ + plan_.shared.byteCount()).cast<uint32_t>() + vector * plan_.recordWords;
+    const Ptr<uint32_t> record =
+        (memory_ + plan_.shared.byteCount()).cast<uint32_t>() + vector * plan_.recordWords;
     if (region == 0) return runRegion(region, vector, record);
     // Only a shader that breaks the rules of §22.17.7 can leave a vector at another barrier.
-    ifThen((record + kRegionPlace).load() == region, [&] { runRegion(region, vector, record); }, Likelihood::Likely);
+    ifThen((record + kRegionPlace).load() == region, [&] { runRegion(region, vector, record); },
+           Likelihood::Likely);
   }
 
   uint32_t lanesOf(uint32_t region, uint32_t slot) const { return varying_[region][slot] ? plan_.width : 1; }
@@ -146,8 +150,8 @@ class Generator {
     };
     const ResourceAccess resources(plan_.program, bindings_, inputs, width);
     FlowEmitter flow(
-        registers, width, [&](const shader::Instruction& each) { emitInstruction(each, registers, resources); },
-        after, save);
+        registers, width,
+        [&](const shader::Instruction& each) { emitInstruction(each, registers, resources); }, after, save);
     const bool carriesCount = loops_ && regions_.size() > 1;
     if (carriesCount && region != 0) flow.iterationsLeft().set((record + kIterationsPlace).load());
     if (flow.emit(regions_[region])) jump(after);
@@ -182,13 +186,14 @@ GroupPlan::GroupPlan(const shader::Program& source, uint32_t simdWidth)
       shared(source, width),
       tree(source),
       // The lanes of a single vector are always in step.
-      regions(vectorCount > 1 ? splitAtBarriers(tree) : std::vector{tree.nodes}) {
+      regions(vectorCount > 1 ? splitAtBarriers(tree) : std::vector<FlowNodes>(1, tree.nodes)) {
   if (regions.size() == 1) return;
   liveSlots = findLiveSlots(tree.slots, regions);
   recordWords = kHeaderVectors * width;
   slotPlaces.resize(tree.slots.count());
   for (uint32_t slot = 0; slot < slotPlaces.size(); ++slot) {
-    if (std::none_of(liveSlots.begin() + 1, liveSlots.end(), [slot](const auto& live) { return live[slot]; })) continue;
+    if (std::none_of(liveSlots.begin() + 1, liveSlots.end(), [slot](const auto& live) { return live[slot]; }))
+      continue;
     slotPlaces[slot] = recordWords;
     recordWords += width;
   }
@@ -198,8 +203,10 @@ GroupPlan::GroupPlan(const shader::Program& source, uint32_t simdWidth)
 }
 
 Routine compileComputeRoutine(const GroupPlan& plan) {
-  return compile<ComputeEntry>("compute", [&](Ptr<const StageBindings> bindings, Ptr<uint8_t> memory, UInt x, UInt y,
-                                              UInt z) { Generator(plan, bindings, memory, {x, y, z}).generate(); });
+  return compile<ComputeEntry>(
+      "compute", [&](Ptr<const StageBindings> bindings, Ptr<uint8_t> memory, UInt x, UInt y, UInt z) {
+        Generator(plan, bindings, memory, {x, y, z}).generate();
+      });
 }
 
 }  // namespace weft::cpu

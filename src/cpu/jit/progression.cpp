@@ -84,6 +84,7 @@ std::optional<Progression> asProgression(UInt vector, uint32_t step) {
   uint32_t visits = 0;
   if (const std::optional<Line> line = lineOf(vector.handle(), vector.lanes(), visits))
     return line->step == step ? std::optional(Progression{line->first, true}) : std::nullopt;
+  if (LLVMIsConstant(vector.handle()) != 0) return std::nullopt;
   const UInt first = vector[0];
   return Progression{first, all(vector == first + as<UInt>(laneIndices(vector.lanes())) * step)};
 }

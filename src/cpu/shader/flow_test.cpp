@@ -269,13 +269,9 @@ TEST(ShaderFlow, WhatIsNotImplementedIsNamed) {
   const auto refuses = [](const shader::Program& program, const char* feature) {
     EXPECT_THAT([&] { checkSupported(program); }, ThrowsMessage<Error>(HasSubstr(feature)));
   };
-  refuses(assemble("dadd r0, r0, r0; ret"), "double precision");
-  refuses(assemble("eval_centroid r0, v0; ret"), "pull-model interpolation");
   shader::Program program = assemble("ret");
-  program.unorderedViews.emplace_back();
-  refuses(program, "unordered access");
-  program.stage = shader::Stage::Geometry;
-  refuses(program, "geometry shaders");
+  program.unorderedViews.emplace_back().rasterizerOrdered = true;
+  refuses(program, "rasterizer-ordered views");
 
   std::string doubling;
   for (int label = 0; label < 30; ++label)

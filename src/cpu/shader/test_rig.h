@@ -33,7 +33,7 @@ inline uint32_t bitsOf(float value) { return std::bit_cast<uint32_t>(value); }
 struct Scene {
   std::vector<Invocation> lanes = std::vector<Invocation>(kLanes);
   std::array<Words, 4> constants{};
-  const core::ShaderView* view = nullptr;
+  core::ShaderView* view = nullptr;
   const core::Sampler* sampler = nullptr;
   // What the first declaration of each kind holds if it is an array, or is indexed as one.
   core::DescriptorTable buffers;
@@ -87,18 +87,20 @@ class CompiledShader {
       for (uint32_t n = 0; n < 4 * kInputs; ++n) rows[n][lane] = scene.lanes[lane].inputs[n / 4][n % 4];
       rows[kCoverage][lane] = scene.lanes[lane].inputCoverage;
     }
+    SiteResolver resolver(sampling_);
     std::vector<texture::SampleSite> sites;
     sites.reserve(sites_.size());
     for (const SampleSiteDesc& site : sites_) {
-      const core::ShaderView* view = scene.view ? scene.view : scene.views[site.resourceElement].shaderView();
+      const core::Descriptor view =
+          scene.view ? core::Descriptor(scene.view) : scene.views[site.resourceElement];
       const core::Sampler* sampler =
           scene.sampler ? scene.sampler : scene.samplers[site.samplerElement].sampler();
       sites.push_back(site.indexed ? texture::SampleSite()
-                                   : sampling_.bind(site.op, view, site.sampler ? sampler : nullptr));
+                                   : resolver.bind(site, view, site.sampler ? sampler : nullptr));
     }
     const ConstantBufferBinding buffer = {reinterpret_cast<const float*>(scene.constants.data()), 4};
-    SiteResolver resolver(sampling_);
-    const IndexedBindings indexed = {&scene.buffers, &scene.views, &scene.samplers, sites_.data(), &resolver};
+    const IndexedBindings indexed = {&scene.buffers, &scene.views,  &scene.samplers,
+                                     nullptr,        sites_.data(), &resolver};
     const StageBindings bindings = {&buffer, sites.data(), &indexed};
     for (uint32_t first = 0; first < kLanes; first += width_) {
       const jit::FloatMode mode;

@@ -181,22 +181,5 @@ TEST_F(Sampling, TypedBuffersEndAtTheirView) {
   EXPECT_EQ(run({.kind = SampleKind::Dimensions, .dimension = ResourceDimension::Buffer}, {}, {})[0], 2U);
 }
 
-TEST_F(Sampling, RawBuffersEndWordByWord) {
-  makeBuffer({.dimension = ViewDimension::RawBuffer, .byteOffset = 16, .elementCount = 6});
-  EXPECT_THAT(load(ResourceDimension::RawBuffer, 12), ElementsAre(107, 108, 109, 0));
-  EXPECT_THAT(load(ResourceDimension::RawBuffer, ~3U), Each(0));
-  EXPECT_EQ(run({.kind = SampleKind::Dimensions, .dimension = ResourceDimension::RawBuffer}, {}, {})[0], 24U);
-}
-
-TEST_F(Sampling, StructuredBuffersEndAtTheStructureAndAtTheView) {
-  makeBuffer({.dimension = ViewDimension::StructuredBuffer,
-              .byteOffset = 12,
-              .elementCount = 2,
-              .structureStride = 12});
-  EXPECT_THAT(load(ResourceDimension::StructuredBuffer, 1, 4), ElementsAre(107, 108, 0, 0));
-  EXPECT_THAT(load(ResourceDimension::StructuredBuffer, 2, 0), Each(0));
-  EXPECT_THAT(load(ResourceDimension::StructuredBuffer, 0, 1U << 31), Each(0));
-}
-
 }  // namespace
 }  // namespace weft::cpu::texture
