@@ -12,7 +12,7 @@ set_target_properties(weft PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 add_dependencies(weft weft_adapters)
 
-weft_test(api_test SOURCES ${tests} LINK weft)
+weft_test(api_test SOURCES ${tests} LINK weft weft_shader weft_test_support)
 
 add_subdirectory(tex)
 add_subdirectory(win32/user)

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "api/d3d11/class_linkage.h"
 #include "api/d3d11/query.h"
 #include "api/d3d11/shader.h"
 #include "api/d3d11/state.h"
@@ -68,7 +69,10 @@ struct ConstantBufferBinding {
 };
 
 struct StageBindings {
-  Held<Shader> shader;
+  Held<Shader> shader;  ///< What runs.
+  /// The shader that the program bound, if it has interfaces, and the instances for their slots.
+  Held<Shader> unlinked;
+  std::vector<Held<ClassInstance>> instances;
   std::array<ConstantBufferBinding, D3D11_COMMONSHADER_CONSTANT_BUFFER_API_SLOT_COUNT> constantBuffers;
   std::array<Held<ShaderResourceView>, D3D11_COMMONSHADER_INPUT_RESOURCE_SLOT_COUNT> resources;
   uint32_t resourceEnd = 0;  ///< Slots from here on are empty.

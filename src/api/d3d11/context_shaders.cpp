@@ -25,16 +25,34 @@ void Context::setShader(const char* call, Stage stage, Shader* shader, ID3D11Cla
                         UINT instanceCount) {
   run(call, [&] {
     unwrap<Shader>(device(), shader);
-    if (instanceCount != 0) failNotImplemented("class linkage");
+    const bool links = shader && shader->hasInterfaces();
+    if (instanceCount > (links ? D3D11_SHADER_MAX_INTERFACES : 0)) {
+      failInvalid("NumClassInstances is {}, which is more than the shader's interface slots.", instanceCount);
+    }
+    StageBindings& bound = state_.stage(stage);
+    std::vector<Held<ClassInstance>> chosen;
+    for (UINT i = 0; i < instanceCount; ++i) {
+      chosen.emplace_back(
+          unwrap<ClassInstance>(device(), (&required(instances, "array of class instances"))[i]));
+    }
+    const Held<Shader> linked = links ? shader->link(chosen) : Held<Shader>();
     remember(&Context::setShader, call, stage, shader, Array(instances, instanceCount), instanceCount);
-    if (state_.stage(stage).shader.reset(shader))
+    bound.unlinked.reset(links ? shader : nullptr);
+    bound.instances = std::move(chosen);
+    if (bound.shader.reset(links ? linked.get() : shader))
       dirty_ |= (stage == Stage::Compute ? kComputePipeline : kPipeline) | tableBits(stage);
   });
 }
 
-Shader* Context::getShader(Stage stage, ID3D11ClassInstance** /*instances*/, UINT* instanceCount) {
-  if (instanceCount) *instanceCount = 0;
-  return state_.stage(stage).shader.get();
+Shader* Context::getShader(Stage stage, ID3D11ClassInstance** instances, UINT* instanceCount) {
+  const StageBindings& bound = state_.stage(stage);
+  if (instanceCount) {
+    // The count comes in as the size of the array.
+    const size_t given = instances ? std::min<size_t>(*instanceCount, bound.instances.size()) : 0;
+    for (size_t i = 0; i < given; ++i) bound.instances[i].shareTo(&instances[i]);
+    *instanceCount = static_cast<UINT>(bound.instances.size());
+  }
+  return bound.unlinked ? bound.unlinked.get() : bound.shader.get();
 }
 
 void Context::setConstantBuffers(const char* call, Stage stage, UINT first, UINT count,

@@ -1,11 +1,13 @@
 // Loading shaders and input layouts.
 #include "api/d3d11/shader.h"
 
+#include "api/d3d11/class_linkage.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 #include "shader/chunks.h"
 #include "shader/dxbc.h"
+#include "shader/parts.h"
 #include "shader/validate.h"
 
 namespace weft::d3d11 {
@@ -38,8 +40,8 @@ void checkLevel10StreamOutput(const StreamOutputDesc& desc) {
   }
 }
 
-core::StreamOutputLayout link(const StreamOutputDesc& desc, const shader::Signature& outputs,
-                              D3D_FEATURE_LEVEL level) {
+core::StreamOutputLayout layoutOf(const StreamOutputDesc& desc, const shader::Signature& outputs,
+                                  D3D_FEATURE_LEVEL level) {
   if ((desc.entries != nullptr) != (desc.entryCount != 0))
     failInvalid("NumEntries is {}; it must be 0 just when pSODeclaration is null.", desc.entryCount);
   if (desc.entryCount > core::kMaxStreams * core::kMaxStreamOutputComponents)
@@ -77,7 +79,15 @@ std::optional<shader::Signature> passedOutputs(std::span<const uint8_t> bytecode
   return std::move(program.outputSignature);
 }
 
-void checkModel(const shader::Program& program, D3D_FEATURE_LEVEL level) {
+void checkModel(const shader::Program& program, std::span<const uint8_t> bytecode, D3D_FEATURE_LEVEL level) {
+  if (level < D3D_FEATURE_LEVEL_10_0) {
+    const uint32_t needed = shader::level9Of(bytecode);
+    if (needed == 0 || (needed == 3 && level < D3D_FEATURE_LEVEL_9_3)) {
+      failInvalid(
+          "At this feature level a shader must be compiled for a target that ends in 4_0_level_9_1{}.",
+          level == D3D_FEATURE_LEVEL_9_3 ? " or 4_0_level_9_3" : "");
+    }
+  }
   const int major = level >= D3D_FEATURE_LEVEL_11_0 ? 5 : 4;
   const int minor = level == D3D_FEATURE_LEVEL_10_1 ? 1 : 0;
   if (program.isAtLeast(major, minor + 1)) {
@@ -113,20 +123,35 @@ core::InputElement translate(const D3D11_INPUT_ELEMENT_DESC& element) {
 
 }  // namespace
 
-Shader::Shader(Device& device, Stage stage, const void* bytecode, size_t size) : Child(device) {
-  load(stage, bytesOf(bytecode, size));
+/// A program with interfaces, and what it has become for the instances that it has been bound with.
+struct Shader::Linkable {
+  static constexpr size_t kMaxVariants = 1024;
+
+  shader::Program program;
+  Held<ClassLinkage> linkage;
+  std::mutex mutex;
+  std::map<std::vector<shader::BoundInstance>, Held<Shader>> variants;
+};
+
+Shader::~Shader() = default;
+
+Shader::Shader(Device& device, Stage stage, const void* bytecode, size_t size, ID3D11ClassLinkage* linkage)
+    : Child(device) {
+  load(stage, bytesOf(bytecode, size), linkage);
 }
 
-Shader::Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput)
+Shader::Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput,
+               ID3D11ClassLinkage* linkage)
     : Child(device) {
   const std::span<const std::byte> bytes = bytesOf(bytecode, size);
   const std::optional<shader::Signature> passed =
       passedOutputs({static_cast<const uint8_t*>(bytecode), size});
-  if (!passed) load(Stage::Geometry, bytes);
+  if (!passed) load(Stage::Geometry, bytes, linkage);
   if (passed && streamOutput.entryCount == 0)
     failInvalid("Without a geometry shader, stream output needs entries.");
-  streamOutput_ =
-      link(streamOutput, passed ? *passed : core_->program().outputSignature, device.GetFeatureLevel());
+  streamOutput_ = layoutOf(streamOutput,
+                           passed ? *passed : (core_ ? core_->program() : linkable_->program).outputSignature,
+                           device.GetFeatureLevel());
 
   HashBuilder builder;
   builder.add(hash_, streamOutput_.strides, streamOutput.rasterizedStream);
@@ -134,17 +159,52 @@ Shader::Shader(Device& device, const void* bytecode, size_t size, const StreamOu
   hash_ = builder.finish();
 }
 
-void Shader::load(Stage stage, std::span<const std::byte> bytecode) {
-  core_ = device().core().createShader(stage, bytecode);
-  hash_ = core_->hash();
-  const shader::Program& program = core_->program();
+void Shader::load(Stage stage, std::span<const std::byte> bytecode, ID3D11ClassLinkage* linkage) {
+  const std::span bytes(reinterpret_cast<const uint8_t*>(bytecode.data()), bytecode.size());
+  ClassLinkage* classes = unwrap<ClassLinkage>(device(), linkage);
+  if (classes && shader::findChunk(shader::readContainer(bytes), "IFCE")) {
+    shader::Program program = shader::readLinkableDxbc(bytes);
+    if (program.linkage && program.stage == stage) {
+      classes->add(*program.linkage);
+      linkable_ = std::make_unique<Linkable>(std::move(program), Held(classes));
+    } else if (program.linkage) {
+      failInvalid("The bytecode is a {} shader, not a {} shader.", stageName(program.stage),
+                  stageName(stage));
+    }
+  }
+  if (!linkable_) core_ = device().core().createShader(stage, bytecode);
+  hash_ = core_ ? core_->hash() : hashBytes(bytecode);
+  const shader::Program& program = core_ ? core_->program() : linkable_->program;
   const D3D_FEATURE_LEVEL level = device().GetFeatureLevel();
-  checkModel(program, level);
+  checkModel(program, bytes, level);
   checkUnorderedAccess(program, level);
   slots_ = {declaredSlots(program.constantBuffers, D3D11_COMMONSHADER_CONSTANT_BUFFER_API_SLOT_COUNT, "b"),
             declaredSlots(program.resources, D3D11_COMMONSHADER_INPUT_RESOURCE_SLOT_COUNT, "t"),
             declaredSlots(program.samplers, D3D11_COMMONSHADER_SAMPLER_SLOT_COUNT, "s"),
             declaredSlots(program.unorderedViews, unorderedSlotCount(level), "u")};
+}
+
+Held<Shader> Shader::link(std::span<const Held<ClassInstance>> instances) {
+  std::vector<shader::BoundInstance> bound;
+  for (const Held<ClassInstance>& instance : instances) {
+    if (&required(instance.get(), "class instance").linkage() != linkable_->linkage.get()) {
+      failInvalid("Class instance {} comes from another class linkage than the shader's.", bound.size());
+    }
+    bound.push_back(instance->resolve(*linkable_->program.linkage));
+  }
+  const std::scoped_lock lock(linkable_->mutex);
+  auto& variants = linkable_->variants;
+  if (const auto found = variants.find(bound); found != variants.end()) return found->second;
+
+  const std::vector<uint8_t> bytecode = shader::writeDxbc(shader::specialise(linkable_->program, bound));
+  Held<Shader> variant(
+      new Shader(device(), linkable_->program.stage, bytecode.data(), bytecode.size(), nullptr));
+  variant->streamOutput_ = streamOutput_;
+  HashBuilder builder;
+  builder.add(hash_, variant->hash_);
+  variant->hash_ = builder.finish();
+  if (variants.size() == Linkable::kMaxVariants) variants.clear();
+  return variants[bound] = variant;
 }
 
 InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* elements, UINT count,
@@ -167,48 +227,50 @@ InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* element
   hash_ = builder.finish();
 }
 
-HRESULT Device::CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreateVertexShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                    ID3D11VertexShader** output) {
   return create(__func__, output,
-                [&] { return makeChild<VertexShader>(*this, Stage::Vertex, bytecode, size); });
+                [&] { return makeChild<VertexShader>(*this, Stage::Vertex, bytecode, size, linkage); });
 }
 
-HRESULT Device::CreateHullShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreateHullShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                  ID3D11HullShader** output) {
-  return create(__func__, output, [&] { return makeChild<HullShader>(*this, Stage::Hull, bytecode, size); });
+  return create(__func__, output,
+                [&] { return makeChild<HullShader>(*this, Stage::Hull, bytecode, size, linkage); });
 }
 
-HRESULT Device::CreateDomainShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreateDomainShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                    ID3D11DomainShader** output) {
   return create(__func__, output,
-                [&] { return makeChild<DomainShader>(*this, Stage::Domain, bytecode, size); });
+                [&] { return makeChild<DomainShader>(*this, Stage::Domain, bytecode, size, linkage); });
 }
 
-HRESULT Device::CreateGeometryShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreateGeometryShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                      ID3D11GeometryShader** output) {
   return create(__func__, output,
-                [&] { return makeChild<GeometryShader>(*this, Stage::Geometry, bytecode, size); });
+                [&] { return makeChild<GeometryShader>(*this, Stage::Geometry, bytecode, size, linkage); });
 }
 
-HRESULT Device::CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreatePixelShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                   ID3D11PixelShader** output) {
   return create(__func__, output,
-                [&] { return makeChild<PixelShader>(*this, Stage::Pixel, bytecode, size); });
+                [&] { return makeChild<PixelShader>(*this, Stage::Pixel, bytecode, size, linkage); });
 }
 
-HRESULT Device::CreateComputeShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage*,
+HRESULT Device::CreateComputeShader(const void* bytecode, SIZE_T size, ID3D11ClassLinkage* linkage,
                                     ID3D11ComputeShader** output) {
   return create(__func__, output,
-                [&] { return makeChild<ComputeShader>(*this, Stage::Compute, bytecode, size); });
+                [&] { return makeChild<ComputeShader>(*this, Stage::Compute, bytecode, size, linkage); });
 }
 
 HRESULT Device::CreateGeometryShaderWithStreamOutput(const void* bytecode, SIZE_T size,
                                                      const D3D11_SO_DECLARATION_ENTRY* entries,
                                                      UINT entryCount, const UINT* strides, UINT strideCount,
-                                                     UINT rasterizedStream, ID3D11ClassLinkage*,
+                                                     UINT rasterizedStream, ID3D11ClassLinkage* linkage,
                                                      ID3D11GeometryShader** output) {
   const StreamOutputDesc desc = {entries, entryCount, strides, strideCount, rasterizedStream};
-  return create(__func__, output, [&] { return makeChild<GeometryShader>(*this, bytecode, size, desc); });
+  return create(__func__, output,
+                [&] { return makeChild<GeometryShader>(*this, bytecode, size, desc, linkage); });
 }
 
 HRESULT Device::CreateInputLayout(const D3D11_INPUT_ELEMENT_DESC* elements, UINT count, const void* bytecode,

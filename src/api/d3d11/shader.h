@@ -28,9 +28,12 @@ struct StreamOutputDesc {
   UINT rasterizedStream;
 };
 
+class ClassInstance;
+
 class Shader : public Child {
  public:
-  /// Null for a geometry shader that only streams out what the stage before it makes.
+  /// Null for a geometry shader that only streams out what the stage before it makes, and for a shader with
+  /// interfaces.
   const std::shared_ptr<const core::Shader>& core() const { return core_; }
   const core::StreamOutputLayout& streamOutput() const { return streamOutput_; }
   /// Names the program and the stream output.
@@ -39,19 +42,29 @@ class Shader : public Child {
   /// The slots that the shader declares. Its table holds these alone, in this order.
   std::span<const uint8_t> slots(SlotKind kind) const { return slots_[static_cast<size_t>(kind)]; }
 
+  bool hasInterfaces() const { return linkable_ != nullptr; }
+  /// The shader that runs in this one's place, with one of `instances` in each interface slot. Safe from any
+  /// thread. Throws Error if they do not suit the slots.
+  Held<Shader> link(std::span<const Held<ClassInstance>> instances);
+
  protected:
   /// Throws Error for bytecode that the device cannot run.
-  Shader(Device& device, shader::Stage stage, const void* bytecode, size_t size);
+  Shader(Device& device, shader::Stage stage, const void* bytecode, size_t size, ID3D11ClassLinkage* linkage);
   /// The bytecode is a geometry shader, or has the output signature of a vertex or domain shader.
-  Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput);
+  Shader(Device& device, const void* bytecode, size_t size, const StreamOutputDesc& streamOutput,
+         ID3D11ClassLinkage* linkage);
+  ~Shader() override;
 
  private:
-  void load(shader::Stage stage, std::span<const std::byte> bytecode);
+  struct Linkable;
+
+  void load(shader::Stage stage, std::span<const std::byte> bytecode, ID3D11ClassLinkage* linkage);
 
   Hash hash_;
   std::shared_ptr<const core::Shader> core_;
   std::array<std::vector<uint8_t>, kSlotKindCount> slots_;
   core::StreamOutputLayout streamOutput_;
+  std::unique_ptr<Linkable> linkable_;
 };
 
 using VertexShader = ChildObject<ID3D11VertexShader, Shader>;
