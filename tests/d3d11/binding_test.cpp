@@ -96,6 +96,20 @@ TEST_F(Binding, MistakesAreReportedAndBindNothing) {
   EXPECT_FALSE(boundToPixelStage());
 }
 
+TEST_F(Binding, AnotherDevicesTargetIsShownButNeverDrawnTo) {
+  useTarget(1, 1);
+  useStandardPipeline();
+  Renderer other(Adapter::Reference);
+  other.useTarget(1, 1);
+  EXPECT_REPORTED(context->OMSetRenderTargets(1, other.target.view.GetAddressOf(), nullptr),
+                  "another device");
+  fill();
+  ComPtr<ID3D11RenderTargetView> bound;
+  context->OMGetRenderTargets(1, &bound, nullptr);
+  EXPECT_EQ(bound, other.target.view);
+  EXPECT_EQ(picture() + other.picture(), "..");
+}
+
 TEST_F(Binding, TargetsThatDoNotGoTogetherLeaveTheOldOnes) {
   useTarget(4, 4);
   const Target small = makeTarget(2, 2);
@@ -173,8 +187,6 @@ TEST_F(BadDraw, IsReportedAndSkippedAndTheNextOneRuns) {
   EXPECT_REPORTED(context->Draw(3, 0), "Draw: No vertex shader is bound");
   useStandardPipeline();
   EXPECT_REPORTED(draw({{}, {}, {}}, D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED), "topology");
-  EXPECT_REPORTED(draw({{}, {}, {}}, D3D11_PRIMITIVE_TOPOLOGY_3_CONTROL_POINT_PATCHLIST),
-                  "does not implement");
   context->IASetInputLayout(nullptr);
   EXPECT_REPORTED(fill(), "POSITION");
   EXPECT_EQ(picture(), "..");

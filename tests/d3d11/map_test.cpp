@@ -104,6 +104,11 @@ TEST_F(Mapping, BadUpdatesAndCopiesChangeNothing) {
   EXPECT_REPORTED(context->CopyResource(immutable.Get(), constants.Get()), "IMMUTABLE");
   EXPECT_REPORTED(context->CopyResource(constants.Get(), texture.Get()), "different types");
   EXPECT_REPORTED(context->CopyResource(constants.Get(), open.Get()), "is mapped");
+  EXPECT_REPORTED(context->UpdateSubresource(open.Get(), 0, nullptr, &other, 0, 0), "STAGING");
+  const DepthTarget depth = makeDepthTarget(2, 2, DXGI_FORMAT_D32_FLOAT);
+  const CD3D11_BOX corner(0, 0, 0, 1, 1, 1);
+  EXPECT_REPORTED(context->CopySubresourceRegion(texture.Get(), 0, 0, 0, 0, depth.texture.Get(), 0, &corner),
+                  "only whole");
   EXPECT_EQ(read(constants.Get()).at<Uint4>(0), original);
   EXPECT_EQ(read(texture.Get()).all<Uint4>()[0], original);
   EXPECT_EQ(read(immutable.Get()).at<Uint4>(0), other);

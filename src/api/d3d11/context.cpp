@@ -49,13 +49,9 @@ HRESULT Context::QueryInterface(REFIID iid, void** object) {
   return S_OK;
 }
 
-Buffer* Context::bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag,
-                                const char* flagName) const {
-  Buffer* object = unwrap<Buffer>(device(), buffer);
-  if (!object || (object->flags().bind & flag)) return object;
+void Context::reportMissingFlag(const char* call, const char* flagName) {
   report(call,
          std::string("The buffer was made without D3D11_BIND_") + flagName + ", so its slot is left empty.");
-  return nullptr;
 }
 
 void Context::replaceBindings(Bindings&& bindings) {

@@ -243,8 +243,14 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
   }
 
   /// As on Windows, a buffer that lacks `flag` empties the slot it is bound to.
-  Buffer* bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag, const char* flagName) const;
-  /// So does one that is being written.
+  Buffer* bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag, const char* flagName) const {
+    Buffer* object = unwrap<Buffer>(device(), buffer);
+    if (!object || (object->flags().bind & flag)) return object;
+    reportMissingFlag(call, flagName);
+    return nullptr;
+  }
+  static void reportMissingFlag(const char* call, const char* flagName);
+  /// As bindableBuffer, and a buffer that is being written empties its slot too.
   Buffer* inputBuffer(const char* call, ID3D11Buffer* buffer, UINT flag, const char* flagName) const {
     Buffer* object = bindableBuffer(call, buffer, flag, flagName);
     return object && state_.writes(*object) ? nullptr : object;

@@ -51,11 +51,12 @@ inline void Context::followBatch() {
 template <shader::Stage kStage>
 void Context::applyTables(core::CommandList& list) {
   const StageBindings& bound = state_.stage(kStage);
-  if (!(dirty_ & tableBits(kStage)) || !bound.shader) return;
+  if (!bound.shader) return;
   constexpr bool kCompute = kStage == Stage::Compute;
   const auto apply = [&](SlotKind kind, const auto& slots) {
+    if (!(dirty_ & tableBit(kStage, kind))) return;
     const std::span<const uint8_t> used = bound.shader->slots(kind);
-    if (!(dirty_ & tableBit(kStage, kind)) || used.empty()) return;
+    if (used.empty()) return;
     const uint32_t index = tableIndex(kStage, kind);
     const std::span<core::Descriptor> table =
         kCompute ? list.allocateComputeTable(index, used.size()) : list.allocateTable(index, used.size());
@@ -72,8 +73,8 @@ inline void Context::prepareDraw(core::CommandList& list, bool indexed) {
   // A bad index buffer must not stop the draws that ignore it.
   const uint64_t later = dirty_ & (indexed ? kComputeState : kComputeState | kIndexBuffer);
   if (const uint64_t fixed = dirty_ & kFixedState & ~later) applyFixedState(list, fixed);
-  applyTables<Stage::Vertex>(list);
-  applyTables<Stage::Pixel>(list);
+  if (dirty_ & tableBits(Stage::Vertex)) applyTables<Stage::Vertex>(list);
+  if (dirty_ & tableBits(Stage::Pixel)) applyTables<Stage::Pixel>(list);
   if (dirty_ & (tableBits(Stage::Hull) | tableBits(Stage::Domain) | tableBits(Stage::Geometry))) {
     applyTables<Stage::Hull>(list);
     applyTables<Stage::Domain>(list);
@@ -193,7 +194,9 @@ void Context::applyPipeline(core::CommandList& list) {
       .blend = output.blendState.get(),
       .sampleMask = output.sampleMask,
   };
+#pragma GCC unroll 5
   for (size_t i = 0; i < parts.shaders.size(); ++i) parts.shaders[i] = state_.stages[i].shader.get();
+#pragma GCC unroll 8
   for (size_t i = 0; i < output.targets.size(); ++i) {
     if (!output.targets[i]) continue;
     const core::TargetView& target = output.targets[i]->target();

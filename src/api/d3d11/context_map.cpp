@@ -79,6 +79,7 @@ std::byte* Context::discard(Buffer& buffer) {
   if (bind & D3D11_BIND_VERTEX_BUFFER) dirty_ |= kVertexBuffers;
   if (bind & D3D11_BIND_INDEX_BUFFER) dirty_ |= kIndexBuffer;
   if (bind & D3D11_BIND_SHADER_RESOURCE) dirty_ |= tableBits(SlotKind::ShaderResource);
+#pragma GCC unroll 6
   for (size_t stage = 0; stage < state_.stages.size(); ++stage) {
     const StageBindings& bound = state_.stages[stage];
     if (!bound.shader) continue;

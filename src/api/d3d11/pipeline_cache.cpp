@@ -66,7 +66,9 @@ core::GraphicsPipelineDesc describe(const PipelineParts& parts) {
 size_t PipelineCache::KeyHasher::operator()(const Key& key) const {
   constexpr size_t kMultiplier = 31;  // The objects' words are hashes already.
   size_t hash = key.sampleMask + static_cast<size_t>(key.depthFormat);
+#pragma GCC unroll 8
   for (const core::Format format : key.targetFormats) hash = hash * kMultiplier + static_cast<size_t>(format);
+#pragma GCC unroll 9
   for (const uint64_t object : key.objects) hash = hash * kMultiplier + object;
   return hash;
 }
