@@ -15,7 +15,7 @@ constexpr uint64_t kRegisterCount = uint64_t{1} << 32;
 constexpr uint32_t kMaxSharedBytes = 32768;
 
 char registerKind(Binding::Kind kind) {
-  constexpr std::string_view kLetters = "sttubg";
+  constexpr std::string_view kLetters = "sttubgp";
   return kLetters[static_cast<size_t>(kind)];
 }
 
@@ -63,19 +63,8 @@ void placeRange(Binding& binding, uint32_t first, std::vector<Binding*> placed) 
 }
 
 void declareResource(const Binding& binding, const shader::Binding& slot, shader::Program& program) {
-  shader::ResourceDeclaration declaration{slot, Dimension::Buffer};
-  declaration.returnType.fill(shader::ReturnType::Mixed);
-  if (const Type* type = binding.object) {
-    declaration.dimension = type->object->dimension;
-    declaration.returnType.fill(returnTypeOf(type));
-    declaration.sampleCount = type->object->isMultisampled() ? type->count : 0;
-    declaration.stride = binding.stride * kWordBytes;
-    declaration.globallyCoherent = binding.globallyCoherent;
-    declaration.rasterizerOrdered = type->object->access == ObjectInfo::Access::RasterizerOrdered;
-    declaration.hasCounter = binding.hasHiddenCounter();
-  } else {
-    declaration.returnType.fill(shader::ReturnType::Uint);
-  }
+  shader::ResourceDeclaration declaration = describeResource(binding);
+  static_cast<shader::Binding&>(declaration) = slot;
   if (declaration.dimension >= Dimension::RawBuffer && program.majorVersion < 5 &&
       program.stage != shader::Stage::Compute) {
     program.globalFlags |= shader::kEnableRawAndStructuredBuffers;
@@ -97,16 +86,33 @@ shader::ReturnType returnTypeOf(const Type* resource) {
   return isReal(base) ? ReturnType::Float : base == Base::Int ? ReturnType::Sint : ReturnType::Uint;
 }
 
+shader::ResourceDeclaration describeResource(const Binding& binding) {
+  shader::ResourceDeclaration declaration{{}, Dimension::Buffer};
+  declaration.returnType.fill(shader::ReturnType::Mixed);
+  if (const Type* type = binding.object) {
+    declaration.dimension = type->object->dimension;
+    declaration.returnType.fill(returnTypeOf(type));
+    declaration.sampleCount = type->object->isMultisampled() ? type->count : 0;
+    declaration.stride = binding.stride * kWordBytes;
+    declaration.globallyCoherent = binding.globallyCoherent;
+    declaration.rasterizerOrdered = type->object->access == ObjectInfo::Access::RasterizerOrdered;
+    declaration.hasCounter = binding.hasHiddenCounter();
+  } else {
+    declaration.returnType.fill(shader::ReturnType::Uint);
+  }
+  return declaration;
+}
+
 Bindings::Bindings(const Module& module, const Function& entry, const Target& target) : target_(target) {
   BufferBlock globals{"$Globals", entry.location};
   BufferBlock parameters{"$Params", entry.location};
   const auto addObjects = [&](const Variable* variable) {
+    uniforms_.push_back(variable);
     if (innermost(variable->type)->object) {
       if (const std::optional<uint32_t> id = addObject(*variable)) addresses_[variable] = {*id, 0};
     } else if (variable->type->holdsObjects) {
       std::vector<RegisterBinding> registers = variable->registers;
-      objectsIn_[variable] = {};
-      addObjectsIn(*variable, variable->type, std::string(variable->name), registers);
+      addObjectsIn(*variable, variable->type, std::string(variable->name), registers, objectsIn_[variable]);
     }
   };
   const auto add = [&](const Variable* variable, BufferBlock& block) {
@@ -123,6 +129,7 @@ Bindings::Bindings(const Module& module, const Function& entry, const Target& ta
   addBuffer(parameters, true);
   for (const BufferBlock& block : module.buffers) addBuffer(block, false);
   for (const Variable* variable : module.groupShared) addGroupShared(*variable);
+  addClasses(module);
 }
 
 std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBinding>& registers,
@@ -140,9 +147,12 @@ std::optional<uint32_t> Bindings::addObject(const Variable& variable) {
   const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
   const bool constants = type->isObject(ObjectClass::ConstantBuffer);
   const bool unordered = type->isObject(ObjectClass::UnorderedView);
-  if (!sampler && !constants && !unordered && !type->isObject(ObjectClass::Resource)) return std::nullopt;
+  const bool pointer = type->isObject(ObjectClass::Interface);
+  if (!sampler && !constants && !unordered && !pointer && !type->isObject(ObjectClass::Resource))
+    return std::nullopt;
   Binding binding{sampler     ? Binding::Kind::Sampler
                   : unordered ? Binding::Kind::Unordered
+                  : pointer   ? Binding::Kind::Interface
                               : Binding::Kind::Resource,
                   variable.name, variable.location, type,
                   variable.type->size == 0 ? Binding::kUnbounded : variable.type->size};
@@ -183,18 +193,18 @@ void Bindings::addLegacyTextures(const Variable& sampler) {
 
 /// They are named as the source reaches them, and take the struct's registers in turn.
 void Bindings::addObjectsIn(const Variable& whole, const Type* type, const std::string& name,
-                            std::vector<RegisterBinding>& registers) {
+                            std::vector<RegisterBinding>& registers, std::vector<uint32_t>& ids) {
   if (!type->holdsObjects) return;
   if (!innermost(type)->object) {
     for (uint32_t i = 0; i < type->count; ++i)
-      addObjectsIn(whole, type->element, fmt::format("{}[{}]", name, i), registers);
+      addObjectsIn(whole, type->element, fmt::format("{}[{}]", name, i), registers, ids);
     for (const Field& field : type->fields)
-      addObjectsIn(whole, field.type, fmt::format("{}.{}", name, field.name), registers);
+      addObjectsIn(whole, field.type, fmt::format("{}.{}", name, field.name), registers, ids);
     return;
   }
   const std::optional<uint32_t> id = addObject({names_.keep(name), type, whole.location, whole.modifiers});
   if (!id) return;
-  objectsIn_[&whole].push_back(*id);
+  ids.push_back(*id);
   const char kind = registerKind(bindings_[*id].kind);
   bindings_[*id].requested = requestFor(registers, kind);
   for (RegisterBinding& each : registers) each.index += each.kind == kind ? type->size : 0;
@@ -251,7 +261,6 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
   const auto lacks = [&](std::string_view feature) {
     notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
   };
-  if (type->isObject(ObjectClass::Interface)) lacks("interfaces whose class the application chooses");
   if (type->object && type->object->dimension < Dimension::RawBuffer && type->object->axes != 0 &&
       type->element->doubles != 0)
     lacks("textures and typed buffers of doubles");
@@ -264,9 +273,13 @@ Bindings::Address Bindings::find(const Variable& variable, const Location& use) 
   return found->second;
 }
 
+void Bindings::useElement(uint32_t id, uint32_t element) {
+  if (!bindings_[id].ofInstance) bindings_[id].usedElements.insert(element);
+}
+
 void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
   Binding& buffer = bindings_[id];
-  if (buffer.count == 1) buffer.usedElements.insert(0);
+  if (buffer.count == 1) useElement(id, 0);
   buffer.dynamicallyIndexed |= dynamic;
   for (Binding::Member& member : buffer.members) {
     if (word < member.offset || word >= member.offset + member.size) continue;
@@ -278,6 +291,7 @@ void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
 
 void Bindings::assignRegisters(uint32_t targets) {
   assignGroupShared();
+  assignSlots();
   if (target_.hasRanges()) {
     for (const char kind : {'b', 't', 's', 'u'}) assignRanges(kind, kind == 'u' ? targets : 0);
     return;
@@ -388,6 +402,7 @@ void Bindings::assignRanges(char kind, uint32_t first) {
 void Bindings::declare(shader::Program& program) const {
   for (const Binding& binding : bindings_) {
     for (const uint32_t element : binding.usedElements) {
+      if (binding.kind == Binding::Kind::Interface) break;
       shader::Binding slot{.id = binding.reg + element, .reg = binding.reg + element};
       if (target_.hasRanges()) slot = {binding.id, binding.reg, binding.space(), binding.count};
       if (binding.kind == Binding::Kind::ConstantBuffer) {

@@ -207,7 +207,7 @@ std::optional<MethodSignature> findMethod(const ObjectInfo& object, std::string_
   if (name == "GetDimensions" && object.dimension != Dimension::Unknown) {
     const bool hasMips = (receiversOf(object) & kFiltered) != 0;
     const bool hasExtra = object.isMultisampled() || object.dimension == Dimension::StructuredBuffer;
-    const size_t sizes = object.coordinates() - (object.isCube() ? 1 : 0) + (hasExtra ? 1 : 0);
+    const size_t sizes = object.sizeCount() + (hasExtra ? 1 : 0);
     if (count == sizes) return MethodSignature{name, 0, 'v', "&&&&"};
     if (hasMips && count == sizes + 2) return MethodSignature{name, 0, 'v', "1&&&&"};
   }
@@ -379,8 +379,9 @@ const Expr* Checker::memberCall(const Token& name, const Exprs& arguments) {
   return nullptr;
 }
 
-const Expr* Checker::debugMessage(const Token& name) {
-  Expr* expr = node(Kind::Intrinsic, voidType(), name.location);
+const Expr* Checker::debugMessage(const Token& name, Exprs arguments) {
+  Expr* expr = node(Kind::Intrinsic, voidType(), name.location, std::move(arguments));
+  expr->bits = expr->operands.size();
   expr->name = name.text;
   return expr;
 }

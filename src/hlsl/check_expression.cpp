@@ -222,6 +222,12 @@ const Expr* Checker::member(const Expr* object, const Token& name) {
     return reference(*symbol->variable, name.location);
   if (object->type->isArray() && name.is("Length"))
     return literal(Base::Uint, object->type->count, name.location);
+  if (const ObjectInfo* info = object->type->object; info && info->axes != 0 && name.is("Length")) {
+    Expr* expr =
+        node(Kind::Method, scalarOrVector(Base::Uint, info->sizeCount()), object->location, {object});
+    expr->name = name.text;
+    return expr;
+  }
   error(name.location, Code::BadSubscript, "invalid subscript '{}' for '{}'", name.text,
         typeName(object->type));
 }

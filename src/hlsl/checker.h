@@ -78,8 +78,8 @@ class Checker {
 
   // Calls (check_call.cpp).
   const Expr* call(const Token& name, Exprs arguments);
-  /// A call of printf or errorf, whose arguments are not checked.
-  const Expr* debugMessage(const Token& name);
+  /// A call of printf or errorf, without its format.
+  const Expr* debugMessage(const Token& name, Exprs arguments);
   const Expr* methodCall(const Expr* object, const Token& name, Exprs arguments);
 
  private:

@@ -123,7 +123,7 @@ shader::Program generate(const Module& module, const Function& entry, const Targ
   if (layout.patchFunction) {
     emitHullPhases(routines, bindings, program);
   } else {
-    emit(routines[0], bindings, program, program);
+    program.linkage = bindings.link(emit(routines[0], bindings, program, program));
   }
   return program;
 }

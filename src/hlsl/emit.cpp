@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "hlsl/allocate.h"
+#include "shader/linkage.h"
 
 namespace weft::hlsl {
 namespace {
@@ -17,7 +18,8 @@ constexpr uint32_t kSignBit = 1U << 31;
 
 bool isReadThroughSwizzle(RegisterType type) {
   return type == RegisterType::Resource || type == RegisterType::Rasterizer ||
-         type == RegisterType::UnorderedAccessView || type == RegisterType::GroupSharedMemory;
+         type == RegisterType::UnorderedAccessView || type == RegisterType::GroupSharedMemory ||
+         type == RegisterType::ThisPointer;
 }
 
 RegisterType registerTypeOf(Binding::Kind kind) {
@@ -26,6 +28,7 @@ RegisterType registerTypeOf(Binding::Kind kind) {
     case Binding::Kind::ConstantBuffer: return RegisterType::ConstantBuffer;
     case Binding::Kind::Unordered: return RegisterType::UnorderedAccessView;
     case Binding::Kind::GroupShared: return RegisterType::GroupSharedMemory;
+    case Binding::Kind::Interface: return RegisterType::ThisPointer;
     default: return RegisterType::Resource;
   }
 }
@@ -41,10 +44,17 @@ class Emitter {
         body_(body),
         allocation_(allocateRegisters(graph, ports)) {}
 
-  void run() {
+  std::vector<CallSite> run() {
     emitBlock(graph_.root());
     add(Opcode::Ret);
+    // Each function body may add more.
+    for (uint32_t id = 0; id < functionBodies_.size(); ++id) {
+      add(Opcode::Label).src.push_back(Operand::make(RegisterType::FunctionBody, {id}));
+      emitBlock(*functionBodies_[id]);
+      add(Opcode::Ret);
+    }
     body_.tempCount = allocation_.tempCount;
+    return std::move(sites_);
   }
 
  private:
@@ -163,6 +173,11 @@ class Emitter {
       operand.nonUniform = cell.nonUniform;
       return operand;
     }
+    if (cell.slotRelative != kZero) {
+      // Before model 5.1, only an interface or a member of a class instance is chosen at run time.
+      const shader::Index slot = indexOf(cell.slot, cell.slotRelative);
+      return isBuffer ? Operand::make(cell.type, {slot, element}) : Operand::make(cell.type, {slot});
+    }
     if (cell.hasVertex) return Operand::make(cell.type, {element, cell.reg});
     if (cell.type == RegisterType::ImmediateConstantBuffer) return Operand::make(cell.type, {element});
     if (isBuffer || cell.type == RegisterType::IndexableTemp) {
@@ -273,6 +288,9 @@ class Emitter {
         for (size_t i = 0; i < targets.size(); ++i)
           swizzle[targets[i].component] = componentOf(instr.results[i]);
         out.src.push_back(registerOf(first).swizzled(swizzle));
+        if (first.type == RegisterType::Resource && bindings_[graph_[from.values[0]].id].ofInstance)
+          shader::describeChosenResource(out.src.back(),
+                                         describeResource(bindings_[graph_[from.values[0]].id]));
       } else if (takesDouble(instr, out.src.size())) {
         Operand operand = source(cellsOf({from.values[0], from.values[1], from.values[0], from.values[1]}));
         if (operand.type == RegisterType::Immediate32) operand.type = RegisterType::Immediate64;
@@ -314,7 +332,19 @@ class Emitter {
 
   static bool isEmpty(const Block* block) { return block->instrs.empty() && !block->breaks; }
 
+  void emitInterfaceCall(const Instr& instr) {
+    const Value& slot = graph_[instr.sources[0].values[0]];
+    const auto site = static_cast<uint32_t>(std::ranges::count(sites_, slot.id, &CallSite::binding));
+    const auto first = static_cast<uint32_t>(functionBodies_.size());
+    sites_.push_back({slot.id, instr.offset, {first, first + 1}});
+    functionBodies_.insert(functionBodies_.end(), instr.blocks.begin(), instr.blocks.end());
+    const shader::Index element = indexOf(slot.part, firstCell(instr.sources[0]).slotRelative);
+    add(Opcode::FCall)
+        .src.push_back(Operand::make(RegisterType::Interface, {bindings_[slot.id].reg, element, site}));
+  }
+
   void emitIf(const Instr& instr) {
+    if (instr.opcode == Opcode::FCall) return emitInterfaceCall(instr);
     const bool inverted = isEmpty(instr.blocks[0]);
     const Block& first = *instr.blocks[inverted ? 1 : 0];
     const bool hasElse = !inverted && !isEmpty(instr.blocks[1]);
@@ -378,15 +408,18 @@ class Emitter {
   Allocation allocation_;
   std::map<uint32_t, uint32_t> tables_;
   std::map<uint32_t, uint32_t> arrays_;
+  std::vector<CallSite> sites_;
+  std::vector<const Block*> functionBodies_;
   Location location_;
   uint32_t depth_ = 0;
 };
 
 }  // namespace
 
-void emit(Routine& routine, const Bindings& bindings, shader::Program& program, shader::Body& body) {
+std::vector<CallSite> emit(Routine& routine, const Bindings& bindings, shader::Program& program,
+                           shader::Body& body) {
   routine.ports.declare(program, body);
-  Emitter(*routine.graph, bindings, routine.ports, program, body).run();
+  return Emitter(*routine.graph, bindings, routine.ports, program, body).run();
 }
 
 }  // namespace weft::hlsl

@@ -19,6 +19,7 @@ struct Routine {
 void noteUses(Routine& routine, const Target& target, Bindings& bindings);
 
 /// Writes `body`, which is `program` or one of its phases, once the bindings have their registers.
-void emit(Routine& routine, const Bindings& bindings, shader::Program& program, shader::Body& body);
+std::vector<CallSite> emit(Routine& routine, const Bindings& bindings, shader::Program& program,
+                           shader::Body& body);
 
 }  // namespace weft::hlsl

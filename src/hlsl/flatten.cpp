@@ -24,7 +24,7 @@ bool isPure(const Instr& instr) { return instr.kind <= Kind::LoadTable && !instr
 /// Whether running it where the source did not would show.
 bool mustStayConditional(const Instr& instr) {
   return instr.kind == Kind::Loop || instr.kind == Kind::StoreArray || instr.kind == Kind::Output ||
-         instr.kind == Kind::Effect;
+         instr.kind == Kind::Effect || instr.opcode == Opcode::FCall;
 }
 
 class Flattener {
@@ -84,7 +84,7 @@ class Flattener {
   }
 
   bool wantsFlattening(const Instr& branch) const {
-    Contents contents;
+    Contents contents{!mustStayConditional(branch)};
     survey(branch, contents);
     if (!contents.canRunAlways) return false;
     if (contents.needsQuad && !isUniform(branch.sources[0])) return true;

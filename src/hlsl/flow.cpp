@@ -31,12 +31,17 @@ void Flow::branch(ValueId test, Instr::Hint hint, const Action& yes, const Actio
     if (const Action& taken = *bits != 0 ? yes : no) taken();
     return;
   }
+  branch({.kind = Instr::Kind::If, .sources = {{{test}}}, .hint = hint}, yes, no);
+}
+
+void Flow::branch(Instr instr, const Action& yes, const Action& no) {
   Block* anchor = builder_.block();
   if (anchor->depth >= kMaxNesting) {
     error(builder_.location(), Code::LimitExceeded, "branches nest more than {} deep", kMaxNesting);
   }
   const std::array<Block*, 2> blocks = {builder_.newBlock(), builder_.newBlock()};
-  builder_.append({.kind = Instr::Kind::If, .sources = {{{test}}}, .hint = hint, .blocks = blocks});
+  instr.blocks = blocks;
+  builder_.perform(std::move(instr));
   const size_t mark = pending_.size();
   const Values before = slots_;
   Edges arrivals;

@@ -22,6 +22,8 @@ class Flow {
   bool reachable() const { return reachable_; }
 
   void branch(ValueId test, Instr::Hint hint, const Action& yes, const Action& no);
+  /// The same for any If, which needs only its blocks.
+  void branch(Instr instr, const Action& yes, const Action& no);
   Region open();
   void close();
   void jump(Region target);

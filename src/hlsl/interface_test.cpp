@@ -255,6 +255,7 @@ TEST_F(Resources, AreLoadedAndMeasured) {
   EXPECT_EQ(onTexture("uint w, h, n; t.GetDimensions(b.x, w, h, n); t.GetDimensions(a.x, a.y); return "
                       "float4(w, h, n, a.y);"),
             (Float4{2, 2, 2, 4}));
+  EXPECT_EQ(onTexture("return t.Length.xyxy;"), (Float4{4, 4, 4, 4}));
 }
 
 TEST_F(Resources, BuffersAreRead) {

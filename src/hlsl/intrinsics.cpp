@@ -320,6 +320,9 @@ struct Formula {
 
 Real unchanged(const Call& c) { return c[0]; }
 
+/// abort, errorf and printf do nothing on a device without a shader debugger.
+Real ignored(const Call& c) { return {&c.builder, {}}; }
+
 Real asDouble(const Call& c) {
   Values doubles;
   for (size_t i = 0; i < c.arguments[0].size(); ++i)
@@ -338,6 +341,7 @@ Real asUint(const Call& c) {
 constexpr float kUnormScale = 255.001953F;  // What FXC multiplies by, so that truncation gives k for k / 255.
 
 constexpr Formula kFormulas[] = {
+    {"abort", ignored},
     {"abs",
      [](const Call& c) {
        if (c.isDouble()) return c[0].with(maskDoubles(c.builder, c.arguments[0], Opcode::And, ~0U >> 1));
@@ -372,6 +376,7 @@ constexpr Formula kFormulas[] = {
      [](const Call& c) {
        return c[0].with({c.builder.real(1), (c[0] * c[1]).values[1], c.arguments[0][2], c.arguments[1][3]});
      }},
+    {"errorf", ignored},
     {"exp", [](const Call& c) { return exp(c[0]); }},
     {"f16tof32", fromHalf},
     {"f32tof16", toHalf},
@@ -414,6 +419,7 @@ constexpr Formula kFormulas[] = {
     {"mul", multiply},
     {"normalize", [](const Call& c) { return c[0] * dot(c[0], c[0]).apply(Opcode::Rsq); }},
     {"pow", [](const Call& c) { return pow(c[0], c[1]); }},
+    {"printf", ignored},
     {"radians", [](const Call& c) { return c[0] * static_cast<float>(std::numbers::pi / 180); }},
     {"rcp",
      [](const Call& c) {

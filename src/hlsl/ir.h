@@ -75,7 +75,7 @@ struct Instr {
     Output,       ///< Source 0 to components `parts` of output port `id`.
     Effect,  ///< `opcode` of whole sources: stores, atomics, barriers and emits. What it changes is source 0.
     Discard,  ///< If source 0 is true.
-    If,
+    If,       ///< With the opcode FCall: on whether the class in slot source 0 is one of the first `offset`.
     Loop,
   };
   enum class Hint : uint8_t { None, Branch, Flatten };

@@ -51,6 +51,7 @@ TEST(Language, ConvertsAndPromotes) {
        "m);",
        {1, 2, 5, 6},
        "typedef float2 P;"},
+      {R"(printf("%f" "!", ++a.x); errorf("?"); abort(); return a;)", {2, 2, 3, 4}},
       {"a.wx = a.xw; a.yz += a.zy; return a;", {4, 5, 5, 1}},
       {"int i = a.x; int j = i++; int k = --i; k <<= 2; k |= 1; return float4(i, j, k, (i = 7, i + 1));",
        {1, 1, 5, 8}},

@@ -13,7 +13,8 @@ constexpr uint32_t kUnboundedElements = 1U << 31;
 ValueId Lowerer::object(const Expr& expr) {
   const ValueId value = evaluate(expr)[0];
   const bool isObject = graph_[value].kind == Value::Kind::Object;
-  if (isObject && (graph_[value].index == kZero || unit_->target.hasRanges())) return value;
+  if (isObject && (graph_[value].index == kZero || unit_->target.hasRanges() || bindingOf(value).ofInstance))
+    return value;
   unrollForConstant();
   error(expr.location, Code::ObjectNotLiteral, "which {} this is must be known while compiling: {}",
         expr.type->object->name,
@@ -76,25 +77,6 @@ std::optional<Values> Lowerer::chooseObjects(ValueId choice, const std::vector<V
   Values objects = candidates[0];
   for (ValueId& each : objects) each = builder_.advance(each, distance, isNonUniform(choice));
   return objects;
-}
-
-const Function& Lowerer::implementation(const Function& method, Values& self) {
-  if (graph_[self[0]].kind != Value::Kind::Instance) {
-    unrollForConstant();
-    error(builder_.location(), Code::ObjectNotLiteral,
-          "which object this '{}' refers to must be known while compiling", method.owner->name);
-  }
-  const Instance& instance = instances_[graph_[self[0]].id];
-  for (const Type* owner = instance.type; owner; owner = owner->parent) {
-    spend(unit_->module.functions.size());
-    for (const Function& function : unit_->module.functions) {
-      if (function.owner != owner || function.name != method.name || !sameParameters(function, method, 1))
-        continue;
-      self.assign(instance.values.begin(), instance.values.begin() + owner->size);
-      return function;
-    }
-  }
-  return method;
 }
 
 Lowerer::Place Lowerer::constantBufferPlace(const Expr& buffer) {

@@ -64,19 +64,24 @@ Values Lowerer::loadUniformStruct(const Variable& variable) {
     const Bindings::Address address = unit_->bindings.find(variable, builder_.location());
     values = load(bufferPlace(variable.type, address), variable.type);
   }
+  placeObjects(values, variable.type, unit_->bindings.objectsIn(variable));
+  return values;
+}
+
+/// Fills in the components of a struct that are objects.
+void Lowerer::placeObjects(Values& values, const Type* type, const std::vector<uint32_t>& bindings) {
   Values objects;
-  for (const uint32_t id : unit_->bindings.objectsIn(variable)) {
+  for (const uint32_t id : bindings) {
     for (uint32_t i = 0; i < unit_->bindings[id].count; ++i)
       objects.push_back(builder_.leaf(Value::Kind::Object, id, i));
   }
-  const std::vector<const Type*> types = componentTypes(variable.type);
+  const std::vector<const Type*> types = componentTypes(type);
   if (std::ranges::count(types, true, &Type::holdsObjects) != std::ssize(objects))
     notImplemented(builder_.location(),
-                   fmt::format("uniform structs that hold interfaces or effect state ('{}')", variable.name));
+                   fmt::format("uniform structs that hold effect state ('{}')", typeName(type)));
   for (size_t i = 0, next = 0; i < values.size(); ++i) {
     if (types[i]->object) values[i] = objects[next++];
   }
-  return values;
 }
 
 Lowerer::Place Lowerer::bufferPlace(const Type* type, const Bindings::Address& address) {

@@ -61,11 +61,26 @@ void Lowerer::lowerEntry() {
   builder_.setLocation(entry.location);
   std::vector<Values> arguments = entryArguments();
   const Values result = invoke(entry, arguments);
-  for (uint32_t id = 0; !unit_->ports.writesVertices && id < unit_->ports.outputs.size(); ++id) {
-    const Variable* parameter = unit_->ports.outputs[id].parameter;
-    const auto position = std::ranges::find(entry.parameters, parameter) - entry.parameters.begin();
-    writeOutput(id, parameter ? arguments[position] : result);
+  if (unit_->ports.writesVertices) return;
+  const std::vector<Port>& outputs = unit_->ports.outputs;
+  const auto wholeOf = [&](const Port& port) -> const Values& {
+    return port.parameter
+               ? arguments[std::ranges::find(entry.parameters, port.parameter) - entry.parameters.begin()]
+               : result;
+  };
+  Values position;
+  for (const Port& port : outputs) {
+    if (port.element.systemValue != shader::SystemValue::Position) continue;
+    for (const uint32_t component : port.components) position.push_back(wholeOf(port)[component]);
   }
+  Values distances;
+  for (const Expr* plane : unit_->layout.clipPlanes) {
+    if (position.size() != kLanes)
+      error(plane->location, Code::BadSemantic, "[clipplanes] needs one SV_Position output");
+    distances.push_back(builder_.dot(position, evaluate(*plane)));
+  }
+  for (uint32_t id = 0; id < outputs.size(); ++id)
+    writeOutput(id, outputs[id].ofClipPlanes ? distances : wholeOf(outputs[id]));
 }
 
 /// An array of vertices can be indexed in the input registers themselves.

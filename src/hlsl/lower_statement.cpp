@@ -241,7 +241,7 @@ Values Lowerer::call(const Expr& expr) {
   builder_.setLocation(expr.location);
   calls_.push_back(&expr);
   const bool abstract = function.owner && function.owner->object;
-  Values result = invoke(abstract ? implementation(function, arguments[0]) : function, arguments);
+  Values result = abstract ? invokeMethod(function, arguments) : invoke(function, arguments);
   calls_.pop_back();
   builder_.setLocation(expr.location);
   for (size_t i = 0; i < arguments.size(); ++i) {

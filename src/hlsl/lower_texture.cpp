@@ -86,6 +86,7 @@ Values Lowerer::legacySample(const Expr& expr) {
   }
   const ValueId sampler = object(*expr.operands[0]);
   const Value named = graph_[sampler];
+  if (bindingOf(sampler).ofInstance) notImplemented(expr.location, "Direct3D 9 samplers in class instances");
   const ValueId texture =
       builder_.advance(builder_.leaf(Value::Kind::Object, named.id + 1 + expr.bits, named.part), named.index,
                        named.nonUniform);
@@ -147,7 +148,7 @@ Values Lowerer::loadTexel(const Type* type, ValueId texture, Values position, Va
 void Lowerer::getDimensions(const Expr& expr, ValueId texture) {
   const Type* type = expr.operands[0]->type;
   const ObjectInfo& info = *type->object;
-  const size_t sizes = info.coordinates() - (info.isCube() ? 1 : 0);
+  const size_t sizes = info.sizeCount();
   const bool takesLevel = expr.operands.size() == sizes + 3;
   const ValueId level = takesLevel ? evaluate(*expr.operands[1])[0] : kZero;
   const Base base = isReal(expr.operands.back()->type->base) && !info.isBuffer() ? Base::Float : Base::Uint;
@@ -176,6 +177,12 @@ Values Lowerer::method(const Expr& expr) {
     return {};
   }
   const ValueId texture = object(receiver);
+  if (expr.name == "Length") {
+    Instr instr =
+        info.isBuffer() ? fetch(Opcode::BufInfo, {{texture}}) : fetch(Opcode::ResInfo, {{kZero}, {texture}});
+    if (!info.isBuffer()) instr.infoType = shader::InfoType::Uint;
+    return builder_.read(std::move(instr), expr.type->size);
+  }
   if (expr.name == "GetDimensions") {
     getDimensions(expr, texture);
     return {};

@@ -90,10 +90,14 @@ class Lowerer {
   /// Unrolls an enclosing loop and starts again; returns if none is left to try.
   void unrollForConstant();
   Values call(const Expr& expr);
-  /// The member function that a call through an interface reaches. Puts its object in place of `self`.
-  const Function& implementation(const Function& method, Values& self);
   /// Runs `function`, and replaces the arguments of its output parameters with their final values.
   Values invoke(const Function& function, std::vector<Values>& arguments);
+
+  // Calls through interfaces (lower_interface.cpp).
+  Values invokeMethod(const Function& method, std::vector<Values>& arguments);
+  Values invokeOn(const Instance& instance, const Function& method, std::vector<Values>& arguments);
+  Values invokeThroughSlot(ValueId slot, const Function& method, std::vector<Values>& arguments);
+  Instance boundInstance(ValueId slot, const LinkedClass& linked);
 
   // What passes between stages (lower_stage.cpp).
   std::vector<Values> entryArguments();
@@ -108,6 +112,7 @@ class Lowerer {
   static Place bufferPlace(const Type* type, const Bindings::Address& address);
   Place uniformPlace(const Variable& variable);
   Values loadUniformStruct(const Variable& variable);
+  void placeObjects(Values& values, const Type* type, const std::vector<uint32_t>& bindings);
   Values componentsOf(const Values& words, const Type* type);
   Place elementPlace(const Expr& expr);
   static uint32_t checkedIndex(const Expr& expr, uint32_t index, uint32_t count);

@@ -320,8 +320,12 @@ const Expr* Parser::parsePrimary() {
   if (token.kind != TokenKind::Identifier) unexpected();
   expectName();
   if ((token.is("printf") || token.is("errorf")) && peek(1).kind == TokenKind::String) {
-    skipBracketed("(", ")");
-    return checker_.debugMessage(token);
+    expect("(");
+    while (peek().kind == TokenKind::String) take();
+    Exprs arguments;
+    while (accept(",")) arguments.push_back(parseAssignment());
+    expect(")");
+    return checker_.debugMessage(token, std::move(arguments));
   }
   return peek().is("(") ? checker_.call(token, parseArguments()) : checker_.identifier(token);
 }

@@ -247,6 +247,15 @@ void addResult(Group& group, const SemanticRules& rules, const Function& functio
       .add({function.name, function.returnType, function.modifiers, function.semantic, function.location});
 }
 
+void addClipPlanes(Group& group, const SemanticRules& rules, const std::vector<const Expr*>& planes) {
+  for (uint32_t first = 0; first < planes.size(); first += kRegisterWords) {
+    const std::string semantic = fmt::format("SV_ClipDistance{}", first / kRegisterWords);
+    const Type* type = vectorType(Base::Float, std::min<uint32_t>(planes.size() - first, kRegisterWords));
+    Flattener(group, rules, nullptr).add({"clipplanes", type, {}, semantic, planes[first]->location, first});
+    group.ports.back().ofClipPlanes = true;
+  }
+}
+
 void collect(std::vector<Port>& into, Group& group, const Target& target) {
   pack(group, target);
   into.insert(into.end(), group.ports.begin(), group.ports.end());
@@ -315,6 +324,7 @@ Ports::Ports(const Function& entry, const Target& target, const StageLayout& lay
   }
   if (writesVertices && !out.ports.empty())
     error(out.ports[0].location, Code::BadSemantic, "a geometry shader's only outputs are its streams");
+  addClipPlanes(out, rules, layout.clipPlanes);
   collect(inputs, vertices, target);
   collect(inputs, in, target);
   collect(outputs, out, target);

@@ -18,6 +18,7 @@ struct Port {
   std::vector<std::pair<const Variable*, std::vector<uint32_t>>> readers;
   uint8_t first = 0;  ///< Its first component in the register.
   bool startsRegister = false;
+  bool ofClipPlanes = false;  ///< `components` number the layout's planes, whose distances it carries.
   bool isSignOfFace = false;  ///< Direct3D 9's VFACE: 1 for the front, and -1 for the back.
   Location location;
   /// Which of the program's signatures lists it; null if none does.

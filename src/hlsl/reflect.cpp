@@ -1,7 +1,9 @@
 // Describes the used bindings, and the variables in their buffers, for reflection.
 #include <algorithm>
 #include <cstring>
+#include <span>
 
+#include "base/bits.h"
 #include "hlsl/bindings.h"
 
 namespace weft::hlsl {
@@ -22,6 +24,28 @@ shader::VariableType variableType(const Type* type) {
   }
 }
 
+shader::ReflectedType reflectInterface(const Type* interface) {
+  return {shader::VariableClass::InterfaceClass, shader::VariableType::Void, 1, 0, 0, typeName(interface)};
+}
+
+/// An interface's offset and size count slots.
+shader::ReflectedBuffer reflectSlots(const std::vector<Binding>& bindings) {
+  constexpr uint32_t kRegisterBytes = kRegisterWords * kWordBytes;
+  shader::ReflectedBuffer out{"$ThisPointer", shader::BufferKind::InterfacePointers};
+  for (const Binding& binding : bindings) {
+    if (binding.kind != Binding::Kind::Interface || binding.usedElements.empty()) continue;
+    shader::ReflectedType type{shader::VariableClass::InterfacePointer,
+                               shader::VariableType::InterfacePointer, 1, kRegisterWords};
+    type.elements = binding.count == 1 ? 0 : binding.count;
+    type.name = typeName(binding.object);
+    type.subType.push_back(reflectInterface(binding.object));
+    out.variables.push_back({std::string(binding.name), binding.reg, binding.count,
+                             shader::kVariableUsed | shader::kVariableInterfacePointer, std::move(type)});
+    out.size = alignUp(binding.reg + binding.count, kRegisterBytes);
+  }
+  return out;
+}
+
 shader::ReflectedType reflectType(const Type* whole, Packing packing) {
   using shader::VariableClass;
   const Type* type = innermost(whole);
@@ -36,7 +60,14 @@ shader::ReflectedType reflectType(const Type* whole, Packing packing) {
   out.type = shader::VariableType::Void;
   out.columns = type->size;
   const Layout layout = layOut(type, packing);
-  for (const Field& field : type->fields) {
+  const Type* parent = type->parent;
+  if (parent) out.baseClass.push_back(reflectType(parent, packing));
+  if (parent && parent->holdsNumbers) out.members.push_back({"$super", 0, out.baseClass[0]});
+  for (const Type* interface : type->interfaces) {
+    if (!parent || std::ranges::count(parent->interfaces, interface) == 0)
+      out.interfaces.push_back(reflectInterface(interface));
+  }
+  for (const Field& field : std::span(type->fields).subspan(parent ? parent->fields.size() : 0)) {
     if (!field.type->holdsNumbers) continue;
     out.members.push_back({std::string(field.name), layout.offsets[field.first] * kWordBytes,
                            reflectType(field.type, packing)});
@@ -136,12 +167,14 @@ shader::ReflectedBinding reflectBinding(const Binding& binding) {
 shader::Reflection reflect(const std::vector<Binding>& bindings) {
   std::vector<const Binding*> used;
   for (const Binding& binding : bindings) {
-    if (!binding.usedElements.empty() && binding.kind != Binding::Kind::GroupShared) used.push_back(&binding);
+    if (!binding.usedElements.empty() && binding.kind < Binding::Kind::GroupShared) used.push_back(&binding);
   }
   std::sort(used.begin(), used.end(), [](const Binding* a, const Binding* b) {
     return std::pair(a->kind, a->id) < std::pair(b->kind, b->id);
   });
   shader::Reflection reflection{.creator = "Weft HLSL Shader Compiler"};
+  if (shader::ReflectedBuffer slots = reflectSlots(bindings); slots.size != 0)
+    reflection.buffers.push_back(std::move(slots));
   for (const Binding* binding : used) {
     reflection.bindings.push_back(reflectBinding(*binding));
     if (!binding->object) reflection.buffers.push_back(reflectBuffer(*binding));

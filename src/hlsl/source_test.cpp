@@ -132,7 +132,7 @@ TEST(Messages, SayWhatTheProfileLacks) {
               HasSubstr("needs shader model 4.1"));
 }
 
-TEST(OtherStages, DoNotStopAPixelShaderButAreReportedWhenUsed) {
+TEST(OtherStages, DoNotStopAPixelShaderAndGapsAreNamed) {
   const std::string others = R"(
     struct V { float4 p : SV_Position; };
     RWTexture2D<float4> image; RWStructuredBuffer<uint> counts; AppendStructuredBuffer<V> list; groupshared uint cache[64];
@@ -146,12 +146,10 @@ TEST(OtherStages, DoNotStopAPixelShaderButAreReportedWhenUsed) {
     GeometryShader out0 = ConstructGSWithSO(CompileShader(gs_4_0, gs()), "SV_Position.xyzw"), none = NULL;
     technique11 T < string script = "x"; > { pass P { SetPixelShader(CompileShader(ps_5_0, main())); } })";
   EXPECT_EQ(messages(pixelShader(others, "return a;")), "");
-  const auto missing = [&](const std::string& body, const char* target) {
-    const Result result = compile({"test.hlsl", pixelShader(others, body)}, {.target = target});
-    return result.needsMissingFeature ? result.messages : "";
-  };
-  EXPECT_THAT(missing("printf(\"%f\", a.x); return a;", "ps_5_0"), HasSubstr("'printf'"));
-  EXPECT_THAT(missing("abort(); return a;", "ps_5_0"), HasSubstr("does not implement the intrinsic 'abort'"));
+  const Result tiled = compile({"test.hlsl", pixelShader(others, "return CheckAccessFullyMapped(a.x);")},
+                               {.target = "ps_5_0"});
+  EXPECT_TRUE(tiled.needsMissingFeature);
+  EXPECT_THAT(tiled.messages, HasSubstr("does not implement tiled resources"));
 }
 
 TEST(Limits, StopExcessiveInput) {

@@ -102,6 +102,16 @@ std::array<uint32_t, 3> readThreadGroup(const Function& entry, const Target& tar
   return size;
 }
 
+std::vector<const Expr*> readClipPlanes(const Attribute& attribute, const Target& target) {
+  constexpr size_t kMaxPlanes = 6;
+  const auto isPlane = [](const Expr* plane) { return sameType(plane->type, vectorType(Base::Float, 4)); };
+  if (target.stage != Stage::Vertex || attribute.arguments.size() > kMaxPlanes ||
+      !std::ranges::all_of(attribute.arguments, isPlane))
+    error(attribute.location, Code::WrongProfile, "[clipplanes] takes up to {} float4s, in a vertex shader",
+          kMaxPlanes);
+  return attribute.arguments;
+}
+
 uint32_t readInputPrimitive(const Function& entry) {
   std::optional<Primitive> found;
   for (const Variable* parameter : entry.parameters) {
@@ -219,7 +229,7 @@ StageLayout readStageLayout(const Module& module, const Function& entry, const T
     }
   }
   if (const Attribute* planes = entry.findAttribute("clipplanes"))
-    notImplemented(planes->location, "[clipplanes]");
+    layout.clipPlanes = readClipPlanes(*planes, target);
   if (target.isCompute()) layout.threadGroupSize = readThreadGroup(entry, target);
   if (target.stage == Stage::Geometry) layout.geometry = readGeometry(entry, target);
   if (target.stage == Stage::Hull || target.stage == Stage::Domain)

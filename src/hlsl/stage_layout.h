@@ -14,6 +14,7 @@ struct StageLayout {
   shader::TessellationLayout tessellation;
   shader::GeometryLayout geometry;
   std::array<uint32_t, 3> threadGroupSize{};
+  std::vector<const Expr*> clipPlanes;
   const Function* patchFunction = nullptr;  ///< Every hull shader has one.
 };
 

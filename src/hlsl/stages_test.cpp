@@ -288,6 +288,14 @@ TEST(Attributes, AreEvaluatedFromTheirInputRegisters) {
                                   "eval_snapped o0.w, v1.xxxx"});
 }
 
+TEST(Attributes, ClipPlanesBecomeDistances) {
+  const shader::Program program =
+      build("float4 p[2]; [clipplanes(p[1], p[0])] float4 main(float4 v : V) : SV_Position { return v; }",
+            "vs_4_0");
+  EXPECT_EQ(describe(program.outputSignature), "SV_Position0=0.xyzw SV_ClipDistance0=1.xy ");
+  expectListing(program, {"dp4 o1.x, v0.xyzw, cb0[1]", "dp4 o1.y, v0.xyzw, cb0[0]"});
+}
+
 TEST(Stages, ReportWhatIsWrong) {
   const std::string stream = kVertex + std::string("[maxvertexcount(200)] void main(");
   const std::array<std::string, 3> cases[] = {

@@ -40,6 +40,8 @@ struct ObjectInfo {
   Access access = Access::Indexed;
 
   uint32_t coordinates() const { return axes + (array ? 1 : 0); }
+  /// How many numbers give its size.
+  uint32_t sizeCount() const { return coordinates() - (isCube() ? 1 : 0); }
   bool isCube() const;
   bool isMultisampled() const;
   bool isBuffer() const;

@@ -73,9 +73,12 @@ class UseRecorder {
             "only a pixel shader can ask about the render target's samples");
     }
     if (value.kind != Value::Kind::Object) return;
-    if (instr.kind != Kind::Fetch && instr.kind != Kind::LoadUniform && instr.kind != Kind::Effect)
+    if (instr.kind != Kind::Fetch && instr.kind != Kind::LoadUniform && instr.kind != Kind::Effect &&
+        instr.opcode != Opcode::FCall)
       error(instr.location, Code::ObjectNotLiteral, "an object cannot be chosen at run time");
     bindings_.useElement(value.id, value.part);
+    if (instr.opcode == Opcode::FCall && instr.sources[0].values.size() > 1)
+      bindings_.indexAtRunTime(value.id);
     if (instr.opcode == Opcode::ImmAtomicAlloc || instr.opcode == Opcode::ImmAtomicConsume)
       bindings_.useCounter(value.id);
     if (instr.kind == Kind::LoadUniform) return;
