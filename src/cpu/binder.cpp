@@ -17,6 +17,26 @@ bool same(std::span<const T> a, std::span<const T> b) {
   return a.data() == b.data() && a.size() == b.size();
 }
 
+core::Rect enclose(const core::Rect& a, const core::Rect& b) {
+  if (a.empty() || b.empty()) return a.empty() ? b : a;
+  return {std::min(a.left, b.left), std::min(a.top, b.top), std::max(a.right, b.right),
+          std::max(a.bottom, b.bottom)};
+}
+
+std::byte* writableAddress(const core::BufferRange& range) {
+  return pipeline::HostResource::from(*range.buffer).data() + range.offset;
+}
+
+StreamTargets streamTargets(std::span<const core::StreamOutputView> views) {
+  StreamTargets targets;
+  for (size_t slot = 0; slot < views.size(); ++slot) {
+    const auto& [range, filled] = views[slot];
+    if (range.buffer != nullptr)
+      targets[slot] = {writableAddress(range), range.size, writableAddress(filled)};
+  }
+  return targets;
+}
+
 }  // namespace
 
 const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
@@ -28,21 +48,22 @@ const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   const bool alwaysRuns = counting || compiled.writesMemory();
   if (!alwaysRuns && !pixelStages.state.hasEffect()) return nullptr;
 
+  const RasterLinkage& linkage = compiled.geometry().linkage;
   const bool samePipeline = state.pipeline == previous_.pipeline;
   if (!samePipeline || !same(state.viewports, previous_.viewports) ||
       !same(state.scissors, previous_.scissors)) {
-    const core::Rect bounds = pipeline::drawBounds(state);
-    if (!alwaysRuns && bounds.empty()) return nullptr;
-    const core::Viewport& viewport = bounds.empty() ? kUnusedViewport : state.viewports[0];
-    geometry_.bounds = raster_.bounds = bounds;
-    geometry_.context.viewport = arena_.create(pipeline::viewportTransform(viewport));
-    raster_.minDepth = std::min(viewport.minDepth, viewport.maxDepth);
-    raster_.maxDepth = std::max(viewport.minDepth, viewport.maxDepth);
+    bindViewports(state, linkage.viewportWord ? core::kMaxViewports : 1);
+  }
+  if (!alwaysRuns && bounds_.empty()) {
+    forget();
+    return nullptr;
   }
   if (!samePipeline || !same(state.vertexBuffers, previous_.vertexBuffers))
     geometry_.context.streams = bindStreams(state);
-  stages_.bind(state.bound(), previous_.bound(), shader::Stage::Vertex, compiled.vertexSites(),
+  const Pipeline::CompiledStage& vertexStage = compiled.stage(shader::Stage::Vertex);
+  stages_.bind(state.bound(), previous_.bound(), shader::Stage::Vertex, vertexStage.sites,
                geometry_.context.bindings);
+  geometry_.staged = compiled.staged() != nullptr ? bindStaged(state, compiled) : nullptr;
   if (desc.pixelShader) {
     stages_.bind(state.bound(), previous_.bound(), shader::Stage::Pixel, compiled.pixelStages().sites(),
                  raster_.bindings);
@@ -54,22 +75,82 @@ const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   raster_.state = &pixelStages.state;
   raster_.routine = pixelStages.routine ? &pixelStages.routine->routine() : nullptr;
 
+  // Patches can be streamed out, but not rasterized (§11.8.1).
+  const bool takesPrimitives = desc.hullShader || desc.geometryShader;
+  const bool patches = core::controlPointCount(state.topology) != 0;
+  bindInput(draw, takesPrimitives || patches);
+  geometry_.listsCorners = geometry_.staged != nullptr || patches;
+  geometry_.reachesClipper = desc.streamOutput.rasterizedStream && (takesPrimitives || !patches);
+  geometry_.context.flagMask = desc.rasterizer.depthClip ? ~0U : ~(pipeline::kClipNear | pipeline::kClipFar);
+  geometry_.routine = &vertexStage.routine->routine();
+  geometry_.state = &compiled.geometry();
+  geometry_.counting = counting;
+  geometry_.layers = linkage.layerWord ? pipeline::layerCount(*state.targets) : 1;
+  geometry_.bounds = geometry_.reachesClipper ? bounds_ : core::Rect();
+  const bool rasterizes = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
+  geometry_.raster = rasterizes ? rasterDraw(areas_[0]) : nullptr;
+  geometry_.viewports = linkage.viewportWord ? viewportDraws() : nullptr;
+  return arena_.create(geometry_);
+}
+
+void Binder::bindViewports(const core::DrawState& state, uint32_t count) {
+  auto* transforms = arena_.allocate<pipeline::ViewportTransform>(count);
+  geometry_.context.viewports = transforms;
+  bounds_ = {};
+  for (uint32_t i = 0; i < count; ++i) {
+    const core::Rect bounds = pipeline::drawBounds(state, i);
+    const core::Viewport& viewport = bounds.empty() ? kUnusedViewport : state.viewports[i];
+    transforms[i] = pipeline::viewportTransform(viewport);
+    areas_[i] = {bounds, std::min(viewport.minDepth, viewport.maxDepth),
+                 std::max(viewport.minDepth, viewport.maxDepth)};
+    bounds_ = enclose(bounds_, bounds);
+  }
+}
+
+const RasterDraw* Binder::rasterDraw(const Area& area) {
+  RasterDraw* draw = arena_.create(raster_);
+  draw->bounds = area.bounds;
+  draw->minDepth = area.minDepth;
+  draw->maxDepth = area.maxDepth;
+  return draw;
+}
+
+const ViewportDraw* Binder::viewportDraws() {
+  auto* draws = arena_.allocate<ViewportDraw>(areas_.size());
+  for (size_t i = 0; i < areas_.size(); ++i)
+    draws[i] = {areas_[i].bounds, areas_[i].bounds.empty() ? nullptr : rasterDraw(areas_[i])};
+  return draws;
+}
+
+/// A whole primitive has its adjacent vertices, or all its control points.
+void Binder::bindInput(const core::Draw& draw, bool wholePrimitives) {
+  const core::DrawState& state = *draw.state;
   const core::DrawArguments& arguments = draw.arguments;
   geometry_.context.baseVertex =
       arguments.indexed ? static_cast<uint32_t>(arguments.baseVertex) : arguments.first;
   geometry_.context.firstInstance = arguments.firstInstance;
-  geometry_.context.flagMask = desc.rasterizer.depthClip ? ~0U : ~(pipeline::kClipNear | pipeline::kClipFar);
-  geometry_.routine = &compiled.vertexRoutine().routine();
-  geometry_.state = &compiled.geometry();
+  geometry_.topology = state.topology;
   geometry_.shape = &pipeline::topologyShape(state.topology);
+  geometry_.corners = wholePrimitives ? geometry_.shape->span : geometry_.shape->corners;
   geometry_.indexed = arguments.indexed;
   geometry_.indices = arguments.indexed ? pipeline::indexStream(draw) : pipeline::IndexStream();
   if (arguments.indexed && state.indexBuffer.range.buffer != nullptr)
     stages_.willRead(*state.indexBuffer.range.buffer);
-  geometry_.counting = counting;
-  const bool rasterizes = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
-  geometry_.raster = rasterizes ? arena_.create(raster_) : nullptr;
-  return arena_.create(geometry_);
+}
+
+const StagedDraw* Binder::bindStaged(const core::DrawState& state, const Pipeline& compiled) {
+  const auto bindStage = [&](shader::Stage stage, BoundStage& bound) {
+    if (compiled.shader(stage) == nullptr) return;
+    stages_.bind(state.bound(), previous_.bound(), stage, compiled.stage(stage).sites, bound.bindings);
+    bound.routine = &compiled.stage(stage).routine->routine();
+  };
+  bindStage(shader::Stage::Hull, staged_.hull);
+  bindStage(shader::Stage::Domain, staged_.domain);
+  bindStage(shader::Stage::Geometry, staged_.geometry);
+  staged_.state = compiled.staged();
+  staged_.projection = compiled.projection() != nullptr ? &compiled.projection()->routine() : nullptr;
+  staged_.streamTargets = streamTargets(state.streamOutputs);
+  return arena_.create(staged_);
 }
 
 const AttributeStream* Binder::bindStreams(const core::DrawState& state) {

@@ -54,7 +54,8 @@ Chunk Chunker::next(const GeometryDraw& draw, uint32_t limit, Arena& arena) {
   while (count < limit && !finished()) {
     const Piece& run = runs_[run_];
     const uint32_t taken = std::min(run.primitiveCount - takenFromRun_, limit - count);
-    pieces_.push_back({instance_, run.runStart, takenFromRun_, taken, run.firstPrimitiveId + takenFromRun_});
+    pieces_.push_back({instance_, run.runStart, takenFromRun_, taken, run.firstPrimitiveId + takenFromRun_,
+                       run.primitiveCount});
     count += taken;
     takenFromRun_ += taken;
     if (takenFromRun_ < run.primitiveCount) break;

@@ -10,8 +10,6 @@ namespace {
 
 /// A bound on what waits, so that memory stays small whatever a program does.
 constexpr size_t kMaxPassPieces = 1 << 16;
-/// Each of a chunk's primitives could touch every tile, so chunks are shorter for very large targets.
-constexpr uint32_t kMaxChunkPlacements = 1 << 22;
 
 constexpr size_t kArenaBlockBytes = size_t{256} << 10;
 
@@ -41,8 +39,7 @@ void Executor::run(const core::Draw& draw) {
 
   chunker_.start(*bound, draw.arguments, workers_.pool);
   if (counting()) chunker_.count(*bound, inputCounters_.statistics);
-  const uint32_t limit =
-      std::min(kMaxChunkPrimitives, kMaxChunkPlacements / std::max(framebuffer_.grid.layerTiles(), 1U));
+  const uint32_t limit = chunkLimit(*bound, framebuffer_.grid);
   while (!chunker_.finished()) {
     if (pieceCount_ >= kMaxPassPieces) {
       flushPass();
@@ -61,9 +58,10 @@ const GeometryDraw* Executor::addToPass(const core::Draw& draw) {
 
   counted_ = counted_ || counting();
   const auto& compiled = static_cast<const Pipeline&>(*draw.state->pipeline);
-  needCompiled(&compiled.vertexRoutine());
+  for (LazyRoutine* routine : compiled.geometryRoutines()) needCompiled(routine);
   if (bound->raster != nullptr) {
     needCompiled(compiled.pixelStages().variant(targets_->depthStencil, counting()).routine.get());
+    framebuffer_.grid.layers = std::max(framebuffer_.grid.layers, bound->layers);
     // Only a pass with no targets grows.
     if (bound->bounds.right > framebuffer_.width || bound->bounds.bottom > framebuffer_.height) {
       resize(framebuffer_, std::max(framebuffer_.width, bound->bounds.right),

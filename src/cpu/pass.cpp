@@ -13,68 +13,66 @@ namespace {
 /// draw takes bounded memory. Where rounds end changes no pixel.
 constexpr size_t kRoundBytes = size_t{12} << 20;
 
-/// What starting a chunk costs, counted in primitives.
-constexpr uint32_t kChunkOverhead = 16;
-
 }  // namespace
 
 void PassRunner::run(Framebuffer framebuffer, std::span<const Chunk> chunks) {
-  planJobs(chunks);
-  std::span<Job> remaining(jobs_.data(), jobCount_);
   const std::lock_guard turn(workers_.turn);
+  planner_.start(chunks, framebuffer.grid);
   do {
-    const size_t finished = runGeometry(remaining, framebuffer.grid);
-    sortSegments(remaining.first(finished), framebuffer.grid);
-    runTiles(framebuffer);
-    workers_.release();
-    remaining = remaining.subspan(finished);
-    for (Attachment& attachment : framebuffer.attachments) attachment.clear.reset();
-  } while (!remaining.empty());
+    std::span<const GeometryJob> jobs = planner_.next();
+    do {
+      jobs = jobs.subspan(runRound(framebuffer, jobs));
+    } while (!jobs.empty());
+  } while (!planner_.finished());
   counters_ = counters_ + workers_.takeCounters();
 }
 
-void PassRunner::planJobs(std::span<const Chunk> chunks) {
-  jobCount_ = 0;
-  while (!chunks.empty()) {
-    size_t count = 0;
-    for (uint32_t cost = 0; count < chunks.size() && cost < kMaxChunkPrimitives / 2; ++count) {
-      cost += chunks[count].primitiveCount + kChunkOverhead;
-    }
-    if (jobCount_ == jobs_.size()) jobs_.emplace_back();
-    jobs_[jobCount_++].chunks = chunks.first(count);
-    chunks = chunks.subspan(count);
+/// Returns how many jobs, from the first on, are done.
+size_t PassRunner::runRound(Framebuffer& framebuffer, std::span<const GeometryJob> jobs) {
+  if (results_.size() < jobs.size()) results_.resize(jobs.size());
+  const std::span<const JobResult> results(results_.data(), runGeometry(jobs, framebuffer.grid));
+  for (const JobResult& result : results) {
+    for (const StreamBlock& block : result.streamBlocks) block.append(counters_);
   }
+  sortSegments(results, framebuffer.grid);
+  runTiles(framebuffer);
+  workers_.release();
+  for (Attachment& attachment : framebuffer.attachments) attachment.clear.reset();
+  return results.size();
 }
 
-/// Returns how many jobs, from the first on, are done. No other has begun, so none runs twice.
-size_t PassRunner::runGeometry(std::span<Job> jobs, TileGrid grid) {
+/// Jobs are taken in order, so none has begun but those that it counts, and none runs twice.
+size_t PassRunner::runGeometry(std::span<const GeometryJob> jobs, TileGrid grid) {
   std::atomic<size_t> bytes = 0;
   std::atomic<size_t> taken = 0;
-  workers_.pool.forEach(jobs.size(), [&](uint32_t /*index*/, uint32_t worker) {
+  workers_.pool.forEach(jobs.size(), [&](uint32_t /*item*/, uint32_t worker) {
     if (bytes.load(std::memory_order_relaxed) >= kRoundBytes) return;
-    Job& job = jobs[taken.fetch_add(1, std::memory_order_relaxed)];
+    const size_t index = taken.fetch_add(1, std::memory_order_relaxed);
     const jit::FloatMode mode;
     Workers::Scratch& scratch = workers_.scratch(worker);
-    size_t made = 0;
-    job.segments.clear();
-    for (const Chunk& chunk : job.chunks)
-      made += scratch.geometry.process(chunk, grid, job.segments, scratch.counters.statistics);
-    bytes.fetch_add(made, std::memory_order_relaxed);
+    JobResult& result = results_[index];
+    result.segments.clear();
+    result.streamBlocks.clear();
+    GeometryOutput output = {grid, scratch.geometry.arena(), result.segments, result.streamBlocks,
+                             scratch.counters.statistics};
+    for (const Chunk& chunk : jobs[index].chunks) scratch.geometry.process(chunk, output);
+    if (!jobs[index].patches.patches.empty()) scratch.geometry.process(jobs[index].patches, output);
+    bytes.fetch_add(output.bytes, std::memory_order_relaxed);
   });
   return taken;
 }
 
-void PassRunner::sortSegments(std::span<const Job> jobs, TileGrid grid) {
+void PassRunner::sortSegments(std::span<const JobResult> results, TileGrid grid) {
   tileEnds_.assign(grid.count(), 0);
   size_t total = 0;
-  for (const Job& job : jobs) {
-    for (const Segment& segment : job.segments) ++tileEnds_[segment.tile];
-    total += job.segments.size();
+  for (const JobResult& result : results) {
+    for (const Segment& segment : result.segments) ++tileEnds_[segment.tile];
+    total += result.segments.size();
   }
   std::exclusive_scan(tileEnds_.begin(), tileEnds_.end(), tileEnds_.begin(), 0U);
   segments_.resize(total);
-  for (const Job& job : jobs) {
-    for (const Segment& segment : job.segments) segments_[tileEnds_[segment.tile]++] = &segment;
+  for (const JobResult& result : results) {
+    for (const Segment& segment : result.segments) segments_[tileEnds_[segment.tile]++] = &segment;
   }
 }
 

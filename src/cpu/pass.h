@@ -4,13 +4,13 @@
 #include <span>
 #include <vector>
 
-#include "cpu/workers.h"
+#include "cpu/job_planner.h"
 
 namespace weft::cpu {
 
 class PassRunner {
  public:
-  explicit PassRunner(Workers& workers) : workers_(workers) {}
+  explicit PassRunner(Workers& workers) : workers_(workers), planner_(workers) {}
 
   /// Applies the framebuffer's clears, then draws the chunks in order. Their routines are compiled.
   void run(Framebuffer framebuffer, std::span<const Chunk> chunks);
@@ -18,21 +18,20 @@ class PassRunner {
   const pipeline::Counters& counters() const { return counters_; }
 
  private:
-  /// Consecutive chunks that are worth a worker's while together.
-  struct alignas(64) Job {
-    std::span<const Chunk> chunks;
+  struct alignas(64) JobResult {
     std::vector<Segment> segments;
+    std::vector<StreamBlock> streamBlocks;
   };
 
-  void planJobs(std::span<const Chunk> chunks);
-  size_t runGeometry(std::span<Job> jobs, TileGrid grid);
-  void sortSegments(std::span<const Job> jobs, TileGrid grid);
+  size_t runRound(Framebuffer& framebuffer, std::span<const GeometryJob> jobs);
+  size_t runGeometry(std::span<const GeometryJob> jobs, TileGrid grid);
+  void sortSegments(std::span<const JobResult> results, TileGrid grid);
   void runTiles(const Framebuffer& framebuffer);
 
   Workers& workers_;
   pipeline::Counters counters_;
-  std::vector<Job> jobs_;
-  size_t jobCount_ = 0;
+  JobPlanner planner_;
+  std::vector<JobResult> results_;        ///< Of the round's jobs.
   std::vector<const Segment*> segments_;  ///< By tile, then in the order of drawing.
   std::vector<uint32_t> tileEnds_;        ///< Where each tile's segments end.
   std::vector<uint32_t> busyTiles_;

@@ -59,7 +59,7 @@ void findCuts(const pipeline::IndexStream& indices, uint32_t begin, uint32_t end
 
 void Assembler::assemble(const Chunk& chunk) {
   const GeometryDraw& draw = *chunk.draw;
-  const uint32_t corners = draw.shape->corners;
+  const uint32_t corners = draw.corners;
   vertexCount_ = primitiveCount_ = 0;
   uint32_t instance = chunk.pieces.front().instance;
   uint32_t firstOfInstance = 0;
@@ -79,7 +79,11 @@ void Assembler::assemble(const Chunk& chunk) {
     std::fill(&instanceIds_[firstVertex], &instanceIds_[vertexCount_], instance);
 
     constexpr std::array kPackers = {packPrimitives<1>, packPrimitives<2>, packPrimitives<3>};
-    kPackers[corners - 1](corners_.data(), primitiveCount_, piece.primitiveCount, primitives_.data());
+    if (draw.listsCorners) {
+      std::copy_n(corners_.begin(), cornerCount, &indices_[primitiveCount_ * corners]);
+    } else {
+      kPackers[corners - 1](corners_.data(), primitiveCount_, piece.primitiveCount, primitives_.data());
+    }
     primitiveCount_ += piece.primitiveCount;
   }
   std::fill_n(&vertexIds_[vertexCount_], kMaxWidth, vertexIds_[vertexCount_ - 1]);
@@ -88,13 +92,22 @@ void Assembler::assemble(const Chunk& chunk) {
 
 void Assembler::readCorners(const GeometryDraw& draw, const Piece& piece) {
   const pipeline::TopologyShape& shape = *draw.shape;
-  const uint32_t count = piece.primitiveCount * shape.corners;
+  const uint32_t count = piece.primitiveCount * draw.corners;
   const uint32_t first = piece.runStart + piece.firstPrimitive * shape.step;
-  const bool plainList = shape.step == shape.corners && shape.span == shape.corners;
+  const bool plainList = shape.step == draw.corners && shape.span == draw.corners;
   if (plainList && !draw.indexed) {
     std::iota(corners_.begin(), corners_.begin() + count, first);
   } else if (plainList && first + count <= draw.indices.available) {
     (draw.indices.wide ? widen<uint32_t> : widen<uint16_t>)(draw.indices.data, first, count, corners_.data());
+  } else if (draw.corners != shape.corners) {
+    uint32_t* out = corners_.data();
+    for (uint32_t i = piece.firstPrimitive; i < piece.firstPrimitive + piece.primitiveCount; ++i) {
+      for (uint32_t corner = 0; corner < draw.corners; ++corner) {
+        const uint32_t position =
+            piece.runStart + pipeline::inputVertex(draw.topology, i, corner, piece.runPrimitives);
+        *out++ = draw.indexed ? draw.indices[position] : position;
+      }
+    }
   } else {
     uint32_t* out = corners_.data();
     for (uint32_t i = 0; i < piece.primitiveCount; ++i) {

@@ -13,10 +13,10 @@ void findCuts(const pipeline::IndexStream& indices, uint32_t begin, uint32_t end
 
 class Assembler {
  public:
-  static constexpr uint32_t kMaxVertices = 3 * kMaxChunkPrimitives;
-
   void assemble(const Chunk& chunk);
 
+  /// One of these two is made, as the draw's `listsCorners` says.
+  const uint32_t* indices() const { return indices_.data(); }
   std::span<const Primitive> primitives() const { return {primitives_.data(), primitiveCount_}; }
   uint32_t vertexCount() const { return vertexCount_; }
   /// Both repeat their last entry up to a multiple of kMaxWidth.
@@ -29,12 +29,13 @@ class Assembler {
   void takeDistinct(uint32_t cornerCount, uint32_t firstOfInstance);
 
   /// The vertex ID of each corner of a piece, which then becomes its place among the chunk's vertices.
-  std::array<uint32_t, kMaxVertices + kMaxWidth> corners_;
+  std::array<uint32_t, kMaxChunkVertices + kMaxWidth> corners_;
   /// By the low bits of a vertex ID, the place where it was last put. Stale entries fail their check.
   std::array<uint16_t, 4096> recent_ = {};
-  std::array<uint32_t, kMaxVertices + kMaxWidth> vertexIds_ = {};
-  std::array<uint32_t, kMaxVertices + kMaxWidth> instanceIds_;
+  std::array<uint32_t, kMaxChunkVertices + kMaxWidth> vertexIds_ = {};
+  std::array<uint32_t, kMaxChunkVertices + kMaxWidth> instanceIds_;
   std::array<Primitive, kMaxChunkPrimitives> primitives_;
+  std::array<uint32_t, kMaxChunkVertices> indices_;
   uint32_t vertexCount_ = 0;
   uint32_t primitiveCount_ = 0;
 };

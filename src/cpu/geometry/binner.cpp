@@ -27,17 +27,33 @@ size_t areaOf(const core::Rect& rect) {
   return static_cast<size_t>(rect.right - rect.left) * (rect.bottom - rect.top);
 }
 
+/// Cuts the segments from `first` on, so that each has the primitives and the draw of one viewport.
+void splitByViewport(const GeometryDraw& draw, const Route* routes, size_t first,
+                     std::vector<Segment>& segments) {
+  for (size_t i = first, count = segments.size(); i < count; ++i) {
+    const Primitive* start = segments[i].primitives;
+    const Primitive* end = start + segments[i].primitiveCount;
+    for (Segment run = segments[i]; run.primitives != end; run.primitives += run.primitiveCount) {
+      const uint16_t viewport = routes[run.primitives->index].viewport;
+      const auto differs = [&](Primitive each) { return routes[each.index].viewport != viewport; };
+      run.primitiveCount = std::find_if(run.primitives, end, differs) - run.primitives;
+      run.draw = draw.viewports[viewport].raster;
+      (run.primitives == start ? segments[i] : segments.emplace_back()) = run;
+    }
+  }
+}
+
 }  // namespace
 
-size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, TileGrid grid, Arena& arena,
-                   std::vector<Segment>& segments) {
+size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, const Route* routes, TileGrid grid,
+                   Arena& arena, std::vector<Segment>& segments) {
   columns_ = grid.columns;
   placementCount_ = 0;
   if (tileCounts_.size() < grid.count()) tileCounts_.resize(grid.count());
-  if (whole.corners == 3) {
-    placeTriangles(draw, whole);
+  if (routes == nullptr) {
+    placeAll(*draw.state, draw.bounds, whole);
   } else {
-    placePointsOrLines(draw, whole);
+    placeRouted(draw, whole, routes, grid);
   }
 
   // A counting sort over the tiles that were touched. Each count then becomes the place of the tile's next
@@ -59,15 +75,39 @@ size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, TileGrid grid
   }
   for (const Placement& placement : placements) sorted[counts[placement.tile]++] = placement.primitive;
   for (const Segment& segment : added) counts[segment.tile] = 0;
+  if (routes != nullptr && draw.viewports != nullptr) splitByViewport(draw, routes, firstSegment, segments);
   return placements.size();
+}
+
+void Binner::placeAll(const GeometryState& state, const core::Rect& bounds, const Segment& whole) {
+  if (whole.corners == 3) {
+    placeTriangles(state, bounds, whole);
+  } else {
+    placePointsOrLines(bounds, whole);
+  }
+}
+
+void Binner::placeRouted(const GeometryDraw& draw, const Segment& whole, const Route* routes, TileGrid grid) {
+  const Primitive* end = whole.primitives + whole.primitiveCount;
+  for (Segment run = whole; run.primitives != end; run.primitives += run.primitiveCount) {
+    const Route route = routes[run.primitives->index];
+    run.primitiveCount =
+        std::find_if(run.primitives, end, [&](Primitive each) { return routes[each.index] != route; }) -
+        run.primitives;
+    const size_t first = placementCount_;
+    placeAll(*draw.state, draw.viewports != nullptr ? draw.viewports[route.viewport].bounds : draw.bounds,
+             run);
+    for (size_t i = first; i < placementCount_; ++i) placements_[i].tile += route.layer * grid.layerTiles();
+  }
 }
 
 void Binner::reserve(size_t more) {
   if (placementCount_ + more > placements_.size()) placements_.resize(2 * (placementCount_ + more));
 }
 
-[[gnu::flatten]] void Binner::placeTriangles(const GeometryDraw& draw, const Segment& whole) {
-  const core::RasterizerState& rasterizer = draw.state->rasterizer;
+[[gnu::flatten]] void Binner::placeTriangles(const GeometryState& state, const core::Rect& bounds,
+                                             const Segment& whole) {
+  const core::RasterizerState& rasterizer = state.rasterizer;
   const core::CullMode clockwise =
       rasterizer.frontCounterClockwise ? core::CullMode::Back : core::CullMode::Front;
   const Ints keepsClockwise = simd::splat(rasterizer.cull != clockwise ? -1 : 0);
@@ -80,7 +120,7 @@ void Binner::reserve(size_t more) {
     const Triangles triangles = count >= kLanes ? Triangles(whole.vertices, primitives, kLanes)
                                                 : Triangles(whole.vertices, primitives, count);
     const simd::Floats area = triangles.area();
-    const PixelBoxes box = triangles.boxes(draw.bounds, draw.state->sampleCount);
+    const PixelBoxes box = triangles.boxes(bounds, state.sampleCount);
     const Ints kept = (((area > 0) & keepsClockwise) | ((area < 0) & keepsCounterClockwise)) &
                       ~((box.lastX - box.firstX) | (box.lastY - box.firstY)) & (simd::kLaneIndex - count);
 
@@ -130,15 +170,15 @@ void Binner::reserve(size_t more) {
   }
 }
 
-void Binner::placePointsOrLines(const GeometryDraw& draw, const Segment& whole) {
+void Binner::placePointsOrLines(const core::Rect& bounds, const Segment& whole) {
   for (const Primitive& line : std::span(whole.primitives, whole.primitiveCount)) {
     const ScreenPosition a = whole.vertices.position(line.vertices[0]);
     const ScreenPosition b = whole.vertices.position(line.vertices[whole.corners - 1]);
     // Neither reaches more than a pixel past its ends.
-    const core::Rect pixels = {std::max((std::min(a.x, b.x) >> kSubPixelBits) - 1, draw.bounds.left),
-                               std::max((std::min(a.y, b.y) >> kSubPixelBits) - 1, draw.bounds.top),
-                               std::min((std::max(a.x, b.x) >> kSubPixelBits) + 2, draw.bounds.right),
-                               std::min((std::max(a.y, b.y) >> kSubPixelBits) + 2, draw.bounds.bottom)};
+    const core::Rect pixels = {std::max((std::min(a.x, b.x) >> kSubPixelBits) - 1, bounds.left),
+                               std::max((std::min(a.y, b.y) >> kSubPixelBits) - 1, bounds.top),
+                               std::min((std::max(a.x, b.x) >> kSubPixelBits) + 2, bounds.right),
+                               std::min((std::max(a.y, b.y) >> kSubPixelBits) + 2, bounds.bottom)};
     if (pixels.empty()) continue;
     const core::Rect tiles = {pixels.left >> kTileShift, pixels.top >> kTileShift,
                               ((pixels.right - 1) >> kTileShift) + 1,

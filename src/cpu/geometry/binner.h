@@ -11,8 +11,9 @@ namespace weft::cpu {
 class Binner {
  public:
   /// `whole` holds all the primitives. Appends a segment for each tile that gets any, with its primitives in
-  /// `arena`, and returns how many those are together.
-  size_t bin(const GeometryDraw& draw, const Segment& whole, TileGrid grid, Arena& arena,
+  /// `arena`, and returns how many those are together. `routes`, by Primitive::index, may be null. A tile
+  /// gets a further segment at each change of viewport.
+  size_t bin(const GeometryDraw& draw, const Segment& whole, const Route* routes, TileGrid grid, Arena& arena,
              std::vector<Segment>& segments);
 
  private:
@@ -21,8 +22,10 @@ class Binner {
     uint32_t tile;
   };
 
-  void placeTriangles(const GeometryDraw& draw, const Segment& whole);
-  void placePointsOrLines(const GeometryDraw& draw, const Segment& whole);
+  void placeAll(const GeometryState& state, const core::Rect& bounds, const Segment& whole);
+  void placeRouted(const GeometryDraw& draw, const Segment& whole, const Route* routes, TileGrid grid);
+  void placeTriangles(const GeometryState& state, const core::Rect& bounds, const Segment& whole);
+  void placePointsOrLines(const core::Rect& bounds, const Segment& whole);
   void placeLargeTriangle(const Vertices& vertices, Primitive triangle, const core::Rect& tiles);
   void reserve(size_t more);
   void place(Primitive primitive, uint32_t tile) { placements_[placementCount_++] = {primitive, tile}; }

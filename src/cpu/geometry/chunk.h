@@ -15,6 +15,7 @@ constexpr int32_t kTileSize = 1 << kTileShift;
 
 /// Few enough that a chunk's vertices, with all that clipping and wireframe can add, are counted in 16 bits.
 constexpr uint32_t kMaxChunkPrimitives = 1536;
+constexpr uint32_t kMaxChunkVertices = 3 * kMaxChunkPrimitives;
 
 struct TileGrid {
   uint32_t columns = 0;
@@ -26,7 +27,7 @@ struct TileGrid {
 
 /// What a pipeline decides about the geometry stages.
 struct GeometryState {
-  std::vector<Varying> varyings;
+  RasterLinkage linkage;
   uint32_t vertexWords = 0;
   core::RasterizerState rasterizer;
   core::Format depthFormat = core::Format::Unknown;
@@ -36,17 +37,38 @@ struct GeometryState {
 };
 
 struct RasterDraw;
+struct StagedDraw;
+
+/// A draw as it goes through one viewport.
+struct ViewportDraw {
+  core::Rect bounds;
+  const RasterDraw* raster = nullptr;
+};
+
+/// The viewport and the layer that a primitive has chosen.
+struct Route {
+  uint16_t viewport;
+  uint16_t layer;
+  bool operator==(const Route&) const = default;
+};
 
 struct GeometryDraw {
   VertexContext context;
   const jit::Routine* routine = nullptr;
   const GeometryState* state = nullptr;
+  const StagedDraw* staged = nullptr;  ///< Null if `routine` is the only one.
   const pipeline::TopologyShape* shape = nullptr;
   pipeline::IndexStream indices;
+  core::Topology topology = core::Topology::Undefined;
   bool indexed = false;
   bool counting = false;
-  core::Rect bounds;
-  const RasterDraw* raster = nullptr;  ///< Null if nothing is rasterized.
+  bool listsCorners = false;  ///< Whether the assembler makes a list of indices, and no Primitives.
+  bool reachesClipper = false;
+  uint32_t corners = 0;  ///< The vertices of each primitive that the stage after the vertex shader gets.
+  uint32_t layers = 1;   ///< Those that primitives can choose from.
+  core::Rect bounds;     ///< Round all the viewports. Empty if no primitive gets past the clipper.
+  const RasterDraw* raster = nullptr;       ///< Null if nothing is rasterized.
+  const ViewportDraw* viewports = nullptr;  ///< Null unless primitives choose theirs.
 };
 
 /// Consecutive primitives of one instance with no cut between them.
@@ -56,6 +78,7 @@ struct Piece {
   uint32_t firstPrimitive = 0;  ///< Counted from `runStart`.
   uint32_t primitiveCount = 0;
   uint32_t firstPrimitiveId = 0;
+  uint32_t runPrimitives = 0;  ///< All those from `runStart` to the next cut.
 };
 
 /// The part of a draw that one worker takes through the geometry stages at once.

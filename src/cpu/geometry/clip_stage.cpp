@@ -6,8 +6,9 @@ namespace weft::cpu {
 
 using pipeline::ScreenPosition;
 
-void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<const Primitive> input) {
-  const uint32_t corners = draw.shape->corners;
+void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, const Segment& input,
+                    const Route* routes) {
+  const uint32_t corners = corners_ = input.corners;
   draw_ = &draw;
   job_ = &job;
   wireframe_ = corners == 3 && draw.state->rasterizer.fill == core::FillMode::Wireframe;
@@ -15,7 +16,7 @@ void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<co
   primitives_.clear();
   newVertices_.clear();
 
-  for (const Primitive& primitive : input) {
+  for (const Primitive& primitive : std::span(input.primitives, input.primitiveCount)) {
     uint32_t anyFlags = 0;
     uint32_t sharedFlags = ~0U;
     for (uint32_t corner = 0; corner < corners; ++corner) {
@@ -24,6 +25,7 @@ void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<co
     }
     if (sharedFlags != 0 || (anyFlags & pipeline::kClipInvalid) != 0) continue;
     if (anyFlags % kFirstDistanceFlag != 0) {
+      viewport_ = draw.context.viewports + (routes != nullptr ? routes[primitive.index].viewport : 0);
       clip(primitive);
       continue;
     }
@@ -37,14 +39,14 @@ void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, std::span<co
 }
 
 void ClipStage::clip(const Primitive& primitive) {
-  const uint32_t corners = draw_->shape->corners;
+  const uint32_t corners = corners_;
   std::array<pipeline::ClipPosition, 3> positions = {};
   for (uint32_t corner = 0; corner < corners; ++corner) {
     for (uint32_t axis = 0; axis < 4; ++axis)
       positions[corner][axis] = job_->clipPositions[axis][primitive.vertices[corner]];
   }
-  const pipeline::ClippedPrimitive clipped = pipeline::clip(
-      {positions.data(), corners}, *draw_->context.viewport, draw_->state->rasterizer.depthClip);
+  const pipeline::ClippedPrimitive clipped =
+      pipeline::clip({positions.data(), corners}, *viewport_, draw_->state->rasterizer.depthClip);
   if (clipped.count < corners) return;
   survivors_ += clipped.count - corners + 1;
 
@@ -66,16 +68,16 @@ uint16_t ClipStage::addClippedVertex(const Primitive& primitive, const pipeline:
   if (clipped.source >= 0) return addCopy(primitive.vertices[clipped.source], primitive.vertices[0]);
 
   const uint16_t place = addCopy(primitive.vertices[0], primitive.vertices[0]);
-  const ScreenPosition projected = pipeline::project(clipped.position, *draw_->context.viewport);
+  const ScreenPosition projected = pipeline::project(clipped.position, *viewport_);
   std::memcpy(vertex(place), &projected, sizeof projected);
-  const std::vector<Varying>& varyings = draw_->state->varyings;
+  const std::vector<Varying>& varyings = draw_->state->linkage.varyings;
   for (size_t i = 0; i < varyings.size(); ++i) {
     if (varyings[i].mode == VaryingMode::Flat) continue;
     // As differences from the first vertex, so that a constant stays exactly what it is.
     const auto& weights = varyings[i].mode == VaryingMode::Screen ? clipped.screenWeights : clipped.weights;
     const double first = vertex(primitive.vertices[0])[kVertexHeaderWords + i];
     double value = first;
-    for (uint32_t corner = 1; corner < draw_->shape->corners; ++corner) {
+    for (uint32_t corner = 1; corner < corners_; ++corner) {
       value += weights[corner] * (vertex(primitive.vertices[corner])[kVertexHeaderWords + i] - first);
     }
     vertex(place)[kVertexHeaderWords + i] = static_cast<float>(value);
@@ -113,8 +115,8 @@ uint16_t ClipStage::addCopy(uint16_t original, uint16_t leading) {
   newVertices_.resize(newVertices_.size() + state.vertexWords);
   float* copy = vertex(place);
   std::memcpy(copy, vertex(original), state.vertexWords * sizeof(float));
-  for (size_t i = 0; i < state.varyings.size(); ++i) {
-    if (state.varyings[i].mode == VaryingMode::Flat)
+  for (size_t i = 0; i < state.linkage.varyings.size(); ++i) {
+    if (state.linkage.varyings[i].mode == VaryingMode::Flat)
       copy[kVertexHeaderWords + i] = vertex(leading)[kVertexHeaderWords + i];
   }
   return place;

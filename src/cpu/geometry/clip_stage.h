@@ -11,11 +11,12 @@ namespace weft::cpu {
 
 class ClipStage {
  public:
-  /// `job` has been shaded. New vertices are numbered from `job.count` on.
-  void run(const GeometryDraw& draw, const VertexJob& job, std::span<const Primitive> input);
+  /// `job` has been shaded. New vertices are numbered from `job.count` on. `routes`, by Primitive::index, may
+  /// be null.
+  void run(const GeometryDraw& draw, const VertexJob& job, const Segment& input, const Route* routes);
 
   std::span<const Primitive> primitives() const { return primitives_; }
-  uint32_t corners() const { return wireframe_ ? 2 : draw_->shape->corners; }
+  uint32_t corners() const { return wireframe_ ? 2 : corners_; }
   /// The primitives that left the clipper, before wireframe made lines of them.
   uint32_t survivors() const { return survivors_; }
   std::span<const float> newVertices() const { return newVertices_; }
@@ -30,6 +31,8 @@ class ClipStage {
 
   const GeometryDraw* draw_ = nullptr;
   const VertexJob* job_ = nullptr;
+  const pipeline::ViewportTransform* viewport_ = nullptr;  ///< Of the primitive being clipped.
+  uint32_t corners_ = 0;
   bool wireframe_ = false;
   uint32_t survivors_ = 0;
   std::vector<Primitive> primitives_;

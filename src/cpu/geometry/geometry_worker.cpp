@@ -1,78 +1,96 @@
 #include "cpu/geometry/geometry_worker.h"
 
-#include <algorithm>
 #include <numeric>
 
 #include "base/bits.h"
 #include "cpu/timeout.h"
 
 namespace weft::cpu {
+namespace {
 
-size_t GeometryWorker::process(const Chunk& chunk, TileGrid grid, std::vector<Segment>& segments,
-                               core::PipelineStatistics& statistics) {
-  const GeometryDraw& draw = *chunk.draw;
-  const GeometryState& state = *draw.state;
-  assembler_.assemble(chunk);
-
-  const VertexJob job = {
-      .vertexIds = assembler_.vertexIds(),
-      .instanceIds = assembler_.instanceIds(),
-      .count = static_cast<int32_t>(assembler_.vertexCount()),
-      .vertices = allocateVertices(alignUp(assembler_.vertexCount(), kMaxWidth) * state.vertexWords),
-      .flags = flags_.data(),
-      .clipPositions = {clipPositions_[0].data(), clipPositions_[1].data(), clipPositions_[2].data(),
-                        clipPositions_[3].data()},
-  };
-  const uint32_t status = draw.routine->entry<VertexFunction>()(&draw.context, &job);
-  if (status == kTimedOut) failTimedOut("vertex");
-
-  const size_t shadedWords = assembler_.vertexCount() * state.vertexWords;
-  size_t words = shadedWords;
-  std::span<const Primitive> primitives = assembler_.primitives();
-  Segment whole = {
-      .draw = draw.raster, .vertices = {job.vertices, state.vertexWords}, .corners = draw.shape->corners};
-  uint32_t survivors = primitives.size();
-  if (status != 0 || state.rasterizer.fill == core::FillMode::Wireframe) {
-    clipStage_.run(draw, job, primitives);
-    primitives = clipStage_.primitives();
-    whole.corners = clipStage_.corners();
-    survivors = clipStage_.survivors();
-    if (const std::span<const float> added = clipStage_.newVertices(); !added.empty()) {
-      float* all = allocateVertices(shadedWords + added.size());
-      std::copy(added.begin(), added.end(), std::copy_n(job.vertices, shadedWords, all));
-      whole.vertices.data = all;
-      words += shadedWords + added.size();
-    }
-  }
-  if (draw.counting) {
-    statistics.vertexInvocations += job.count;
-    statistics.clipperInvocations += chunk.primitiveCount;
-    statistics.clipperPrimitives += survivors;
-  }
-  if (draw.raster == nullptr) return words * sizeof(float);
-  whole.primitives = primitives.data();
-  whole.primitiveCount = primitives.size();
-  if (state.needsPrimitiveIds) whole.primitiveIds = listPrimitiveIds(chunk);
-
-  const size_t firstSegment = segments.size();
-  const size_t binned = binner_.bin(draw, whole, grid, arena_, segments);
-  return words * sizeof(float) + binned * sizeof(Primitive) +
-         (segments.size() - firstSegment) * sizeof(Segment);
-}
-
-float* GeometryWorker::allocateVertices(size_t words) {
-  constexpr size_t kCacheLine = 64;
-  return static_cast<float*>(arena_.allocate(words * sizeof(float), kCacheLine));
-}
-
-const uint32_t* GeometryWorker::listPrimitiveIds(const Chunk& chunk) {
-  auto* ids = arena_.allocate<uint32_t>(chunk.primitiveCount);
+const uint32_t* listPrimitiveIds(const Chunk& chunk, uint32_t* ids) {
   uint32_t* next = ids;
   for (const Piece& piece : chunk.pieces) {
     std::iota(next, next + piece.primitiveCount, piece.firstPrimitiveId);
     next += piece.primitiveCount;
   }
   return ids;
+}
+
+}  // namespace
+
+void GeometryWorker::process(const Chunk& chunk, GeometryOutput& output) {
+  const GeometryDraw& draw = *chunk.draw;
+  if (draw.staged != nullptr) return runGeometryShader(draw, makeRecords(chunk, output.statistics), output);
+
+  assembler_.assemble(chunk);
+  VertexJob job = feeder_.prepare(*draw.state, assembler_.vertexCount(), arena_);
+  const uint32_t status = shadeVertices(draw, job, output.statistics);
+  Segment whole = {.primitives = assembler_.primitives().data(),
+                   .primitiveCount = chunk.primitiveCount,
+                   .corners = draw.corners};
+  if (draw.state->needsPrimitiveIds)
+    whole.primitiveIds = listPrimitiveIds(chunk, arena_.allocate<uint32_t>(chunk.primitiveCount));
+  if (draw.counting && draw.reachesClipper) output.statistics.clipperInvocations += chunk.primitiveCount;
+  feeder_.feed(draw, job, status, whole, nullptr, output);
+}
+
+void GeometryWorker::makePatches(const Chunk& chunk, float* words, Patch* patches,
+                                 core::PipelineStatistics& statistics) {
+  runHullShader(*chunk.draw->staged, makeRecords(chunk, statistics), words, patches);
+  if (chunk.draw->counting) statistics.hullInvocations += chunk.primitiveCount;
+}
+
+void GeometryWorker::process(const PatchRange& range, GeometryOutput& output) {
+  runGeometryShader(*range.draw, domainShader_.run(range, output.statistics), output);
+}
+
+uint32_t GeometryWorker::shadeVertices(const GeometryDraw& draw, VertexJob& job,
+                                       core::PipelineStatistics& statistics) {
+  job.vertexIds = assembler_.vertexIds();
+  job.instanceIds = assembler_.instanceIds();
+  const uint32_t status = draw.routine->entry<VertexFunction>()(&draw.context, &job);
+  if (status == kTimedOut) failTimedOut("vertex");
+  if (draw.counting) statistics.vertexInvocations += job.count;
+  return status;
+}
+
+PrimitiveList GeometryWorker::makeRecords(const Chunk& chunk, core::PipelineStatistics& statistics) {
+  const GeometryDraw& draw = *chunk.draw;
+  const uint32_t words = draw.staged->state->vertexRecordWords;
+  assembler_.assemble(chunk);
+  if (const size_t needed = alignUp(assembler_.vertexCount(), kMaxWidth) * words; records_.size() < needed)
+    records_.resize(needed);
+  VertexJob job = {.count = static_cast<int32_t>(assembler_.vertexCount()), .vertices = records_.data()};
+  shadeVertices(draw, job, statistics);
+  return {records_.data(),
+          words,
+          draw.corners,
+          {assembler_.indices(), chunk.primitiveCount * draw.corners},
+          {listPrimitiveIds(chunk, primitiveIds_.data()), chunk.primitiveCount}};
+}
+
+/// If there is none, the input goes on as stream 0.
+void GeometryWorker::runGeometryShader(const GeometryDraw& draw, const PrimitiveList& input,
+                                       GeometryOutput& output) {
+  if (input.count() == 0) return;
+  if (!draw.staged->state->geometryShader) return finish(draw, 0, input, output);
+  geometryShader_.run(draw, input, output.statistics, [&](uint32_t stream, const PrimitiveList& list) {
+    finish(draw, stream, list, output);
+  });
+}
+
+void GeometryWorker::finish(const GeometryDraw& draw, uint32_t stream, const PrimitiveList& list,
+                            GeometryOutput& output) {
+  const StagedState& state = *draw.staged->state;
+  if (state.streamOutput.takes(stream)) {
+    output.bytes +=
+        output.streamBlocks.emplace_back(state.streamOutput, draw.staged->streamTargets, stream, list, arena_)
+            .bytes();
+  }
+  if (!draw.reachesClipper || state.rasterizedStream != stream) return;
+  if (draw.counting) output.statistics.clipperInvocations += list.count();
+  if (!draw.bounds.empty()) feeder_.feed(draw, list, output);
 }
 
 }  // namespace weft::cpu

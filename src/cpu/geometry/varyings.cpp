@@ -1,5 +1,7 @@
 #include "cpu/geometry/varyings.h"
 
+#include <algorithm>
+
 #include "shader/program.h"
 
 namespace weft::cpu {
@@ -20,9 +22,32 @@ VaryingMode modeOf(Interpolation interpolation) {
   }
 }
 
-bool comesFromRasterizer(SystemValue value) {
-  return value == SystemValue::Position || value == SystemValue::IsFrontFace ||
-         value == SystemValue::PrimitiveId || value == SystemValue::SampleIndex;
+std::vector<uint32_t> wordsOf(std::span<const shader::IoDeclaration> outputs, SystemValue value) {
+  std::vector<uint32_t> words;
+  for (const shader::IoDeclaration& output : outputs) {
+    for (uint32_t component = 0; component < 4 && output.systemValue == value; ++component) {
+      if ((output.mask >> component & 1) != 0) words.push_back(4 * output.reg + component);
+    }
+  }
+  return words;
+}
+
+std::optional<uint32_t> firstOf(const std::vector<uint32_t>& words) {
+  return words.empty() ? std::nullopt : std::optional(words.front());
+}
+
+/// The components of an input that the stage before supplies. A geometry shader may stand in for the
+/// rasterizer as the source of a generated value (§4.4.4).
+uint32_t suppliedMask(std::span<const shader::IoDeclaration> outputs, const shader::IoDeclaration& input) {
+  if (input.systemValue == SystemValue::Position || input.systemValue == SystemValue::SampleIndex) return 0;
+  const bool generated =
+      input.systemValue == SystemValue::IsFrontFace || input.systemValue == SystemValue::PrimitiveId;
+  uint32_t mask = 0;
+  for (const shader::IoDeclaration& output : outputs) {
+    if (output.reg == input.reg && (!generated || output.systemValue == input.systemValue))
+      mask |= output.mask;
+  }
+  return mask & input.mask;
 }
 
 void append(std::vector<Varying>& varyings, uint32_t reg, uint32_t mask, Interpolation interpolation,
@@ -46,22 +71,27 @@ VaryingPlace placeOf(Interpolation interpolation) {
   }
 }
 
-std::vector<Varying> linkVaryings(const shader::Program& vertexShader, const shader::Program* pixelShader) {
-  std::vector<Varying> varyings;
-  std::array<uint8_t, shader::kMaxIoRegisters> written = {};
-  for (const shader::IoDeclaration& output : vertexShader.outputs) {
-    if (output.type != shader::RegisterType::Output) continue;
-    written[output.reg] |= output.mask;
-    if (output.systemValue == SystemValue::ClipDistance) {
-      append(varyings, output.reg, output.mask, Interpolation::Linear, true);
-    }
+RasterLinkage linkRasterizer(const shader::Program& lastStage, uint32_t stream,
+                             const shader::Program* pixelShader) {
+  std::vector<shader::IoDeclaration> outputs = lastStage.outputs;
+  std::erase_if(outputs, [stream](const shader::IoDeclaration& output) {
+    return output.type != shader::RegisterType::Output || output.stream != stream;
+  });
+  RasterLinkage linkage = {.positionWords = wordsOf(outputs, SystemValue::Position),
+                           .clipDistanceWords = wordsOf(outputs, SystemValue::ClipDistance),
+                           .cullDistanceWords = wordsOf(outputs, SystemValue::CullDistance),
+                           .viewportWord = firstOf(wordsOf(outputs, SystemValue::ViewportArrayIndex)),
+                           .layerWord = firstOf(wordsOf(outputs, SystemValue::RenderTargetArrayIndex))};
+  for (const shader::IoDeclaration& output : outputs) {
+    if (output.systemValue == SystemValue::ClipDistance)
+      append(linkage.varyings, output.reg, output.mask, Interpolation::Linear, true);
   }
-  if (pixelShader == nullptr) return varyings;
+  if (pixelShader == nullptr) return linkage;
   for (const shader::IoDeclaration& input : pixelShader->inputs) {
-    if (input.type != shader::RegisterType::Input || comesFromRasterizer(input.systemValue)) continue;
-    append(varyings, input.reg, input.mask & written[input.reg], input.interpolation, false);
+    if (input.type == shader::RegisterType::Input)
+      append(linkage.varyings, input.reg, suppliedMask(outputs, input), input.interpolation, false);
   }
-  return varyings;
+  return linkage;
 }
 
 }  // namespace weft::cpu

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "pipeline/viewport.h"
@@ -21,7 +22,7 @@ enum class VaryingPlace : uint8_t { Centre, Centroid, Sample };
 
 VaryingPlace placeOf(shader::Interpolation interpolation);
 
-/// One component of an output register of the vertex shader.
+/// One component of an output register of the last stage before the rasterizer.
 struct Varying {
   uint8_t reg = 0;
   uint8_t component = 0;
@@ -31,8 +32,19 @@ struct Varying {
       false;  ///< It is not an input of the pixel shader, but removes pixels where it is negative.
 };
 
+/// What the rasterizer takes from the last stage before it. A word is 4 * register + component.
+struct RasterLinkage {
+  std::vector<Varying> varyings;
+  std::vector<uint32_t> positionWords;
+  std::vector<uint32_t> clipDistanceWords;
+  std::vector<uint32_t> cullDistanceWords;
+  std::optional<uint32_t> viewportWord;
+  std::optional<uint32_t> layerWord;
+};
+
 /// `pixelShader` may be null.
-std::vector<Varying> linkVaryings(const shader::Program& vertexShader, const shader::Program* pixelShader);
+RasterLinkage linkRasterizer(const shader::Program& lastStage, uint32_t stream,
+                             const shader::Program* pixelShader);
 
 constexpr uint32_t kVertexHeaderWords = sizeof(pipeline::ScreenPosition) / 4;
 

@@ -1,4 +1,4 @@
-// The compiled routine that fetches, shades and projects vertices.
+// The compiled routines that fetch and shade vertices.
 #pragma once
 
 #include <span>
@@ -25,8 +25,8 @@ struct AttributeStream {
 /// What a draw gives the routine.
 struct VertexContext {
   StageBindings bindings;
-  const AttributeStream* streams = nullptr;  ///< Parallel to the attributes.
-  const pipeline::ViewportTransform* viewport = nullptr;
+  const AttributeStream* streams = nullptr;                ///< Parallel to the attributes.
+  const pipeline::ViewportTransform* viewports = nullptr;  ///< All of them, if primitives choose.
   uint32_t baseVertex = 0;
   uint32_t firstInstance = 0;
   uint32_t flagMask = 0;  ///< The flags that apply.
@@ -39,8 +39,12 @@ constexpr uint32_t kFirstDistanceFlag = 1U << 8;
 struct VertexJob {
   const uint32_t* vertexIds = nullptr;
   const uint32_t* instanceIds = nullptr;
+  // A routine that only projects takes `vertexIds` as indices of these, and has a viewport for each vertex.
+  const float* records = nullptr;
+  const uint32_t* viewports = nullptr;
+
   int32_t count = 0;
-  float* vertices = nullptr;  ///< As varyings.h lays them out.
+  float* vertices = nullptr;  ///< As varyings.h lays them out, or as records.
   uint32_t* flags = nullptr;
   std::array<float*, 4> clipPositions = {};  ///< An array for each coordinate.
 };
@@ -48,8 +52,13 @@ struct VertexJob {
 /// Returns zero if no vertex has a flag, and kTimedOut if the shader did not end.
 using VertexFunction = uint32_t(const VertexContext*, const VertexJob*);
 
+/// It projects the vertices too.
 jit::Routine compileVertexRoutine(const shader::Program& program,
                                   std::span<const core::VertexAttribute> attributes,
-                                  std::span<const Varying> varyings, uint32_t width);
+                                  const RasterLinkage& linkage, uint32_t width);
+
+/// It writes only `vertices`, as records for a later stage.
+jit::Routine compileVertexRecordRoutine(const shader::Program& program,
+                                        std::span<const core::VertexAttribute> attributes, uint32_t width);
 
 }  // namespace weft::cpu
