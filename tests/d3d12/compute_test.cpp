@@ -1,5 +1,6 @@
 // Dispatches, unordered access views and immediate writes, as a Direct3D 12 program sees them.
 #include <algorithm>
+#include <memory>
 
 #include "fixture.h"
 
@@ -76,12 +77,24 @@ TEST_P(Compute, AComputeQueueWritesAMappedBufferInACustomHeap) {
   EXPECT_EQ(Words(words, words + 4), (Words{3, 6, 5, 5}));
 }
 
+TEST_P(Compute, AMappedBufferHasTheWholePageThatWindowsGivesIt) {
+  constexpr UINT kLastWord = D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT / 4 - 1;
+  ID3D12Resource* result = makeWritable(2);
+  map<uint32_t>(source)[kLastWord] = 21;
+  bindCompute(scaleRoot, kScale);
+  setArguments(list, 2, result->GetGPUVirtualAddress());
+  list->SetComputeRootShaderResourceView(1, source->GetGPUVirtualAddress() + 4 * UINT64{kLastWord});
+  list->Dispatch(1, 1, 1);
+  EXPECT_EQ(runAndReadWords(result), (Words{42, 0}));
+  EXPECT_COMPLAINT(list->CopyBufferRegion(result, 0, source, 16, 4), "the buffer has 16");
+}
+
 TEST_P(Compute, AStreamMayHoldAComputeShaderWithItsRootSignature) {
   std::string text = kScale;
   text.insert(text.find("[numthreads"), std::string("[RootSignature(\"") + kScaleRoot + "\")]");
   const auto code = compile(text, "main", "cs_5_1");
   CD3DX12_PIPELINE_STATE_STREAM_CS subobject(CD3DX12_SHADER_BYTECODE(code.Get()));
-  const D3D12_PIPELINE_STATE_STREAM_DESC stream = {sizeof subobject, &subobject};
+  const D3D12_PIPELINE_STATE_STREAM_DESC stream = {sizeof subobject, std::addressof(subobject)};
   ComPtr<ID3D12PipelineState> state;
   ASSERT_EQ(device->CreatePipelineState(&stream, IID_PPV_ARGS(&state)), S_OK);
   ID3D12Resource* result = makeWritable(2);

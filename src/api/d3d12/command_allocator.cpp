@@ -43,8 +43,10 @@ const Resource& Recording::keepResource(ID3D12Resource* given, const char* name)
 }
 
 core::BufferRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
-  if (const Storage* storage = device_.buffers().find(address)) keep(storage->owner());
-  return device_.bufferAt(address, size);
+  if (address == 0) return {};
+  const Storage& storage = device_.storageAt(address);
+  keep(storage.owner());
+  return storage.rangeAt(address, size);
 }
 
 core::BufferRange Recording::upload(std::span<const uint32_t> words) {

@@ -32,7 +32,8 @@ class Recording : public std::enable_shared_from_this<Recording> {
   /// Throws Error, using `name`, for null or a resource of another device.
   const Resource& keepResource(ID3D12Resource* given, const char* name);
 
-  /// As Device::bufferAt, and keeps the buffer.
+  /// At most `size` bytes from `address` on, whose buffer it keeps. Address 0 gives an empty slot. Throws
+  /// Error for an address in no buffer.
   core::BufferRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
 
   /// Each keeps the buffer, and returns the core's view. Throws Error for an address in no buffer.

@@ -76,7 +76,7 @@ void RootArguments::changeAll() {
   changed_ = count < shader::kMaxRootWords ? bit(count) - 1 : UINT64_MAX;
 }
 
-const shader::RootParameter& RootArguments::parameter(uint32_t index, RootParameterType type) const {
+inline const shader::RootParameter& RootArguments::parameter(uint32_t index, RootParameterType type) const {
   if (!layout_) failInvalid("No root signature is set; set one before its arguments.");
   return layout_->parameter(index, type);
 }
@@ -135,8 +135,8 @@ void RootArguments::give(core::CommandList& list, uint32_t index, core::Descript
       descriptor;
 }
 
-void RootArguments::flushParameter(Recording& recording, core::CommandList& list, const Pipeline& pipeline,
-                                   uint32_t index) const {
+inline void RootArguments::flushParameter(Recording& recording, core::CommandList& list,
+                                          const Pipeline& pipeline, uint32_t index) const {
   const shader::RootParameter& parameter = layout_->signature().parameters[index];
   const Argument& argument = arguments_[index];
   switch (parameter.type) {

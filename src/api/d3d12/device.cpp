@@ -50,13 +50,11 @@ class Debug final : public com::Object<ID3D12Debug> {
 Device::Device(std::unique_ptr<core::Device> core, LUID adapter)
     : core_(std::move(core)), adapter_(adapter) {}
 
-core::BufferRange Device::bufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) const {
-  if (address == 0) return {};
-  const Storage* storage = buffers_.find(address);
-  const uint32_t offset = AddressSpace<Storage>::offsetOf(address);
-  if (!storage || offset > storage->core().desc().width)
+Storage& Device::storageAt(D3D12_GPU_VIRTUAL_ADDRESS address) const {
+  Storage* storage = buffers_.find(address);
+  if (!storage || AddressSpace<Storage>::offsetOf(address) > storage->core().desc().width)
     failInvalid("The GPU virtual address {:#x} lies in no buffer that is alive.", address);
-  return core::cutToBuffer({&storage->core(), offset, size});
+  return *storage;
 }
 
 core::Sampler* Device::sampler(const D3D12_SAMPLER_DESC& desc) {

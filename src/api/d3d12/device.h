@@ -35,9 +35,8 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   /// The owners of the resources that target descriptors can name. `descriptorsMutex()` guards them.
   std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>>& targets() { return targets_; }
 
-  /// At most `size` bytes from `address` on. Address 0 gives an empty slot. Throws Error for an address in no
-  /// buffer.
-  core::BufferRange bufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size = UINT32_MAX) const;
+  /// Throws Error for an address in no buffer.
+  Storage& storageAt(D3D12_GPU_VIRTUAL_ADDRESS address) const;
 
   /// The one sampler with this state, which lives as long as the device. Throws Error.
   core::Sampler* sampler(const D3D12_SAMPLER_DESC& desc);

@@ -1,6 +1,8 @@
 // Creating heaps and resources, and the processor's access to them.
 #include "api/d3d12/resource.h"
 
+#include <algorithm>
+
 #include "core/command_list.h"
 #include "core/limits.h"
 
@@ -15,6 +17,13 @@ core::ResourceDesc bufferDesc(uint32_t bytes, const D3D12_HEAP_PROPERTIES& heap)
           .usage = {.shaderResource = heap.Type != D3D12_HEAP_TYPE_READBACK,
                     .renderTarget = writable,
                     .unorderedAccess = writable}};
+}
+
+/// Windows maps whole pages of 64 KiB, and some programs write past the size that they asked for.
+uint32_t committedBytes(const D3D12_RESOURCE_DESC& buffer, const D3D12_HEAP_PROPERTIES& heap) {
+  const uint64_t bytes =
+      memoryOf(heap) == core::Memory::Device ? buffer.Width : allocationInfo(buffer).SizeInBytes;
+  return static_cast<uint32_t>(std::min(bytes, core::kMaxResourceBytes));
 }
 
 /// Its buffers are ranges of one core buffer, so they alias. Each of its textures has memory of its own.
@@ -210,7 +219,7 @@ HRESULT Device::CreateCommittedResource(const D3D12_HEAP_PROPERTIES* properties,
     validatePlacement(*properties, flags, *desc, state, clearValue);
     if (shape.dimension == core::Dimension::Buffer) {
       const bool target = shape.usage.renderTarget;
-      shape = bufferDesc(shape.width, *properties);
+      shape = bufferDesc(committedBytes(*desc, *properties), *properties);
       shape.usage.renderTarget = target;
     }
     return com::make<Resource>(*this, complete(*desc, shape),

@@ -19,6 +19,10 @@ class Storage {
   /// Owns the resource and its views.
   const auto& owner() const { return objects_; }
   D3D12_GPU_VIRTUAL_ADDRESS address() const { return address_; }
+  /// At most `size` bytes from an address in this buffer on.
+  core::BufferRange rangeAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size = UINT32_MAX) const {
+    return core::cutToBuffer({&core(), AddressSpace<Storage>::offsetOf(address), size});
+  }
 
   /// Each gives the one view with this description, or throws Error. Safe from any thread.
   core::ShaderView* shaderView(const core::ShaderViewDesc& desc);

@@ -319,7 +319,9 @@ const Resource* described(ID3D12Resource* given, const void* desc) {
 
 core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU_VIRTUAL_ADDRESS address,
                             uint32_t stride) {
-  const core::BufferRange range = device.bufferAt(address);
+  if (address == 0) return {};
+  Storage& storage = device.storageAt(address);
+  const core::BufferRange range = storage.rangeAt(address);
   const core::ShaderViewDesc view = {
       .dimension = stride != 0 ? ViewDimension::StructuredBuffer : ViewDimension::RawBuffer,
       .byteOffset = range.offset,
@@ -327,7 +329,6 @@ core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU
           std::min(range.size / (stride != 0 ? stride : kWordBytes), core::kMaxBufferViewElements),
       .structureStride = stride};
   if (view.elementCount == 0) return {};
-  Storage& storage = *device.buffers().find(address);
   return kind == core::DescriptorKind::ShaderView ? core::Descriptor(storage.shaderView(view))
                                                   : core::Descriptor(storage.unorderedView(view, nullptr, 0));
 }
@@ -344,9 +345,9 @@ void Device::CreateConstantBufferView(const D3D12_CONSTANT_BUFFER_VIEW_DESC* des
     if (desc->SizeInBytes % kAlignment != 0 || desc->SizeInBytes > kMaxBytes)
       failInvalid("The view has {} bytes, but must have a multiple of {}, up to {}.", desc->SizeInBytes,
                   kAlignment, kMaxBytes);
-    const core::BufferRange range = bufferAt(desc->BufferLocation, desc->SizeInBytes);
-    buffers_.find(desc->BufferLocation)->markDescribed();
-    return core::Descriptor(range);
+    Storage& storage = storageAt(desc->BufferLocation);
+    storage.markDescribed();
+    return core::Descriptor(storage.rangeAt(desc->BufferLocation, desc->SizeInBytes));
   });
 }
 
