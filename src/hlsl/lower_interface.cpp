@@ -69,6 +69,7 @@ Values Lowerer::invokeThroughSlot(ValueId slot, const Function& method, std::vec
 
   // The outputs and the return value meet in slots of their own.
   std::vector<const Type*> types;
+  types.reserve(method.parameters.size() + 1);
   for (const Variable* parameter : method.parameters)
     types.push_back(parameter->modifiers.has(Modifiers::Out) ? parameter->type : voidType());
   types.push_back(method.returnType);
