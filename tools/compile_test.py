@@ -74,13 +74,15 @@ class CompileTest(unittest.TestCase):
         self.assertIn("row_major float2x2 turn;", listing)
 
     def test_an_existing_file_is_never_an_option(self) -> None:
-        for name in (self.write("-Ea.hlsl", SHADER).name, self.folder / "a.hlsl"):
+        for name in (self.write("-Ea.hlsl", SHADER).name, str(self.folder / "a.hlsl")):
             self.assertIn("l(2.000000", self.fxc("/T ps_4_0 /E Shade", name))
         for missing in ("/tmp/absent/a.hlsl", "/Data/a.hlsl"):
             self.assertRegex(self.fxc("/T ps_4_0", missing, status=USAGE), f"{missing}.* a file")
 
     def test_the_header_holds_the_listing_and_the_bytes(self) -> None:
-        self.fxc("a.hlsl /Tps_4_0 /EShade /WX /Ges /Zi /Zpc /Fh a.inc /Vn kShade /Fo a.cso /Fc a.asm /Fd a.pdb")
+        self.fxc(
+            "a.hlsl /Tps_4_0 /EShade /WX /Ges /Zi /Zpc /Fh a.inc /Vn kShade /Fo a.cso /Fc a.asm /Fd a.pdb"
+        )
         header = self.read("a.inc").decode()
         listing, array = header.split("#endif\n\nconst BYTE kShade[] =\n")
         self.assertEqual(listing, "#if 0\n" + self.read("a.asm").decode())
@@ -107,7 +109,9 @@ class CompileTest(unittest.TestCase):
         wide = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
         for encoding, remark in (remarks | dict.fromkeys(wide, "조명 😀")).items():
             for end in ("\n", "\r\n"):
-                include = f'// {remark}\n#define GAIN \\\n 5 /* {remark} */\nint n < string s = "{remark}"; >;\n'
+                include = (
+                    f'// {remark}\n#define GAIN \\\n 5 /* {remark} */\nint n < string s = "{remark}"; >;\n'
+                )
                 self.write("gain.h", include.replace("\n", end).encode(encoding))
                 source = f'// {remark}\n#include "gain.h" // {remark}\n{SHADER}'
                 self.write("b.hlsl", source.replace("\n", end).encode(encoding))

@@ -12,7 +12,8 @@ namespace weft::shader {
 ///   against the bound buffer when it runs (§7.5), as relative indices must be;
 /// - flow control nests properly, at most kMaxFlowDepth deep; a switch's cases are distinct immediates;
 ///   each routine ends with ret; calls name a label, never recurse and nest at most kMaxCallDepth deep;
-/// - the stage's layout is whole and within the limits of §21: a geometry shader's primitive, streams and counts;
+/// - the stage's layout is whole and within the limits of §21: a geometry shader's primitive, streams and
+/// counts;
 ///   a hull or domain shader's control points, domain and phases; a compute shader's thread group. The vertex
 ///   count of each input agrees with it;
 /// - raw, structured, typed and atomic instructions name a resource or shared memory of their own kind.

@@ -176,4 +176,15 @@ TEST(Text, ErrorsArePutIntoWords) {
   EXPECT_STREQ(_com_error(static_cast<HRESULT>(0x81234567)).ErrorMessage(), "Unknown error 0x81234567");
 }
 
+TEST(VirtualMemory, IsZeroedAlignedAndFreedOnce) {
+  constexpr size_t kSize = 10000, kPage = 4096;
+  auto* bytes = static_cast<char*>(VirtualAlloc(nullptr, kSize, MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE));
+  ASSERT_TRUE(bytes);
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(bytes) % kPage, 0U);
+  EXPECT_EQ(++bytes[kSize - 1], 1);
+  EXPECT_TRUE(VirtualFree(bytes, 0, MEM_RELEASE));
+  EXPECT_FALSE(VirtualFree(bytes, 0, MEM_RELEASE));
+  EXPECT_FALSE(VirtualAlloc(nullptr, kSize, MEM_RESERVE, PAGE_READWRITE));
+}
+
 }  // namespace

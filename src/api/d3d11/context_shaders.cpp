@@ -31,6 +31,7 @@ void Context::setShader(const char* call, Stage stage, Shader* shader, ID3D11Cla
     }
     StageBindings& bound = state_.stage(stage);
     std::vector<Held<ClassInstance>> chosen;
+    chosen.reserve(instanceCount);
     for (UINT i = 0; i < instanceCount; ++i) {
       chosen.emplace_back(
           unwrap<ClassInstance>(device(), (&required(instances, "array of class instances"))[i]));

@@ -1,4 +1,5 @@
 // The calls of d3dcompiler.h, as an application makes them.
+#include <d3d11.h>
 #include <d3dcompiler.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -244,6 +245,39 @@ TEST_F(Compiler, ReflectsWhatAShaderNeedsOfADevice) {
   EXPECT_EQ(needs("vs_5_0", "RWBuffer<uint> log : register(u8); void main() { log[0] = 1; }"),
             std::pair(D3D_FEATURE_LEVEL_11_1,
                       UINT64{D3D_SHADER_REQUIRES_UAVS_AT_EVERY_STAGE | D3D_SHADER_REQUIRES_64_UAVS}));
+}
+
+TEST_F(Compiler, OnlyALevel9TargetServesALevel9Device) {
+  const D3D_FEATURE_LEVEL level = D3D_FEATURE_LEVEL_9_1;
+  ComPtr<ID3D11Device> device;
+  ASSERT_EQ(D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_REFERENCE, nullptr, 0, &level, 1, D3D11_SDK_VERSION,
+                              &device, nullptr, nullptr),
+            S_OK);
+  for (const auto& [target, expected] : {std::pair("ps_4_0_level_9_1", S_FALSE),
+                                         {"ps_4_0_level_9_3", E_INVALIDARG},
+                                         {"ps_4_0", E_INVALIDARG}}) {
+    ASSERT_EQ(compileAs(target, "float4 main() : SV_Target { return 1; }"), S_OK);
+    EXPECT_EQ(device->CreatePixelShader(code->GetBufferPointer(), code->GetBufferSize(), nullptr, nullptr),
+              expected)
+        << target;
+  }
+}
+
+TEST_F(Compiler, ReflectsInterfacesAndTheirClasses) {
+  ASSERT_EQ(compile(R"(
+    interface Light { float shine(); };
+    class Lamp : Light { float power; float shine() { return power; } };
+    Light lights[3];
+    Lamp lamp;
+    float main() : SV_Target { return lights[1].shine(); })"),
+            S_OK)
+      << contents(messages);
+  const auto shader = reflect<ID3D11ShaderReflection>();
+  ID3D11ShaderReflectionVariable* lights = shader->GetVariableByName("lights");
+  EXPECT_EQ(shader->GetNumInterfaceSlots(), 3U);
+  EXPECT_EQ(lights->GetInterfaceSlot(2), 2U);
+  EXPECT_EQ(lights->GetInterfaceSlot(3), ~0U);
+  EXPECT_THAT(assembly(), HasSubstr("// | Type ID  |   0-2   |0    \n"));
 }
 
 TEST_F(Compiler, DisassemblesInTheColumnsOfFxc) {
