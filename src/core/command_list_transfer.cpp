@@ -101,11 +101,14 @@ CopyImage checkedImage(std::string_view end, const CopyLocation& location) {
 // §5.6.2, §19.5.15
 void checkCopyFormats(const FormatInfo& destination, const FormatInfo& source) {
   if (destination.family == source.family) return;
-  const auto isPacked = [](const FormatInfo& row) { return row.encoding != format::Encoding::Plain; };
-  const bool irregular =
-      destination.encoding == format::Encoding::Other || source.encoding == format::Encoding::Other;
-  if (!irregular && destination.blockBytes == source.blockBytes && isPacked(destination) != isPacked(source))
-    return;
+  const auto holdsBitsOf = [](const FormatInfo& plain, const FormatInfo& packed) {
+    using enum Format;
+    return (packed.isCompressed() || packed.encoding == format::Encoding::SharedExponent) &&
+           plain.blockBytes == packed.blockBytes &&
+           (plain.family == R32Typeless || plain.family == R32G32Typeless ||
+            plain.family == R16G16B16A16Typeless || plain.family == R32G32B32A32Typeless);
+  };
+  if (holdsBitsOf(destination, source) || holdsBitsOf(source, destination)) return;
   failInvalid("A copy from {} to {} would need a conversion; the formats must have the same typeless form.",
               source.name, destination.name);
 }

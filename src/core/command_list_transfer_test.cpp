@@ -82,6 +82,17 @@ TEST_F(Transfer, CompressedCopiesMoveWholeBlocks) {
   EXPECT_EQ(list.commands().size(), 3U);
 }
 
+TEST_F(Transfer, OnlyFormatsOfWholeWordsHoldAnotherFormatsBits) {
+  FakeResource shared(textureDesc(R9G9B9E5Sharedexp, 1, 1));
+  FakeResource word(textureDesc(R32Float, 1, 1));
+  FakeResource depthStencil(textureDesc(R32G8X24Typeless, 1, 1));
+  EXPECT_REFUSED(list.copyTexture({{&color}, 0, 0, 0, {&shared}, {}}), "conversion");
+  EXPECT_REFUSED(list.copyTexture({{&compressed}, 0, 0, 0, {&depthStencil}, {}}), "conversion");
+  list.copyTexture({{&word}, 0, 0, 0, {&shared}, {}});
+  list.copyTexture({{&shared}, 0, 0, 0, {&word}, {}});
+  EXPECT_EQ(list.commands().size(), 2U);
+}
+
 TEST_F(Transfer, TexelsInABufferNeedNoPaddingAfterTheirLastRow) {
   const auto upload = [&](uint32_t offset, uint32_t rowPitch) {
     const CopyLocation source = {&buffer, 0, R8G8B8A8Unorm, {4, 4}, offset, rowPitch};

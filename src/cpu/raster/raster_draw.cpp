@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/bits.h"
+#include "pipeline/samples.h"
 
 namespace weft::cpu {
 namespace {
@@ -79,7 +80,6 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& 
     : sampleCount(desc.rasterSampleCount()),
       targetSampleCount(desc.sampleCount),
       targetSampleMask((hasTargets(desc) ? desc.sampleMask : ~0U) & lowBits(desc.sampleCount)),
-      counts(options.counts),
       hasShader(desc.pixelShader != nullptr),
       writesMemory(desc.pixelShader && !desc.pixelShader->program().unorderedViews.empty()),
       earlyTest(effectiveTest(desc, options.readOnlyDepth, options.readOnlyStencil)),
@@ -121,6 +121,9 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& 
     lateTest = std::exchange(earlyTest, cautiousTest(earlyTest));
   }
 
+  countsEarly = options.counts && sampleCount == 1 && targetSampleCount == 1 && !testsLate() &&
+                !shaderRemoves && !clipsPixels && !pipeline::antialiasesLines(rasterizer);
+  counts = options.counts && !countsEarly;
   if (testsLate() || writesMemory || counts ||
       (writesColor && (!replacesPixels || blends || shaderRemoves || clipsPixels))) {
     shading = Shading::InOrder;

@@ -37,7 +37,11 @@ struct RasterState {
   uint32_t sampleMask = 0;
   uint32_t targetSampleCount = 1;
   uint32_t targetSampleMask = 0;
-  bool counts = false;  ///< For a query. The pixel routine does the counting, so every quad goes through it.
+  // While a query is open, either the early test or the pixel routine counts. The early test does if it has
+  // the last word, and then each pixel that passes counts as an invocation, whether or not it is hidden
+  // later.
+  bool countsEarly = false;
+  bool counts = false;
   bool hasShader = false;
   bool writesMemory = false;
   bool shadesEachSample = false;
@@ -55,7 +59,7 @@ struct RasterState {
 
   /// Whether rasterizing can change or count anything.
   bool hasEffect() const {
-    return targetSampleMask != 0 && (writtenAttachments != 0 || writesMemory || counts);
+    return targetSampleMask != 0 && (writtenAttachments != 0 || writesMemory || counts || countsEarly);
   }
   bool forcesSamples() const { return rasterizer.forcedSampleCount != 0; }
   bool testsLate() const { return lateTest.depthTest || lateTest.stencilTest; }

@@ -30,6 +30,7 @@ void ShadingQueue::beginDraw(const RasterDraw& draw) {
   const RasterState& state = *draw.state;
   if (quadCount_ != 0 || state.shading == Shading::InOrder || run_.size() == kMaxRunDraws) drain();
   draw_ = &draw;
+  countsEarly_ = state.countsEarly;
   if (state.testsLate()) lateTest_ = DepthStencilTest(state.lateTest, draw, tile_);
 }
 

@@ -41,6 +41,16 @@ class ShadingQueue {
     touchedColumns_ |= columns;
   }
 
+  /// Takes the pixels of one primitive that passed the early test, counted by lane.
+  void countPassed(simd::Ints lanes) {
+    if (!countsEarly_) [[likely]]
+      return;
+    uint32_t total = 0;
+    for (int lane = 0; lane < simd::kLanes; ++lane) total += lanes[lane];
+    counters_->samplesPassed += total;
+    if (draw_->state->hasShader) counters_->statistics.pixelInvocations += total;
+  }
+
   /// For shading in order: where one primitive's quads go, then the end of them.
   uint32_t* beginQuads() { return &quads_[quadCount_]; }
   void endQuads(const uint32_t* end);
@@ -65,6 +75,7 @@ class ShadingQueue {
   uint32_t group_;  ///< The quads that a routine shades at once.
   const RasterDraw* draw_ = nullptr;
   pipeline::Counters* counters_ = nullptr;
+  bool countsEarly_ = false;
   bool antialiasedLines_ = false;
   DepthStencilTest lateTest_;
   uint32_t used_ = 1;  ///< The first Interpolants stands for none.

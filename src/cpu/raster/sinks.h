@@ -40,6 +40,7 @@ class BlockSink {
     } else if constexpr (kTest == EarlyTest::Any) {
       covered = test_(offset, block::depth(interpolants_, x, y), covered, interpolants_.frontFacing != 0);
     }
+    passed_ -= covered;
 
     if constexpr (kShading == Shading::Deferred) {
       const simd::Ints primitive = simd::splat(static_cast<int32_t>(primitive_));
@@ -56,6 +57,7 @@ class BlockSink {
   }
 
   void finish(int32_t firstX, int32_t firstY, int32_t lastX, int32_t lastY) {
+    queue_.countPassed(passed_);
     if constexpr (kShading == Shading::Deferred)
       queue_.touch(quadSpan(firstY, lastY), quadSpan(firstX, lastX));
     if constexpr (kShading == Shading::InOrder) queue_.endQuads(out_);
@@ -71,6 +73,7 @@ class BlockSink {
   const Interpolants interpolants_;
   uint32_t primitive_;
   uint32_t* out_;
+  simd::Ints passed_ = {};
 };
 
 /// For several samples, and for antialiased lines. Both are always shaded in order.
