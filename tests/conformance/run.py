@@ -1,6 +1,6 @@
 """Runs Wine's Direct3D 11 test functions against Weft, each in a process of its own.
 
-The status is 1 if a function does not pass and docs/conformance.md does not list it as failing or skipping.
+The status is 1 if a function does not pass and docs/conformance.md does not list that result for it.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import suite
 from private_apt import explain
 
 ROOT = Path(__file__).resolve().parents[2]
-KNOWN_ROW = re.compile(r"^\| `(\w+)` \| (fails|skips) \|", re.MULTILINE)
+KNOWN_ROW = re.compile(r"^\| `(\w+)` \| (fails|skips|crashes) \|", re.MULTILINE)
 LAST_LINE = re.compile(r"^done (\d+) (\d+)$", re.MULTILINE)
 
 
