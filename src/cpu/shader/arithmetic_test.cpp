@@ -101,6 +101,66 @@ TEST(ShaderArithmetic, EveryInstructionAgreesWithTheInterpreter) {
   }
 }
 
+uint64_t awkwardDouble(std::mt19937& random) {
+  constexpr double kDoubles[] = {0,      1,     0.5,    1.5,    1e-310, 0x1p-1074, 0x1p-1022,
+                                 1e-160, 1e300, 0x1p31, 0x1p32, 3e9,    INFINITY,  NAN};
+  const double value = random() % 3 == 0 ? static_cast<double>(random() % 20000) / 1000
+                                         : kDoubles[random() % std::size(kDoubles)];
+  return std::bit_cast<uint64_t>(random() % 2 == 0 ? value : -value);
+}
+
+/// On vectors, on scalars, and with modifiers and half a mask.
+std::string exerciseDoubles(const OpcodeInfo& row) {
+  const bool makesDoubles = row.destinations[0] == 'd';
+  const bool saturates = makesDoubles && row.sources.back() == 'd';
+  std::string text;
+  for (uint32_t form = 0; form < 3; ++form) {
+    const char* mask = makesDoubles ? (form == 2 ? "zw" : "xyzw") : (form == 2 ? "z" : "yw");
+    text += fmt::format("{}{} o{}.{}", row.name, form == 2 && saturates ? "_sat" : "", form, mask);
+    for (size_t n = 0; n < row.sources.size(); ++n) {
+      const char* source = form == 1                            ? ", cb0[{}]"
+                           : form == 2 && row.sources[n] == 'd' ? ", -|v{}.zwxy|"
+                                                                : ", v{}";
+      text += fmt::format(fmt::runtime(source), n);
+    }
+    text += ";";
+  }
+  return text + "ret";
+}
+
+TEST(ShaderArithmetic, EveryDoubleInstructionAgreesWithTheInterpreter) {
+  std::mt19937 random(1);
+  const auto fill = [&](Words& words) {
+    words = std::bit_cast<Words>(std::array{awkwardDouble(random), awkwardDouble(random)});
+  };
+  uint32_t turn = 0;
+  for (const OpcodeInfo& row : shader::allOpcodes()) {
+    if (!row.has(shader::kDouble)) continue;
+    // Any NaN will do, and either zero.
+    const auto same = [&](uint32_t a, uint32_t e, uint32_t) {
+      constexpr uint32_t kMagnitude = 0x7FFFFFFF, kQuietNan = 0x7FF80000;
+      const bool isReal = row.destinations[0] == 'd' || row.destinations[0] == 'f';
+      const bool picksAZero = row.opcode == Opcode::DMin || row.opcode == Opcode::DMax;
+      return a == e || (isReal && (a & kMagnitude) >= kQuietNan && (e & kMagnitude) >= kQuietNan) ||
+             (row.opcode == Opcode::DtoF && std::isnan(std::bit_cast<float>(a)) &&
+              std::isnan(std::bit_cast<float>(e))) ||
+             (picksAZero && ((a | e) & kMagnitude) == 0);
+    };
+    const shader::Program program = assemble(exerciseDoubles(row));
+    CompiledShader compiled(program, kWidths[turn++ % std::size(kWidths)]);
+    testing::AssertionResult result = testing::AssertionSuccess();
+    for (int trial = 0; trial < 40 && result; ++trial) {
+      Scene scene;
+      for (uint32_t n = 0; n < kInputs; ++n) {
+        fill(scene.constants[n]);
+        for (Invocation& lane : scene.lanes) fill(lane.inputs[n]);
+      }
+      result = agree(program, compiled, scene, same);
+    }
+    EXPECT_TRUE(result);
+  }
+}
+
 /// o0 after the text, with v0 and v1 as given.
 Words evaluate(const std::string& text, Words v0, Words v1 = {}) {
   Scene scene;
@@ -117,6 +177,13 @@ TEST(ShaderArithmetic, ConversionsClampAndTurnNanIntoZero) {
   EXPECT_EQ(evaluate("f32tof16 o0, v0", floats(1, 1e6F, -INFINITY, 0x1p-24F)),
             (Words{0x3C00, 0x7BFF, 0xFC00, 1}));
   EXPECT_EQ(evaluate("mov_sat o0, v0", floats(NAN, -1, 2, 0.25F)), floats(0, 0, 1, 0.25F));
+}
+
+// §3.1.3 and §3.1.4
+TEST(ShaderArithmetic, DoublesKeepDenormalsWhileFloatsAroundThemDoNot) {
+  EXPECT_EQ(
+      evaluate("add r0.z, v1.x, v1.x; dadd r0.xy, v0, v0; add r0.w, v1.y, v1.y; mov o0, r0", {3, 0}, {5, 7}),
+      (Words{6, 0, 0, 0}));
 }
 
 TEST(ShaderArithmetic, MinAndMaxIgnoreNan) {

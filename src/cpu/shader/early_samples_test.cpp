@@ -27,6 +27,12 @@ TEST(EarlySamples, NoneDependsOnAResource) {
               ElementsAre(0));
 }
 
+TEST(EarlySamples, NoneDependsOnAnAtomicOperationOrAnEvaluatedInput) {
+  EXPECT_THAT(earlyIn("imm_atomic_alloc r0.x, t1; sample r1, r0, t0, s0; sample r2, v0, t0, s0; ret"),
+              ElementsAre(2));
+  EXPECT_THAT(earlyIn("eval_centroid r0, v0; sample r1, r0, t0, s0; ret"), ElementsAre());
+}
+
 TEST(EarlySamples, OverwrittenComponentsNoLongerDepend) {
   EXPECT_THAT(earlyIn("sample r0, v0, t0, s0; mov r0.xy, v1; sample r1, r0.xyxx, t0, s0; sample r2, r0.zwzz, "
                       "t0, s0; ret"),

@@ -140,7 +140,7 @@ TEST_F(DescriptorArrays, ConstantBuffersAreIndexedByLaneAndByVector) {
 
 TEST_F(DescriptorArrays, AnArrayOfOneHasNoOtherElement) {
   scene.constants[1] = {4, 5, 6, 7};
-  scene.view = viewHeap[0].shaderView();
+  scene.view = views[0].get();
   scene.views.count = 1;
   expect(program("mov o0, cb0[v1.x + 2][1]", 1),
          [](uint32_t lane) { return lane == 1 ? Words{4, 5, 6, 7} : Words{}; });

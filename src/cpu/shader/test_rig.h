@@ -39,6 +39,7 @@ struct Scene {
   core::DescriptorTable buffers;
   core::DescriptorTable views;
   core::DescriptorTable samplers;
+  core::DescriptorTable unorderedViews;  ///< Of the first declaration, whatever its size.
 };
 
 inline std::vector<Invocation> interpret(const shader::Program& program, Scene scene) {
@@ -48,7 +49,8 @@ inline std::vector<Invocation> interpret(const shader::Program& program, Scene s
                                               {scene.buffers},
                                               {scene.views},
                                               {scene.samplers},
-                                              kRasterizerSamples};
+                                              kRasterizerSamples,
+                                              {scene.unorderedViews}};
   for (uint32_t first = 0; first < kLanes; first += 4) {
     reference::Interpreter(program).run(bindings, std::span(scene.lanes).subspan(first, 4));
   }
@@ -91,16 +93,17 @@ class CompiledShader {
     std::vector<texture::SampleSite> sites;
     sites.reserve(sites_.size());
     for (const SampleSiteDesc& site : sites_) {
-      const core::Descriptor view =
-          scene.view ? core::Descriptor(scene.view) : scene.views[site.resourceElement];
+      const core::Descriptor view = site.unordered ? scene.unorderedViews[site.resourceElement]
+                                    : scene.view   ? core::Descriptor(scene.view)
+                                                   : scene.views[site.resourceElement];
       const core::Sampler* sampler =
           scene.sampler ? scene.sampler : scene.samplers[site.samplerElement].sampler();
       sites.push_back(site.indexed ? texture::SampleSite()
                                    : resolver.bind(site, view, site.sampler ? sampler : nullptr));
     }
     const ConstantBufferBinding buffer = {reinterpret_cast<const float*>(scene.constants.data()), 4};
-    const IndexedBindings indexed = {&scene.buffers, &scene.views,  &scene.samplers,
-                                     nullptr,        sites_.data(), &resolver};
+    const IndexedBindings indexed = {&scene.buffers,        &scene.views,  &scene.samplers,
+                                     &scene.unorderedViews, sites_.data(), &resolver};
     const StageBindings bindings = {&buffer, sites.data(), &indexed};
     for (uint32_t first = 0; first < kLanes; first += width_) {
       const jit::FloatMode mode;

@@ -66,9 +66,9 @@ class Sampling : public testing::Test {
     return format::toColor(run({.kind = kind}, sampler, lane));
   }
 
-  Texel load(ResourceDimension dimension, uint32_t first, uint32_t second = 0) {
+  Texel load(ResourceDimension dimension, uint32_t element) {
     return run({.kind = SampleKind::Load, .dimension = dimension}, {},
-               {.coordinates = format::toColor({first, second})});
+               {.coordinates = format::toColor({element})});
   }
 
   std::unique_ptr<pipeline::HostResource> resource_;
@@ -126,8 +126,9 @@ TEST_F(Sampling, ConstantTexturesComeBackUnchanged) {
   for (const Format format : {Format::R8G8B8A8Unorm, Format::R16G16B16A16Unorm, Format::R32G32B32A32Float}) {
     for (uint32_t code = 0; code < 256; ++code) {
       const float value = static_cast<float>(code) / 255;
-      makeTexture(format, 5, 3, 3,
-                  [&](uint32_t, uint32_t, uint32_t) { return format::Color{value, value, value, value}; });
+      makeTexture(format, 5, 3, 3, [&](uint32_t, uint32_t, uint32_t) {
+        return format::Color{value, value, value, value};
+      });
       const Lane lane = {
           .coordinates = {value * 1.7F, value * 0.9F}, .ddx = {0.3F}, .ddy = {0.1F, value * 5}};
       ASSERT_THAT(sample({}, lane, SampleKind::SampleGrad), Each(value));
