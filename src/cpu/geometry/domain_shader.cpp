@@ -55,7 +55,7 @@ Routine compileDomainRoutine(const shader::Program& program, const PatchLayout& 
       };
       const ShaderOutputs outputs = emitShader(program, bindings, inputs, width);
       returnIfTimedOut(outputs);
-      storeRecords(job[&DomainJob::records].load() + first * static_cast<int32_t>(4 * registers), outputs,
+      storeOutputs(job[&DomainJob::records].load() + first * static_cast<int32_t>(4 * registers), outputs,
                    registers, width);
     });
     returnValues(std::array{UInt(0).handle()});

@@ -41,6 +41,27 @@ uint32_t vertexCount(uint32_t primitive) {
   return primitive < kVertices.size() ? kVertices[primitive] : primitive - kVertices.size() + 1;
 }
 
+/// An invocation ends at its last vertex (§22.3.5). Only unordered access or a loop can tell, and then this
+/// makes the program count its emits and return.
+shader::Program endingAtLastVertex(shader::Program program) {
+  using enum shader::Opcode;
+  using shader::Operand;
+  if (program.unorderedViews.empty() && !program.uses(Loop)) return program;
+  const Operand left = Operand::make(RegisterType::Temp, {program.tempCount++});
+  std::vector<shader::Instruction> code = {
+      {Mov, {left.masked(1)}, {Operand::immediate(program.geometry.maxOutputVertices)}}};
+  for (const shader::Instruction& instruction : program.instructions) {
+    code.push_back(instruction);
+    const shader::Opcode opcode = instruction.opcode;
+    const bool emits =
+        opcode == Emit || opcode == EmitStream || opcode == EmitThenCut || opcode == EmitThenCutStream;
+    if (emits) code.push_back({IAdd, {left.masked(1)}, {left.selected(0), Operand::immediate(~0U)}});
+    if (emits || opcode == Call || opcode == CallC) code.push_back({RetC, {}, {left.selected(0)}});
+  }
+  program.instructions = std::move(code);
+  return program;
+}
+
 /// The streams of one vector of invocations.
 class Emitter {
  public:
@@ -101,7 +122,8 @@ GeometryShaderState geometryShaderState(const shader::Program& program) {
           .recordWords = 4 * recordRegisters(program) + kTagWords};
 }
 
-Routine compileGeometryRoutine(const shader::Program& program, uint32_t inputRegisters, uint32_t width) {
+Routine compileGeometryRoutine(const shader::Program& original, uint32_t inputRegisters, uint32_t width) {
+  const shader::Program program = endingAtLastVertex(original);
   const GeometryShaderState state = geometryShaderState(program);
   return compile<GeometryFunction>(
       "geometry", [&](Ptr<const StageBindings> bindings, Ptr<const InvocationJob> job) {

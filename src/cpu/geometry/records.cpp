@@ -56,7 +56,7 @@ std::vector<UInt> evenOffsets(uint32_t stride, uint32_t width) {
   return offsets;
 }
 
-void storeRecords(Ptr<float> first, const ShaderOutputs& outputs, uint32_t registers, uint32_t width) {
+void storeOutputs(Ptr<float> first, const ShaderOutputs& outputs, uint32_t registers, uint32_t width) {
   const std::vector<UInt> offsets = evenOffsets(4 * registers, width);
   for (uint32_t reg = 0; reg < registers; ++reg)
     storeVectors(first + 4 * reg, offsets, outputs.registers[reg]);

@@ -31,7 +31,7 @@ void storeVectors(jit::Ptr<float> base, std::span<const jit::UInt> offsets, cons
 std::vector<jit::UInt> evenOffsets(uint32_t stride, uint32_t width);
 
 /// Stores a record for each lane, one after another.
-void storeRecords(jit::Ptr<float> first, const ShaderOutputs& outputs, uint32_t registers, uint32_t width);
+void storeOutputs(jit::Ptr<float> first, const ShaderOutputs& outputs, uint32_t registers, uint32_t width);
 
 /// The shape of registers that are kept as [vertex][register][component][lane].
 struct LaneLayout {

@@ -100,7 +100,7 @@ Routine compileVertexRecordRoutine(const shader::Program& program,
   return compile<VertexFunction>("vertex", [&](Ptr<const VertexContext> context, Ptr<const VertexJob> job) {
     forLoop(0, job[&VertexJob::count].load(), static_cast<int32_t>(width), [&](Int first) {
       const ShaderOutputs outputs = shade(program, attributes, context, job, first, width);
-      storeRecords(job[&VertexJob::vertices].load() + first * static_cast<int32_t>(4 * registers), outputs,
+      storeOutputs(job[&VertexJob::vertices].load() + first * static_cast<int32_t>(4 * registers), outputs,
                    registers, width);
     });
     returnValues(std::array{UInt(0).handle()});
