@@ -19,29 +19,36 @@ void checkConstantRanges(UINT count, const UINT* firsts, const UINT* sizes) {
   }
 }
 
+/// For a shader that has interfaces, or follows one that had. Returns whether another program now runs.
+bool bindWithInstances(const Device& device, StageBindings& bound, Shader* shader,
+                       ID3D11ClassInstance* const* instances, UINT count) {
+  const bool links = shader && shader->hasInterfaces();
+  if (count > (links ? D3D11_SHADER_MAX_INTERFACES : 0))
+    failInvalid("NumClassInstances is {}, which is more than the shader's interface slots.", count);
+  if (count != 0) required(instances, "array of class instances");
+  std::vector<Held<ClassInstance>> chosen(count);
+  for (UINT i = 0; i < count; ++i) chosen[i].reset(unwrap<ClassInstance>(device, instances[i]));
+  const Held<Shader> linked = links ? shader->link(chosen) : Held<Shader>(shader);
+  bound.unlinked.reset(links ? shader : nullptr);
+  bound.instances = std::move(chosen);
+  return bound.shader.reset(linked.get());
+}
+
 }  // namespace
 
 void Context::setShader(const char* call, Stage stage, Shader* shader, ID3D11ClassInstance* const* instances,
                         UINT instanceCount) {
   run(call, [&] {
     unwrap<Shader>(device(), shader);
-    const bool links = shader && shader->hasInterfaces();
-    if (instanceCount > (links ? D3D11_SHADER_MAX_INTERFACES : 0)) {
-      failInvalid("NumClassInstances is {}, which is more than the shader's interface slots.", instanceCount);
-    }
     StageBindings& bound = state_.stage(stage);
-    std::vector<Held<ClassInstance>> chosen;
-    chosen.reserve(instanceCount);
-    for (UINT i = 0; i < instanceCount; ++i) {
-      chosen.emplace_back(
-          unwrap<ClassInstance>(device(), (&required(instances, "array of class instances"))[i]));
+    bool changed = false;
+    if (instanceCount != 0 || bound.unlinked || (shader && shader->hasInterfaces())) {
+      changed = bindWithInstances(device(), bound, shader, instances, instanceCount);
+    } else {
+      changed = bound.shader.reset(shader);
     }
-    const Held<Shader> linked = links ? shader->link(chosen) : Held<Shader>();
+    if (changed) dirty_ |= (stage == Stage::Compute ? kComputePipeline : kPipeline) | tableBits(stage);
     remember(&Context::setShader, call, stage, shader, Array(instances, instanceCount), instanceCount);
-    bound.unlinked.reset(links ? shader : nullptr);
-    bound.instances = std::move(chosen);
-    if (bound.shader.reset(links ? linked.get() : shader))
-      dirty_ |= (stage == Stage::Compute ? kComputePipeline : kPipeline) | tableBits(stage);
   });
 }
 
