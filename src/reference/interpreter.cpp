@@ -11,16 +11,18 @@ namespace {
 using shader::Instruction;
 using shader::Opcode;
 
-/// Bit i stands for lane i.
-using LaneMask = std::bitset<kMaxLanes>;
-
-/// The lanes that have left the body of the innermost loop or switch. A lane that returns joins no mask.
-struct Exits {
-  LaneMask broken;
-  LaneMask continued;
-};
-
+/// `kLanes` is at least the number of lanes.
+template <size_t kLanes>
 struct Run : ShaderContext {
+  /// Bit i stands for lane i.
+  using LaneMask = std::bitset<kLanes>;
+
+  /// The lanes that have left the body of the innermost loop or switch. A lane that returns joins no mask.
+  struct Exits {
+    LaneMask broken;
+    LaneMask continued;
+  };
+
   const std::vector<uint32_t>& links;
   std::span<Invocation> lanes;
   uint32_t iterations = 0;
@@ -133,6 +135,8 @@ struct Run : ShaderContext {
     return running | unmatched | exits.broken;
   }
 
+  void main() { routine(0, ~LaneMask() >> (kLanes - lanes.size())); }
+
   /// Ends when every lane has returned.
   void routine(uint32_t begin, const LaneMask& active) {
     Exits none;
@@ -232,12 +236,13 @@ Interpreter::Interpreter(const shader::Program& program, const shader::Body& bod
 }
 
 void Interpreter::run(const ShaderBindings& bindings, std::span<Invocation> lanes) const {
-  LaneMask all;
-  for (size_t lane = 0; lane < lanes.size(); ++lane) {
-    start(body_, program_.stage, lanes[lane]);
-    all.set(lane);
+  for (Invocation& invocation : lanes) start(body_, program_.stage, invocation);
+  const ShaderContext context = {program_, body_, bindings};
+  if (lanes.size() <= kQuadLanes) {
+    Run<kQuadLanes>{context, links_, lanes}.main();
+  } else {
+    Run<kMaxLanes>{context, links_, lanes}.main();
   }
-  Run{{program_, body_, bindings}, links_, lanes}.routine(0, all);
 }
 
 }  // namespace weft::reference

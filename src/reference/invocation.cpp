@@ -22,9 +22,9 @@ uint32_t applyModifiers(uint32_t bits, const shader::Operand& source, char type)
 }
 
 Register modified(const Register& stored, const shader::Operand& source, char type) {
-  Register value;
+  Register value = source.type == RegisterType::Immediate64 ? stored : swizzled(stored, source);
+  if (type != 'f' && !source.absolute && !source.negate) return value;
   for (size_t c = 0; c < value.size(); ++c) {
-    value[c] = stored[source.type == RegisterType::Immediate64 ? c : source.swizzle[c]];
     // A double has its sign in its second word.
     if (type != 'd' || c % 2 == 1) value[c] = applyModifiers(value[c], source, type);
   }

@@ -32,9 +32,9 @@ std::vector<IoComponent> declaredComponents(const std::vector<shader::IoDeclarat
 /// A value for each destination of an instruction.
 using InstructionResult = std::array<Register, 2>;
 
-/// The swizzle on a resource operand reorders the result.
-inline Register swizzled(const Register& value, const shader::Operand& resource) {
-  const shader::Swizzle& order = resource.swizzle;
+/// The swizzle of a source reorders its value, and that of a resource the result.
+inline Register swizzled(const Register& value, const shader::Operand& operand) {
+  const shader::Swizzle& order = operand.swizzle;
   return {value[order[0]], value[order[1]], value[order[2]], value[order[3]]};
 }
 
