@@ -205,7 +205,9 @@ class RandomShader {
 
   Statement statement(uint32_t depth, bool inLoop) {
     const uint32_t kind = random_.below(8), bit = 1U << random_.below(3);
-    const std::string test = "[branch] if (g & " + to_string(bit) + ")";
+    // The threads agree on an element of `copies`, but an adapter cannot easily tell.
+    const std::string test = "[branch] if (" + std::string(kind % 2 == bit / 4 ? "g" : "copies[g % 2]") +
+                             " & " + to_string(bit) + ")";
     if (kind == 0 && inLoop) {
       const Flow flow = random_.oneIn(2) ? Flow::Break : Flow::Continue;
       return {test + (flow == Flow::Break ? "break;" : "continue;"),
@@ -244,7 +246,8 @@ TEST_P(Compute, RandomNestsOfBarriersAgreeWithASimulation) {
         expected.push_back(group.values[0][i] + 7 * group.values[1][i] + 31 * group.values[2][i]);
     }
     ASSERT_EQ(run(size, kGroups, "groupshared uint s[N];",
-                  "uint a = 1, b = g;" + shader.text + "r += 7 * a + 31 * b;"),
+                  "uint a = 1, b = g, copies[2] = {0, 0}; copies[g % 2] = g;" + shader.text +
+                      "r += 7 * a + 31 * b;"),
               expected)
         << shader.text;
   }
@@ -252,7 +255,8 @@ TEST_P(Compute, RandomNestsOfBarriersAgreeWithASimulation) {
 
 // The reference adapter takes many seconds to give up.
 class CompiledCompute : public UnorderedTest {};
-INSTANTIATE_TEST_SUITE_P(On, CompiledCompute, testing::Values(Adapter::Cpu), testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(On, CompiledCompute, testing::Values(Adapter::Cpu),
+                         testing::PrintToStringParamName());
 
 TEST_P(CompiledCompute, AnEndlessShaderRemovesTheDevice) {
   dispatch(
