@@ -13,7 +13,9 @@ struct GroupPlan {
   GroupPlan(const shader::Program& source, uint32_t simdWidth);
 
   /// The shared memory comes first, and must start as zero. A record for each vector follows.
-  size_t memoryBytes() const { return shared.byteCount() + size_t{vectorCount} * recordWords * sizeof(uint32_t); }
+  size_t memoryBytes() const {
+    return shared.byteCount() + size_t{vectorCount} * recordWords * sizeof(uint32_t);
+  }
 
   const shader::Program& program;
   uint32_t width;
@@ -31,8 +33,8 @@ struct GroupPlan {
 };
 
 /// `memory` has GroupPlan::memoryBytes(). Returns kTimedOut or 0.
-using ComputeEntry = uint32_t(const StageBindings* bindings, uint8_t* memory, uint32_t groupX, uint32_t groupY,
-                              uint32_t groupZ);
+using ComputeEntry = uint32_t(const StageBindings* bindings, uint8_t* memory, uint32_t groupX,
+                              uint32_t groupY, uint32_t groupZ);
 
 jit::Routine compileComputeRoutine(const GroupPlan& plan);
 

@@ -22,7 +22,8 @@ ComputePipeline::ComputePipeline(core::ComputePipelineDesc description, RoutineC
   HashBuilder key;
   key.add(shader::Stage::Compute, desc().shader->hash());
   // The generator holds the shader, as another pipeline may be the one to run it.
-  routine_ = cache.get(key.finish(), [shader = desc().shader, plan = plan_] { return compileComputeRoutine(*plan); });
+  routine_ = cache.get(key.finish(),
+                       [shader = desc().shader, plan = plan_] { return compileComputeRoutine(*plan); });
 }
 
 uint64_t Dispatcher::run(const core::Dispatch& dispatch, const StageBindings& bindings) {

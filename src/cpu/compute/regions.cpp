@@ -36,7 +36,8 @@ class Splitter {
     FlowNodes nodes;
     for (size_t i = 0; i < tree.nodes.size(); ++i) {
       const FlowNode& node = nodes.emplace_back(tree.nodes[i]);
-      if (!waits(node) && contains(node, waits) && i + 1 < tree.nodes.size()) nodes.push_back({Kind::Barrier});
+      if (!waits(node) && contains(node, waits) && i + 1 < tree.nodes.size())
+        nodes.push_back({Kind::Barrier});
     }
     number(nodes);
     budget_ = nodeCount(nodes) + kMaxRepeatedNodes;
@@ -67,7 +68,8 @@ class Splitter {
     summarise(slots_, nodes);
     const size_t count = nodeCount(nodes);
     if (count > budget_)
-      failNotImplemented(fmt::format("shaders whose barriers repeat more than {} instructions", kMaxRepeatedNodes));
+      failNotImplemented(
+          fmt::format("shaders whose barriers repeat more than {} instructions", kMaxRepeatedNodes));
     budget_ -= count;
     regions.push_back(std::move(nodes));
   }
@@ -149,7 +151,8 @@ class Liveness {
       }
     }
     for (const Operand& operand : instruction.dst) read(operand, 0, live);
-    for (const Operand& operand : instruction.src) read(operand, componentsRead(instruction.opcode, written), live);
+    for (const Operand& operand : instruction.src)
+      read(operand, componentsRead(instruction.opcode, written), live);
   }
 
   SlotSet before(const FlowNodes& nodes, SlotSet live) {

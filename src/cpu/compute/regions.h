@@ -1,8 +1,8 @@
 // Splits a compute shader at its barriers, so that one thread can run a whole group with plain loops.
 //
-// A region is all the code that can run from the start, or from one barrier, up to the next barrier or the end.
-// Every vector of the group runs one region before any runs the next. Code that follows several barriers, such
-// as the start of a loop around one, is in the region of each.
+// A region is all the code that can run from the start, or from one barrier, up to the next barrier or the
+// end. Every vector of the group runs one region before any runs the next. Code that follows several
+// barriers, such as the start of a loop around one, is in the region of each.
 #pragma once
 
 #include "cpu/shader/flow_tree.h"

@@ -37,7 +37,8 @@ UInt atomicCompareExchange(Ptr<uint32_t> word, UInt expected, UInt replacement) 
 }
 
 void fence(bool forAllThreads) {
-  LLVMBuildFence(Builder::current().code, LLVMAtomicOrderingSequentiallyConsistent, forAllThreads ? 0 : 1, "");
+  LLVMBuildFence(Builder::current().code, LLVMAtomicOrderingSequentiallyConsistent, forAllThreads ? 0 : 1,
+                 "");
 }
 
 }  // namespace weft::cpu::jit

@@ -1,6 +1,7 @@
 // Loads and stores of a record in each lane: a texel, or some words of a buffer.
 //
-// A record has 1, 2, 4, 8, 12 or 16 bytes. Where the lanes' records are neighbours, they move as whole vectors.
+// A record has 1, 2, 4, 8, 12 or 16 bytes. Where the lanes' records are neighbours, they move as whole
+// vectors.
 #pragma once
 
 #include <functional>

@@ -53,7 +53,8 @@ class Analysis {
         });
       default: {
         const auto special = inputs_.special.find(operand.type);
-        return special == inputs_.special.end() || isVector(special->second[specialComponent(operand, source)]);
+        return special == inputs_.special.end() ||
+               isVector(special->second[specialComponent(operand, source)]);
       }
     }
   }

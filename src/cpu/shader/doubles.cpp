@@ -28,8 +28,8 @@ void setMode(uint32_t mode) {
   ir::callNamed("llvm.x86.sse.ldmxcsr", {}, arguments);
 }
 
-/// LLVM does not know that arithmetic depends on the mode. It does keep volatile accesses in their places, and
-/// so the arithmetic between them.
+/// LLVM does not know that arithmetic depends on the mode. It does keep volatile accesses in their places,
+/// and so the arithmetic between them.
 template <typename T>
 void pin(Value<T>& value) {
   if (!value.isSet()) return;

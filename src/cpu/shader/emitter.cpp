@@ -45,7 +45,8 @@ ShaderOutputs collectOutputs(const RegisterFile& registers, uint32_t width) {
       outputs.depth = as<Float>(slots[Slots::kDepth]);
     }
   }
-  if (uses(registers.body(), Opcode::Discard)) outputs.discarded = splat(as<Int>(slots[Slots::kDiscarded]), width) < 0;
+  if (uses(registers.body(), Opcode::Discard))
+    outputs.discarded = splat(as<Int>(slots[Slots::kDiscarded]), width) < 0;
   return outputs;
 }
 
@@ -106,7 +107,8 @@ Register emitEvaluation(const Instruction& instruction, const RegisterFile& regi
   return registers.evaluate(instruction.src[0], place, instruction.dst[0].mask);
 }
 
-Results compute(const Instruction& instruction, const RegisterFile& registers, const ResourceAccess& resources) {
+Results compute(const Instruction& instruction, const RegisterFile& registers,
+                const ResourceAccess& resources) {
   const shader::OpcodeInfo& row = shader::info(instruction.opcode);
   if (accessesResource(row.opcode)) return {resources.emit(instruction, registers)};
   if (evaluatesInput(row.opcode)) return {emitEvaluation(instruction, registers)};

@@ -30,7 +30,8 @@ uint32_t costOf(shader::Opcode opcode) {
     case SinCos:
     case UDiv: return 8;
     default:
-      constexpr uint16_t kSlow = shader::kReadsResource | shader::kUnordered | shader::kGeometryOnly | shader::kDouble;
+      constexpr uint16_t kSlow =
+          shader::kReadsResource | shader::kUnordered | shader::kGeometryOnly | shader::kDouble;
       return (shader::info(opcode).traits & kSlow) != 0 ? 32 : 1;
   }
 }

@@ -20,8 +20,8 @@ class FlowEmitter {
   using BarrierEmitter = std::function<void(uint32_t region)>;
 
   /// The code jumps to `abandon` if its loops time out, or if every lane is discarded early.
-  FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction,
-              jit::Block abandon, BarrierEmitter emitBarrier = {});
+  FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction, jit::Block abandon,
+              BarrierEmitter emitBarrier = {});
 
   /// Needs findDivergence() to have run. Returns false if the code never ends, and so left no block open.
   bool emit(const FlowNodes& nodes);

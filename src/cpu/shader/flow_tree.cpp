@@ -32,7 +32,8 @@ FlowNodes only(FlowNode node) {
 }
 
 bool leaves(const FlowNode& node, uint32_t block) {
-  return contains(node, [block](const FlowNode& each) { return each.kind == Kind::Exit && each.block == block; });
+  return contains(node,
+                  [block](const FlowNode& each) { return each.kind == Kind::Exit && each.block == block; });
 }
 
 /// A block that starts as late as it can, because what is written inside one may stop being uniform. It comes
@@ -277,7 +278,8 @@ void summarise(const Slots& slots, FlowNodes& nodes) {
 
 bool contains(const FlowNode& node, const std::function<bool(const FlowNode&)>& predicate) {
   const auto inside = [&](const FlowNode& child) { return contains(child, predicate); };
-  return predicate(node) || std::ranges::any_of(node.body, inside) || std::ranges::any_of(node.otherwise, inside);
+  return predicate(node) || std::ranges::any_of(node.body, inside) ||
+         std::ranges::any_of(node.otherwise, inside);
 }
 
 FlowTree::FlowTree(const shader::Body& body) : slots(body) {

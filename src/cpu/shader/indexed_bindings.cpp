@@ -35,7 +35,8 @@ uint64_t nextPass() {
 
 /// All that a site's binding depends on, besides its descriptors.
 uint64_t bitsOf(const SampleSiteDesc& site) {
-  static_assert(std::has_unique_object_representations_v<texture::SampleOp> && sizeof site.op < sizeof(uint64_t));
+  static_assert(std::has_unique_object_representations_v<texture::SampleOp> &&
+                sizeof site.op < sizeof(uint64_t));
   uint64_t bits = 0;
   std::memcpy(&bits, &site.op, sizeof site.op);
   return bits << 8 | static_cast<uint8_t>(site.access);
@@ -56,7 +57,8 @@ size_t placeOf(uint64_t op, const void* view, const core::Sampler* sampler) {
 SiteResolver::SiteResolver(texture::SamplingRoutines& routines)
     : routines_(routines), texelRoutines_(routines.width()), pass_(nextPass()) {}
 
-texture::SampleSite SiteResolver::bind(const SampleSiteDesc& site, core::Descriptor view, const core::Sampler* sampler) {
+texture::SampleSite SiteResolver::bind(const SampleSiteDesc& site, core::Descriptor view,
+                                       const core::Sampler* sampler) {
   if (site.access != SampleSiteDesc::Access::TextureUnit) return bindMemory(site, view);
   return routines_.bind(site.op, view.shaderView(), sampler);
 }
@@ -73,7 +75,9 @@ texture::SampleSite SiteResolver::bindMemory(const SampleSiteDesc& site, core::D
   if (object != nullptr && texture::declaredAs(found.desc.dimension) == site.op.dimension) {
     auto known = memoryViews_.find(object);
     if (known == memoryViews_.end())
-      known = memoryViews_.emplace(object, texture::describeMemory(*found.resource, found.desc, found.counter)).first;
+      known =
+          memoryViews_.emplace(object, texture::describeMemory(*found.resource, found.desc, found.counter))
+              .first;
     bound.view = &known->second;
     format = found.desc.format;
     if (site.unordered) pipeline::HostResource::from(*found.resource).markChanged();

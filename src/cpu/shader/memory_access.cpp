@@ -149,7 +149,8 @@ const Operand* findResourceOperand(const Instruction& instruction) {
 }
 
 bool isAtomic(Opcode opcode) {
-  return (opcode >= AtomicAnd && opcode <= AtomicUMin) || (opcode >= ImmAtomicIAdd && opcode <= ImmAtomicUMin);
+  return (opcode >= AtomicAnd && opcode <= AtomicUMin) ||
+         (opcode >= ImmAtomicIAdd && opcode <= ImmAtomicUMin);
 }
 
 bool returnsFromAtomic(Opcode opcode) { return opcode >= ImmAtomicAlloc && opcode <= ImmAtomicUMin; }

@@ -1,5 +1,5 @@
-// Generates the instructions on unordered access views and on raw and structured buffers (§22.4.8 to §22.4.13,
-// §22.17.8 to §22.17.28). Out of range, a word loads as zero and is not stored.
+// Generates the instructions on unordered access views and on raw and structured buffers (§22.4.8 to
+// §22.4.13, §22.17.8 to §22.17.28). Out of range, a word loads as zero and is not stored.
 #pragma once
 
 #include "cpu/jit/records.h"

@@ -90,8 +90,8 @@ Register swizzled(const Operand& operand, char kind, uint8_t components, const F
 uint32_t specialComponent(const Operand& operand, uint32_t component) {
   using enum RegisterType;
   const RegisterType type = operand.type;
-  const bool isVector =
-      type == InputDomainPoint || type == InputThreadId || type == InputThreadGroupId || type == InputThreadIdInGroup;
+  const bool isVector = type == InputDomainPoint || type == InputThreadId || type == InputThreadGroupId ||
+                        type == InputThreadIdInGroup;
   return isVector ? component : 0;
 }
 
@@ -100,7 +100,9 @@ RegisterArray::RegisterArray(uint32_t count, uint32_t width)
   clear();
 }
 
-uint32_t RegisterArray::floatCount(uint32_t count, uint32_t width) { return (count + kSpareRegisters) * 4 * width; }
+uint32_t RegisterArray::floatCount(uint32_t count, uint32_t width) {
+  return (count + kSpareRegisters) * 4 * width;
+}
 
 void RegisterArray::clear() const {
   constexpr uint32_t kMaxUnrolled = 16;
@@ -155,13 +157,19 @@ void RegisterArray::store(UInt index, const Register& values, Int running) const
 
 RegisterFile::RegisterFile(const shader::Program& program, const Slots& slots,
                            Ptr<const StageBindings> bindings, const ShaderInputs& inputs, uint32_t width)
-    : program_(program), body_(inputs.body != nullptr ? *inputs.body : program), slots_(slots), bindings_(bindings), inputs_(inputs), width_(width) {
+    : program_(program),
+      body_(inputs.body != nullptr ? *inputs.body : program),
+      slots_(slots),
+      bindings_(bindings),
+      inputs_(inputs),
+      width_(width) {
   state.slots.assign(slots.count(), UInt(0));
   uint32_t placed = 0;
   for (const shader::IndexableTemp& array : body_.indexableTemps) {
     const uint32_t size = RegisterArray::floatCount(array.count, width);
-    const RegisterArray made(array.count, width,
-                             inputs.group.arrays.handle() ? inputs.group.arrays + placed : stackArray<float>(size));
+    const RegisterArray made(
+        array.count, width,
+        inputs.group.arrays.handle() ? inputs.group.arrays + placed : stackArray<float>(size));
     if (!inputs.group.resumes) made.clear();
     arrays_.emplace(array.reg, made);
     placed += size;
@@ -256,7 +264,8 @@ Register RegisterFile::fetchInput(const Operand& operand, uint8_t components) co
   if (operand.indexCount == 0) {
     const auto special = inputs_.special.find(operand.type);
     return each(components, [&](uint32_t c) {
-      return orZero(special != inputs_.special.end() ? special->second[specialComponent(operand, c)] : Float());
+      return orZero(special != inputs_.special.end() ? special->second[specialComponent(operand, c)]
+                                                     : Float());
     });
   }
   if (operand.type != RegisterType::Input || operand.indexCount > 1) {
@@ -279,7 +288,8 @@ Register RegisterFile::fetch(const Operand& operand, uint8_t components) const {
     case RegisterType::InputCoverageMask:
       return each(components, [&](uint32_t) { return as<Float>(inputs_.coverage); });
     default:
-      if (shader::info(operand.type).role == shader::RegisterInfo::Role::Input) return fetchInput(operand, components);
+      if (shader::info(operand.type).role == shader::RegisterInfo::Role::Input)
+        return fetchInput(operand, components);
       return each(components,
                   [&](uint32_t c) { return as<Float>(state.slots[slots_.find(operand, c).value()]); });
   }
@@ -306,7 +316,8 @@ Register RegisterFile::evaluate(const Operand& operand, const InputPlace& place,
 bool RegisterFile::isUniform(const Operand& operand) const {
   const shader::RegisterInfo::Role role = shader::info(operand.type).role;
   if (role == shader::RegisterInfo::Role::Binding || operand.type == RegisterType::GroupSharedMemory)
-    return std::ranges::all_of(operand.index, [&](const shader::Index& each) { return resolve(each).isScalar(); });
+    return std::ranges::all_of(operand.index,
+                               [&](const shader::Index& each) { return resolve(each).isScalar(); });
   return std::ranges::all_of(read(operand, 'x', shader::kMaskAll), &Float::isScalar);
 }
 

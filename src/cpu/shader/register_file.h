@@ -24,7 +24,8 @@ class RegisterArray {
   /// On the stack.
   RegisterArray(uint32_t count, uint32_t width);
   /// In floatCount() floats of the caller's, which it clears before the first use.
-  RegisterArray(uint32_t count, uint32_t width, jit::Ptr<float> data) : count_(count), width_(width), data_(data) {}
+  RegisterArray(uint32_t count, uint32_t width, jit::Ptr<float> data)
+      : count_(count), width_(width), data_(data) {}
 
   static uint32_t floatCount(uint32_t count, uint32_t width);
   void clear() const;

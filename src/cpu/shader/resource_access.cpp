@@ -156,13 +156,14 @@ void forEachDistinct(const SiteIndices& indices, Int running, uint32_t width,
 }  // namespace
 
 bool accessesResource(Opcode opcode) {
-  return shader::info(opcode).has(shader::kReadsResource) || shader::info(opcode).has(shader::kUnordered) || queriesSamples(opcode);
+  return shader::info(opcode).has(shader::kReadsResource) || shader::info(opcode).has(shader::kUnordered) ||
+         queriesSamples(opcode);
 }
 
 bool isPlainRead(Opcode opcode) {
   using enum Opcode;
-  return opcode == Ld || opcode == LdMs || opcode == LdRaw || opcode == LdStructured || opcode == LdUavTyped ||
-         opcode == ResInfo || opcode == BufInfo;
+  return opcode == Ld || opcode == LdMs || opcode == LdRaw || opcode == LdStructured ||
+         opcode == LdUavTyped || opcode == ResInfo || opcode == BufInfo;
 }
 
 SiteIndices readIndices(const shader::Program& program, const Instruction& instruction,
@@ -195,7 +196,8 @@ SampleSiteDesc siteOf(const shader::Program& program, const Instruction& instruc
   site.unordered = resource.type == RegisterType::UnorderedAccessView;
   const auto& declarations = site.unordered ? program.unorderedViews : program.resources;
   site.resource = positionOf(declarations, resource);
-  const std::optional<uint32_t> resourceElement = fixedElement(program, resource, declarations[site.resource]);
+  const std::optional<uint32_t> resourceElement =
+      fixedElement(program, resource, declarations[site.resource]);
   std::optional<uint32_t> samplerElement = 0;
   site.op.dimension = declarations[site.resource].dimension;
   site.op.hasOffset =
@@ -291,7 +293,8 @@ texture::Color ResourceAccess::access(const Instruction& instruction, const Samp
       samples ? readOperands(instruction, site.op, registers) : texture::SampleOperands();
   const auto run = [&](Ptr<const texture::SampleSite> bound, Mask lanes) {
     return samples ? texture::emitSample(site.op, bound, operands, width_)
-                   : emitMemoryAccess(instruction, site.op.dimension, bound, registers, lanes & registers.writers());
+                   : emitMemoryAccess(instruction, site.op.dimension, bound, registers,
+                                      lanes & registers.writers());
   };
   if (!site.indexed) return run(bindings_[&StageBindings::sites].load() + number, true);
 
@@ -313,8 +316,9 @@ texture::Color ResourceAccess::access(const Instruction& instruction, const Samp
 /// §22.17.7. A group runs on one thread, so only a fence for the whole device needs an instruction.
 void ResourceAccess::synchronise(const Instruction& instruction) const {
   constexpr uint8_t kSyncGlobal = 0x8;
-  const bool coherent = program_.stage != shader::Stage::Compute ||
-                        std::ranges::any_of(program_.unorderedViews, &shader::ResourceDeclaration::globallyCoherent);
+  const bool coherent =
+      program_.stage != shader::Stage::Compute ||
+      std::ranges::any_of(program_.unorderedViews, &shader::ResourceDeclaration::globallyCoherent);
   fence(coherent && (instruction.syncFlags & kSyncGlobal) != 0);
 }
 
@@ -341,17 +345,20 @@ Register ResourceAccess::emit(const Instruction& instruction, const RegisterFile
     synchronise(instruction);
     return result;
   }
-  const shader::ResourceDeclaration* declaration = shader::findResource(program_, *findResourceOperand(instruction));
+  const shader::ResourceDeclaration* declaration =
+      shader::findResource(program_, *findResourceOperand(instruction));
   const texture::Color color = declaration != nullptr
                                    ? access(instruction, siteOf(program_, instruction, early_), registers)
                                    : inputs_.group.layout->emit(instruction, inputs_.group.shared, registers);
   if (shader::info(instruction.opcode).destinations[0] == 'r') return result;
-  const bool uniform = isPlainRead(instruction.opcode) &&
-                       std::ranges::all_of(instruction.src, [&](const Operand& each) { return registers.isUniform(each); });
+  const bool uniform =
+      isPlainRead(instruction.opcode) &&
+      std::ranges::all_of(instruction.src, [&](const Operand& each) { return registers.isUniform(each); });
   for (uint32_t c = 0; c < 4; ++c) {
     if (!instruction.dst[0].writes(c)) continue;
     const uint32_t channel = channelFor(instruction, c);
-    result[c] = declaration != nullptr ? finishChannel(instruction, declaration->dimension, color, channel) : color[channel];
+    result[c] = declaration != nullptr ? finishChannel(instruction, declaration->dimension, color, channel)
+                                       : color[channel];
     if (uniform) result[c] = result[c][0];
   }
   return result;

@@ -1,5 +1,5 @@
-// Generates the instructions on textures, buffers and shared memory: finds what each is bound to, and calls the
-// texture unit for those that need it (§22.4).
+// Generates the instructions on textures, buffers and shared memory: finds what each is bound to, and calls
+// the texture unit for those that need it (§22.4).
 #pragma once
 
 #include <functional>

@@ -119,8 +119,9 @@ Register SharedMemory::emit(const Instruction& instruction, Ptr<uint8_t> memory,
                               (address.element < placement.wordCount) & (*word < planeCount)};
     return words.update(0, instruction, registers, lanes, true);
   }
-  const std::vector<UInt> stored =
-      loads(instruction.opcode) || isAtomic(instruction.opcode) ? std::vector<UInt>() : wordsStored(instruction, registers);
+  const std::vector<UInt> stored = loads(instruction.opcode) || isAtomic(instruction.opcode)
+                                       ? std::vector<UInt>()
+                                       : wordsStored(instruction, registers);
   const uint8_t words = loads(instruction.opcode) ? wordsLoaded(instruction) : (1 << stored.size()) - 1;
   Register result = {0.0F, 0.0F, 0.0F, 0.0F};
   if (byPlanes) {
@@ -145,7 +146,8 @@ Register SharedMemory::emit(const Instruction& instruction, Ptr<uint8_t> memory,
     structures = {plane(0), address.element * stride, stride / kWordBytes,
                   address.element < placement.declaration.byteCount / stride};
   }
-  if (isAtomic(instruction.opcode)) return structures.update(address.bytes, instruction, registers, lanes, true);
+  if (isAtomic(instruction.opcode))
+    return structures.update(address.bytes, instruction, registers, lanes, true);
   if (loads(instruction.opcode)) return structures.load(address.bytes, words);
   structures.store(address.bytes, stored, lanes);
   return {};

@@ -98,8 +98,9 @@ void emitTexelStore(Ptr<const void> routine, Ptr<uint8_t> data, UInt offsets, Ma
 const void* TexelRoutines::loader(Format format) {
   Routine& routine = loaders_[format];
   if (!routine) {
-    routine = compile("load_texels", signatureOf(false, width_),
-                      [&](std::span<const Handle> parameters) { generateLoader(format, width_, parameters); });
+    routine = compile("load_texels", signatureOf(false, width_), [&](std::span<const Handle> parameters) {
+      generateLoader(format, width_, parameters);
+    });
   }
   return routine.address();
 }

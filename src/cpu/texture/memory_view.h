@@ -1,6 +1,7 @@
 // Views that shaders address themselves: unordered access views, and raw and structured buffers.
 //
-// Only typed loads and stores need a routine. It is specialised on the format alone, and shared by all shaders.
+// Only typed loads and stores need a routine. It is specialised on the format alone, and shared by all
+// shaders.
 #pragma once
 
 #include <unordered_map>
