@@ -171,8 +171,9 @@ Words Direct3D12Test::runAndReadWords(ID3D12Resource* buffer, D3D12_RESOURCE_STA
   transition(buffer, D3D12_RESOURCE_STATE_COPY_SOURCE, state);
   execute();
   finish(queue);
-  const uint32_t* words = map<uint32_t>(copy);
-  return {words, words + bytes / sizeof *words};
+  Words words(bytes / sizeof(uint32_t));
+  std::copy_n(map<uint32_t>(copy), words.size(), words.begin());
+  return words;
 }
 
 void Direct3D12Test::execute() const {

@@ -14,10 +14,9 @@ using shader::Stage;
 using Desc = D3D12_GRAPHICS_PIPELINE_STATE_DESC;
 
 template <typename AnyDesc>
-const AnyDesc& checked(const AnyDesc& desc) {
+void checkEitherKind(const AnyDesc& desc) {
   checkNodeMask(desc.NodeMask);
   if (desc.CachedPSO.CachedBlobSizeInBytes != 0) failNotImplemented("cached pipeline states");
-  return desc;
 }
 
 std::shared_ptr<const RootLayout> chooseLayout(Device& device, ID3D12RootSignature* given,
@@ -90,9 +89,8 @@ std::vector<Use> findUses(std::span<const core::Shader* const> shaders,
 }  // namespace
 
 Pipeline::Pipeline(Device& device, const Desc& desc)
-    : device_(device.core()),
-      desc_(translate(device_, checked(desc))),
-      topologyType_(desc.PrimitiveTopologyType) {
+    : device_(device.core()), desc_(translate(device_, desc)), topologyType_(desc.PrimitiveTopologyType) {
+  checkEitherKind(desc);
   layout_ = chooseLayout(device, desc.pRootSignature, {desc.VS, desc.HS, desc.DS, desc.GS, desc.PS});
   const auto need = [&](UINT count, const char* what, uint32_t flag, const char* name) {
     if (count != 0 && (layout_->signature().flags & flag) == 0)
@@ -109,7 +107,8 @@ Pipeline::Pipeline(Device& device, const Desc& desc)
 }
 
 Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc) : device_(device.core()) {
-  if (checked(desc).CS.BytecodeLength == 0)
+  checkEitherKind(desc);
+  if (desc.CS.BytecodeLength == 0)
     failInvalid("CS is empty, but a compute pipeline state needs a compute shader.");
   const std::shared_ptr<const core::Shader> shader =
       device_.createShader(Stage::Compute, std::as_bytes(bytesOf(desc.CS)));
