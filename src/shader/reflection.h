@@ -22,9 +22,31 @@ enum class ReturnType : uint8_t {
   Unused = 9
 };
 
-enum class VariableClass : uint16_t { Scalar, Vector, MatrixRows, MatrixColumns, Object, Struct, InterfaceClass, InterfacePointer };
+enum class VariableClass : uint16_t {
+  Scalar,
+  Vector,
+  MatrixRows,
+  MatrixColumns,
+  Object,
+  Struct,
+  InterfaceClass,
+  InterfacePointer
+};
 
-enum class VariableType : uint16_t { Void = 0, Bool = 1, Int = 2, Float = 3, Uint = 19, InterfacePointer = 37, Double = 39, Min10Float = 53, Min16Float = 54, Min12Int = 55, Min16Int = 56, Min16Uint = 57 };
+enum class VariableType : uint16_t {
+  Void = 0,
+  Bool = 1,
+  Int = 2,
+  Float = 3,
+  Uint = 19,
+  InterfacePointer = 37,
+  Double = 39,
+  Min10Float = 53,
+  Min16Float = 54,
+  Min12Int = 55,
+  Min16Int = 56,
+  Min16Uint = 57
+};
 
 struct ReflectedMember;
 
