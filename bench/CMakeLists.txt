@@ -19,11 +19,22 @@ add_library(weft_bench STATIC d3d11_renderer.cpp d3d12_renderer.cpp gl_renderer.
 target_compile_definitions(weft_bench PRIVATE WEFT_SHADER_DIR="${CMAKE_CURRENT_SOURCE_DIR}/shaders")
 target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt
                       PRIVATE weft_lesson CLI11::CLI11 nlohmann_json::nlohmann_json)
-# These two run once, and their libraries take long to optimise.
-set_source_files_properties(options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_link_libraries(weft_bench PRIVATE PkgConfig::XXHASH)
+# These only give orders and print, and their libraries take long to optimise.
+set(organisers child.cpp setup.cpp speed.cpp startup.cpp table.cpp)
+target_sources(weft_bench PRIVATE ${organisers})
+set_source_files_properties(${organisers} main.cpp options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# Each links its own side and nothing else, because loading libraries is part of what they measure.
+add_executable(first-pixel-weft first_pixel/weft.cpp)
+target_link_libraries(first-pixel-weft PRIVATE weft::weft)
+add_executable(first-pixel-llvmpipe first_pixel/opengl.cpp llvmpipe.cpp)
+target_include_directories(first-pixel-llvmpipe PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
+target_link_libraries(first-pixel-llvmpipe PRIVATE OpenGL::OpenGL OpenGL::EGL fmt::fmt)
 
 add_executable(weft-bench main.cpp)
 target_link_libraries(weft-bench PRIVATE weft_bench)
+add_dependencies(weft-bench first-pixel-weft first-pixel-llvmpipe)
 
 weft_test(bench_test SOURCES bench_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)
 

@@ -16,22 +16,13 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-class LoggingRenderer final : public Renderer {
- public:
-  LoggingRenderer(char name, std::string& log) : name_(name), log_(log) {}
-  void drawFrame() override { log_ += name_; }
-  Image readPicture() override { return {}; }
-
- private:
-  char name_;
-  std::string& log_;
-};
-
 std::string orderOfFrames(const Schedule& schedule) {
   std::string log;
-  LoggingRenderer a('a', log);
-  LoggingRenderer b('b', log);
-  timeFrames({&a, &b}, schedule);
+  const auto drawFrame = [&](size_t side) {
+    log += "ab"[side];
+    return FrameTime();
+  };
+  timeFrames(2, drawFrame, schedule);
   return log;
 }
 

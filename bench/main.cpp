@@ -7,16 +7,12 @@
 #include <filesystem>
 #include <fstream>
 
-#include "llvmpipe.h"
-#include "options.h"
-#include "report.h"
+#include "child.h"
+#include "speed.h"
+#include "studies.h"
 
 namespace weft::bench {
 namespace {
-
-constexpr double kRequiredPsnr = 40;
-/// Neither API fixes the taps or the weights of an anisotropic filter.
-constexpr double kRequiredAnisotropicPsnr = 35;
 
 std::string processorName() {
   std::ifstream file("/proc/cpuinfo");
@@ -27,54 +23,48 @@ std::string processorName() {
   return "unknown";
 }
 
-SceneResult runScene(const SceneRecipe& recipe, const Options& options) {
-  const Scene scene = recipe.build();
-  const auto weft = options.weft ? makeDirect3D11Renderer(scene) : nullptr;
-  const auto direct3D12 = options.weft ? makeDirect3D12Renderer(scene) : nullptr;
-  const auto llvmpipe = options.llvmpipe ? makeOpenGlRenderer(scene) : nullptr;
-  std::vector<Renderer*> renderers = {weft.get(), direct3D12.get(), llvmpipe.get()};
-  std::erase(renderers, nullptr);
-  const std::vector<FrameTime> times = timeFrames(renderers, options.schedule);
-
-  SceneResult result{
-      .name = recipe.name,
-      .requiredPsnr = scene.filter == Filter::Anisotropic ? kRequiredAnisotropicPsnr : kRequiredPsnr};
-  if (weft) {
-    result.weft = times[0];
-    result.direct3D12 = times[1];
-    if (weft->readPicture().pixels != direct3D12->readPicture().pixels) {
-      throw std::runtime_error(fmt::format("Direct3D 11 and 12 drew {} differently.", recipe.name));
-    }
-  }
-  if (llvmpipe) result.llvmpipe = times.back();
-  if (weft && llvmpipe) result.psnr = sample::psnr(weft->readPicture(), llvmpipe->readPicture());
-  if (!options.pictureFolder.empty()) {
-    const std::string stem = options.pictureFolder + "/" + recipe.name;
-    if (weft) sample::savePng(weft->readPicture(), stem + "-weft.png");
-    if (llvmpipe) sample::savePng(llvmpipe->readPicture(), stem + "-llvmpipe.png");
-  }
-  return result;
-}
-
 /// Returns whether every pair of pictures agreed.
-bool run(const Options& options) {
-  for (const char* variable : {"WEFT_THREADS", "LP_NUM_THREADS"}) {
-    setenv(variable, std::to_string(options.threads).c_str(), 1);
-  }
+bool run(Options options) {
+  const TemporaryFolder folder;
+  if (options.llvmpipe && !options.mesaPrefix.empty())
+    options.vendorFile = writeVendorFile(options.mesaPrefix, folder);
   if (!options.pictureFolder.empty()) std::filesystem::create_directories(options.pictureFolder);
+  std::ofstream jsonFile;
+  if (!options.jsonFile.empty()) jsonFile.open(options.jsonFile);
+  const auto checkJsonFile = [&] {
+    if (!jsonFile.flush()) throw std::runtime_error(fmt::format("Cannot write {}.", options.jsonFile));
+  };
+  checkJsonFile();
+  const auto show = [&](const std::string& text) {
+    if (!options.json) fmt::print("{}", text);
+    std::fflush(stdout);
+  };
+
   const Conditions conditions{.processor = processorName(),
-                              .peer = options.llvmpipe ? LlvmpipeContext(1, 1).description() : "",
+                              .peer = options.llvmpipe ? describeLlvmpipe(options.setup(Side::Llvmpipe)) : "",
                               .threads = options.threads,
                               .timedFrames = options.schedule.rounds * options.schedule.framesPerRound};
-
-  if (!options.json) fmt::print("{}", tableHead(conditions));
+  show(describe(conditions));
   std::vector<SceneResult> results;
-  for (const SceneRecipe& recipe : options.scenes) {
-    std::fflush(stdout);
-    results.push_back(runScene(recipe, options));
-    if (!options.json) fmt::print("{}", tableRow(results.back()));
+  if (options.speed) {
+    show(tableHead(conditions));
+    for (const SceneRecipe& recipe : options.scenes) {
+      results.push_back(measureSpeed(recipe, options));
+      show(tableRow(results.back()));
+    }
+    show(tableFoot(results));
   }
-  fmt::print("{}", options.json ? jsonReport(conditions, results) : tableFoot(results));
+  std::map<std::string, Table> tables;
+  for (const Study& study : kStudies) {
+    if (std::ranges::count(options.studies, study.name) == 0) continue;
+    const Table& table = tables[study.name] = study.measure(options);
+    show(fmt::format("\n{}\n\n{}", table.title, toMarkdown(table)));
+  }
+
+  const std::string json = jsonReport(conditions, results, tables);
+  if (options.json) fmt::print("{}", json);
+  if (jsonFile.is_open()) jsonFile << json;
+  checkJsonFile();
   return std::none_of(results.begin(), results.end(),
                       [](const SceneResult& result) { return result.picturesDisagree(); });
 }

@@ -3,10 +3,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 
 namespace weft::bench {
-namespace {
 
 double milliseconds(clockid_t clock) {
   timespec now{};
@@ -14,38 +12,33 @@ double milliseconds(clockid_t clock) {
   return 1e3 * now.tv_sec + 1e-6 * now.tv_nsec;
 }
 
-struct Samples {
-  std::vector<double> elapsed;
-  std::vector<double> cpu;
-};
-
-void timeFrame(Renderer& renderer, Samples& samples) {
+FrameTime timeFrame(Renderer& renderer) {
   const double cpuStart = milliseconds(CLOCK_PROCESS_CPUTIME_ID);
   const double start = milliseconds(CLOCK_MONOTONIC);
   renderer.drawFrame();
-  samples.elapsed.push_back(milliseconds(CLOCK_MONOTONIC) - start);
-  samples.cpu.push_back(milliseconds(CLOCK_PROCESS_CPUTIME_ID) - cpuStart);
+  return {milliseconds(CLOCK_MONOTONIC) - start, milliseconds(CLOCK_PROCESS_CPUTIME_ID) - cpuStart};
 }
 
-void takeTurn(Renderer& renderer, const Schedule& schedule, Samples& samples) {
-  const double deadline = milliseconds(CLOCK_MONOTONIC) + schedule.turnLimit;
-  for (uint32_t frame = 0; frame < schedule.framesPerRound; ++frame) {
-    timeFrame(renderer, samples);
-    if (milliseconds(CLOCK_MONOTONIC) >= deadline) break;
+std::vector<FrameTime> timeFrames(size_t sideCount, const std::function<FrameTime(size_t)>& drawFrame,
+                                  const Schedule& schedule) {
+  for (size_t side = 0; side < sideCount; ++side) {
+    for (uint32_t frame = 0; frame < schedule.warmUpFrames; ++frame) drawFrame(side);
   }
-}
-
-}  // namespace
-
-std::vector<FrameTime> timeFrames(const std::vector<Renderer*>& renderers, const Schedule& schedule) {
-  for (Renderer* renderer : renderers) {
-    for (uint32_t frame = 0; frame < schedule.warmUpFrames; ++frame) renderer->drawFrame();
-  }
-  std::vector<Samples> samples(renderers.size());
+  struct Samples {
+    std::vector<double> elapsed;
+    std::vector<double> cpu;
+  };
+  std::vector<Samples> samples(sideCount);
   for (uint32_t round = 0; round < schedule.rounds; ++round) {
-    for (size_t turn = 0; turn < renderers.size(); ++turn) {
-      const size_t i = round % 2 == 0 ? turn : renderers.size() - 1 - turn;
-      takeTurn(*renderers[i], schedule, samples[i]);
+    for (size_t turn = 0; turn < sideCount; ++turn) {
+      const size_t side = round % 2 == 0 ? turn : sideCount - 1 - turn;
+      const double deadline = milliseconds(CLOCK_MONOTONIC) + schedule.turnLimit;
+      for (uint32_t frame = 0; frame < schedule.framesPerRound; ++frame) {
+        const FrameTime time = drawFrame(side);
+        samples[side].elapsed.push_back(time.elapsed);
+        samples[side].cpu.push_back(time.cpu);
+        if (milliseconds(CLOCK_MONOTONIC) >= deadline) break;
+      }
     }
   }
   std::vector<FrameTime> times;

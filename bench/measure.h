@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
+#include <functional>
 #include <vector>
 
 #include "renderer.h"
@@ -15,15 +17,20 @@ struct Schedule {
   double turnLimit = 2000;  ///< In milliseconds. A turn that has lasted this long starts no more frames.
 };
 
-/// Medians over all timed frames, in milliseconds.
+/// In milliseconds.
 struct FrameTime {
   double elapsed = 0;
   double cpu = 0;  ///< Summed over the threads of the process.
 };
 
-/// One result for each renderer. They take turns, in an order that reverses each round, so that a change in
-/// the machine's load or clock speed falls on all of them alike.
-std::vector<FrameTime> timeFrames(const std::vector<Renderer*>& renderers, const Schedule& schedule);
+double milliseconds(clockid_t clock);
+
+FrameTime timeFrame(Renderer& renderer);
+
+/// The medians of each side's frames. The sides take turns, in an order that reverses each round, so that a
+/// change in the machine's load or clock speed falls on all of them alike.
+std::vector<FrameTime> timeFrames(size_t sideCount, const std::function<FrameTime(size_t side)>& drawFrame,
+                                  const Schedule& schedule);
 
 /// Both need at least one value.
 double median(std::vector<double> values);

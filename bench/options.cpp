@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <limits>
 
+#include "studies.h"
+
 namespace weft::bench {
 namespace {
 
@@ -31,13 +33,27 @@ Options parseOptions(int argc, char** argv) {
     sceneList += fmt::format("\n  {:<14}{}", recipe.name, recipe.description);
   }
 
+  std::vector<std::string> measurable = {"all", "speed"};
+  std::string studyList = fmt::format("Measurements:\n  {:<14}frame times and pictures", "speed");
+  for (const Study& study : kStudies) {
+    measurable.emplace_back(study.name);
+    studyList += fmt::format("\n  {:<14}{}", study.name, study.description);
+  }
+
+  std::vector<std::string> measured = {"speed"};
   Options options{.threads = std::min(availableCores(), kMaxThreads)};
   std::vector<std::string> chosen;
   std::string only;
   CLI::App app("Draws each scene through Weft and through llvmpipe, and compares pictures and frame times.");
-  app.footer(sceneList);
+  app.footer(sceneList + "\n\n" + studyList);
   app.add_option("scenes", chosen, "The scenes to draw (default: all)")
       ->check(CLI::IsMember(known).description(""));
+  app.add_option("--measure", measured, "Measurements, separated by commas, or all (default: speed)")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(measurable).description(""));
+  app.add_option("--mesa", options.mesaPrefix, "The prefix of the Mesa to compare with, or system")
+      ->envname("WEFT_BENCH_MESA");
   const auto addCount = [&](const char* name, uint32_t& count, const char* help, uint32_t low,
                             uint32_t high) {
     return app.add_option(name, count, help)->check(CLI::Range(low, high))->capture_default_str();
@@ -51,6 +67,7 @@ Options parseOptions(int argc, char** argv) {
   app.add_option("--only", only, "Run one side, for a profiler")->check(CLI::IsMember({"weft", "llvmpipe"}));
   app.add_option("--save", options.pictureFolder, "Write each side's pictures into this folder");
   app.add_flag("--json", options.json, "Print JSON instead of a table");
+  app.add_option("--json-file", options.jsonFile, "Write the JSON into this file as well");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -58,6 +75,15 @@ Options parseOptions(int argc, char** argv) {
   }
 
   if (frames->count() > 0) options.schedule.turnLimit = std::numeric_limits<double>::infinity();
+  const auto wanted = [&](const char* name) {
+    return std::ranges::count(measured, name) + std::ranges::count(measured, "all") > 0;
+  };
+  options.speed = wanted("speed");
+  for (const Study& study : kStudies) {
+    if (wanted(study.name)) options.studies.emplace_back(study.name);
+  }
+  if (options.mesaPrefix == "system") options.mesaPrefix.clear();
+  options.scenesNamed = !chosen.empty();
   options.weft = only != "llvmpipe";
   options.llvmpipe = only != "weft";
   for (const SceneRecipe& recipe : sceneRecipes()) {

@@ -6,17 +6,34 @@
 
 #include "measure.h"
 #include "scene.h"
+#include "setup.h"
 
 namespace weft::bench {
 
 struct Options {
   std::vector<SceneRecipe> scenes;
+  bool scenesNamed = false;  ///< Otherwise `scenes` has them all.
+  bool speed = true;
+  std::vector<std::string> studies;  ///< Names from kStudies.
   Schedule schedule;
   uint32_t threads = 1;
   bool weft = true;
   bool llvmpipe = true;
   std::string pictureFolder;  ///< Empty for no pictures.
   bool json = false;
+  std::string jsonFile;    ///< Empty for none.
+  std::string mesaPrefix;  ///< Empty for the system's Mesa.
+  std::string vendorFile;  ///< Made from `mesaPrefix`.
+
+  Setup setup(Side side) const { return {.side = side, .threads = threads, .vendorFile = vendorFile}; }
+
+  /// Direct3D 11 and llvmpipe, less what --only leaves out.
+  std::vector<Setup> rivals() const {
+    std::vector<Setup> setups;
+    if (weft) setups.push_back(setup(Side::Direct3D11));
+    if (llvmpipe) setups.push_back(setup(Side::Llvmpipe));
+    return setups;
+  }
 };
 
 /// Ends the program after --help, and after explaining a mistake.

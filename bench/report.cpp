@@ -10,7 +10,6 @@ namespace weft::bench {
 namespace {
 
 using Clock = double FrameTime::*;
-using Figure = std::optional<double>;
 
 Figure timeOf(const std::optional<FrameTime>& time, Clock clock) {
   return time ? Figure(*time.*clock) : Figure();
@@ -57,6 +56,7 @@ nlohmann::ordered_json toJson(const SceneResult& result) {
                                    std::pair("llvmpipe", result.llvmpipe)}) {
     if (time) scene[side] = {{"frame_ms", time->elapsed}, {"cpu_ms", time->cpu}};
   }
+  if (!result.hash.empty()) scene["hash"] = result.hash;
   if (result.psnr) {
     scene["ratio"] = *ratio(result, &FrameTime::elapsed);
     scene["cpu_ratio"] = *ratio(result, &FrameTime::cpu);
@@ -67,24 +67,45 @@ nlohmann::ordered_json toJson(const SceneResult& result) {
   return scene;
 }
 
+nlohmann::ordered_json toJson(const Table& table) {
+  auto rows = nlohmann::ordered_json::array();
+  for (const std::vector<Cell>& cells : table.rows) {
+    nlohmann::ordered_json row;
+    for (size_t i = 0; i < cells.size(); ++i) {
+      const std::string& key = table.columns.at(i).key;
+      if (const auto* text = std::get_if<std::string>(&cells[i])) {
+        row[key] = *text;
+      } else if (const auto& figure = std::get<Figure>(cells[i])) {
+        row[key] = *figure;
+      }
+    }
+    rows.push_back(row);
+  }
+  return rows;
+}
+
 }  // namespace
+
+std::string describe(const Conditions& conditions) {
+  return fmt::format("Processor: {}\nPeer:      {}\n", conditions.processor,
+                     conditions.peer.empty() ? "none" : conditions.peer);
+}
 
 std::string tableHead(const Conditions& conditions) {
   const std::string sides = columns("Weft", "llvmpipe", "ratio");
-  return fmt::format(
-             "Processor: {}\nPeer:      {}\nFrames:    {}x{}, median of up to {}; threads for each side: "
-             "{}\n\n",
-             conditions.processor, conditions.peer.empty() ? "none" : conditions.peer, kWidth, kHeight,
-             conditions.timedFrames, conditions.threads) +
+  return fmt::format("Frames:    {}x{}, median of up to {}; threads for each side: {}\n\n", kWidth, kHeight,
+                     conditions.timedFrames, conditions.threads) +
          line("", "frame time, ms", "CPU time, ms", "PSNR", "D3D12") +
-         line("scene", sides, sides, "dB", "ms");
+         line("scene", sides, sides, "dB", "ms", "  hash");
 }
 
 std::string tableRow(const SceneResult& result) {
   return line(
       result.name, columns(result, &FrameTime::elapsed), columns(result, &FrameTime::cpu),
       cell(result.psnr, 1), cell(timeOf(result.direct3D12, &FrameTime::elapsed), 1),
-      result.picturesDisagree() ? fmt::format("  below {}: pictures disagree", result.requiredPsnr) : "");
+      "  " + result.hash +
+          (result.picturesDisagree() ? fmt::format("  below {}: pictures disagree", result.requiredPsnr)
+                                     : ""));
 }
 
 std::string tableFoot(const std::vector<SceneResult>& results) {
@@ -96,7 +117,8 @@ std::string tableFoot(const std::vector<SceneResult>& results) {
   return meanLine("geometric mean", 0) + meanLine("  without best", 1);
 }
 
-std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results) {
+std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results,
+                       const std::map<std::string, Table>& studies) {
   nlohmann::ordered_json report{{"processor", conditions.processor},
                                 {"peer", conditions.peer},
                                 {"threads", conditions.threads},
@@ -108,6 +130,7 @@ std::string jsonReport(const Conditions& conditions, const std::vector<SceneResu
     report["geometric_mean_ratio"] = *mean;
     report["geometric_mean_cpu_ratio"] = *meanRatio(results, &FrameTime::cpu);
   }
+  for (const auto& [name, table] : studies) report[name] = toJson(table);
   return report.dump(2) + "\n";
 }
 

@@ -1,11 +1,13 @@
 // The benchmark's results, as a table or as JSON.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "measure.h"
+#include "table.h"
 
 namespace weft::bench {
 
@@ -23,9 +25,12 @@ struct SceneResult {
   std::optional<double> psnr;  ///< Present when both sides ran.
   double requiredPsnr = 0;
   std::optional<FrameTime> direct3D12;  ///< `weft` is through Direct3D 11.
+  std::string hash;                     ///< Of Weft's picture.
 
   bool picturesDisagree() const { return psnr && *psnr < requiredPsnr; }
 };
+
+std::string describe(const Conditions& conditions);
 
 /// The table comes in pieces, so that each row can be shown as soon as it is measured.
 std::string tableHead(const Conditions& conditions);
@@ -33,6 +38,7 @@ std::string tableRow(const SceneResult& result);
 std::string tableFoot(const std::vector<SceneResult>& results);
 
 /// Equal pictures have an infinite PSNR, which JSON spells null.
-std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results);
+std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results,
+                       const std::map<std::string, Table>& studies = {});
 
 }  // namespace weft::bench
