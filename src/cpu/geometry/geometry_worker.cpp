@@ -24,7 +24,7 @@ void GeometryWorker::process(const Chunk& chunk, GeometryOutput& output) {
   if (draw.staged != nullptr) return runGeometryShader(draw, makeRecords(chunk, output.statistics), output);
 
   assembler_.assemble(chunk);
-  VertexJob job = feeder_.prepare(*draw.state, assembler_.vertexCount(), arena_);
+  VertexJob& job = feeder_.prepare(*draw.state, assembler_.vertexCount(), arena_);
   const uint32_t status = shadeVertices(draw, job, output.statistics);
   Segment whole = {.primitives = assembler_.primitives().data(),
                    .primitiveCount = chunk.primitiveCount,

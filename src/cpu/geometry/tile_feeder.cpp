@@ -25,15 +25,13 @@ Route routeOf(const GeometryDraw& draw, const float* leading) {
 
 }  // namespace
 
-VertexJob TileFeeder::prepare(const GeometryState& state, uint32_t count, Arena& arena) {
-  return {.count = static_cast<int32_t>(count),
-          .vertices = allocateVertices(alignUp(count, kMaxWidth) * state.vertexWords, arena),
-          .flags = flags_.data(),
-          .clipPositions = {clipPositions_[0].data(), clipPositions_[1].data(), clipPositions_[2].data(),
-                            clipPositions_[3].data()}};
+VertexJob& TileFeeder::prepare(const GeometryState& state, uint32_t count, Arena& arena) {
+  job_.count = static_cast<int32_t>(count);
+  job_.vertices = allocateVertices(alignUp(count, kMaxWidth) * state.vertexWords, arena);
+  return job_;
 }
 
-void TileFeeder::feed(const GeometryDraw& draw, const VertexJob& job, uint32_t status, Segment whole,
+void TileFeeder::feed(const GeometryDraw& draw, const VertexJob& job, uint32_t status, Segment& whole,
                       const Route* routes, GeometryOutput& output) {
   const GeometryState& state = *draw.state;
   const size_t shadedWords = static_cast<size_t>(job.count) * state.vertexWords;
@@ -96,7 +94,7 @@ void TileFeeder::feedChunk(const GeometryDraw& draw, const PrimitiveList& list, 
   std::fill_n(&records_[vertexCount_], kMaxWidth, records_[vertexCount_ - 1]);
   std::fill_n(&viewports_[vertexCount_], kMaxWidth, viewports_[vertexCount_ - 1]);
 
-  VertexJob job = prepare(state, vertexCount_, output.arena);
+  VertexJob& job = prepare(state, vertexCount_, output.arena);
   job.records = list.records;
   job.vertexIds = records_.data();
   job.viewports = viewports_.data();

@@ -9,10 +9,15 @@ namespace weft::cpu {
 
 class TileFeeder {
  public:
+  TileFeeder() = default;
+  TileFeeder(const TileFeeder&) = delete;
+  TileFeeder& operator=(const TileFeeder&) = delete;
+
   /// Room for what a VertexFunction makes of `count` vertices. The caller says what they are.
-  VertexJob prepare(const GeometryState& state, uint32_t count, Arena& arena);
-  /// `job` has been run, with the result `status`. `whole` holds the primitives over its vertices.
-  void feed(const GeometryDraw& draw, const VertexJob& job, uint32_t status, Segment whole,
+  VertexJob& prepare(const GeometryState& state, uint32_t count, Arena& arena);
+  /// `job` has been run, with the result `status`. `whole` holds the primitives over its vertices, and is
+  /// changed.
+  void feed(const GeometryDraw& draw, const VertexJob& job, uint32_t status, Segment& whole,
             const Route* routes, GeometryOutput& output);
 
   /// For a staged draw. The list may have any length.
@@ -28,6 +33,9 @@ class TileFeeder {
   Binner binner_;
   std::array<uint32_t, kScratchVertices> flags_;
   std::array<std::array<float, kScratchVertices>, 4> clipPositions_;
+  VertexJob job_ = {.flags = flags_.data(),
+                    .clipPositions = {clipPositions_[0].data(), clipPositions_[1].data(),
+                                      clipPositions_[2].data(), clipPositions_[3].data()}};
 
   // Of a staged draw. A record is projected once for each viewport that it is used with.
   uint32_t vertexCount_ = 0;
