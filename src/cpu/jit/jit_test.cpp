@@ -30,6 +30,21 @@ TEST_P(EveryWidth, ScalarsAndLiteralsMeetVectors) {
   for (uint32_t i = 0; i < width; ++i) EXPECT_EQ(data[i], i < 2 ? std::floor(i * 2.5F) : i * 2.5F + 1);
 }
 
+TEST_P(EveryWidth, LanesWithFewPossibleValuesMakeTheRightAddresses) {
+  const uint32_t width = GetParam();
+  using Function = void(float*, int32_t);
+  const Routine routine = compile<Function>("test", [&](Ptr<float> data, Int count) {
+    const UInt moved = to<UInt>(laneIndices(width) < count);
+    for (const UInt& offset : scalars((as<UInt>(laneIndices(width)) * 7 + moved) * 8))
+      (data + offset).store(Float(1.0F));
+  });
+  std::vector<float> data(56 * width);
+  std::vector<float> expected = data;
+  for (uint32_t lane = 0; lane < width; ++lane) expected[56 * lane + (lane < 3 ? 8 : 0)] = 1;
+  routine.entry<Function>()(data.data(), 3);
+  EXPECT_EQ(data, expected);
+}
+
 TEST_P(EveryWidth, ConversionsRoundToEvenAndSurviveAnyValue) {
   const uint32_t width = GetParam();
   using Function = void(const float*, int32_t*, int32_t*);

@@ -101,15 +101,17 @@ class Variable {
 
 /// A vector's lanes as scalars. Words leave in pairs: on Zen 3 that takes a third of the time of a trip
 /// through memory.
+///
+/// The fence costs nothing, and hides which bits are zero. Knowing that of a pair's low word, LLVM 19 can
+/// leave the high word in an address that it makes from the low one.
 template <typename T>
 std::vector<Value<T>> scalars(Value<T> vector) {
   std::vector<Value<T>> result(vector.lanes());
-  for (int32_t lane = 0; lane < static_cast<int32_t>(result.size()); ++lane) {
-    result[lane] = vector[lane];
-    if constexpr (sizeof(T) == sizeof(uint32_t) && std::is_integral_v<T>) {
-      if (result.size() % 2 == 0) result[lane] = to<Value<T>>(as<ULong>(vector)[lane / 2] >> (lane % 2 * 32));
-    }
-  }
+  ULong pairs;
+  if (sizeof(T) == sizeof(uint32_t) && std::is_integral_v<T> && result.size() % 2 == 0)
+    pairs = as<ULong>(Float::wrap(ir::elementwise("llvm.arithmetic.fence", {as<Float>(vector).handle()})));
+  for (int32_t lane = 0; lane < static_cast<int32_t>(result.size()); ++lane)
+    result[lane] = pairs.isSet() ? to<Value<T>>(pairs[lane / 2] >> (lane % 2 * 32)) : vector[lane];
   return result;
 }
 
