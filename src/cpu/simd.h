@@ -11,7 +11,9 @@
 
 namespace weft::cpu::simd {
 
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+constexpr int32_t kLanes = 16;
+#elif defined(__AVX2__)
 constexpr int32_t kLanes = 8;
 #else
 constexpr int32_t kLanes = 4;
@@ -52,7 +54,38 @@ inline Ints wrappingDot(Ints a, Ints b, Ints c, Ints d) {
 
 // min and max give `b` if either is NaN. select() and signBits() look only at sign bits. The shuffles work
 // inside each group of four lanes.
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+constexpr Ints kLaneIndex = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+// The forms with a mask spare g++ 12 a false warning of an uninitialised value.
+constexpr __mmask16 kAllLanes = 0xFFFF;
+inline Floats min(Floats a, Floats b) { return _mm512_maskz_min_ps(kAllLanes, a, b); }
+inline Floats max(Floats a, Floats b) { return _mm512_maskz_max_ps(kAllLanes, a, b); }
+inline Ints roundToInts(Floats value) { return Ints(_mm512_maskz_cvtps_epi32(kAllLanes, value)); }
+inline uint32_t signBits(Ints value) { return _mm512_movepi32_mask(__m512i(value)); }
+inline Ints select(Ints sign, Ints a, Ints b) { return sign < 0 ? a : b; }
+template <int kA, int kB, int kC, int kD>
+Ints shuffleQuads(Ints first, Ints second) {
+  constexpr auto kAt = [](int lane, int group) { return (lane & 3) + 4 * group + (lane >= 4 ? kLanes : 0); };
+  return __builtin_shufflevector(first, second, kAt(kA, 0), kAt(kB, 0), kAt(kC, 0), kAt(kD, 0), kAt(kA, 1),
+                                 kAt(kB, 1), kAt(kC, 1), kAt(kD, 1), kAt(kA, 2), kAt(kB, 2), kAt(kC, 2),
+                                 kAt(kD, 2), kAt(kA, 3), kAt(kB, 3), kAt(kC, 3), kAt(kD, 3));
+}
+template <typename Address>
+[[gnu::always_inline]] inline Ints loadQuads(Address address) {
+  const auto quad = [&](int group) { return _mm_loadu_si128(static_cast<const __m128i_u*>(address(group))); };
+  __m512i value = _mm512_maskz_broadcast_i32x4(kAllLanes, quad(0));
+  value = _mm512_mask_broadcast_i32x4(value, 0x00F0, quad(1));
+  value = _mm512_mask_broadcast_i32x4(value, 0x0F00, quad(2));
+  return Ints(_mm512_mask_broadcast_i32x4(value, 0xF000, quad(3)));
+}
+template <typename Address>
+[[gnu::always_inline]] inline void storeQuads(Address address, Ints value) {
+  store(address(0), __builtin_shufflevector(value, value, 0, 1, 2, 3));
+  store(address(1), _mm512_maskz_extracti32x4_epi32(0xFF, __m512i(value), 1));
+  store(address(2), _mm512_maskz_extracti32x4_epi32(0xFF, __m512i(value), 2));
+  store(address(3), _mm512_maskz_extracti32x4_epi32(0xFF, __m512i(value), 3));
+}
+#elif defined(__AVX2__)
 constexpr Ints kLaneIndex = {0, 1, 2, 3, 4, 5, 6, 7};
 inline Floats min(Floats a, Floats b) { return _mm256_min_ps(a, b); }
 inline Floats max(Floats a, Floats b) { return _mm256_max_ps(a, b); }
@@ -99,6 +132,8 @@ void storeQuads(Address address, Ints value) {
 }
 #endif
 
+inline uint32_t clearSignBits(Ints value) { return signBits(value) ^ ((1U << kLanes) - 1); }
+
 using Columns = std::array<Ints, 4>;
 
 inline Columns transposeQuads(Ints a, Ints b, Ints c, Ints d) {
@@ -131,7 +166,11 @@ template <typename Address>
 /// Writes the lanes whose bit is set side by side, then anything up to a whole vector. Returns the end of the
 /// former.
 inline uint32_t* storeCompressed(uint32_t* out, Ints value, uint32_t bits) {
-#ifdef __AVX2__
+#if defined(__AVX512F__)
+  // The form that zeroes waits for its destination register on AMD's processors.
+  store(out, _mm512_mask_compress_epi32(__m512i(value), bits, __m512i(value)));
+  return out + std::popcount(bits);
+#elif defined(__AVX2__)
   static constexpr std::array<uint64_t, 256> kOrders = [] {
     std::array<uint64_t, 256> orders = {};
     for (uint32_t set = 0; set < orders.size(); ++set) {

@@ -39,12 +39,24 @@ bool hasAvx2Level() {
 #endif
 }
 
+/// What x86-64-v4 adds.
+bool hasAvx512Level() {
+#if defined(__x86_64__)
+  return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+         __builtin_cpu_supports("avx512cd") && __builtin_cpu_supports("avx512dq") &&
+         __builtin_cpu_supports("avx512vl");
+#else
+  return false;
+#endif
+}
+
 const char* moduleName(AdapterKind kind) {
   if (kind == AdapterKind::Reference) return "reference.so";
   const std::string_view level = environment("WEFT_CPU");
-  if (!level.empty() && level != "baseline")
-    failInvalid("WEFT_CPU is \"{}\"; set it to \"baseline\" or leave it unset.", level);
-  return level.empty() && hasAvx2Level() ? "cpu-avx2.so" : "cpu.so";
+  if (!level.empty() && level != "baseline" && level != "avx2")
+    failInvalid("WEFT_CPU is \"{}\"; set it to \"baseline\" or \"avx2\", or leave it unset.", level);
+  if (level == "baseline" || !hasAvx2Level()) return "cpu.so";
+  return level.empty() && hasAvx512Level() ? "cpu-avx512.so" : "cpu-avx2.so";
 }
 
 std::string findLibraryFolder() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/bits.h"
-#include "cpu/raster/block.h"
+#include "cpu/simd.h"
 
 namespace weft::cpu {
 namespace {
@@ -23,37 +23,58 @@ struct Mover {
   static constexpr int32_t kStep = 0;
 };
 
-template <>
-struct Mover<4> {
+/// A vector's quads, side by side on the screen.
+Ints loadRow(const uint32_t* planes) {
+  return simd::loadQuads([planes](int group) -> const void* { return planes + quadOffset(2 * group, 0); });
+}
+
+void storeRow(uint32_t* planes, Ints quads) {
+  simd::storeQuads([planes](int group) -> void* { return planes + quadOffset(2 * group, 0); }, quads);
+}
+
+/// For texels of one word or less.
+template <typename Texels>
+struct NarrowMover {
   static constexpr int32_t kStep = kLanes;
   static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
-    const Ints top = simd::load(upper);
-    const Ints bottom = simd::load(lower);
-    simd::storeQuads([planes](int group) -> void* { return planes + 8 * group; },
+    const Ints top = __builtin_convertvector(simd::load<Texels>(upper), Ints);
+    const Ints bottom = __builtin_convertvector(simd::load<Texels>(lower), Ints);
+    simd::storeQuads([planes](int group) -> void* { return planes + quadOffset(4 * group, 0); },
                      simd::shuffleQuads<0, 1, 4, 5>(top, bottom));
-    simd::storeQuads([planes](int group) -> void* { return planes + 8 * group + 4; },
+    simd::storeQuads([planes](int group) -> void* { return planes + quadOffset(4 * group + 2, 0); },
                      simd::shuffleQuads<2, 3, 6, 7>(top, bottom));
   }
   static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
-    const Ints even = simd::loadQuads([planes](int group) -> const void* { return planes + 8 * group; });
-    const Ints odd = simd::loadQuads([planes](int group) -> const void* { return planes + 8 * group + 4; });
-    simd::store(upper, simd::shuffleQuads<0, 1, 4, 5>(even, odd));
-    simd::store(lower, simd::shuffleQuads<2, 3, 6, 7>(even, odd));
+    const Ints even =
+        simd::loadQuads([planes](int group) -> const void* { return planes + quadOffset(4 * group, 0); });
+    const Ints odd =
+        simd::loadQuads([planes](int group) -> const void* { return planes + quadOffset(4 * group + 2, 0); });
+    simd::store(upper, __builtin_convertvector((simd::shuffleQuads<0, 1, 4, 5>(even, odd)), Texels));
+    simd::store(lower, __builtin_convertvector((simd::shuffleQuads<2, 3, 6, 7>(even, odd)), Texels));
   }
 };
 
+using Bytes = uint8_t __attribute__((vector_size(kLanes)));
+using Halves = uint16_t __attribute__((vector_size(kLanes * 2)));
+template <>
+struct Mover<1> : NarrowMover<Bytes> {};
+template <>
+struct Mover<2> : NarrowMover<Halves> {};
+template <>
+struct Mover<4> : NarrowMover<Ints> {};
+
 template <>
 struct Mover<8> {
-  static constexpr int32_t kStep = block::kWidth;
+  static constexpr int32_t kStep = kLanes / 2;
   static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
     const Ints top = simd::load(upper);
     const Ints bottom = simd::load(lower);
-    simd::store(planes, simd::shuffleQuads<0, 2, 4, 6>(top, bottom));
-    simd::store(planes + kTilePixels, simd::shuffleQuads<1, 3, 5, 7>(top, bottom));
+    storeRow(planes, simd::shuffleQuads<0, 2, 4, 6>(top, bottom));
+    storeRow(planes + kTilePixels, simd::shuffleQuads<1, 3, 5, 7>(top, bottom));
   }
   static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
-    const Ints first = simd::load(planes);
-    const Ints second = simd::load(planes + kTilePixels);
+    const Ints first = loadRow(planes);
+    const Ints second = loadRow(planes + kTilePixels);
     simd::store(upper, simd::shuffleQuads<0, 4, 1, 5>(first, second));
     simd::store(lower, simd::shuffleQuads<2, 6, 3, 7>(first, second));
   }
@@ -61,17 +82,17 @@ struct Mover<8> {
 
 template <>
 struct Mover<16> {
-  static constexpr int32_t kStep = block::kWidth;
+  static constexpr int32_t kStep = kLanes / 2;
   template <typename Byte>
   static auto texelOfLane(Byte* upper, Byte* lower) {
-    return [=](int lane) { return (block::kY[lane] == 0 ? upper : lower) + 16 * block::kX[lane]; };
+    return [=](int lane) { return ((lane & 2) == 0 ? upper : lower) + 16 * (lane / 4 * 2 + lane % 2); };
   }
   static void load(const std::byte* upper, const std::byte* lower, uint32_t* planes) {
     const simd::Columns words = simd::loadColumns(texelOfLane(upper, lower));
-    for (int word = 0; word < 4; ++word) simd::store(planes + word * kTilePixels, words[word]);
+    for (int word = 0; word < 4; ++word) storeRow(planes + word * kTilePixels, words[word]);
   }
   static void store(std::byte* upper, std::byte* lower, const uint32_t* planes) {
-    const auto word = [planes](int index) { return simd::load(planes + index * kTilePixels); };
+    const auto word = [planes](int index) { return loadRow(planes + index * kTilePixels); };
     simd::storeColumns(texelOfLane(upper, lower), {word(0), word(1), word(2), word(3)});
   }
 };
@@ -136,9 +157,11 @@ void clearPlanes(const ClearWords& clear, uint32_t wordCount, uint32_t* planes) 
     const uint32_t kept = clear.kept[word];
     uint32_t* plane = planes + word * kTilePixels;
     if (kept == 0) {
-      std::fill_n(plane, kTilePixels, value);
+#pragma GCC unroll 4
+      for (int32_t i = 0; i < kTilePixels; i += kLanes) simd::store(plane + i, value + simd::UInts{});
     } else {
-      for (int32_t i = 0; i < kTilePixels; ++i) plane[i] = (plane[i] & kept) | value;
+      for (int32_t i = 0; i < kTilePixels; i += kLanes)
+        simd::store(plane + i, (simd::load<simd::UInts>(plane + i) & kept) | value);
     }
   }
 }

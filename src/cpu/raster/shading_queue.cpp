@@ -101,15 +101,15 @@ void ShadingQueue::shadeVisible() {
 /// Lists each quad once for each primitive that is visible in it, and leaves nothing visible.
 uint32_t ShadingQueue::listVisibleQuads() {
   if (touchedRows_ == 0) return 0;
-  const int32_t left = 2 * std::countr_zero(touchedColumns_) & -block::kWidth;
-  const auto right = static_cast<int32_t>(2 * std::bit_width(touchedColumns_));
+  const int32_t left = block::kWidth * std::countr_zero(touchedColumns_);
+  const auto right = static_cast<int32_t>(block::kWidth * std::bit_width(touchedColumns_));
   const Ints own = 1 << (simd::kLaneIndex & 3);
-  const Ints quadInBlock = (simd::kLaneIndex >> 2) * static_cast<int32_t>(quad::position(2, 0));
+  const Ints quadInBlock = (simd::kLaneIndex >> 2) * static_cast<int32_t>(quad::kNext);
   uint32_t* out = quads_.data();
   for (uint32_t rows = touchedRows_; rows != 0; rows &= rows - 1) {
-    const int32_t y = 2 * std::countr_zero(rows);
+    const int32_t y = block::kHeight * std::countr_zero(rows);
     for (int32_t x = left; x < right; x += block::kWidth) {
-      uint32_t* address = &visible_[quadOffset(x, y)];
+      uint32_t* address = &visible_[block::offset(x, y)];
       const Ints primitives = simd::load(address);
       simd::store(address, Ints{});
       // Each lane finds the lanes that show its primitive, and the first of them speaks for all.
@@ -117,7 +117,7 @@ uint32_t ShadingQueue::listVisibleQuads() {
                            ((primitives == rotate<2>(primitives)) & rotate<2>(own)) |
                            ((primitives == rotate<3>(primitives)) & rotate<3>(own));
       const Ints speaks = ((covered & (own - 1)) == 0) & ~(primitives == 0);
-      const Ints position = static_cast<int32_t>(quad::position(x, y)) + quadInBlock;
+      const Ints position = block::offset(x, y) * 4 + quadInBlock;
       out = simd::storeCompressed(out, primitives | position | covered, simd::signBits(speaks));
     }
   }
@@ -152,10 +152,9 @@ uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t co
     const uint32_t bits = covered >> 4 * i & quad::kCoverage;
     if (bits == 0) continue;
     const Interpolants& primitive = self.tile_.interpolants[quad::primitiveIndex(quads[i])];
-    const auto quadX = static_cast<int32_t>(quad::x(quads[i]));
-    const auto y = static_cast<int32_t>(quad::y(quads[i]));
-    const int32_t x = quadX & -block::kWidth;
-    const int32_t firstLane = 2 * (quadX - x);
+    const int32_t x = static_cast<int32_t>(quad::x(quads[i])) & -block::kWidth;
+    const int32_t y = static_cast<int32_t>(quad::y(quads[i])) & -block::kHeight;
+    const uint32_t firstLane = quads[i] / quad::kNext % block::kQuads * 4;
     const simd::Floats depth =
         depths != nullptr
             ? simd::asFloats(simd::loadQuads([&](int) -> const void* { return depths + 4 * i; }))

@@ -35,7 +35,7 @@ class ShadingQueue {
 
   /// For deferred shading: each pixel's quad::primitive(), laid out as a plane; 0 where nothing waits.
   uint32_t* visible() { return visible_.data(); }
-  /// A bit for each row of quads that has changed there, and the same for columns.
+  /// A bit for each row of blocks that has changed there, and the same for columns.
   void touch(uint32_t rows, uint32_t columns) {
     touchedRows_ |= rows;
     touchedColumns_ |= columns;

@@ -25,9 +25,11 @@ constexpr uint32_t planeOffset(uint32_t attachment, uint32_t word) {
 /// Each sample has planes of its own. The gap keeps a pixel's samples out of each other's cache sets.
 constexpr uint32_t kSampleStride = planeOffset(kAttachmentCount, 0) + 80;
 
-/// A plane holds rows of 2x2 quads, each quad's pixels together. This is where the quad at even x and y
-/// starts.
-constexpr int32_t quadOffset(int32_t x, int32_t y) { return y * kTileSize + 2 * x; }
+/// A plane holds rows of 4x4 squares. A square holds four 2x2 quads, and each quad its pixels, both in the
+/// order of reading. This is where the quad at even x and y starts.
+constexpr int32_t quadOffset(int32_t x, int32_t y) {
+  return (y & ~3) * kTileSize + 4 * ((x & ~3) + (y & 2)) + 2 * (x & 2);
+}
 
 /// Four functions of the position in a tile, each `atOrigin + perX * x + perY * y` at the centre of pixel (x,
 /// y), and what else the pixels of one primitive share.
@@ -48,6 +50,7 @@ struct alignas(16) Interpolants {
 namespace quad {
 constexpr uint32_t kCoverage = 0xF;
 constexpr uint32_t kPlaneBytes = 0x3FF0;
+constexpr uint32_t kNext = 0x10;  ///< From a quad to the next in its plane.
 constexpr uint32_t kPrimitiveShift = 14;
 
 constexpr uint32_t position(int32_t x, int32_t y) { return quadOffset(x, y) * 4; }
@@ -57,11 +60,11 @@ constexpr uint32_t primitiveIndex(uint32_t word) { return (word >> kPrimitiveShi
 /// For a word or for generated code.
 template <typename Word>
 Word x(Word word) {
-  return word >> 3 & (kTileSize - 2);
+  return (word >> 4 & (kTileSize - 4)) | (word >> 3 & 2);
 }
 template <typename Word>
 Word y(Word word) {
-  return word >> 8 & (kTileSize - 2);
+  return (word >> 8 & (kTileSize - 4)) | (word >> 4 & 2);
 }
 }  // namespace quad
 

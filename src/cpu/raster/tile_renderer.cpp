@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cpu/raster/lookahead.h"
 #include "cpu/raster/sinks.h"
 
 namespace weft::cpu {
@@ -16,6 +17,7 @@ class Renderer final : public TileRenderer {
   void render(const Framebuffer& framebuffer, uint32_t tile, std::span<const Segment* const> segments,
               pipeline::Counters& counters) override {
     queue_.beginTile(counters);
+    lookahead_.start(segments);
     const uint32_t row = tile / framebuffer.grid.columns;
     const auto attachment = [&](uint32_t index) {
       Attachment layer = framebuffer.attachments[index];
@@ -109,44 +111,28 @@ class Renderer final : public TileRenderer {
     TriangleCoverage coverage;
     for (uint32_t first = 0; first < segment.primitiveCount; first += simd::kLanes) {
       const uint32_t count = std::min<uint32_t>(segment.primitiveCount - first, simd::kLanes);
+      lookahead_.advance(count);
       const uint32_t index = queue_.reserve();
       setUpTriangles(segment, first, tile_, bounds_, coverage, &tile_.interpolants[index]);
       queue_.commit(count);
-      for (uint32_t lane = 0; lane < count; ++lane) {
-        walk(coverage, lane, Sink(queue_, earlyTest_, state, tile_.interpolants[index + lane], index + lane));
+      blocks_.start(coverage, state.sampleCount > 1);
+      uint32_t lanes = (1U << count) - 1;
+      if (state.sampleCount == 1) lanes &= BlockList::mayCover(coverage);
+      while (lanes != 0) {
+        do {
+          blocks_.add(coverage, std::countr_zero(lanes));
+          lanes &= lanes - 1;
+        } while (Sink::kBatched && lanes != 0 && blocks_.hasRoom());
+        Sink sink(queue_, earlyTest_, state, tile_);
+        blocks_.visit([&](uint32_t triangle, uint32_t x, uint32_t y,
+                          const EdgeValues& at) __attribute__((always_inline)) {
+          sink.addEdges(index + triangle, x, y, at,
+                        outsideRows_[y / block::kHeight] | outsideColumns_[x / block::kWidth], coverage,
+                        triangle);
+        });
+        sink.finish();
       }
     }
-  }
-
-  /// Visits every block of a triangle's box. Skipping the empty ones would cost more in mispredicted
-  /// branches.
-  template <typename Sink>
-  [[gnu::always_inline]] void walk(const TriangleCoverage& coverage, uint32_t lane, Sink sink) {
-    const int32_t firstX = coverage.boxes.firstX[lane] & -block::kWidth;
-    const int32_t firstY = coverage.boxes.firstY[lane] & -block::kHeight;
-    const int32_t lastX = coverage.boxes.lastX[lane];
-    const int32_t lastY = coverage.boxes.lastY[lane];
-    std::array<Ints, 3> row, stepX, stepY;
-#pragma GCC unroll 3
-    for (int i = 0; i < 3; ++i) {
-      const EdgeFunctions& edge = coverage.edges[i];
-      const Ints perX = simd::splat(edge.perX[lane]);
-      const Ints perY = simd::splat(edge.perY[lane]);
-      row[i] = edge.atOrigin[lane] + perX * (firstX + block::kX) + perY * (firstY + block::kY);
-      stepX[i] = perX * block::kWidth;
-      stepY[i] = perY * block::kHeight;
-    }
-    for (int32_t y = firstY; y <= lastY; y += block::kHeight) {
-      std::array<Ints, 3> at = row;
-      const Ints outsideRow = outsideRows_[static_cast<uint32_t>(y) / block::kHeight];
-      for (int32_t x = firstX; x <= lastX; x += block::kWidth) {
-        sink.addEdges(x, y, at, outsideRow | outsideColumns_[static_cast<uint32_t>(x) / block::kWidth],
-                      coverage, lane);
-        at = {at[0] + stepX[0], at[1] + stepX[1], at[2] + stepX[2]};
-      }
-      row = {row[0] + stepY[0], row[1] + stepY[1], row[2] + stepY[2]};
-    }
-    sink.finish(firstX, firstY, lastX, lastY);
   }
 
   template <typename Sink, bool kAntialiased>
@@ -155,6 +141,7 @@ class Renderer final : public TileRenderer {
     const core::Rect bounds = {tile_.left + bounds_.left, tile_.top + bounds_.top, tile_.left + bounds_.right,
                                tile_.top + bounds_.bottom};
     for (const Primitive& primitive : std::span(segment.primitives, segment.primitiveCount)) {
+      lookahead_.advance(1);
       const uint32_t index = queue_.reserve();
       tile_.interpolants[index] = setUpPointOrLine(segment, primitive, tile_);
       queue_.commit(1);
@@ -163,13 +150,13 @@ class Renderer final : public TileRenderer {
       const auto drawPixel = [&](int32_t targetX, int32_t targetY, uint32_t samples) {
         const int32_t x = targetX - tile_.left;
         const int32_t y = targetY - tile_.top;
-        Sink sink(queue_, earlyTest_, state, tile_.interpolants[index], index);
+        Sink sink(queue_, earlyTest_, state, tile_);
         if constexpr (kAntialiased)
           sink.setLineCoverage(pipeline::lineCoverage(start, end, targetX, targetY) *
                                (1.0F / pipeline::kSubPixels));
-        sink.addPixels(x & -block::kWidth, y & -block::kHeight,
+        sink.addPixels(index, x & -block::kWidth, y & -block::kHeight,
                        (block::kX == x % block::kWidth) & (block::kY == y % block::kHeight), samples);
-        sink.finish(x, y, x, y);
+        sink.finish();
       };
       if (segment.corners == 1) {
         pipeline::rasterizePoint(start, state.sampleCount, bounds, std::cref(drawPixel));
@@ -182,6 +169,8 @@ class Renderer final : public TileRenderer {
 
   Tile tile_;
   ShadingQueue queue_;
+  Lookahead lookahead_;
+  BlockList blocks_;
   DepthStencilTest earlyTest_;
   SegmentFunction drawSegment_ = nullptr;
   core::Rect bounds_;  ///< The draw's, in the tile's pixels.
