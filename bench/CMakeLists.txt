@@ -43,3 +43,8 @@ if(WEFT_BUILD_TESTS)
   add_test(NAME bench_pictures_test COMMAND weft-bench --warm-up 0 --rounds 1 --frames 1)
   set_tests_properties(bench_pictures_test PROPERTIES TIMEOUT 900)
 endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ImGui REQUIRED IMPORTED_TARGET imgui)
+target_sources(weft_bench PRIVATE scene.cpp scene_frames.cpp scene_imgui.cpp scene_parts.cpp)
+target_link_libraries(weft_bench PRIVATE PkgConfig::ImGui)

@@ -16,6 +16,9 @@ class Renderer {
   /// Clears, sets the constants of every draw, draws, and waits for the frame by reading one pixel back.
   virtual void drawFrame() = 0;
 
+  /// The same without the wait, and without any flush where the API allows that.
+  virtual void submitFrame() { drawFrame(); }
+
   virtual sample::Image readPicture() = 0;
 };
 

@@ -1,14 +1,17 @@
-// Photographs from Assimp's collection, resized and compressed by stb.
+// Photographs from Assimp's collection, resized by stb, and compressed by it or, to BC7, by weft-tex.
 #include "textures.h"
 
+#include <DirectXTex.h>
 #include <stb_dxt.h>
 #include <stb_image_resize.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <glm/geometric.hpp>
 #include <new>
 
+#include "common/direct3d.h"
 #include "common/model.h"
 
 namespace weft::bench {
@@ -66,6 +69,27 @@ MipLevel bc1Level(const Image& image) {
   return level;
 }
 
+MipLevel bc7Level(Image image) {
+  const DirectX::Image source{image.width,
+                              image.height,
+                              DXGI_FORMAT_R8G8B8A8_UNORM,
+                              image.rowPitch(),
+                              image.pixels.size() * sizeof(Rgba),
+                              reinterpret_cast<uint8_t*>(image.pixels.data())};
+  DirectX::ScratchImage blocks;
+  sample::check(DirectX::Compress(source, DXGI_FORMAT_BC7_UNORM, DirectX::TEX_COMPRESS_BC7_QUICK, 0, blocks),
+                "Compress");
+  return {image.width,
+          image.height,
+          static_cast<uint32_t>(blocks.GetImages()->rowPitch),
+          {blocks.GetPixels(), blocks.GetPixels() + blocks.GetPixelsSize()}};
+}
+
+MipLevel encode(const Image& image, TextureFormat format) {
+  if (format == TextureFormat::Bc7) return bc7Level(image);
+  return format == TextureFormat::Bc1 ? bc1Level(image) : rgbaLevel(image);
+}
+
 }  // namespace
 
 Image loadPhoto(Photo photo, uint32_t width, uint32_t height) {
@@ -104,13 +128,39 @@ Image normalMap(const Image& heights) {
   return normals;
 }
 
-Texture withoutMips(const Image& image) { return {TextureFormat::Rgba8, {rgbaLevel(image)}}; }
+Image leaves(uint32_t size) {
+  constexpr int kLeaves = 7;
+  constexpr float kLength = 0.46F;
+  constexpr float kHalfWidth = 0.085F;
+  Image image = loadPhoto(Photo::Gravel, size, size);
+  for (uint32_t y = 0; y < size; ++y) {
+    for (uint32_t x = 0; x < size; ++x) {
+      const glm::vec2 point = glm::vec2(x, y) / static_cast<float>(size) - 0.5F;
+      float depthInside = -1;
+      for (int leaf = 0; leaf < kLeaves; ++leaf) {
+        const glm::vec2 axis(std::cos(0.9F * leaf), std::sin(0.9F * leaf));
+        const float along = glm::dot(point, axis) / kLength;
+        const float across = std::abs(point.x * axis.y - point.y * axis.x);
+        depthInside = std::max(depthInside, 4 * kHalfWidth * along * (1 - along) - across);
+      }
+      Rgba& texel = image.at(x, y);
+      texel = {static_cast<uint8_t>(30 + texel.r / 4), static_cast<uint8_t>(80 + texel.g / 2),
+               static_cast<uint8_t>(texel.b / 4),
+               static_cast<uint8_t>(255 * std::clamp(0.5F + depthInside * size / 4, 0.0F, 1.0F))};
+    }
+  }
+  return image;
+}
+
+Texture withoutMips(const Image& image) {
+  return {TextureFormat::Rgba8, image.width, image.height, 1, {rgbaLevel(image)}};
+}
 
 Texture withMips(const Image& image, TextureFormat format) {
-  Texture texture{format, {}};
+  Texture texture{format, image.width, image.height};
   Image level = image;
   while (true) {
-    texture.levels.push_back(format == TextureFormat::Bc1 ? bc1Level(level) : rgbaLevel(level));
+    texture.levels.push_back(encode(level, format));
     if (level.pixels.size() == 1) return texture;
     level = resize(level, std::max(level.width / 2, 1U), std::max(level.height / 2, 1U), STBIR_FILTER_BOX);
   }

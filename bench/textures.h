@@ -16,6 +16,9 @@ sample::Image mosaic(uint32_t size);
 /// Tangent-space normals of a surface whose height is the image's brightness.
 sample::Image normalMap(const sample::Image& heights);
 
+/// A spray of leaves, with an alpha of zero between them.
+sample::Image leaves(uint32_t size);
+
 Texture withoutMips(const sample::Image& image);
 Texture withMips(const sample::Image& image, TextureFormat format = TextureFormat::Rgba8);
 

@@ -6,20 +6,20 @@ uniform mat4 viewProjection;
 uniform vec4 eye;
 uniform vec4 lightPositions[LIGHT_COUNT];
 uniform vec4 lightColors[LIGHT_COUNT];
+uniform mat4 lightViewProjection;
 
 uniform mat4 world;
 uniform vec4 tint;
 
 layout(binding = 0) uniform sampler2D colorMap;
-layout(binding = 1) uniform sampler2D normalMap;
-layout(binding = 2) uniform sampler2D glossMap;
 
 #ifdef VERTEX_STAGE
 #define VARYING out
 layout(location = 0) in vec3 vertexPosition;
 layout(location = 1) in vec3 vertexNormal;
 layout(location = 2) in vec2 vertexUv;
-#else
+layout(location = 3) in vec4 vertexColor;
+#elif defined(PIXEL_STAGE)
 #define VARYING in
 layout(location = 0) out vec4 target;
 #endif

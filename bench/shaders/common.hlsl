@@ -7,6 +7,7 @@ cbuffer FrameConstants : register(b0) {
   float4 eye;
   float4 lightPositions[LIGHT_COUNT];
   float4 lightColors[LIGHT_COUNT];
+  float4x4 lightViewProjection;
 };
 
 cbuffer DrawConstants : register(b1) {
@@ -15,9 +16,9 @@ cbuffer DrawConstants : register(b1) {
 };
 
 Texture2D colorMap : register(t0);
-Texture2D normalMap : register(t1);
-Texture2D glossMap : register(t2);
 SamplerState mapSampler : register(s0);
+SamplerState surfaceSampler : register(s1);
+SamplerComparisonState depthSampler : register(s2);
 
 struct Vertex {
   float3 position : POSITION;

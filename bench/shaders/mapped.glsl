@@ -4,6 +4,9 @@ const float AMBIENT = 0.1;
 const float SHININESS = 32;
 const float FALLOFF = 0.001;
 
+layout(binding = 1) uniform sampler2D normalMap;
+layout(binding = 2) uniform sampler2D glossMap;
+
 VARYING vec3 worldPosition;
 VARYING vec3 normal;
 VARYING vec3 tangent;

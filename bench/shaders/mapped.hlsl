@@ -5,6 +5,9 @@ static const float AMBIENT = 0.1;
 static const float SHININESS = 32;
 static const float FALLOFF = 0.001;
 
+Texture2D normalMap : register(t1);
+Texture2D glossMap : register(t2);
+
 struct Pixel {
   float4 position : SV_Position;
   float3 worldPosition : POSITION;
