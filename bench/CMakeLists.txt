@@ -21,8 +21,8 @@ target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt
                       PRIVATE weft_lesson CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(weft_bench PRIVATE PkgConfig::XXHASH)
 # These only give orders and print, and their libraries take long to optimise.
-set(organisers child.cpp setup.cpp speed.cpp startup.cpp table.cpp)
-target_sources(weft_bench PRIVATE ${organisers})
+set(organisers anisotropy.cpp child.cpp footprint.cpp scaling.cpp setup.cpp speed.cpp startup.cpp studies.cpp table.cpp)
+target_sources(weft_bench PRIVATE ${organisers} supersampler.cpp)
 set_source_files_properties(${organisers} main.cpp options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Each links its own side and nothing else, because loading libraries is part of what they measure.
@@ -37,11 +37,15 @@ target_link_libraries(weft-bench PRIVATE weft_bench)
 add_dependencies(weft-bench first-pixel-weft first-pixel-llvmpipe)
 
 weft_test(bench_test SOURCES bench_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)
+weft_python_test(chart_test)
 
 # The pictures, not the times: one frame of every scene on each side.
 if(WEFT_BUILD_TESTS)
   add_test(NAME bench_pictures_test COMMAND weft-bench --warm-up 0 --rounds 1 --frames 1)
-  set_tests_properties(bench_pictures_test PROPERTIES TIMEOUT 900)
+  # That the other measurements run, and that the first pixels agree. The long ones are left out.
+  add_test(NAME bench_studies_test
+           COMMAND weft-bench model --measure startup,memory,growth,threads,idle --warm-up 0 --rounds 1 --frames 1)
+  set_tests_properties(bench_pictures_test bench_studies_test PROPERTIES TIMEOUT 900)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -1,12 +1,18 @@
 // The benchmark's arithmetic, its order of turns and its reports.
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <cmath>
+#include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "child.h"
 #include "measure.h"
 #include "report.h"
+#include "speed.h"
+#include "supersampler.h"
 
 namespace weft::bench {
 namespace {
@@ -15,6 +21,7 @@ using sample::Image;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
+using testing::ThrowsMessage;
 
 std::string orderOfFrames(const Schedule& schedule) {
   std::string log;
@@ -67,6 +74,84 @@ TEST(Report, JsonHasRatiosOnlyWhenBothSidesRan) {
   EXPECT_EQ(report.at("scenes")[0].at("ratio"), 3);
   EXPECT_EQ(report.at("scenes")[1].at("weft").at("cpu_ms"), 2);
   EXPECT_FALSE(report.at("scenes")[1].contains("ratio"));
+}
+
+TEST(Report, ATableIsMarkdownOrRowsOfJson) {
+  const Table table{"", {{"name", "Name"}, {"ms", "Time", 2}}, {{"first", 12.345678}, {"b", Figure()}}};
+  EXPECT_EQ(toMarkdown(table),
+            "| Name  |  Time |\n"
+            "|-------|------:|\n"
+            "| first | 12.35 |\n"
+            "| b     |       |\n");
+  EXPECT_EQ(nlohmann::json::parse(jsonReport({}, {}, {{"study", table}})).at("study"),
+            nlohmann::json::parse(R"([{"name": "first", "ms": 12.345678}, {"name": "b"}])"));
+}
+
+TEST(Report, TheHashIsXxh3OfEveryByte) {
+  EXPECT_EQ(hashOf({}), "2d06800538d394c2");
+  Image picture(3, 3);
+  picture.at(2, 2).a = 254;
+  EXPECT_NE(hashOf(picture), hashOf(Image(3, 3)));
+}
+
+TEST(Child, GetsItsSetupAndLeavesOursAlone) {
+  unsetenv("__EGL_VENDOR_LIBRARY_FILENAMES");
+  Child child({.threads = 1, .confined = true, .vendorFile = "vendor", .cacheFolder = "caches"},
+              [](int socket) {
+                cpu_set_t processors;
+                sched_getaffinity(0, sizeof processors, &processors);
+                dprintf(socket, "%d", CPU_COUNT(&processors));
+                for (const char* name :
+                     {"WEFT_THREADS", "LP_NUM_THREADS", "__EGL_VENDOR_LIBRARY_FILENAMES", "XDG_CACHE_HOME"}) {
+                  dprintf(socket, " %s", std::getenv(name));
+                }
+              });
+  EXPECT_EQ(child.finish(), "1 1 1 vendor caches");
+  EXPECT_EQ(std::getenv("__EGL_VENDOR_LIBRARY_FILENAMES"), nullptr);
+}
+
+TEST(Child, ADeathIsReportedWithItsSide) {
+  Child child({.side = Side::Llvmpipe}, [](int) { std::raise(SIGKILL); });
+  char byte = 0;
+  EXPECT_THAT([&] { child.receive(&byte, 1); },
+              ThrowsMessage<std::runtime_error>("The llvmpipe process failed: Killed."));
+}
+
+TEST(Setup, APrefixWithoutMesaIsRefused) {
+  const TemporaryFolder folder;
+  EXPECT_THAT([&] { writeVendorFile(folder.path(), folder); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("no Mesa")));
+}
+
+/// A square on the left half of a screen of 4x2 pixels. Its 2x2 texture is black but for a red top left
+/// texel.
+Scene halfCovered(float repeats) {
+  Scene scene;
+  scene.meshes = {{.vertices = {{.uv = {0, 0}}, {.uv = {repeats, repeats}}}}};
+  MipLevel level{2, 2, 8, std::vector<uint8_t>(16)};
+  level.bytes[0] = 160;
+  scene.textures = {{TextureFormat::Rgba8, 4, 2}, {TextureFormat::Rgba8, 2, 2, 1, {level}}};
+  scene.materials = {{1}};
+  Draw draw;
+  draw.constants.world[0].x = 0.5F;
+  draw.constants.world[3].x = -0.5F;
+  scene.passes.emplace_back(MeshPass{.draws = {draw}});
+  return scene;
+}
+
+TEST(Supersampler, IntegratesTheBilinearTentOverThePixel) {
+  // Along each axis, three quarters of a texel's tent lie in its own pixel.
+  const Scene scene = halfCovered(1);
+  const Supersampler supersampler(scene);
+  EXPECT_NEAR(supersampler.colorAt(0, 0).value().r, 160 * 0.75 * 0.75, 0.2);
+  EXPECT_NEAR(supersampler.colorAt(1, 0).value().r, 160 * 0.25 * 0.75, 0.2);
+  EXPECT_NEAR(supersampler.colorAt(1, 1).value().r, 160 * 0.25 * 0.25, 0.2);
+  EXPECT_FALSE(supersampler.colorAt(2, 0));
+}
+
+TEST(Supersampler, ATextureThatRepeatsWithTheRaysGivesItsMean) {
+  const Scene scene = halfCovered(2 * Supersampler::kRaysAcross);
+  EXPECT_NEAR(Supersampler(scene).colorAt(1, 1).value().r, 160 / 4.0, 4);
 }
 
 }  // namespace

@@ -17,7 +17,10 @@
 namespace weft::bench {
 namespace {
 
-enum class Request { TimeFrame, ReadPicture };
+struct Request {
+  enum Kind { TimeFrame, DrawFrames, SubmitFrames, ReadPicture } kind = TimeFrame;
+  uint32_t frames = 0;
+};
 
 [[noreturn]] void failCall(const char* call) {
   throw std::system_error(errno, std::generic_category(), call);
@@ -64,9 +67,13 @@ void serve(int socket, const Scene& scene, Side side) {
   const std::unique_ptr<Renderer> renderer = makeRenderer(scene, side);
   sendAll(socket, &inherited, sizeof inherited);
   for (Request request{}; receiveAll(socket, &request, sizeof request);) {
-    if (request == Request::TimeFrame) {
+    if (request.kind == Request::TimeFrame) {
       const FrameTime time = timeFrame(*renderer);
       sendAll(socket, &time, sizeof time);
+    } else if (request.kind != Request::ReadPicture) {
+      const auto draw = request.kind == Request::DrawFrames ? &Renderer::drawFrame : &Renderer::submitFrame;
+      for (uint32_t frame = 0; frame < request.frames; ++frame) (*renderer.*draw)();
+      sendAll(socket, &request, sizeof request);
     } else {
       const sample::Image picture = renderer->readPicture();
       const uint32_t size[] = {picture.width, picture.height};
@@ -142,15 +149,21 @@ RendererProcess::RendererProcess(const Scene& scene, const Setup& setup)
 }
 
 FrameTime RendererProcess::timeFrame() {
-  const Request request = Request::TimeFrame;
+  const Request request{Request::TimeFrame};
   child_.send(&request, sizeof request);
   FrameTime time;
   child_.receive(&time, sizeof time);
   return time;
 }
 
+void RendererProcess::drawFrames(uint32_t count, bool waits) {
+  Request request{waits ? Request::DrawFrames : Request::SubmitFrames, count};
+  child_.send(&request, sizeof request);
+  child_.receive(&request, sizeof request);
+}
+
 sample::Image RendererProcess::readPicture() {
-  const Request request = Request::ReadPicture;
+  const Request request{Request::ReadPicture};
   child_.send(&request, sizeof request);
   uint32_t size[2];
   child_.receive(size, sizeof size);
@@ -159,7 +172,10 @@ sample::Image RendererProcess::readPicture() {
   return picture;
 }
 
-Memory RendererProcess::memory() { return {inherited_, mebibytes(child_.id(), "VmHWM:")}; }
+Memory RendererProcess::memory() const {
+  return {inherited_, mebibytes(child_.id(), "VmRSS:") - inherited_,
+          mebibytes(child_.id(), "VmHWM:") - inherited_};
+}
 
 double RendererProcess::cpuTime() const {
   clockid_t clock{};

@@ -43,7 +43,8 @@ class Child {
 /// Resident memory, in MiB.
 struct Memory {
   double inherited = 0;  ///< Before the renderer existed: this program and the scene's data.
-  double peak = 0;
+  double now = 0;        ///< Above `inherited`.
+  double peak = 0;       ///< Likewise.
 };
 
 /// One side's renderer in a child process, which sees the scene's bytes through the fork.
@@ -54,8 +55,10 @@ class RendererProcess {
 
   /// Timed by the child, so the socket's delay is left out.
   FrameTime timeFrame();
+  /// Unless it `waits` for each frame, the program never flushes.
+  void drawFrames(uint32_t count, bool waits);
   sample::Image readPicture();
-  Memory memory();
+  Memory memory() const;
   /// Of the whole process so far, in milliseconds.
   double cpuTime() const;
 

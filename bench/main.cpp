@@ -39,6 +39,9 @@ bool run(Options options) {
     if (!options.json) fmt::print("{}", text);
     std::fflush(stdout);
   };
+  const auto showTable = [&](const Table& table) {
+    show(fmt::format("\n{}\n\n{}", table.title, toMarkdown(table)));
+  };
 
   const Conditions conditions{.processor = processorName(),
                               .peer = options.llvmpipe ? describeLlvmpipe(options.setup(Side::Llvmpipe)) : "",
@@ -47,18 +50,21 @@ bool run(Options options) {
   show(describe(conditions));
   std::vector<SceneResult> results;
   if (options.speed) {
-    show(tableHead(conditions));
+    if (!options.markdown) show(tableHead(conditions));
     for (const SceneRecipe& recipe : options.scenes) {
       results.push_back(measureSpeed(recipe, options));
-      show(tableRow(results.back()));
+      if (!options.markdown) show(tableRow(results.back()));
     }
-    show(tableFoot(results));
+    if (options.markdown) {
+      showTable(speedTable(results));
+    } else {
+      show(tableFoot(results));
+    }
   }
   std::map<std::string, Table> tables;
   for (const Study& study : kStudies) {
     if (std::ranges::count(options.studies, study.name) == 0) continue;
-    const Table& table = tables[study.name] = study.measure(options);
-    show(fmt::format("\n{}\n\n{}", table.title, toMarkdown(table)));
+    showTable(tables[study.name] = study.measure(options));
   }
 
   const std::string json = jsonReport(conditions, results, tables);

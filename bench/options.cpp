@@ -25,6 +25,19 @@ uint32_t availableCores() {
 
 }  // namespace
 
+std::vector<Setup> Options::everySide() const {
+  std::vector<Setup> setups;
+  if (weft) setups = {setup(Side::Direct3D11), setup(Side::Direct3D12)};
+  if (llvmpipe) setups.push_back(setup(Side::Llvmpipe));
+  return setups;
+}
+
+std::vector<Setup> Options::rivals() const {
+  std::vector<Setup> setups = everySide();
+  std::erase_if(setups, [](const Setup& each) { return each.side == Side::Direct3D12; });
+  return setups;
+}
+
 Options parseOptions(int argc, char** argv) {
   std::vector<std::string> known;
   std::string sceneList = "Scenes:";
@@ -67,6 +80,7 @@ Options parseOptions(int argc, char** argv) {
   app.add_option("--only", only, "Run one side, for a profiler")->check(CLI::IsMember({"weft", "llvmpipe"}));
   app.add_option("--save", options.pictureFolder, "Write each side's pictures into this folder");
   app.add_flag("--json", options.json, "Print JSON instead of a table");
+  app.add_flag("--markdown", options.markdown, "Print the table of frame times as Markdown, like the others");
   app.add_option("--json-file", options.jsonFile, "Write the JSON into this file as well");
   try {
     app.parse(argc, argv);

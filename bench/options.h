@@ -21,19 +21,17 @@ struct Options {
   bool llvmpipe = true;
   std::string pictureFolder;  ///< Empty for no pictures.
   bool json = false;
+  bool markdown = false;
   std::string jsonFile;    ///< Empty for none.
   std::string mesaPrefix;  ///< Empty for the system's Mesa.
   std::string vendorFile;  ///< Made from `mesaPrefix`.
 
   Setup setup(Side side) const { return {.side = side, .threads = threads, .vendorFile = vendorFile}; }
 
-  /// Direct3D 11 and llvmpipe, less what --only leaves out.
-  std::vector<Setup> rivals() const {
-    std::vector<Setup> setups;
-    if (weft) setups.push_back(setup(Side::Direct3D11));
-    if (llvmpipe) setups.push_back(setup(Side::Llvmpipe));
-    return setups;
-  }
+  /// Less what --only leaves out.
+  std::vector<Setup> everySide() const;
+  /// The same without Direct3D 12.
+  std::vector<Setup> rivals() const;
 };
 
 /// Ends the program after --help, and after explaining a mistake.

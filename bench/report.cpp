@@ -117,6 +117,29 @@ std::string tableFoot(const std::vector<SceneResult>& results) {
   return meanLine("geometric mean", 0) + meanLine("  without best", 1);
 }
 
+Table speedTable(const std::vector<SceneResult>& results) {
+  Table table{"Frame time, ms"};
+  for (const char* heading : {"Scene", "Direct3D 11", "Direct3D 12", "llvmpipe"})
+    table.columns.push_back({.heading = heading});
+  table.columns.insert(table.columns.end(), {{.heading = "Ratio", .decimals = 2},
+                                             {.heading = "CPU ratio", .decimals = 2},
+                                             {.heading = "PSNR, dB"},
+                                             {.heading = "Hash"}});
+  constexpr Clock kElapsed = &FrameTime::elapsed;
+  for (const SceneResult& result : results) {
+    table.rows.push_back({result.name + (result.picturesDisagree() ? " (pictures disagree)" : ""),
+                          timeOf(result.weft, kElapsed), timeOf(result.direct3D12, kElapsed),
+                          timeOf(result.llvmpipe, kElapsed), ratio(result, kElapsed),
+                          ratio(result, &FrameTime::cpu), result.psnr, result.hash});
+  }
+  for (const auto& [name, leftOut] : {std::pair("Geometric mean", 0), std::pair("Without the best", 1)}) {
+    if (const Figure mean = meanRatio(results, kElapsed, leftOut)) {
+      table.rows.push_back({name, {}, {}, {}, mean, meanRatio(results, &FrameTime::cpu, leftOut), {}, {}});
+    }
+  }
+  return table;
+}
+
 std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results,
                        const std::map<std::string, Table>& studies) {
   nlohmann::ordered_json report{{"processor", conditions.processor},

@@ -37,6 +37,9 @@ std::string tableHead(const Conditions& conditions);
 std::string tableRow(const SceneResult& result);
 std::string tableFoot(const std::vector<SceneResult>& results);
 
+/// The same results, whole, for the manual.
+Table speedTable(const std::vector<SceneResult>& results);
+
 /// Equal pictures have an infinite PSNR, which JSON spells null.
 std::string jsonReport(const Conditions& conditions, const std::vector<SceneResult>& results,
                        const std::map<std::string, Table>& studies = {});

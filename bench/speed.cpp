@@ -8,13 +8,6 @@
 #include "child.h"
 
 namespace weft::bench {
-namespace {
-
-constexpr double kRequiredPsnr = 40;
-/// Neither API fixes the taps or the weights of an anisotropic filter.
-constexpr double kRequiredAnisotropicPsnr = 35;
-
-}  // namespace
 
 SceneResult measureSpeed(const SceneRecipe& recipe, const Options& options) {
   const Scene scene = recipe.build();
@@ -27,9 +20,7 @@ SceneResult measureSpeed(const SceneRecipe& recipe, const Options& options) {
   const std::vector<FrameTime> times =
       timeFrames(sides.size(), [&](size_t side) { return sides[side].timeFrame(); }, options.schedule);
 
-  SceneResult result{
-      .name = recipe.name,
-      .requiredPsnr = scene.filter == Filter::Anisotropic ? kRequiredAnisotropicPsnr : kRequiredPsnr};
+  SceneResult result{.name = recipe.name, .requiredPsnr = scene.requiredPsnr};
   const auto save = [&](const sample::Image& picture, const char* side) {
     if (options.pictureFolder.empty()) return;
     sample::savePng(picture, fmt::format("{}/{}-{}.png", options.pictureFolder, recipe.name, side));
