@@ -45,7 +45,8 @@ if(WEFT_BUILD_TESTS)
   # That the other measurements run, and that the first pixels agree. The long ones are left out.
   add_test(NAME bench_studies_test
            COMMAND weft-bench model --measure startup,memory,growth,threads,idle --warm-up 0 --rounds 1 --frames 1)
-  set_tests_properties(bench_pictures_test bench_studies_test PROPERTIES TIMEOUT 900)
+  set_tests_properties(bench_pictures_test bench_studies_test PROPERTIES
+                       TIMEOUT 900 ENVIRONMENT XDG_CACHE_HOME=${WEFT_TEST_CACHE})
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -27,9 +27,14 @@ include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 weft_precompile(library_prefix -fPIC -DFMT_SHARED)
 
 if(WEFT_BUILD_TESTS)
+  set(WEFT_TEST_CACHE ${PROJECT_BINARY_DIR}/cache)
   enable_testing()
   find_package(GTest REQUIRED)
   weft_precompile(test_prefix -fPIE -O0 -DGTEST_HAS_PTHREAD=1)
+
+  # Tests keep compiled routines in the build tree, and not in the user's cache, however they are started.
+  add_library(weft_test_cache OBJECT ${PROJECT_SOURCE_DIR}/tests/own_cache.cpp)
+  target_compile_definitions(weft_test_cache PRIVATE WEFT_TEST_CACHE="${WEFT_TEST_CACHE}")
 endif()
 
 # weft_test(NAME SOURCES file... [LINK target...]): a GoogleTest program, run by CTest as one test.
@@ -42,7 +47,7 @@ function(weft_test name)
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
   # GoogleTest's main comes first, because weft-win32 has one too.
-  target_link_libraries(${name} PRIVATE weft_test_prefix GTest::gtest_main ${ARG_LINK} GTest::gmock)
+  target_link_libraries(${name} PRIVATE weft_test_prefix weft_test_cache GTest::gtest_main ${ARG_LINK} GTest::gmock)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
@@ -65,7 +70,7 @@ function(weft_adapter name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_library(weft_adapter_${name} MODULE ${ARG_SOURCES})
   target_link_libraries(weft_adapter_${name} PRIVATE ${ARG_LINK})
-  target_link_options(weft_adapter_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+  target_link_options(weft_adapter_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:--build-id)
   set_target_properties(weft_adapter_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
   add_dependencies(weft_adapters weft_adapter_${name})
@@ -78,6 +83,6 @@ function(weft_python_test name)
   if(WEFT_BUILD_TESTS)
     find_program(WEFT_PYTHON python3 REQUIRED)
     add_test(NAME ${name} COMMAND ${WEFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${ARGN}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "XDG_CACHE_HOME=${WEFT_TEST_CACHE};${ARGN}")
   endif()
 endfunction()

@@ -2,6 +2,7 @@
 #include "core/device.h"
 
 #include "cpu/executor.h"
+#include "cpu/jit/cached.h"
 #include "cpu/jit/target.h"
 #include "pipeline/host_resource.h"
 
@@ -9,6 +10,9 @@ namespace weft::cpu {
 namespace {
 
 class Device final : public core::Device {
+ public:
+  Device() { jit::prepareToCompile(); }
+
  private:
   std::shared_ptr<core::Resource> makeResource(const core::ResourceDesc& desc,
                                                std::span<const core::ConstTexels> initialData) override {

@@ -53,6 +53,7 @@ void Executor::run(const core::Draw& draw) {
 const GeometryDraw* Executor::addToPass(const core::Draw& draw) {
   if (targets_ == nullptr) framebuffer_ = makeFramebuffer(attachmentViews(*draw.state->targets));
   targets_ = draw.state->targets;
+  const jit::Deferral deferral(uncompiledSamplers_);
   const GeometryDraw* bound = binder_.bind(draw, counting());
   if (bound == nullptr) return nullptr;
 
@@ -74,8 +75,13 @@ const GeometryDraw* Executor::addToPass(const core::Draw& draw) {
 void Executor::run(const core::Dispatch& dispatch) {
   flushPass();
   StageBindings bindings;
-  stages_.bind(dispatch.bound(), {}, shader::Stage::Compute,
-               static_cast<const ComputePipeline&>(*dispatch.pipeline).sites(), bindings);
+  const auto& compiled = static_cast<const ComputePipeline&>(*dispatch.pipeline);
+  {
+    const jit::Deferral deferral(uncompiledSamplers_);
+    stages_.bind(dispatch.bound(), {}, shader::Stage::Compute, compiled.sites(), bindings);
+  }
+  needCompiled(&compiled.routine());
+  compileNeeded();
   if (stages_.mayReadAnything()) clears_.flush(nullptr);
   inputCounters_.statistics.computeInvocations += dispatcher_.run(dispatch, bindings);
   flushPass();
@@ -115,6 +121,17 @@ void Executor::needCompiled(LazyRoutine* routine) {
     uncompiled_.push_back(routine);
 }
 
+/// The slowest come first: samplers, and then pixel routines, each of which follows its draw's other
+/// routines.
+void Executor::compileNeeded() {
+  const size_t count = uncompiledSamplers_.size() + uncompiled_.size();
+  if (count == 0) return;
+  workers_.pool.forEach(count, [&](uint32_t index, uint32_t) {
+    if (index < uncompiledSamplers_.size()) return uncompiledSamplers_[index]->compile();
+    uncompiled_[count - 1 - index]->compile();
+  });
+}
+
 bool Executor::passReads(const core::Resource& resource) const {
   return stages_.mayReadAnything() || reads_.contains(&resource);
 }
@@ -144,8 +161,7 @@ void Executor::flushPass() {
       clears_.flush(depthStencil.resource);
     clears_.handOver(attachmentViews(*targets_), framebuffer_);
     if (stages_.mayReadAnything()) clears_.flush(nullptr);
-    workers_.pool.forEach(uncompiled_.size(),
-                          [this](uint32_t index, uint32_t) { uncompiled_[index]->compile(); });
+    compileNeeded();
     runner_.run(framebuffer_, chunks_);
   }
   targets_ = nullptr;
@@ -153,6 +169,7 @@ void Executor::flushPass() {
   pieceCount_ = 0;
   counted_ = false;
   uncompiled_.clear();
+  uncompiledSamplers_.clear();
   reads_.clear();
   recentReads_ = {};
   arena_.reset();

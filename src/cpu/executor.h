@@ -7,6 +7,7 @@
 #include "cpu/binder.h"
 #include "cpu/chunker.h"
 #include "cpu/compute/dispatcher.h"
+#include "cpu/jit/backlog.h"
 #include "cpu/waiting_clears.h"
 #include "pipeline/host_executor.h"
 
@@ -33,6 +34,7 @@ class Executor final : public pipeline::HostExecutor {
   const GeometryDraw* addToPass(const core::Draw& draw);
   void notePassReads(core::Resource& resource);
   void needCompiled(LazyRoutine* routine);
+  void compileNeeded();
   bool passReads(const core::Resource& resource) const;
   bool passWrites(const core::Resource& resource) const;
   void prepareToRead(const core::Resource& resource) override;
@@ -56,6 +58,7 @@ class Executor final : public pipeline::HostExecutor {
   size_t pieceCount_ = 0;
   bool counted_ = false;  ///< Whether a query was open for any of its draws.
   std::vector<LazyRoutine*> uncompiled_;
+  jit::Backlog uncompiledSamplers_;
   std::unordered_set<const core::Resource*> reads_;
   std::array<const core::Resource*, 64> recentReads_ = {};  ///< Spares most look-ups in `reads_`.
 };

@@ -1,5 +1,7 @@
 #include "cpu/routine_cache.h"
 
+#include "cpu/jit/cached.h"
+
 namespace weft::cpu {
 
 void LazyRoutine::compile() {
@@ -19,7 +21,8 @@ std::shared_ptr<LazyRoutine> RoutineCache::get(const Hash& key, std::function<ji
   std::weak_ptr<LazyRoutine>& entry = routines_[key];
   std::shared_ptr<LazyRoutine> routine = entry.lock();
   if (!routine) {
-    routine = std::make_shared<LazyRoutine>(std::move(generate));
+    routine = std::make_shared<LazyRoutine>(
+        [key, generate = std::move(generate)] { return jit::cached(key, generate); });
     entry = routine;
   }
   return routine;

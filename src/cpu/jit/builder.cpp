@@ -1,7 +1,5 @@
 #include "cpu/jit/builder.h"
 
-#include <llvm-c/Analysis.h>
-
 #include <algorithm>
 #include <utility>
 

@@ -1,15 +1,15 @@
 // The LLVM state behind the embedded language. Only this folder's sources include it.
 #pragma once
 
-#include <llvm-c/Core.h>
-
 #include <string>
 
 #include "cpu/jit/ir.h"
+#include "cpu/jit/llvm.h"
 
 namespace weft::cpu::jit {
 
-/// A module with one function. While it exists, it is the routine that its thread is generating.
+/// A module with one function. LLVM must be loaded. While it exists, it is the routine that its thread is
+/// generating.
 class Builder {
  public:
   Builder(const char* symbol, const Signature& signature);

@@ -1,19 +1,14 @@
 #include "cpu/jit/compiler.h"
 
-#include <llvm-c/Error.h>
-#include <llvm-c/LLJIT.h>
-#include <llvm-c/Target.h>
-#include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
-#include <mutex>
 
 #include "base/error.h"
 #include "cpu/jit/builder.h"
+#include "cpu/jit/object.h"
 #include "cpu/jit/target.h"
 
 namespace weft::cpu::jit {
@@ -24,6 +19,8 @@ constexpr const char* kTriple = "x86_64-unknown-linux-gnu";
 // Generators emit what they mean, so a few cheap passes are enough; most of the time goes to code generation.
 constexpr const char* kPasses = "function(sroa,early-cse,instsimplify,simplifycfg,early-cse,adce)";
 
+thread_local ObjectRecorder* currentRecorder = nullptr;
+
 void check(LLVMErrorRef error, std::string_view step) {
   if (error == nullptr) return;
   char* message = LLVMGetErrorMessage(error);
@@ -31,43 +28,6 @@ void check(LLVMErrorRef error, std::string_view step) {
   LLVMDisposeErrorMessage(message);
   fail(ErrorCode::Internal, "LLVM failed to {}: {}", step, text);
 }
-
-/// Links objects into this process. It is never destroyed, as routines may outlive static objects.
-class Linker {
- public:
-  static Linker& instance() {
-    static Linker& linker = *new Linker;
-    return linker;
-  }
-
-  Routine link(LLVMMemoryBufferRef object, const std::string& symbol) {
-    const std::lock_guard lock(mutex_);
-    LLVMOrcResourceTrackerRef tracker =
-        LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(jit_));
-    check(LLVMOrcLLJITAddObjectFileWithRT(jit_, tracker, object), "load a routine");
-    LLVMOrcExecutorAddress address = 0;
-    check(LLVMOrcLLJITLookup(jit_, &address, symbol.c_str()), "link a routine");
-    return Routine({reinterpret_cast<void*>(address), [this, tracker](void*) { unlink(tracker); }});
-  }
-
- private:
-  Linker() {
-    LLVMInitializeX86TargetInfo();
-    LLVMInitializeX86Target();
-    LLVMInitializeX86TargetMC();
-    LLVMInitializeX86AsmPrinter();
-    check(LLVMOrcCreateLLJIT(&jit_, nullptr), "start");
-  }
-
-  void unlink(LLVMOrcResourceTrackerRef tracker) {
-    const std::lock_guard lock(mutex_);
-    if (LLVMErrorRef error = LLVMOrcResourceTrackerRemove(tracker)) LLVMConsumeError(error);
-    LLVMOrcReleaseResourceTracker(tracker);
-  }
-
-  std::mutex mutex_;
-  LLVMOrcLLJITRef jit_ = nullptr;
-};
 
 /// Optimises a module and turns it into an object. One serves one thread at a time.
 class Machine {
@@ -78,8 +38,14 @@ class Machine {
     if (LLVMGetTargetFromTriple(kTriple, &llvmTarget, &message) != 0) {
       fail(ErrorCode::Internal, "LLVM cannot generate code for {}: {}", kTriple, takeMessage(message));
     }
-    machine_ = LLVMCreateTargetMachine(llvmTarget, kTriple, target().cpu.c_str(), target().features.c_str(),
-                                       LLVMCodeGenLevelLess, LLVMRelocPIC, LLVMCodeModelSmall);
+    // Asking the processor is slow in a virtual machine, so it is done once. Threads may outlive static
+    // objects.
+    static const char* const kCpu = target().level == 0   ? LLVMGetHostCPUName()
+                                    : target().level == 1 ? "x86-64"
+                                                          : "x86-64-v3";
+    static const char* const kFeatures = target().level == 0 ? LLVMGetHostCPUFeatures() : "";
+    machine_ = LLVMCreateTargetMachine(llvmTarget, kTriple, kCpu, kFeatures, LLVMCodeGenLevelLess,
+                                       LLVMRelocPIC, LLVMCodeModelSmall);
     layout_ = LLVMCreateTargetDataLayout(machine_);
     options_ = LLVMCreatePassBuilderOptions();
   }
@@ -97,13 +63,16 @@ class Machine {
     check(LLVMRunPasses(module, kPasses, machine_, options_), "optimise a routine");
   }
 
-  LLVMMemoryBufferRef emit(LLVMModuleRef module) const {
+  std::vector<std::byte> emit(LLVMModuleRef module) const {
     LLVMMemoryBufferRef object = nullptr;
     char* message = nullptr;
     if (LLVMTargetMachineEmitToMemoryBuffer(machine_, module, LLVMObjectFile, &message, &object) != 0) {
       fail(ErrorCode::Internal, "LLVM failed to compile a routine: {}", takeMessage(message));
     }
-    return object;
+    const std::unique_ptr<LLVMOpaqueMemoryBuffer, decltype(LLVMDisposeMemoryBuffer)> owner(
+        object, LLVMDisposeMemoryBuffer);
+    const auto* bytes = reinterpret_cast<const std::byte*>(LLVMGetBufferStart(object));
+    return {bytes, bytes + LLVMGetBufferSize(object)};
   }
 
   /// Writes `path`.ll and `path`.s.
@@ -133,11 +102,16 @@ void announceToPerf(const Routine& routine, size_t size, const std::string& symb
 
 }  // namespace
 
+ObjectRecorder::ObjectRecorder() : outer_(std::exchange(currentRecorder, this)) {}
+
+ObjectRecorder::~ObjectRecorder() { currentRecorder = outer_; }
+
 Routine compile(std::string_view name, const Signature& signature,
                 const std::function<void(std::span<const Handle>)>& body) {
   static std::atomic<uint64_t> serial = 0;
-  const std::string symbol = fmt::format("{}_{}", name, serial++);
-  Linker& linker = Linker::instance();
+  const char* dumpFolder = std::getenv("WEFT_JIT_DUMP");
+  const std::string symbol = dumpFolder != nullptr ? fmt::format("{}_{}", name, serial++) : std::string(name);
+  loadLlvm();
 
   const Builder builder(symbol.c_str(), signature);
   std::vector<Handle> parameters(signature.parameters.size());
@@ -147,12 +121,11 @@ Routine compile(std::string_view name, const Signature& signature,
 
   thread_local const Machine machine;
   machine.optimise(builder.module);
-  const char* dumpFolder = std::getenv("WEFT_JIT_DUMP");
   if (dumpFolder != nullptr) machine.dump(builder.module, fmt::format("{}/{}", dumpFolder, symbol));
-  LLVMMemoryBufferRef object = machine.emit(builder.module);
-  const size_t size = LLVMGetBufferSize(object);
-  Routine routine = linker.link(object, symbol);
-  if (dumpFolder != nullptr) announceToPerf(routine, size, symbol);
+  std::vector<std::byte> object = machine.emit(builder.module);
+  Routine routine = loadObject(object);
+  if (dumpFolder != nullptr) announceToPerf(routine, object.size(), symbol);
+  if (currentRecorder != nullptr) currentRecorder->objects.push_back(std::move(object));
   return routine;
 }
 

@@ -1,6 +1,7 @@
 #include "cpu/texture/memory_view.h"
 
 #include "base/error.h"
+#include "cpu/jit/cached.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/records.h"
 #include "pipeline/host_resource.h"
@@ -98,8 +99,9 @@ void emitTexelStore(Ptr<const void> routine, Ptr<uint8_t> data, UInt offsets, Ma
 const void* TexelRoutines::loader(Format format) {
   Routine& routine = loaders_[format];
   if (!routine) {
-    routine = compile("load_texels", signatureOf(false, width_), [&](std::span<const Handle> parameters) {
-      generateLoader(format, width_, parameters);
+    routine = cached(HashBuilder().add("load_texels", format, width_).finish(), [&] {
+      return compile("load_texels", signatureOf(false, width_),
+                     [&](std::span<const Handle> parameters) { generateLoader(format, width_, parameters); });
     });
   }
   return routine.address();
@@ -108,8 +110,10 @@ const void* TexelRoutines::loader(Format format) {
 const void* TexelRoutines::storer(Format format) {
   Routine& routine = storers_[format];
   if (!routine) {
-    routine = compile("store_texels", signatureOf(true, width_),
-                      [&](std::span<const Handle> parameters) { generateStorer(format, parameters); });
+    routine = cached(HashBuilder().add("store_texels", format, width_).finish(), [&] {
+      return compile("store_texels", signatureOf(true, width_),
+                     [&](std::span<const Handle> parameters) { generateStorer(format, parameters); });
+    });
   }
   return routine.address();
 }

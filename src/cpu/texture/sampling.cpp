@@ -1,9 +1,11 @@
 // The calling convention of sampling routines, and the table of those compiled so far.
 #include "cpu/texture/sampling.h"
 
+#include <optional>
 #include <unordered_map>
 
-#include "cpu/jit/compiler.h"
+#include "cpu/jit/backlog.h"
+#include "cpu/jit/cached.h"
 #include "cpu/jit/control.h"
 #include "cpu/texture/operations.h"
 #include "format/block_compression.h"
@@ -177,7 +179,7 @@ std::shared_ptr<core::Sampler> makeSampler(const core::SamplerDesc& desc) {
 struct SamplingRoutines::State {
   uint32_t width = 0;
   Sampler nullSampler{core::SamplerDesc()};
-  std::unordered_map<RoutineKey, Routine, RoutineKey::Hasher> routines;
+  std::unordered_map<RoutineKey, std::optional<DeferredRoutine>, RoutineKey::Hasher> routines;
 };
 
 SamplingRoutines::SamplingRoutines(uint32_t width) : state_(std::make_unique<State>()) {
@@ -194,9 +196,14 @@ SampleSite SamplingRoutines::bind(const SampleOp& op, const core::ShaderView* vi
   const Sampler& ownSampler =
       sampler != nullptr ? static_cast<const Sampler&>(*sampler) : state_->nullSampler;
   const RoutineKey key = makeRoutineKey(op, ownView, ownSampler.desc());
-  Routine& routine = state_->routines[key];
-  if (!routine) routine = compileRoutine(key, state_->width);
-  return {routine.address(), ownView != nullptr ? &ownView->currentData() : nullptr, &ownSampler.data()};
+  std::optional<DeferredRoutine>& routine = state_->routines[key];
+  if (!routine) {
+    routine.emplace([key, width = state_->width] {
+      return cached(HashBuilder().add("sampler", key, width).finish(),
+                    [&] { return compileRoutine(key, width); });
+    });
+  }
+  return {routine->address(), ownView != nullptr ? &ownView->currentData() : nullptr, &ownSampler.data()};
 }
 
 }  // namespace weft::cpu::texture
