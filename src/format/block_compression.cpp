@@ -35,8 +35,9 @@ Rgba widen565(uint32_t color) {
           static_cast<uint8_t>(b << 3 | b >> 2), 255};
 }
 
-Rgba mix(const Rgba& a, uint32_t partsOfA, const Rgba& b, uint32_t partsOfB) {
+[[gnu::always_inline]] inline Rgba mix(const Rgba& a, uint32_t partsOfA, const Rgba& b, uint32_t partsOfB) {
   Rgba mixed;
+#pragma GCC unroll 4
   for (size_t c = 0; c < mixed.size(); ++c)
     mixed[c] = (a[c] * partsOfA + b[c] * partsOfB) / (partsOfA + partsOfB);
   return mixed;
@@ -51,12 +52,14 @@ Block<Rgba> decodeColors(const uint8_t* block, bool allowTransparent) {
                            : std::array{a, b, mix(a, 1, b, 1), Rgba{}};
   const auto codes = read<uint32_t>(block + 4);
   Block<Rgba> texels;
+#pragma GCC unroll 16
   for (uint32_t i = 0; i < kBlockTexels; ++i) texels[i] = palette[codes >> (2 * i) & 3];
   return texels;
 }
 
-/// §19.5.9-10: one channel, in the units of its endpoints (0 to 255, or -127 to 127).
-Block<float> decodeRamp(const uint8_t* block, bool isSigned) {
+/// §19.5.9-10: one channel, in the units of its endpoints (0 to 255, or -127 to 127), and then converted.
+template <typename T, typename Convert>
+Block<T> decodeRamp(const uint8_t* block, bool isSigned, const Convert& convert) {
   const int lowest = isSigned ? -127 : 0, highest = isSigned ? 127 : 255;
   const int first = isSigned ? read<int8_t>(block) : block[0];
   const int second = isSigned ? read<int8_t>(block + 1) : block[1];
@@ -66,8 +69,11 @@ Block<float> decodeRamp(const uint8_t* block, bool isSigned) {
   const int steps = first > second ? 7 : 5;
   for (int i = 1; i < steps; ++i) palette[i + 1] = (a * (steps - i) + b * i) / steps;
   const uint64_t codes = read<uint64_t>(block) >> 16;
-  Block<float> values;
-  for (uint32_t i = 0; i < kBlockTexels; ++i) values[i] = palette[codes >> (3 * i) & 7];
+  std::array<T, palette.size()> converted;
+  for (size_t i = 0; i < palette.size(); ++i) converted[i] = static_cast<T>(convert(palette[i]));
+  Block<T> values;
+#pragma GCC unroll 16
+  for (uint32_t i = 0; i < kBlockTexels; ++i) values[i] = converted[codes >> (3 * i) & 7];
   return values;
 }
 
@@ -78,8 +84,9 @@ Block<Rgba> decodeRgba(Encoding encoding, const uint8_t* block) {
     const auto alphas = read<uint64_t>(block);
     for (uint32_t i = 0; i < kBlockTexels; ++i) texels[i][3] = (alphas >> (4 * i) & 15) * (255 / 15);
   } else {
-    const Block<float> alphas = decodeRamp(block, false);
-    for (uint32_t i = 0; i < kBlockTexels; ++i) texels[i][3] = std::lrint(alphas[i]);
+    // No seventh or fifth lies half way between two integers.
+    const auto alphas = decodeRamp<uint8_t>(block, false, [](float value) { return value + 0.5F; });
+    for (uint32_t i = 0; i < kBlockTexels; ++i) texels[i][3] = alphas[i];
   }
   return texels;
 }
@@ -89,9 +96,12 @@ template <typename T>
 void decodeChannels(const uint8_t* block, uint32_t channels, uint8_t* destination, size_t pitch) {
   constexpr bool kSigned = std::is_same_v<T, float>;
   for (uint32_t c = 0; c < channels; ++c) {
-    const Block<float> values = decodeRamp(block + c * kHalfBlockBytes, kSigned);
+    const auto values = decodeRamp<T>(block + c * kHalfBlockBytes, kSigned, [](float value) {
+      return kSigned ? value / 127 : std::rint(value * (65535.0F / 255));
+    });
+#pragma GCC unroll 16
     for (uint32_t i = 0; i < kBlockTexels; ++i) {
-      const auto value = static_cast<T>(kSigned ? values[i] / 127 : std::rint(values[i] * (65535.0F / 255)));
+      const auto value = values[i];
       std::memcpy(destination + i / kBlockEdge * pitch + (i % kBlockEdge * channels + c) * sizeof value,
                   &value, sizeof value);
     }
