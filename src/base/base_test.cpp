@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
+#include <latch>
+#include <thread>
 
 #include "base/arena.h"
 #include "base/error.h"
@@ -53,6 +55,32 @@ TEST(WorkerPool, RunsEachItemOnceAndEachWorkerOnOneAtATime) {
     });
   }
   for (const auto& count : runs) EXPECT_EQ(count, 20);
+}
+
+TEST(WorkerPool, StretchesCoverEachItemOnce) {
+  WorkerPool pool(5);
+  for (const uint32_t count : {0U, 1U, 3U, 5U, 64U, 1001U}) {
+    for (const uint32_t urgent : {0U, 1U, count / 2, count, count + 7}) {
+      std::vector<std::atomic<int>> runs(count);
+      pool.forEachInStretches(count, urgent, [&](uint32_t item, uint32_t) { ++runs.at(item); });
+      for (const auto& each : runs) ASSERT_EQ(each, 1) << count << " items, " << urgent << " urgent";
+    }
+  }
+}
+
+TEST(WorkerPool, WakesEverySleepingWorker) {
+  WorkerPool pool(4);
+  for (int round = 0; round < 10; ++round) {
+    // No item ends until each has a worker.
+    std::latch arrived(pool.threadCount());
+    std::atomic<uint32_t> workers = 0;
+    pool.forEach(pool.threadCount(), [&](uint32_t, uint32_t worker) {
+      workers |= 1U << worker;
+      arrived.arrive_and_wait();
+    });
+    EXPECT_EQ(workers, 0b1111U);
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
 }
 
 TEST(WorkerPool, PassesAnExceptionToTheCallerAndStaysUsable) {

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <condition_variable>
 #include <cstdlib>
 #include <fstream>
 #include <mutex>
@@ -17,6 +16,7 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "base/futex.h"
 
 namespace weft {
 namespace {
@@ -51,65 +51,83 @@ uint32_t configuredThreadCount() {
 }
 
 struct WorkerPool::State {
-  uint32_t threadCount = 1;
+  /// Items that are taken from the front.
+  struct alignas(64) Stretch {
+    std::atomic<uint64_t> next = 0;
+    uint64_t end = 0;
+
+    void set(uint64_t first, uint64_t last) {
+      next.store(first, std::memory_order_relaxed);
+      end = last;
+    }
+  };
+
+  /// In `inside`, while workers may join the loop.
+  static constexpr uint32_t kOpen = 1U << 31;
+
+  explicit State(uint32_t count) : threadCount(count), stretches(count) {}
+
+  const uint32_t threadCount;
   std::mutex turn;  ///< Held for the length of a loop.
   std::vector<std::thread> threads;
+  std::atomic<bool> stopping = false;
 
-  std::mutex mutex;
-  std::condition_variable started;
-  std::condition_variable finished;
-  const std::function<void(uint32_t, uint32_t)>* body = nullptr;  ///< Null when workers may not join.
-  uint32_t count = 0;
-  uint64_t generation = 0;
-  uint32_t busy = 0;
-  bool stopping = false;
-  std::exception_ptr failure;
-  alignas(64) std::atomic<uint64_t> next = 0;
+  const Body* body = nullptr;
+  std::vector<Stretch> stretches;  ///< One for each worker.
+  bool usesStretches = false;
+  std::atomic<bool> failed = false;
+  std::exception_ptr failure;  ///< Written by whoever sets `failed`.
+  Stretch inOrder;
+  Futex loops;
+  Futex inside;  ///< The workers in the loop, but for its caller.
 
-  void takeItems(const std::function<void(uint32_t, uint32_t)>& call, uint32_t worker) {
-    try {
-      for (uint64_t item = next++; item < count; item = next++) call(item, worker);
-    } catch (...) {
-      next = count;
-      const std::lock_guard lock(mutex);
-      failure = std::current_exception();
+  void takeItems(Stretch& stretch, uint32_t worker) const {
+    constexpr auto kRelaxed = std::memory_order_relaxed;
+    while (stretch.next.load(kRelaxed) < stretch.end && !failed.load(kRelaxed)) {
+      if (const uint64_t item = stretch.next.fetch_add(1, kRelaxed); item < stretch.end)
+        (*body)(item, worker);
     }
   }
 
-  void serve(uint32_t worker) {
-    pthread_setname_np(pthread_self(), "weft-worker");
-    uint64_t seen = 0;
-    std::unique_lock lock(mutex);
-    while (true) {
-      started.wait(lock, [&] { return stopping || (body != nullptr && generation != seen); });
-      if (stopping) return;
-      seen = generation;
-      ++busy;
-      const auto& call = *body;
-      lock.unlock();
-      takeItems(call, worker);
-      lock.lock();
-      if (--busy == 0) finished.notify_one();
+  void work(uint32_t worker) {
+    try {
+      takeItems(inOrder, worker);
+      for (uint32_t i = 0; usesStretches && i < threadCount; ++i)
+        takeItems(stretches[(worker + i) % threadCount], worker);
+    } catch (...) {
+      if (!failed.exchange(true)) failure = std::current_exception();
     }
+  }
+
+  void serve(uint32_t worker, uint32_t seen) {
+    pthread_setname_np(pthread_self(), "weft-worker");
+    while (!stopping) {
+      seen = loops.waitWhile(seen, Futex::Spin::Yield);
+      if ((inside.value & kOpen) == 0) continue;
+      if ((inside.value++ & kOpen) != 0) work(worker);
+      if (--inside.value == 0) inside.wakeAll();
+    }
+  }
+
+  void announce() {
+    ++loops.value;
+    loops.wakeAll();
   }
 };
 
-WorkerPool::WorkerPool(uint32_t threadCount) : state_(std::make_unique<State>()) {
-  state_->threadCount = threadCount;
-}
+WorkerPool::WorkerPool(uint32_t threadCount) : state_(std::make_unique<State>(threadCount)) {}
 
 WorkerPool::~WorkerPool() {
-  {
-    const std::lock_guard lock(state_->mutex);
-    state_->stopping = true;
-  }
-  state_->started.notify_all();
+  state_->stopping = true;
+  state_->announce();
   for (std::thread& thread : state_->threads) thread.join();
 }
 
 uint32_t WorkerPool::threadCount() const { return state_->threadCount; }
 
-void WorkerPool::forEach(uint32_t count, const std::function<void(uint32_t, uint32_t)>& body) {
+void WorkerPool::forEach(uint32_t count, const Body& body) { forEachInStretches(count, count, body); }
+
+void WorkerPool::forEachInStretches(uint32_t count, uint32_t urgent, const Body& body) {
   State& state = *state_;
   const std::lock_guard turn(state.turn);
   if (count <= 1 || state.threadCount == 1) {
@@ -117,23 +135,28 @@ void WorkerPool::forEach(uint32_t count, const std::function<void(uint32_t, uint
     return;
   }
   while (state.threads.size() + 1 < state.threadCount) {
-    state.threads.emplace_back(&State::serve, &state, state.threads.size() + 1);
+    state.threads.emplace_back(&State::serve, &state, state.threads.size() + 1, state.loops.value.load());
   }
 
-  std::unique_lock lock(state.mutex);
   state.body = &body;
-  state.count = count;
-  state.next = 0;
-  ++state.generation;
-  lock.unlock();
-  state.started.notify_all();
-  state.takeItems(body, 0);
+  state.inOrder.set(0, std::min(urgent, count));
+  state.usesStretches = urgent < count;
+  const auto startOf = [&](uint64_t worker) {
+    return urgent + (count - urgent) * worker / state.threadCount;
+  };
+  for (uint32_t i = 0; state.usesStretches && i < state.threadCount; ++i)
+    state.stretches[i].set(startOf(i), startOf(i + 1));
+  state.inside.value |= State::kOpen;
+  state.announce();
+  state.work(0);
 
   // A worker that has not woken yet is not waited for: it finds no loop to join.
-  lock.lock();
-  state.body = nullptr;
-  state.finished.wait(lock, [&] { return state.busy == 0; });
-  if (state.failure) std::rethrow_exception(std::exchange(state.failure, nullptr));
+  for (uint32_t busy = state.inside.value &= ~State::kOpen; busy != 0;)
+    busy = state.inside.waitWhile(busy, Futex::Spin::Keep);
+  if (state.failed) {
+    state.failed = false;
+    std::rethrow_exception(std::exchange(state.failure, nullptr));
+  }
 }
 
 }  // namespace weft

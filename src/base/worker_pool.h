@@ -13,8 +13,10 @@ uint32_t configuredThreadCount();
 
 class WorkerPool {
  public:
+  using Body = std::function<void(uint32_t item, uint32_t worker)>;
+
   /// `threadCount` includes the thread that calls forEach(). The others start with the first loop, and sleep
-  /// between loops.
+  /// when no loop has come for a moment.
   explicit WorkerPool(uint32_t threadCount);
   ~WorkerPool();
 
@@ -24,7 +26,11 @@ class WorkerPool {
   /// No two calls at once have the same `worker`, which is below threadCount(). If a call throws, the
   /// remaining items are dropped and the exception is thrown here. Loops from several threads take turns;
   /// they do not nest.
-  void forEach(uint32_t count, const std::function<void(uint32_t item, uint32_t worker)>& body);
+  void forEach(uint32_t count, const Body& body);
+
+  /// The same, for items that share data with their neighbours. Only the first `urgent` are started in order.
+  /// Each worker then has a stretch of the rest, the same in every such loop, and helps the others after it.
+  void forEachInStretches(uint32_t count, uint32_t urgent, const Body& body);
 
  private:
   struct State;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "base/prefetch.h"
 #include "core/checks.h"
 #include "core/pipeline.h"
 
@@ -241,7 +242,9 @@ const DrawState* CommandList::snapshot() {
   if (const size_t count = pipeline.desc().bindings->tables.size(); count != state_.tables.size()) {
     state_.tables = arena_.copy<DescriptorTable>({tables_.data(), count});
   }
-  return snapshot_ = arena_.create(state_);
+  snapshot_ = arena_.create(state_);
+  prefetchLaterRecord<Intent::Write>(snapshot_);
+  return snapshot_;
 }
 
 void CommandList::draw(const DrawArguments& arguments) {

@@ -1,7 +1,9 @@
 #include "cpu/binder.h"
 
 #include <algorithm>
+#include <bit>
 
+#include "base/prefetch.h"
 #include "pipeline/clipper.h"
 #include "pipeline/host_resource.h"
 
@@ -15,6 +17,15 @@ constexpr core::Viewport kUnusedViewport = {.width = 1, .height = 1};
 template <typename T>
 bool same(std::span<const T> a, std::span<const T> b) {
   return a.data() == b.data() && a.size() == b.size();
+}
+
+bool differOnlyInTables(const core::DrawState& a, const core::DrawState& b) {
+  return a.pipeline == b.pipeline && a.targets == b.targets && same(a.viewports, b.viewports) &&
+         same(a.scissors, b.scissors) && same(a.vertexBuffers, b.vertexBuffers) &&
+         a.indexBuffer == b.indexBuffer && a.stencilReference == b.stencilReference &&
+         a.topology == b.topology &&
+         std::bit_cast<std::array<uint64_t, 2>>(a.blendConstant) ==
+             std::bit_cast<std::array<uint64_t, 2>>(b.blendConstant);
 }
 
 core::Rect enclose(const core::Rect& a, const core::Rect& b) {
@@ -42,11 +53,39 @@ StreamTargets streamTargets(std::span<const core::StreamOutputView> views) {
 const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   const core::DrawState& state = *draw.state;
   const auto& compiled = static_cast<const Pipeline&>(*state.pipeline);
+  prefetchLaterRecord<Intent::Read>(&state);
+  fixedStateChanged_ = counting != geometry_.counting || !differOnlyInTables(state, previous_);
+  if (fixedStateChanged_ && !bindFixedState(state, counting)) {
+    forget();
+    return nullptr;
+  }
+
+  stages_.bind(state.bound(), previous_.bound(), shader::Stage::Vertex,
+               compiled.stage(shader::Stage::Vertex).sites, geometry_.context.bindings);
+  geometry_.staged = compiled.staged() != nullptr ? bindStaged(state, compiled) : nullptr;
+  if (compiled.desc().pixelShader) {
+    stages_.bind(state.bound(), previous_.bound(), shader::Stage::Pixel, compiled.pixelStages().sites(),
+                 raster_.bindings);
+  }
+  bindArguments(draw);
+  if (fixedStateChanged_) previous_ = state;
+  previous_.tables = state.tables;
+
+  GeometryDraw* bound = arena_.create(geometry_);
+  prefetchLaterRecord<Intent::Write>(bound);
+  bound->raster = rasterizes_ ? rasterDraw(areas_[0]) : nullptr;
+  bound->viewports = compiled.geometry().linkage.viewportWord ? viewportDraws() : nullptr;
+  return bound;
+}
+
+/// False if a draw can change and count nothing.
+bool Binder::bindFixedState(const core::DrawState& state, bool counting) {
+  const auto& compiled = static_cast<const Pipeline&>(*state.pipeline);
   const core::GraphicsPipelineDesc& desc = compiled.desc();
   const PixelStages::Variant& pixelStages =
       compiled.pixelStages().variant(state.targets->depthStencil, counting);
   const bool alwaysRuns = counting || compiled.writesMemory();
-  if (!alwaysRuns && !pixelStages.state.hasEffect()) return nullptr;
+  if (!alwaysRuns && !pixelStages.state.hasEffect()) return false;
 
   const RasterLinkage& linkage = compiled.geometry().linkage;
   const bool samePipeline = state.pipeline == previous_.pipeline;
@@ -54,21 +93,9 @@ const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
       !same(state.scissors, previous_.scissors)) {
     bindViewports(state, linkage.viewportWord ? core::kMaxViewports : 1);
   }
-  if (!alwaysRuns && bounds_.empty()) {
-    forget();
-    return nullptr;
-  }
+  if (!alwaysRuns && bounds_.empty()) return false;
   if (!samePipeline || !same(state.vertexBuffers, previous_.vertexBuffers))
     geometry_.context.streams = bindStreams(state);
-  const Pipeline::CompiledStage& vertexStage = compiled.stage(shader::Stage::Vertex);
-  stages_.bind(state.bound(), previous_.bound(), shader::Stage::Vertex, vertexStage.sites,
-               geometry_.context.bindings);
-  geometry_.staged = compiled.staged() != nullptr ? bindStaged(state, compiled) : nullptr;
-  if (desc.pixelShader) {
-    stages_.bind(state.bound(), previous_.bound(), shader::Stage::Pixel, compiled.pixelStages().sites(),
-                 raster_.bindings);
-  }
-  previous_ = state;
 
   raster_.blendConstant = state.blendConstant;
   raster_.stencilReference = state.stencilReference;
@@ -78,19 +105,20 @@ const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   // Patches can be streamed out, but not rasterized (§11.8.1).
   const bool takesPrimitives = desc.hullShader || desc.geometryShader;
   const bool patches = core::controlPointCount(state.topology) != 0;
-  bindInput(draw, takesPrimitives || patches);
-  geometry_.listsCorners = geometry_.staged != nullptr || patches;
+  geometry_.topology = state.topology;
+  geometry_.shape = &pipeline::topologyShape(state.topology);
+  // A whole primitive has its adjacent vertices, or all its control points.
+  geometry_.corners = takesPrimitives || patches ? geometry_.shape->span : geometry_.shape->corners;
+  geometry_.listsCorners = compiled.staged() != nullptr || patches;
   geometry_.reachesClipper = desc.streamOutput.rasterizedStream && (takesPrimitives || !patches);
   geometry_.context.flagMask = desc.rasterizer.depthClip ? ~0U : ~(pipeline::kClipNear | pipeline::kClipFar);
-  geometry_.routine = &vertexStage.routine->routine();
+  geometry_.routine = &compiled.stage(shader::Stage::Vertex).routine->routine();
   geometry_.state = &compiled.geometry();
   geometry_.counting = counting;
   geometry_.layers = linkage.layerWord ? pipeline::layerCount(*state.targets) : 1;
   geometry_.bounds = geometry_.reachesClipper ? bounds_ : core::Rect();
-  const bool rasterizes = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
-  geometry_.raster = rasterizes ? rasterDraw(areas_[0]) : nullptr;
-  geometry_.viewports = linkage.viewportWord ? viewportDraws() : nullptr;
-  return arena_.create(geometry_);
+  rasterizes_ = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
+  return true;
 }
 
 void Binder::bindViewports(const core::DrawState& state, uint32_t count) {
@@ -122,16 +150,14 @@ const ViewportDraw* Binder::viewportDraws() {
   return draws;
 }
 
-/// A whole primitive has its adjacent vertices, or all its control points.
-void Binder::bindInput(const core::Draw& draw, bool wholePrimitives) {
+void Binder::bindArguments(const core::Draw& draw) {
   const core::DrawState& state = *draw.state;
   const core::DrawArguments& arguments = draw.arguments;
   geometry_.context.baseVertex =
       arguments.indexed ? static_cast<uint32_t>(arguments.baseVertex) : arguments.first;
   geometry_.context.firstInstance = arguments.firstInstance;
-  geometry_.topology = state.topology;
-  geometry_.shape = &pipeline::topologyShape(state.topology);
-  geometry_.corners = wholePrimitives ? geometry_.shape->span : geometry_.shape->corners;
+  if (!fixedStateChanged_ && arguments.indexed == geometry_.indexed && arguments.first == first_) return;
+  first_ = arguments.first;
   geometry_.indexed = arguments.indexed;
   geometry_.indices = arguments.indexed ? pipeline::indexStream(draw) : pipeline::IndexStream();
   if (arguments.indexed && state.indexBuffer.range.buffer != nullptr)

@@ -13,6 +13,8 @@ class Binder {
 
   /// Null if the draw can change and count nothing. The result lives in the arena.
   const GeometryDraw* bind(const core::Draw& draw, bool counting);
+  /// Whether the last draw differed from the one before in more than its descriptors and arguments.
+  bool fixedStateChanged() const { return fixedStateChanged_; }
   /// To be called when the arena is reset.
   void forget() { previous_ = {}; }
 
@@ -24,16 +26,20 @@ class Binder {
     float maxDepth = 0;
   };
 
+  bool bindFixedState(const core::DrawState& state, bool counting);
   void bindViewports(const core::DrawState& state, uint32_t count);
   const AttributeStream* bindStreams(const core::DrawState& state);
   const StagedDraw* bindStaged(const core::DrawState& state, const Pipeline& compiled);
-  void bindInput(const core::Draw& draw, bool wholePrimitives);
+  void bindArguments(const core::Draw& draw);
   const RasterDraw* rasterDraw(const Area& area);
   const ViewportDraw* viewportDraws();
 
   Arena& arena_;
   StageBinder& stages_;
   core::DrawState previous_;
+  uint32_t first_ = 0;  ///< The previous draw's start index.
+  bool fixedStateChanged_ = true;
+  bool rasterizes_ = false;
   GeometryDraw geometry_;
   StagedDraw staged_;
   RasterDraw raster_;

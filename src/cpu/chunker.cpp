@@ -8,7 +8,13 @@
 namespace weft::cpu {
 
 void Chunker::start(const GeometryDraw& draw, const core::DrawArguments& arguments, WorkerPool& pool) {
-  findRuns(draw, arguments.count, pool);
+  const pipeline::IndexStream& indices = draw.indices;
+  const Source source = {draw.shape,      indices.data, indices.available,
+                         arguments.count, indices.wide, indices.cut};
+  if (source != source_) {
+    source_ = source;
+    findRuns(draw, arguments.count, pool);
+  }
   instanceCount_ = runs_.empty() ? 0 : arguments.instanceCount;
   instance_ = 0;
   run_ = 0;
@@ -39,7 +45,7 @@ void Chunker::findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& poo
   runs_.clear();
   Piece run;
   const auto endRun = [&](uint32_t end) {
-    run.primitiveCount = draw.shape->primitiveCount(end - run.runStart);
+    run.primitiveCount = run.runPrimitives = draw.shape->primitiveCount(end - run.runStart);
     if (run.primitiveCount != 0) runs_.push_back(run);
     run.firstPrimitiveId += run.primitiveCount;
     run.runStart = end + 1;
@@ -49,6 +55,10 @@ void Chunker::findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& poo
 }
 
 Chunk Chunker::next(const GeometryDraw& draw, uint32_t limit, Arena& arena) {
+  if (instanceCount_ == 1 && runs_.size() == 1 && takenFromRun_ == 0 && runs_[0].primitiveCount <= limit) {
+    instance_ = 1;
+    return {&draw, {arena.create(runs_[0]), 1}, runs_[0].primitiveCount};
+  }
   pieces_.clear();
   uint32_t count = 0;
   while (count < limit && !finished()) {

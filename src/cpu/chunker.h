@@ -18,10 +18,24 @@ class Chunker {
   bool finished() const { return instance_ == instanceCount_; }
   /// The next primitives, `limit` at most. The pieces go in `arena`.
   Chunk next(const GeometryDraw& draw, uint32_t limit, Arena& arena);
+  /// To be called before indices that have been drawn may change.
+  void forget() { source_ = {}; }
 
  private:
+  /// All that decides the runs.
+  struct Source {
+    const pipeline::TopologyShape* shape = nullptr;
+    const std::byte* indices = nullptr;
+    uint32_t available = 0;
+    uint32_t count = 0;
+    bool wide = false;
+    std::optional<uint32_t> cut;
+    bool operator==(const Source&) const = default;
+  };
+
   void findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& pool);
 
+  Source source_;
   std::vector<Piece> runs_;  ///< Of one instance, whole.
   std::vector<std::vector<uint32_t>> cuts_;
   std::vector<Piece> pieces_;

@@ -55,7 +55,7 @@ const GeometryDraw* Executor::addToPass(const core::Draw& draw) {
   targets_ = draw.state->targets;
   const jit::Deferral deferral(uncompiledSamplers_);
   const GeometryDraw* bound = binder_.bind(draw, counting());
-  if (bound == nullptr) return nullptr;
+  if (bound == nullptr || !binder_.fixedStateChanged()) return bound;
 
   counted_ = counted_ || counting();
   const auto& compiled = static_cast<const Pipeline&>(*draw.state->pipeline);
@@ -174,6 +174,7 @@ void Executor::flushPass() {
   recentReads_ = {};
   arena_.reset();
   binder_.forget();
+  chunker_.forget();
   stages_.forget();
 }
 

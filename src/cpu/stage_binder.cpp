@@ -11,12 +11,13 @@ namespace {
 
 constexpr uint32_t kVectorBytes = 4 * sizeof(float);
 
-bool changed(const core::BoundTables& now, const core::BoundTables& before,
-             std::span<const core::BindingLocation> locations) {
-  return now.pipeline != before.pipeline ||
-         std::any_of(locations.begin(), locations.end(), [&](core::BindingLocation location) {
-           return now.tables[location.table] != before.tables[location.table];
-         });
+[[gnu::always_inline]] inline bool changed(const core::BoundTables& now, const core::BoundTables& before,
+                                           std::span<const core::BindingLocation> locations) {
+  if (now.pipeline != before.pipeline) return true;
+  for (const core::BindingLocation location : locations) {
+    if (now.tables[location.table] != before.tables[location.table]) return true;
+  }
+  return false;
 }
 
 }  // namespace

@@ -14,8 +14,10 @@ namespace weft::cpu {
 
 /// A device's queues take turns with these: each holds `turn` while it draws.
 struct Workers {
-  struct Scratch {
+  struct alignas(64) Scratch {
     GeometryWorker geometry;
+    std::vector<Segment> segments;  ///< Of the job in hand.
+    size_t roundBytes = 0;          ///< What it has made since release().
     std::unique_ptr<TileRenderer> tiles;
     pipeline::Counters counters;
   };
@@ -35,7 +37,9 @@ struct Workers {
   /// Frees what the geometry stages have made.
   void release() {
     for (const std::unique_ptr<Scratch>& each : scratch_) {
-      if (each) each->geometry.release();
+      if (!each) continue;
+      each->geometry.release();
+      each->roundBytes = 0;
     }
   }
 

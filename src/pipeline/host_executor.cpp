@@ -142,7 +142,7 @@ void HostExecutor::run(const core::CopyBuffer& copy) {
 void HostExecutor::run(const core::CopyTexture& copy) {
   prepareToRead(*copy.source.resource);
   prepareToWrite(*copy.destination.resource);
-  pipeline::run(copy);
+  pipeline::run(copy, &workers_);
 }
 
 void HostExecutor::run(const core::WriteBuffer& write) {

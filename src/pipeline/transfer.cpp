@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/bits.h"
+#include "base/worker_pool.h"
 #include "format/texel.h"
 #include "pipeline/host_resource.h"
 
@@ -43,13 +44,20 @@ const std::byte* endOf(const core::Texels& texels, const Rows& rows) {
          rows.bytes;
 }
 
-void copyRows(const core::Texels& to, const core::Texels& from, const Rows& rows) {
-  for (uint32_t z = 0; z < rows.slices; ++z) {
-    for (uint32_t y = 0; y < rows.count; ++y) {
+void copyRows(const core::Texels& to, const core::Texels& from, const Rows& rows, WorkerPool* workers) {
+  constexpr size_t kBytesPerTask = size_t{256} << 10;
+  const size_t total = size_t{rows.count} * rows.slices;
+  const size_t rowsPerTask = workers != nullptr ? divideRoundingUp(kBytesPerTask, rows.bytes) : total;
+  const auto copy = [&](uint32_t task, uint32_t /*worker*/) {
+    for (size_t row = task * rowsPerTask; row < std::min((task + 1) * rowsPerTask, total); ++row) {
+      const size_t z = row / rows.count;
+      const size_t y = row % rows.count;
       std::memcpy(to.data + z * to.slicePitch + y * to.rowPitch,
                   from.data + z * from.slicePitch + y * from.rowPitch, rows.bytes);
     }
-  }
+  };
+  if (rowsPerTask >= total) return copy(0, 0);
+  workers->forEachInStretches(divideRoundingUp(total, rowsPerTask), 0, copy);
 }
 
 /// Calls `visit(firstTexel)` for each row of a rectangle in every slice and sample of a view.
@@ -110,7 +118,7 @@ void run(const core::CopyBuffer& copy) {
   destination.markChanged();
 }
 
-void run(const core::CopyTexture& copy) {
+void run(const core::CopyTexture& copy, WorkerPool* workers) {
   const core::Box& box = copy.sourceBox;
   const core::Format sourceFormat = formatOf(copy.source);
   const Rows rows = {format::rowBytes(sourceFormat, box.extent.width),
@@ -123,10 +131,10 @@ void run(const core::CopyTexture& copy) {
       from.data < endOf(to, rows)) {
     std::vector<std::byte> bytes(rows.bytes * rows.count * rows.slices);
     const core::Texels between = {bytes.data(), rows.bytes, rows.bytes * rows.count};
-    copyRows(between, from, rows);
-    copyRows(to, between, rows);
+    copyRows(between, from, rows, workers);
+    copyRows(to, between, rows, workers);
   } else {
-    copyRows(to, from, rows);
+    copyRows(to, from, rows, workers);
   }
   HostResource::from(*copy.destination.resource).markChanged();
 }

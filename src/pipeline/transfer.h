@@ -10,7 +10,8 @@ class WorkerPool;
 namespace weft::pipeline {
 
 void run(const core::CopyBuffer& copy);
-void run(const core::CopyTexture& copy);
+/// The workers, if any, share a large copy.
+void run(const core::CopyTexture& copy, WorkerPool* workers = nullptr);
 void run(const core::ClearRenderTarget& clear);
 void run(const core::ClearDepthStencil& clear);
 void run(const core::ClearUnorderedView& clear);

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <cstring>
+#include <numeric>
 
 #include "base/error.h"
 #include "base/worker_pool.h"
@@ -150,6 +151,42 @@ TEST(GenerateMips, AveragesAVolumeInDepthToo) {
   write<uint8_t>(resource, 0, {0, 0, 0, 0, 0, 0, 0, 80});
   generateMips(resource);
   EXPECT_THAT(read<uint8_t>(resource, 1, 1), ElementsAre(10));
+}
+
+TEST(Copy, WorkersShareTheRowsAndSlicesOfALargeVolume) {
+  core::ResourceDesc desc = texture(Format::R32Uint, 301, 250);
+  desc.dimension = core::Dimension::Texture3D;
+  desc.depth = 3;
+  std::vector<uint32_t> values(size_t{301} * 250 * 3);
+  std::iota(values.begin(), values.end(), 1);
+  const core::ConstTexels data = {reinterpret_cast<const std::byte*>(values.data()), 4 * 301, 4 * 301 * 250};
+  HostResource source(desc, {&data, 1});
+  HostResource destination(desc, {});
+  WorkerPool workers(3);
+  run(
+      core::CopyTexture{
+          .destination = {&destination}, .source = {&source}, .sourceBox = {.extent = {301, 250, 3}}},
+      &workers);
+  EXPECT_EQ(read<uint32_t>(destination, 0, values.size()), values);
+}
+
+TEST(Resolve, FindsTheOneTexelOfARowWhoseSamplesDiffer) {
+  constexpr uint32_t kSize = 41;
+  core::ResourceDesc desc = texture(Format::R32Float, kSize, kSize);
+  HostResource destination(desc, {});
+  desc.sampleCount = 4;
+  HostResource source(desc, {});
+  const core::Texels from = source.texels(0);
+  std::vector<float> expected(size_t{kSize} * kSize);
+  for (size_t i = 0; i < kSize; ++i) {
+    const float value = 8;
+    std::memcpy(from.data + i % 4 * from.slicePitch + i * from.rowPitch + i * sizeof value, &value,
+                sizeof value);
+    expected[i * kSize + i] = value / 4;
+  }
+  WorkerPool workers(1);
+  run(core::Resolve{&destination, 0, &source, 0, desc.format}, workers);
+  EXPECT_EQ(read<float>(destination, 0, expected.size()), expected);
 }
 
 TEST(Resolve, EveryByteOfALargeOddImageIsTheRoundedMeanOfItsSamples) {

@@ -103,6 +103,30 @@ TEST_P(Fetching, IndicesTakeAnOffsetAStartAndABase) {
   EXPECT_EQ(takePicture(), ".1..1.1.");
 }
 
+TEST_P(Fetching, IndicesMayLieInRangesFarApart) {
+  usePlot("uint id : SV_VertexID", "id % 8", "1");
+  for (const uint32_t far : {8U, 4096U, 0x7FFFFFF0U, 0x80000000U, 0xFFFFFFF0U}) {
+    useIndices(std::vector<uint32_t>{1, far + 4, 2, far + 6, 1, far + 4, far + 4}, DXGI_FORMAT_R32_UINT);
+    context->DrawIndexed(7, 0, 0);
+    EXPECT_EQ(takePicture(), ".21.3.1.") << far;
+  }
+}
+
+TEST_P(Fetching, TheSameDrawFindsACutThatWasWrittenSinceTheLast) {
+  usePlot("uint id : SV_VertexID", "id % 8", "1");
+  const std::array<uint16_t, 3> before = {0, 1, 2};
+  const std::array<uint16_t, 3> after = {0, 0xFFFF, 3};
+  const CD3D11_BUFFER_DESC desc(sizeof before, D3D11_BIND_INDEX_BUFFER);
+  ComPtr<ID3D11Buffer> buffer;
+  ASSERT_EQ(device->CreateBuffer(&desc, nullptr, &buffer), S_OK);
+  context->IASetIndexBuffer(buffer.Get(), DXGI_FORMAT_R16_UINT, 0);
+  for (const auto& indices : {before, after}) {
+    context->UpdateSubresource(buffer.Get(), 0, nullptr, indices.data(), 0, 0);
+    context->DrawIndexed(3, 0, 0);
+  }
+  EXPECT_EQ(takePicture(), "2111....");
+}
+
 // §8.12
 TEST_P(Fetching, TheCutIndexIsTestedBeforeTheBaseIsAdded) {
   useColumns();

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/simd.h"
+
 namespace weft::cpu {
 namespace {
 
@@ -36,12 +38,48 @@ void widen(const std::byte* data, size_t first, size_t count, uint32_t* __restri
 
 template <uint32_t kCorners>
 void packPrimitives(const uint32_t* places, uint32_t first, uint32_t count, Primitive* primitives) {
-  for (uint32_t i = 0; i < count; ++i) {
-    Primitive primitive = {{}, static_cast<uint16_t>(first + i)};
+  for (size_t i = 0; i < count; ++i) {
+    uint64_t fields = uint64_t{first + i} << 48;
+#pragma GCC unroll 3
     for (uint32_t corner = 0; corner < kCorners; ++corner)
-      primitive.vertices[corner] = places[i * kCorners + corner];
-    primitives[first + i] = primitive;
+      fields |= uint64_t{places[i * kCorners + corner]} << 16 * corner;
+    primitives[first + i] = std::bit_cast<Primitive>(fields);
   }
+}
+
+/// It may read one place past the last.
+void packTriangles(const uint32_t* places, uint32_t first, uint32_t count, Primitive* primitives) {
+#ifdef __AVX2__
+  const auto load = [places](size_t triangle) {
+    return _mm256_loadu2_m128i(reinterpret_cast<const __m128i_u*>(places + 3 * (triangle + 2)),
+                               reinterpret_cast<const __m128i_u*>(places + 3 * triangle));
+  };
+  __m256i indices = _mm256_slli_epi64(_mm256_set1_epi64x(first) + _mm256_setr_epi64x(0, 1, 2, 3), 48);
+  size_t done = 0;
+  for (; done + 4 <= count; done += 4, indices += _mm256_set1_epi64x(int64_t{4} << 48)) {
+    simd::store(primitives + first + done,
+                _mm256_blend_epi16(_mm256_packus_epi32(load(done), load(done + 1)), indices, 0x88));
+  }
+#else
+  const size_t done = 0;
+#endif
+  packPrimitives<3>(places + 3 * done, first + done, count - done, primitives);
+}
+
+/// The least and the greatest of some vertex IDs.
+struct Range {
+  uint32_t low;
+  uint32_t high;
+};
+
+/// Of the IDs less `origin`, modulo 2^32.
+Range rangeOf(const uint32_t* ids, size_t count, uint32_t origin) {
+  Range range = {UINT32_MAX, 0};
+  for (size_t i = 0; i < count; ++i) {
+    range.low = std::min(range.low, ids[i] - origin);
+    range.high = std::max(range.high, ids[i] - origin);
+  }
+  return range;
 }
 
 }  // namespace
@@ -74,11 +112,11 @@ void Assembler::assemble(const Chunk& chunk) {
     const uint32_t cornerCount = piece.primitiveCount * corners;
     const uint32_t worthwhile =
         draw.indexed ? std::min(cornerCount, piece.primitiveCount + kMaxWidth) : cornerCount;
-    if (draw.state->vertexShaderWrites || !takeWholeRange(cornerCount, worthwhile))
+    if (draw.state->vertexShaderWrites || !takeRanges(cornerCount, worthwhile))
       takeDistinct(cornerCount, firstOfInstance);
     std::fill(&instanceIds_[firstVertex], &instanceIds_[vertexCount_], instance);
 
-    constexpr std::array kPackers = {packPrimitives<1>, packPrimitives<2>, packPrimitives<3>};
+    constexpr std::array kPackers = {packPrimitives<1>, packPrimitives<2>, packTriangles};
     if (draw.listsCorners) {
       std::copy_n(corners_.begin(), cornerCount, &indices_[primitiveCount_ * corners]);
     } else {
@@ -119,19 +157,28 @@ void Assembler::readCorners(const GeometryDraw& draw, const Piece& piece) {
   }
 }
 
-bool Assembler::takeWholeRange(uint32_t cornerCount, uint32_t worthwhile) {
-  uint32_t low = UINT32_MAX;
-  uint32_t high = 0;
-  for (uint32_t i = 0; i < cornerCount; ++i) {
-    low = std::min(low, corners_[i]);
-    high = std::max(high, corners_[i]);
+/// One range, or two with a gap round the middle, which is what a stretch of a wide grid uses.
+bool Assembler::takeRanges(uint32_t cornerCount, uint32_t worthwhile) {
+  uint32_t* corners = corners_.data();
+  const auto [low, high] = rangeOf(corners, cornerCount, 0);
+  uint32_t resume = low;
+  uint32_t gap = 0;
+  if (high - low >= worthwhile) {
+    if (high - low > INT32_MAX) return false;
+    // Seen from the middle, the IDs below it wrap round to the top.
+    const uint32_t middle = high - (high - low) / 2;
+    const Range around = rangeOf(corners, cornerCount, middle);
+    resume = middle + around.low;
+    gap = resume - (middle + around.high) - 1;
+    if (high - low - gap >= worthwhile) return false;
   }
-  if (high - low >= worthwhile) return false;
 
   const uint32_t first = vertexCount_;
-  vertexCount_ += high - low + 1;
-  std::iota(&vertexIds_[first], &vertexIds_[vertexCount_], low);
-  for (uint32_t i = 0; i < cornerCount; ++i) corners_[i] += first - low;
+  const uint32_t second = first + (resume - gap - low);
+  vertexCount_ += high - low - gap + 1;
+  std::iota(&vertexIds_[first], &vertexIds_[second], low);
+  std::iota(&vertexIds_[second], &vertexIds_[vertexCount_], resume);
+  for (size_t i = 0; i < cornerCount; ++i) corners[i] += first - low - (corners[i] >= resume ? gap : 0);
   return true;
 }
 

@@ -25,7 +25,7 @@ class Assembler {
 
  private:
   void readCorners(const GeometryDraw& draw, const Piece& piece);
-  bool takeWholeRange(uint32_t cornerCount, uint32_t worthwhile);
+  bool takeRanges(uint32_t cornerCount, uint32_t worthwhile);
   void takeDistinct(uint32_t cornerCount, uint32_t firstOfInstance);
 
   /// The vertex ID of each corner of a piece, which then becomes its place among the chunk's vertices.

@@ -48,7 +48,7 @@ void splitByViewport(const GeometryDraw& draw, const Route* routes, size_t first
 size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, const Route* routes, TileGrid grid,
                    Arena& arena, std::vector<Segment>& segments) {
   columns_ = grid.columns;
-  placementCount_ = 0;
+  firstTile_ = placementCount_ = runCount_ = 0;
   if (tileCounts_.size() < grid.count()) tileCounts_.resize(grid.count());
   if (routes == nullptr) {
     placeAll(*draw.state, draw.bounds, whole);
@@ -58,14 +58,18 @@ size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, const Route* 
 
   // A counting sort over the tiles that were touched. Each count then becomes the place of the tile's next
   // primitive.
-  const std::span<const Placement> placements(placements_.data(), placementCount_);
+  if (placementCount_ == 0) return 0;
+  runs_[runCount_].start = placementCount_;
+  const std::span<const Run> runs(runs_.data(), runCount_);
+  const auto length = [](const Run& run) { return (&run)[1].start - run.start; };
   uint32_t* counts = tileCounts_.data();
   const size_t firstSegment = segments.size();
-  for (const Placement& placement : placements) {
-    if (counts[placement.tile]++ == 0) segments.emplace_back(whole).tile = placement.tile;
+  for (const Run& run : runs) {
+    if (counts[run.tile] == 0) segments.emplace_back(whole).tile = run.tile;
+    counts[run.tile] += length(run);
   }
   const std::span<Segment> added = std::span(segments).subspan(firstSegment);
-  auto* sorted = arena.allocate<Primitive>(placements.size());
+  auto* sorted = arena.allocate<Primitive>(placementCount_);
   uint32_t next = 0;
   for (Segment& segment : added) {
     segment.primitives = sorted + next;
@@ -73,13 +77,19 @@ size_t Binner::bin(const GeometryDraw& draw, const Segment& whole, const Route* 
     counts[segment.tile] = next;
     next += segment.primitiveCount;
   }
-  for (const Placement& placement : placements) sorted[counts[placement.tile]++] = placement.primitive;
+  for (const Run& run : runs) {
+    Primitive* to = sorted + counts[run.tile];
+    counts[run.tile] += length(run);
+    *to = placements_[run.start];
+    if (length(run) > 1) std::copy_n(&placements_[run.start], length(run), to);
+  }
   for (const Segment& segment : added) counts[segment.tile] = 0;
   if (routes != nullptr && draw.viewports != nullptr) splitByViewport(draw, routes, firstSegment, segments);
-  return placements.size();
+  return placementCount_;
 }
 
 void Binner::placeAll(const GeometryState& state, const core::Rect& bounds, const Segment& whole) {
+  lastTile_ = kNoTile;
   if (whole.corners == 3) {
     placeTriangles(state, bounds, whole);
   } else {
@@ -94,15 +104,16 @@ void Binner::placeRouted(const GeometryDraw& draw, const Segment& whole, const R
     run.primitiveCount =
         std::find_if(run.primitives, end, [&](Primitive each) { return routes[each.index] != route; }) -
         run.primitives;
-    const size_t first = placementCount_;
+    firstTile_ = route.layer * grid.layerTiles();
     placeAll(*draw.state, draw.viewports != nullptr ? draw.viewports[route.viewport].bounds : draw.bounds,
              run);
-    for (size_t i = first; i < placementCount_; ++i) placements_[i].tile += route.layer * grid.layerTiles();
   }
 }
 
 void Binner::reserve(size_t more) {
-  if (placementCount_ + more > placements_.size()) placements_.resize(2 * (placementCount_ + more));
+  if (placementCount_ + more < placements_.size()) return;
+  placements_.resize(2 * (placementCount_ + more));
+  runs_.resize(placements_.size());
 }
 
 [[gnu::flatten]] void Binner::placeTriangles(const GeometryState& state, const core::Rect& bounds,
@@ -130,12 +141,21 @@ void Binner::reserve(size_t more) {
     const Ints bottom = box.lastY >> kTileShift;
     const Ints tile = top * static_cast<int32_t>(columns_) + left;
     const uint32_t keptBits = simd::signBits(kept);
-    reserve(kLanes);
-    if (simd::signBits(kept & ((left != right) | (top != bottom))) == 0) {
-      Placement* out = &placements_[placementCount_];
-      for (int32_t lane = 0; lane < std::min(count, kLanes); ++lane) {
-        *out = {primitives[lane], static_cast<uint32_t>(tile[lane])};
-        out += keptBits >> lane & 1;
+    if (keptBits == 0) continue;
+    const int32_t firstTile = tile[std::countr_zero(keptBits)];
+    if (simd::signBits(kept & ((left != right) | (top != bottom) | (tile != firstTile))) == 0) {
+      reserve(kLanes);
+      turnTo(firstTile);
+      Primitive* out = &placements_[placementCount_];
+      if (count >= kLanes) {
+#pragma GCC unroll 16
+        for (int32_t lane = 0; lane < kLanes; ++lane) {
+          *out = primitives[lane];
+          out += keptBits >> lane & 1;
+        }
+      } else {
+        for (uint32_t bits = keptBits; bits != 0; bits &= bits - 1)
+          *out++ = primitives[std::countr_zero(bits)];
       }
       placementCount_ = out - placements_.data();
       continue;

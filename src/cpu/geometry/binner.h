@@ -17,9 +17,10 @@ class Binner {
              std::vector<Segment>& segments);
 
  private:
-  struct Placement {
-    Primitive primitive;
+  /// Placements that follow one another into the same tile. It ends where the next one starts.
+  struct Run {
     uint32_t tile;
+    uint32_t start;
   };
 
   void placeAll(const GeometryState& state, const core::Rect& bounds, const Segment& whole);
@@ -28,11 +29,26 @@ class Binner {
   void placePointsOrLines(const core::Rect& bounds, const Segment& whole);
   void placeLargeTriangle(const Vertices& vertices, Primitive triangle, const core::Rect& tiles);
   void reserve(size_t more);
-  void place(Primitive primitive, uint32_t tile) { placements_[placementCount_++] = {primitive, tile}; }
+  /// The next placements go to this tile of the current layer.
+  void turnTo(uint32_t tile) {
+    runs_[runCount_] = {firstTile_ + tile, placementCount_};
+    runCount_ += tile != lastTile_;
+    lastTile_ = tile;
+  }
+  void place(Primitive primitive, uint32_t tile) {
+    turnTo(tile);
+    placements_[placementCount_++] = primitive;
+  }
+
+  static constexpr uint32_t kNoTile = UINT32_MAX;
 
   uint32_t columns_ = 0;
-  std::vector<Placement> placements_;
-  size_t placementCount_ = 0;
+  uint32_t firstTile_ = 0;  ///< Of the current layer.
+  uint32_t lastTile_ = kNoTile;
+  uint32_t placementCount_ = 0;
+  size_t runCount_ = 0;
+  std::vector<Primitive> placements_;
+  std::vector<Run> runs_;
   std::vector<uint32_t> tileCounts_;  ///< All zero between calls.
 };
 
