@@ -44,18 +44,26 @@ inline int32_t offset(int32_t x, int32_t y) {
 #endif
 }
 
-/// One expression for every path, so that a primitive drawn twice has the same depth twice.
-inline simd::Floats depth(const Interpolants& primitive, int32_t x, int32_t y) {
-  constexpr auto kDepth = Interpolants::kDepth;
-  return primitive.perX[kDepth] * simd::toFloats(x + kX) +
-         (primitive.perY[kDepth] * simd::toFloats(y + kY) + primitive.atOrigin[kDepth]);
+// One expression for every path, so that a primitive drawn twice has the same depth twice. A Number is a
+// float or Floats.
+template <typename Number>
+simd::Floats plane(Number perX, Number perY, Number atOrigin, simd::Ints x, simd::Ints y) {
+  return perX * simd::toFloats(x) + (perY * simd::toFloats(y) + atOrigin);
 }
 
-inline simd::Floats depth(const Interpolants& primitive, int32_t x, int32_t y,
-                          pipeline::SampleOffset sample) {
+template <typename Number>
+Number toSample(Number perX, Number perY, pipeline::SampleOffset sample) {
+  return (perX * static_cast<float>(sample.x) + perY * static_cast<float>(sample.y)) *
+         (1.0F / pipeline::kSubPixels);
+}
+
+inline simd::Floats depth(const Interpolants& primitive, int32_t x, int32_t y) {
   constexpr auto kDepth = Interpolants::kDepth;
-  return depth(primitive, x, y) +
-         (primitive.perX[kDepth] * sample.x + primitive.perY[kDepth] * sample.y) / pipeline::kSubPixels;
+  return plane(primitive.perX[kDepth], primitive.perY[kDepth], primitive.atOrigin[kDepth], x + kX, y + kY);
+}
+
+inline float depthToSample(const Interpolants& primitive, pipeline::SampleOffset sample) {
+  return toSample(primitive.perX[Interpolants::kDepth], primitive.perY[Interpolants::kDepth], sample);
 }
 
 }  // namespace weft::cpu::block

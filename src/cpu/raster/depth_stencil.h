@@ -60,6 +60,21 @@ class DepthStencilTest {
     return passed;
   }
 
+  /// For quads that lie anywhere, at `offset(i)`. Two may be at one place, if they cover different pixels.
+  template <typename Offset>
+  simd::Ints testDepthOfQuads(Offset offset, simd::Floats depth, simd::Ints covered) const {
+    using Quad = int32_t __attribute__((vector_size(16)));
+    const simd::Ints stored = simd::loadQuads([&](int i) -> const void* { return depths_ + offset(i); });
+    const simd::Ints incoming = quantize(depth);
+    const simd::Ints passed = covered & compareDepth_(incoming, stored & depthMask_);
+    const auto changes =
+        std::bit_cast<std::array<Quad, block::kQuads>>((stored ^ incoming) & writeMask_ & passed);
+#pragma GCC unroll 4
+    for (int i = 0; i < block::kQuads; ++i)
+      simd::store(depths_ + offset(i), simd::load<Quad>(depths_ + offset(i)) ^ changes[i]);
+    return passed;
+  }
+
  private:
   /// As the buffer would hold it. Floats that are not negative are ordered like their bits.
   simd::Ints quantize(simd::Floats depth) const {

@@ -11,8 +11,9 @@ namespace weft::cpu {
 
 class Interpolator {
  public:
-  /// Evaluates at `point`, which is relative to the tile.
-  Interpolator(jit::Ptr<const Tile> tile, const Quads& quads, const Point& point);
+  /// Evaluates at `point`, which is relative to the tile. `onePrimitive` promises that all the quads share
+  /// one.
+  Interpolator(jit::Ptr<const Tile> tile, const Quads& quads, const Point& point, bool onePrimitive);
 
   /// `index` counts the vertex's varyings.
   jit::Float varying(uint32_t index, VaryingMode mode) const;
@@ -22,11 +23,12 @@ class Interpolator {
 
  private:
   jit::Float evaluate(Interpolants::Function function) const;
-  /// Each quad's four words at `offset` in one of its vertices.
-  jit::Float vertexWords(uint32_t corner, uint32_t offset) const;
+  /// Each gives what spread() takes: the word itself if there is one primitive, or else each quad's four.
+  template <typename Address>
+  jit::Float words(Address address, uint32_t index) const;
+  jit::Float vertexWords(uint32_t corner, uint32_t word) const;
 
   jit::Ptr<const Tile> tile_;
-  const Quads& quads_;
   Point point_;
   std::vector<jit::Ptr<const Interpolants>> primitives_;
 };

@@ -1,6 +1,7 @@
 #include "cpu/raster/output_merger.h"
 
 #include "base/bits.h"
+#include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 
 namespace weft::cpu {
@@ -135,13 +136,24 @@ void mergeOutput(core::Format format, const core::TargetBlend& blend, const Blen
     const Ptr<std::byte> plane = (destination.planes + word * kTilePixels).cast<std::byte>();
     return (plane + (destination.quads.word(index) & quad::kPlaneBytes)).cast<uint32_t>();
   };
+  const uint32_t width = 4 * quadCount;
+  const auto either = [&](const std::function<void()>& whole, const std::function<void()>& byQuad) {
+    destination.adjacent.isSet() ? ifElse(destination.adjacent, whole, byQuad) : byQuad();
+  };
 
   Color color;
   if (blend.enable && !info.isInteger()) {
+    std::vector<Variable<uint32_t>> loaded;
+    loaded.reserve(wordCount);
+    for (uint32_t word = 0; word < wordCount; ++word) loaded.emplace_back(width, 0);
+    const auto load = [&](uint32_t parts) {
+      for (uint32_t word = 0; word < wordCount; ++word)
+        loaded[word].set(
+            generate(parts, [&](int index) { return address(index, word).load(width / parts); }));
+    };
+    either([&] { load(1); }, [&] { load(quadCount); });
     texture::TexelWords stored;
-    for (uint32_t word = 0; word < wordCount; ++word) {
-      stored[word] = generate(quadCount, [&](int index) { return address(index, word).load(4); });
-    }
+    for (uint32_t word = 0; word < wordCount; ++word) stored[word] = loaded[word].get();
     const Blender blender(info.type(), sources, texture::unpackTexels(format, stored));
     for (uint32_t channel = 0; channel < 4; ++channel) {
       color[channel] = blender.blend(channel == kAlpha ? blend.alpha : blend.color, channel);
@@ -159,17 +171,21 @@ void mergeOutput(core::Format format, const core::TargetBlend& blend, const Blen
   // turn.
   const texture::TexelWords words = texture::packTexels(format, color);
   const Int covered = widen(destination.covered);
-  for (uint32_t word = 0; word < wordCount; ++word) {
-    const uint32_t kept = keptBits(info, blend.writeMask, word);
-    if (kept == ~0U) continue;
-    for (uint32_t index = 0; index < quadCount; ++index) {
-      const UInt stored = address(index, word).load(4);
-      const UInt incoming =
-          applyLogic(blend.logicOp, slice(splat(words[word], 4 * quadCount), 4 * index, 4), stored);
-      address(index, word)
-          .store(select(slice(covered, 4 * index, 4) < 0, (incoming & ~kept) | (stored & kept), stored));
+  const auto store = [&](uint32_t parts) {
+    const uint32_t lanes = width / parts;
+    for (uint32_t word = 0; word < wordCount; ++word) {
+      const uint32_t kept = keptBits(info, blend.writeMask, word);
+      for (uint32_t index = 0; index < parts && kept != ~0U; ++index) {
+        const UInt stored = address(index, word).load(lanes);
+        const UInt incoming =
+            applyLogic(blend.logicOp, slice(splat(words[word], width), lanes * index, lanes), stored);
+        address(index, word)
+            .store(select(slice(covered, lanes * index, lanes) < 0, (incoming & ~kept) | (stored & kept),
+                          stored));
+      }
     }
-  }
+  };
+  either([&] { store(1); }, [&] { store(quadCount); });
 }
 
 }  // namespace weft::cpu

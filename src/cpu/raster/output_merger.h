@@ -17,6 +17,7 @@ struct MergeDestination {
   jit::Ptr<uint32_t> planes;
   const Quads& quads;
   jit::Mask covered;
+  jit::Mask adjacent;  ///< If set, a scalar that lets the quads move as one vector.
 };
 
 void mergeOutput(core::Format format, const core::TargetBlend& blend, const BlendSources& sources,

@@ -1,6 +1,7 @@
 #include "cpu/raster/pixel_routine.h"
 
 #include <algorithm>
+#include <map>
 
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
@@ -15,6 +16,8 @@ namespace {
 
 using namespace jit;
 using shader::SystemValue;
+
+constexpr size_t kMaxShortInstructions = 48;
 
 /// A mask for each sample.
 using Samples = std::vector<Mask>;
@@ -68,8 +71,8 @@ struct PixelGenerator {
   Quads quadsFrom(Int first) const {
     return {job[&PixelJob::quads].load() + first, job[&PixelJob::samples].load() + first, state, width};
   }
-  Interpolator at(const Quads& quads, const Point& point) const {
-    return {tile.cast<const Tile>(), quads, point};
+  Interpolator at(const Quads& quads, const Point& point, bool onePrimitive = false) const {
+    return {tile.cast<const Tile>(), quads, point, onePrimitive};
   }
 
   Samples unclipped(const Quads& quads, Samples samples) const {
@@ -83,8 +86,10 @@ struct PixelGenerator {
   }
 
   Float systemValue(const Quads& quads, const Samples& covered, const shader::IoDeclaration& input,
-                    uint32_t component) const {
-    const auto interpolator = [&] { return at(quads, quads.at(placeOf(input.interpolation), covered)); };
+                    uint32_t component, bool onePrimitive) const {
+    const auto interpolator = [&] {
+      return at(quads, quads.at(placeOf(input.interpolation), covered), onePrimitive);
+    };
     switch (input.systemValue) {
       case SystemValue::Position: return interpolator().position(component);
       case SystemValue::IsFrontFace: return as<Float>(interpolator().perQuad(&Interpolants::frontFacing));
@@ -94,24 +99,53 @@ struct PixelGenerator {
     }
   }
 
-  ShaderInputs inputsOf(const Quads& quads) const {
-    ShaderInputs inputs = {.coverage = 0, .sampleCount = state.sampleCount};
-    const Samples covered = unclipped(quads, quads.covered());
-    for (uint32_t sample = 0; sample < covered.size(); ++sample)
-      inputs.coverage = inputs.coverage | to<UInt>(covered[sample]) << sample;
+  using Registers = decltype(ShaderInputs::registers);
+
+  Registers interpolate(const Quads& quads, const Samples& covered, bool onePrimitive) const {
+    Registers registers;
     for (const shader::IoDeclaration& input : desc.pixelShader->program().inputs) {
       if (input.type != shader::RegisterType::Input) continue;
       for (uint32_t component = 0; component < 4; ++component) {
         if ((input.mask >> component & 1) != 0)
-          inputs.registers[input.reg][component] = systemValue(quads, covered, input, component);
+          registers[input.reg][component] = systemValue(quads, covered, input, component, onePrimitive);
       }
     }
     for (uint32_t i = 0; i < varyings.size(); ++i) {
       const Varying& varying = varyings[i];
       if (varying.clipDistance) continue;
-      inputs.registers[varying.reg][varying.component] =
-          at(quads, quads.at(varying.place, covered)).varying(i, varying.mode);
+      registers[varying.reg][varying.component] =
+          at(quads, quads.at(varying.place, covered), onePrimitive).varying(i, varying.mode);
     }
+    return registers;
+  }
+
+  /// Whether interpolating and merging are enough of the work for a second copy of each to pay for compiling
+  /// it.
+  bool hasShortcuts() const {
+    return width > 4 && desc.pixelShader &&
+           desc.pixelShader->program().instructions.size() <= kMaxShortInstructions;
+  }
+  Mask shortcutIf(Mask condition) const { return condition & job[&PixelJob::largePrimitives].load(); }
+
+  ShaderInputs inputsOf(const Quads& quads) const {
+    ShaderInputs inputs = {.coverage = 0, .sampleCount = state.sampleCount};
+    const Samples covered = unclipped(quads, quads.covered());
+    for (uint32_t sample = 0; sample < covered.size(); ++sample)
+      inputs.coverage = inputs.coverage | to<UInt>(covered[sample]) << sample;
+    if (!hasShortcuts()) {
+      inputs.registers = interpolate(quads, covered, false);
+      return inputs;
+    }
+    std::map<uint32_t, Variable<float>> values;
+    const auto fill = [&](bool onePrimitive) {
+      const Registers registers = interpolate(quads, covered, onePrimitive);
+      for (uint32_t i = 0; i < 4 * registers.size(); ++i) {
+        const Float value = registers[i / 4][i % 4];
+        if (value.isSet()) values.try_emplace(i, width, value).first->second.set(value);
+      }
+    };
+    ifElse(shortcutIf(quads.shareOnePrimitive()), [&] { fill(true); }, [&] { fill(false); });
+    for (const auto& [i, value] : values) inputs.registers[i / 4][i % 4] = value.get();
     return inputs;
   }
 
@@ -181,15 +215,16 @@ struct PixelGenerator {
     if (state.testsLate()) live = testLate(job, firstQuad, outputs.depth, live);
     if (state.counts) count(rasterized, live);
 
+    const Mask adjacent = hasShortcuts() ? shortcutIf(quads.areAdjacent()) : Mask();
     for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
       if (state.writeMasks[target] == 0) continue;
       core::TargetBlend blend = desc.blend.targets[target];
       blend.writeMask = state.writeMasks[target];
       for (uint32_t sample = 0; sample < live.size(); ++sample) {
-        mergeOutput(
-            desc.targetFormats[target], blend,
-            {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
-            {tile[&Tile::planes] + (planeOffset(target, 0) + sample * kSampleStride), quads, live[sample]});
+        mergeOutput(desc.targetFormats[target], blend,
+                    {outputs.registers[target], outputs.registers[1], draw[&RasterDraw::blendConstant]},
+                    {tile[&Tile::planes] + (planeOffset(target, 0) + sample * kSampleStride), quads,
+                     live[sample], adjacent});
       }
     }
   }

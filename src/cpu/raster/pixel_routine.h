@@ -13,6 +13,7 @@ struct PixelJob {
   const QuadSamples* samples = nullptr;  ///< Parallel to `quads`, if there are several.
   int32_t count = 0;
   bool antialiasedLines = false;  ///< Then too there are `samples`.
+  bool largePrimitives = false;   ///< Whether to look for vectors of one primitive, or of adjacent quads.
   uint64_t* samplesPassed = nullptr;
   LateTestFunction* testLate = nullptr;
   void* tester = nullptr;

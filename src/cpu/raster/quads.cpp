@@ -20,14 +20,21 @@ Quads::Quads(Ptr<const uint32_t> words, Ptr<const QuadSamples> samples, const Ra
              uint32_t width)
     : state_(state), samples_(samples), laneInQuad_(as<UInt>(laneIndices(width)) & 3) {
   for (uint32_t i = 0; i < width / 4; ++i) words_.push_back((words + i).load());
-  const UInt packed = words.load(width / 4);
-  covered_[0] = live_ = wordOfLane_ = shuffle(packed, packed, width, [](int lane) { return lane / 4; });
+  packed_ = words.load(width / 4);
+  covered_[0] = live_ = wordOfLane_ = shuffle(packed_, packed_, width, [](int lane) { return lane / 4; });
   if (state.sampleCount == 1) return;
   for (uint32_t half = 0; half < covered_.size(); ++half) {
     covered_[half] = generate(
         count(), [&](int i) { return splat(((samples + i)[&QuadSamples::covered] + half).load(), 4); });
   }
   live_ = generate(count(), [&](int i) { return splat((samples + i)[&QuadSamples::live].load(), 4); });
+}
+
+Mask Quads::shareOnePrimitive() const { return all((packed_ ^ words_[0]) < 1U << quad::kPrimitiveShift); }
+
+Mask Quads::areAdjacent() const {
+  return all((packed_ & quad::kPlaneBytes) ==
+             (words_[0] & quad::kPlaneBytes) + as<UInt>(laneIndices(count())) * quad::kNext);
 }
 
 Mask Quads::maskOf(UInt bits, uint32_t sample) const {

@@ -22,6 +22,11 @@ class Quads {
   uint32_t count() const { return words_.size(); }
   jit::UInt word(uint32_t index) const { return words_[index]; }
 
+  // Each is a scalar.
+  jit::Mask shareOnePrimitive() const;
+  /// Whether the quads follow one another in a plane.
+  jit::Mask areAdjacent() const;
+
   /// For each sample, as in QuadSamples.
   std::vector<jit::Mask> covered() const;
   std::vector<jit::Mask> live() const;
@@ -45,6 +50,7 @@ class Quads {
   const RasterState& state_;
   jit::Ptr<const QuadSamples> samples_;
   std::vector<jit::UInt> words_;
+  jit::UInt packed_;  ///< `words_` as a vector.
   jit::UInt laneInQuad_;
   // Each lane has its quad's.
   jit::UInt wordOfLane_;

@@ -51,10 +51,11 @@ EdgeFunctions edgeFunctions(Ints perX, Ints perY, Ints x, Ints y) {
   for (uint32_t sample = 0; sample < sampleCount; ++sample) {
     for (int edge = 0; edge < 3; ++edge) {
       const int from = (edge + 1) % 3;
-      coverage.atSamples[sample][edge] = edgeFunctions(coverage.edges[edge].perX, coverage.edges[edge].perY,
+      coverage.toSamples[sample][edge] = edgeFunctions(coverage.edges[edge].perX, coverage.edges[edge].perY,
                                                        centreOf(0) + offsets[sample].x - triangles.x[from],
                                                        centreOf(0) + offsets[sample].y - triangles.y[from])
-                                             .atOrigin;
+                                             .atOrigin -
+                                         coverage.edges[edge].atOrigin;
     }
   }
 }

@@ -15,8 +15,8 @@ struct EdgeFunctions {
 
 struct TriangleCoverage {
   std::array<EdgeFunctions, 3> edges;
-  /// Where there are several samples, each edge's `atOrigin` at each of them.
-  std::array<std::array<simd::Ints, 3>, core::kMaxForcedSamples> atSamples;
+  /// Where there are several samples, what each edge's function gains from a pixel's centre to each.
+  std::array<std::array<simd::Ints, 3>, core::kMaxForcedSamples> toSamples;
   PixelBoxes boxes;  ///< In the tile's pixels.
 };
 

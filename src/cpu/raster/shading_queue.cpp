@@ -19,6 +19,18 @@ Ints rotate(Ints value) {
   return simd::shuffleQuads<kSteps, (kSteps + 1) % 4, (kSteps + 2) % 4, (kSteps + 3) % 4>(value, value);
 }
 
+/// Judges by a few places in the list. The answer changes only speed.
+bool hasLargePrimitives(const uint32_t* quads, uint32_t count) {
+  constexpr uint32_t kProbes = 8;
+  constexpr uint32_t kReach = 7;
+  if (count < 4 * kProbes) return false;
+  const uint32_t step = (count - kReach) / kProbes;
+  uint32_t changes = 0;
+  for (uint32_t i = 0; i < kProbes; ++i)
+    changes += (quads[i * step] ^ quads[i * step + kReach]) >> quad::kPrimitiveShift != 0;
+  return changes <= kProbes / 4;
+}
+
 }  // namespace
 
 ShadingQueue::ShadingQueue(Tile& tile, uint32_t width) : tile_(tile), group_(width / 4) {
@@ -45,12 +57,13 @@ void ShadingQueue::commit(uint32_t count) {
 
 void ShadingQueue::endQuads(const uint32_t* end) {
   const uint32_t first = std::exchange(quadCount_, end - quads_.data());
-  if ((first & (group_ - 1)) != 0 && draw_->state->blends) separateOverlap(first);
+  if ((first & (group_ - 1)) != 0 && (draw_->state->blends || draw_->state->testsLate()))
+    separateOverlap(first);
   if (quadCount_ >= kQuadsWorthShading) shade(*draw_, quads_.data(), std::exchange(quadCount_, 0));
 }
 
-/// The quads of a group read their target together, so no two may blend into the same pixel. If a primitive's
-/// first quads would, they move to the next group.
+/// The quads of a group read their target together, so no two may blend into or test the same pixel. If a
+/// primitive's first quads would, they move to the next group.
 void ShadingQueue::separateOverlap(uint32_t first) {
   const uint32_t groupStart = first & ~(group_ - 1);
   const uint32_t groupEnd = groupStart + group_;
@@ -64,7 +77,8 @@ void ShadingQueue::separateOverlap(uint32_t first) {
   if (!overlap) return;
   std::copy_backward(&quads_[first], &quads_[quadCount_], &quads_[quadCount_ + groupEnd - first]);
   std::fill(&quads_[first], &quads_[groupEnd], quads_[first - 1] & ~quad::kCoverage);
-  samples_[groupEnd] = samples_[first];
+  if (draw_->state->sampleCount > 1 || antialiasedLines_)
+    std::copy_backward(&samples_[first], &samples_[quadCount_], &samples_[quadCount_ + groupEnd - first]);
   std::fill(&samples_[first], &samples_[groupEnd], QuadSamples{});
   quadCount_ += groupEnd - first;
 }
@@ -137,28 +151,59 @@ void ShadingQueue::shade(const RasterDraw& draw, uint32_t* quads, uint32_t count
                         samples_.data(),
                         static_cast<int32_t>(count),
                         antialiasedLines_,
+                        hasLargePrimitives(quads, count),
                         &counters_->samplesPassed,
                         testLate,
                         this};
   if (draw.routine->entry<PixelFunction>()(&draw, &tile_, &job) == kTimedOut) failTimedOut("pixel");
 }
 
+uint32_t ShadingQueue::testDepthLate(const uint32_t* quads, uint32_t sample, pipeline::SampleOffset offset,
+                                     const float* depths, uint32_t covered) const {
+  if (covered == 0) return 0;
+  const auto term = [&](std::array<float, 4> Interpolants::* member) {
+    const Ints functions =
+        simd::loadQuads([&](int i) -> const void* { return &(interpolantsOf(quads[i]).*member); });
+    constexpr int kDepth = Interpolants::kDepth;
+    return simd::asFloats(simd::shuffleQuads<kDepth, kDepth, kDepth, kDepth>(functions, functions));
+  };
+  simd::Floats depth;
+  if (depths != nullptr) {
+    depth = simd::load<simd::Floats>(depths);
+  } else {
+    const Ints loaded = simd::loadQuads([&](int i) -> const void* { return quads + i; });
+    const Ints words = simd::shuffleQuads<0, 0, 0, 0>(loaded, loaded);
+    const simd::Floats perX = term(&Interpolants::perX);
+    const simd::Floats perY = term(&Interpolants::perY);
+    depth = block::plane(perX, perY, term(&Interpolants::atOrigin), quad::x(words) + (block::kX & 1),
+                         quad::y(words) + (block::kY & 1)) +
+            block::toSample(perX, perY, offset);
+  }
+  const auto place = [&](int i) {
+    return (quads[i] & quad::kPlaneBytes) / sizeof(uint32_t) + sample * kSampleStride;
+  };
+  return simd::signBits(lateTest_.testDepthOfQuads(
+      place, depth, (static_cast<int32_t>(covered) & (1 << simd::kLaneIndex)) != 0));
+}
+
 uint32_t ShadingQueue::testLate(void* tester, const uint32_t* quads, uint32_t count, uint32_t sample,
                                 const float* depths, uint32_t covered) {
   const auto& self = *static_cast<const ShadingQueue*>(tester);
   const pipeline::SampleOffset offset = pipeline::sampleOffsets(self.draw_->state->sampleCount)[sample];
+  if (!self.lateTest_.testsStencil() && count == block::kQuads)
+    return self.testDepthLate(quads, sample, offset, depths, covered);
   uint32_t passed = 0;
   for (uint32_t i = 0; i < count; ++i) {
     const uint32_t bits = covered >> 4 * i & quad::kCoverage;
     if (bits == 0) continue;
-    const Interpolants& primitive = self.tile_.interpolants[quad::primitiveIndex(quads[i])];
+    const Interpolants& primitive = self.interpolantsOf(quads[i]);
     const int32_t x = static_cast<int32_t>(quad::x(quads[i])) & -block::kWidth;
     const int32_t y = static_cast<int32_t>(quad::y(quads[i])) & -block::kHeight;
     const uint32_t firstLane = quads[i] / quad::kNext % block::kQuads * 4;
     const simd::Floats depth =
         depths != nullptr
             ? simd::asFloats(simd::loadQuads([&](int) -> const void* { return depths + 4 * i; }))
-            : block::depth(primitive, x, y, offset);
+            : block::depth(primitive, x, y) + block::depthToSample(primitive, offset);
     const Ints lanes = (static_cast<int32_t>(bits << firstLane) & (1 << simd::kLaneIndex)) != 0;
     const Ints survivors =
         self.lateTest_(quadOffset(x, y) + sample * kSampleStride, depth, lanes, primitive.frontFacing != 0);

@@ -19,7 +19,7 @@ class ShadingQueue {
   void beginDraw(const RasterDraw& draw);
   /// Shades all that is waiting.
   void drain();
-  /// Between a call with true and one with false, all quads come through addQuad().
+  /// Between a call with true and one with false, all quads have QuadSamples.
   void setAntialiasedLines(bool on) {
     drain();
     antialiasedLines_ = on;
@@ -53,6 +53,7 @@ class ShadingQueue {
 
   /// For shading in order: where one primitive's quads go, then the end of them.
   uint32_t* beginQuads() { return &quads_[quadCount_]; }
+  QuadSamples* beginSamples() { return &samples_[quadCount_]; }
   void endQuads(const uint32_t* end);
   /// The same for one multisampled quad.
   void addQuad(uint32_t word, QuadSamples samples) {
@@ -70,6 +71,13 @@ class ShadingQueue {
   void shade(const RasterDraw& draw, uint32_t* quads, uint32_t count);
   void separateOverlap(uint32_t first);
   static LateTestFunction testLate;
+  /// The same for one vector of quads, and no stencil.
+  uint32_t testDepthLate(const uint32_t* quads, uint32_t sample, pipeline::SampleOffset offset,
+                         const float* depths, uint32_t covered) const;
+  const Interpolants& interpolantsOf(uint32_t word) const {
+    return *reinterpret_cast<const Interpolants*>(
+        reinterpret_cast<const std::byte*>(tile_.interpolants.data()) + (word >> quad::kPrimitiveShift));
+  }
 
   Tile& tile_;
   uint32_t group_;  ///< The quads that a routine shades at once.

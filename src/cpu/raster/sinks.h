@@ -72,7 +72,7 @@ class BlockSink {
 /// For several samples, and for antialiased lines. Both are always shaded in order.
 class MultisampleSink {
  public:
-  static constexpr bool kBatched = true;
+  static constexpr bool kBatched = false;
 
   MultisampleSink(ShadingQueue& queue, const DepthStencilTest& test, const RasterState& state,
                   const Tile& tile)
@@ -85,10 +85,8 @@ class MultisampleSink {
   void addEdges(uint32_t index, int32_t x, int32_t y, const EdgeValues& at, simd::Ints outside,
                 const TriangleCoverage& coverage, uint32_t lane) {
     add(index, x, y, state_.sampleMask, [&](uint32_t sample) {
-      const auto edge = [&](int i) {
-        return at[i] - coverage.edges[i].atOrigin[lane] + coverage.atSamples[sample][i][lane];
-      };
-      return (edge(0) | edge(1) | edge(2) | outside) > -1;
+      const auto edge = [&](int i) { return at[i] + coverage.toSamples[sample][i][lane]; };
+      return ~(edge(0) | edge(1) | edge(2) | outside) >> 31;
     });
   }
 
@@ -98,43 +96,58 @@ class MultisampleSink {
 
   void setLineCoverage(float coverage) { lineCoverage_ = coverage; }
 
-  void finish() {}
+  void finish() {
+    if (listed_ != 0) queue_.endQuads(queue_.beginQuads() + listed_);
+  }
 
  private:
   template <typename Covered>
-  void add(uint32_t index, int32_t x, int32_t y, uint32_t samples, Covered coveredAt) {
+  [[gnu::always_inline]] void add(uint32_t index, int32_t x, int32_t y, uint32_t samples, Covered coveredAt) {
     const Interpolants& primitive = tile_.interpolants[index];
-    std::array<QuadSamples, block::kQuads> quads = {};
+    const simd::Floats depth = block::depth(primitive, x, y);
+    const int32_t offset = block::offset(x, y);
+    simd::Ints low = {}, high = {}, live = {};
     for (; samples != 0; samples &= samples - 1) {
-      const int sample = std::countr_zero(samples);
+      const uint32_t sample = std::countr_zero(samples);
+      const simd::Ints bit = 1 << (simd::kLaneIndex & 3) << sample % 8 * 4;
       const simd::Ints covered = coveredAt(sample);
-      const uint32_t coveredBits = simd::signBits(covered);
-      if (coveredBits == 0) continue;
-      const uint32_t liveBits = simd::signBits(test_(quadOffset(x, y) + sample * kSampleStride,
-                                                     block::depth(primitive, x, y, offsets_[sample]), covered,
-                                                     primitive.frontFacing != 0));
-      for (int32_t i = 0; i < block::kQuads; ++i) {
-        quads[i].covered[sample / 8] |= (coveredBits >> 4 * i & quad::kCoverage) << sample % 8 * 4;
-        quads[i].live |= (liveBits >> 4 * i & quad::kCoverage) << sample % 8 * 4;
+      live |= bit & test_(offset + sample * kSampleStride,
+                          depth + block::depthToSample(primitive, offsets_[sample]), covered,
+                          primitive.frontFacing != 0);
+      if (sample < 8) {
+        low |= bit & covered;
+      } else {
+        high |= bit & covered;
       }
     }
     if (state_.shading == Shading::Never) return;
+
+    // Each quad's four lanes become its QuadSamples.
+    const simd::Columns parts =
+        simd::transposeQuads(low, high, live, simd::asInts(simd::splat(lineCoverage_)));
+    const auto quads =
+        std::bit_cast<std::array<QuadSamples, block::kQuads>>(parts[0] | parts[1] | parts[2] | parts[3]);
+    const uint32_t first = quad::primitive(index) + offset * sizeof(uint32_t);
+    if (state_.shadesEachSample) return addEachSample(first, quads);
+    const uint32_t pixels = simd::signBits(live != 0);
+#pragma GCC unroll 4
     for (int32_t i = 0; i < block::kQuads; ++i) {
-      for (uint32_t waiting = quads[i].live; waiting != 0;) {
-        const uint32_t live =
-            state_.shadesEachSample ? waiting & quad::kCoverage << (std::countr_zero(waiting) & ~3) : waiting;
-        queue_.addQuad(quad::primitive(index) + quad::position(x, y) + i * quad::kNext + pixelsOf(live),
-                       {quads[i].covered, live, lineCoverage_});
-        waiting ^= live;
-      }
+      const uint32_t coverage = pixels >> 4 * i & quad::kCoverage;
+      queue_.beginQuads()[listed_] = first + i * quad::kNext + coverage;
+      queue_.beginSamples()[listed_] = quads[i];
+      listed_ += coverage != 0;
     }
   }
 
-  /// The pixels that have any of the samples.
-  static uint32_t pixelsOf(uint32_t samples) {
-    samples |= samples >> 16;
-    samples |= samples >> 8;
-    return (samples | samples >> 4) & quad::kCoverage;
+  void addEachSample(uint32_t first, const std::array<QuadSamples, block::kQuads>& quads) {
+    for (int32_t i = 0; i < block::kQuads; ++i) {
+      for (uint32_t waiting = quads[i].live; waiting != 0;) {
+        const uint32_t shift = std::countr_zero(waiting) & ~3;
+        const uint32_t live = waiting & quad::kCoverage << shift;
+        queue_.addQuad(first + i * quad::kNext + (live >> shift), {quads[i].covered, live, lineCoverage_});
+        waiting ^= live;
+      }
+    }
   }
 
   ShadingQueue& queue_;
@@ -143,6 +156,7 @@ class MultisampleSink {
   const Tile& tile_;
   std::span<const pipeline::SampleOffset> offsets_;
   float lineCoverage_ = 1;
+  uint32_t listed_ = 0;
 };
 
 }  // namespace weft::cpu
