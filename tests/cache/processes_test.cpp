@@ -1,6 +1,9 @@
 // The cache of compiled routines, as processes meet it. This one never makes a device: its children draw.
+#include <dlfcn.h>
 #include <gmock/gmock.h>
+#include <link.h>
 #include <linux/capability.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -66,6 +69,24 @@ bool drawsCorrectly() {
   renderer.useSampler(sampling(D3D11_FILTER_MIN_MAG_MIP_POINT));
   renderer.fill({10, 20, 30, 40});
   return renderer.read().all() == std::vector(4, Float4{21, 42, 63, 84});
+}
+
+/// Loads a file of Weft's library folder, and changes its build id in memory.
+void pretendRebuilt(const std::string& name) {
+  Dl_info library{}, loaded{};
+  dladdr(dlsym(RTLD_DEFAULT, "D3D11CreateDevice"), &library);
+  link_map* map = nullptr;
+  dlinfo(dlopen((fs::path(library.dli_fname).parent_path() / name).c_str(), RTLD_NOW), RTLD_DI_LINKMAP,
+         static_cast<void*>(&map));
+  dladdr(map->l_ld, &loaded);
+  // The note is on the first page: its type, its owner, and then the id.
+  constexpr std::string_view kNote("\3\0\0\0GNU\0", 8);
+  const size_t pageBytes = getpagesize();
+  auto* page = static_cast<char*>(loaded.dli_fbase);
+  const size_t note = std::string_view(page, pageBytes).find(kNote);
+  if (note == std::string_view::npos || mprotect(page, pageBytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+    _exit(kThrew);
+  page[note + kNote.size()] ^= 1;
 }
 
 class Cache : public testing::Test {
@@ -138,6 +159,15 @@ TEST_F(Cache, AnotherWidthOrProcessorSharesNothing) {
   EXPECT_EQ(entries().size(), 3 * each);
 }
 
+TEST_F(Cache, AnotherBuildSharesNothing) {
+  const Settings baseline = {{"WEFT_CPU", "baseline"}};
+  ASSERT_EQ(run(baseline), kCompiled);
+  const size_t each = entries().size();
+  EXPECT_EQ(run(baseline, [] { pretendRebuilt("libweft.so"); }), kCompiled);
+  EXPECT_EQ(run(baseline, [] { pretendRebuilt("weft/cpu.so"); }), kCompiled);
+  EXPECT_EQ(entries().size(), 3 * each);
+}
+
 TEST_F(Cache, SwitchedOffItIsNeitherReadNorWritten) {
   EXPECT_EQ(run({{"WEFT_CACHE", "off"}}), kCompiled);
   EXPECT_FALSE(fs::exists(root / "cache"));
@@ -158,7 +188,8 @@ TEST_F(Cache, DamageIsRepaired) {
   bool truncates = false;
   for (const fs::path& file : entries()) {
     const auto middle = static_cast<std::streamoff>(fs::file_size(file) / 2);
-    if ((truncates = !truncates)) {
+    truncates = !truncates;
+    if (truncates) {
       fs::resize_file(file, middle);
     } else {
       std::fstream(file).seekp(middle) << "damage";
