@@ -36,7 +36,7 @@ add_executable(weft-bench main.cpp)
 target_link_libraries(weft-bench PRIVATE weft_bench)
 add_dependencies(weft-bench first-pixel-weft first-pixel-llvmpipe)
 
-weft_test(bench_test SOURCES bench_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)
+weft_test(bench_test SOURCES bench_test.cpp scene_test.cpp LINK weft_bench nlohmann_json::nlohmann_json)
 weft_python_test(chart_test)
 
 # The pictures, not the times: one frame of every scene on each side.
