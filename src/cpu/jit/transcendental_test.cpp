@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <bit>
 #include <cmath>
 #include <numbers>
@@ -70,6 +71,27 @@ TEST(Transcendental, Log2IsWithinTolerance) {
   for (const float zero : {0.0F, -0.0F, kDenormal, -kDenormal}) EXPECT_EQ(f(zero), -INFINITY);
   for (const float outside : {-1.0F, -INFINITY, NAN}) EXPECT_TRUE(std::isnan(f(outside)));
   EXPECT_EQ(f(INFINITY), INFINITY);
+}
+
+TEST(Transcendental, EveryWidthGivesTheSameBits) {
+  constexpr uint32_t kLanes = 16;
+  using Words = std::array<uint32_t, kLanes>;
+  for (Float (*function)(Float) :
+       {static_cast<Float (*)(Float)>(exp2), static_cast<Float (*)(Float)>(log2)}) {
+    const Routine routine = compile<void(float*, float*)>("widths", [&](Ptr<float> wide, Ptr<float> narrow) {
+      wide.store(function(wide.load(kLanes)));
+      for (uint32_t i = 0; i < kLanes; i += 4) (narrow + i).store(function((narrow + i).load(4)));
+    });
+    const FloatMode mode;
+    // Every sign, exponent and high fraction, with the floats on either side.
+    for (uint32_t high = 0; high < 1U << 20; ++high) {
+      std::array<float, kLanes> wide{};
+      for (uint32_t i = 0; i < kLanes; ++i) wide[i] = std::bit_cast<float>((high << 12) + i - kLanes / 2);
+      std::array<float, kLanes> narrow = wide;
+      routine.entry<void(float*, float*)>()(wide.data(), narrow.data());
+      ASSERT_EQ(std::bit_cast<Words>(wide), std::bit_cast<Words>(narrow)) << "near bits " << (high << 12);
+    }
+  }
 }
 
 TEST(Transcendental, SineAndCosineAreWithinTolerance) {
