@@ -33,7 +33,7 @@ class Direct3D11Renderer final : public Renderer {
     for (uint32_t i = 0; i < scene.textures.size(); ++i)
       textures_.push_back(create(scene.textures[i], scene.usageOf(i)));
     for (const Pass& pass : scene.passes) {
-      passes_.push_back(std::visit([this](const auto& kind) { return prepare(kind); }, pass));
+      passes_.push_back(std::visit([&](const auto& kind) { return prepare(kind); }, pass));
     }
     onePixel_ = sample::createSurface(device_.Get(), 1, 1, dxgiFormat(scene.textures[scene.picture].format),
                                       0, D3D11_USAGE_STAGING);

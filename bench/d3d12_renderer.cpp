@@ -42,7 +42,7 @@ class Direct3D12Renderer final : public Renderer {
     for (UINT i = 0; i < textureCount; ++i) createTexture(i);
     createMaterials();
     for (const Pass& pass : scene.passes) {
-      pipelines_.push_back(std::visit([this](const auto& kind) { return prepare(kind); }, pass));
+      pipelines_.push_back(std::visit([&](const auto& kind) { return prepare(kind); }, pass));
     }
     uploads_ = createBuffer(D3D12_HEAP_TYPE_UPLOAD, uploadCapacity_, D3D12_RESOURCE_STATE_GENERIC_READ);
     check(uploads_->Map(0, nullptr, reinterpret_cast<void**>(&mappedUploads_)), "Map");
