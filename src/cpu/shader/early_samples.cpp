@@ -16,8 +16,8 @@ using shader::Opcode;
 using shader::Operand;
 using shader::RegisterType;
 
-/// More would push the texels out of the first-level cache with operands and results.
-constexpr size_t kMaxEarlySamples = 8;
+/// Each keeps up to 20 KiB of operands and results on the stack, and usually 6.
+constexpr size_t kMaxEarlySamples = 16;
 
 /// Whether running an instruction twice is harmless, and needs only the registers.
 bool isRepeatable(Opcode opcode) { return !accessesResource(opcode) && !evaluatesInput(opcode); }
@@ -87,8 +87,7 @@ std::vector<const Instruction*> findEarlySamples(const shader::Program& program)
   Dependents dependents(false), varying(true);
   for (const Instruction& instruction : program.instructions) {
     const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-    if (row.has(shader::kFlow) || instruction.opcode == Opcode::Discard || early.size() == kMaxEarlySamples)
-      break;
+    if (row.has(shader::kFlow) || early.size() == kMaxEarlySamples) break;
     if (filters(instruction.opcode) && !dependents.isReadBy(instruction) &&
         !varying.choosesDescriptorsOf(instruction))
       early.push_back(&instruction);

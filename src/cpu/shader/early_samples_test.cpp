@@ -45,6 +45,11 @@ TEST(EarlySamples, NoneFollowsControlFlow) {
       ElementsAre(0));
 }
 
+TEST(EarlySamples, MayFollowADiscard) {
+  EXPECT_THAT(earlyIn("sample r0, v0, t0, s0; discard_nz r0.w; sample r1, v1, t0, s0; ret"),
+              ElementsAre(0, 2));
+}
+
 TEST(EarlySamples, MayChooseTheirDescriptorsByConstantsButNotByInputs) {
   const shader::Program program = shader::test::assemble(
       "iadd r0.x, cb0[0][1].x, l(1); ftou r0.y, v1.x; sample r1, v0, t0[r0.y], s0[0]; sample r2, v0, "

@@ -2,6 +2,7 @@
 #include "cpu/texture/addressing.h"
 
 #include "cpu/jit/math.h"
+#include "cpu/jit/packed.h"
 #include "cpu/jit/records.h"
 
 namespace weft::cpu::texture {
@@ -15,31 +16,8 @@ constexpr uint32_t kQuad = 4;
 /// §7.18.6 stops at 10, which a programmable offset of 32 texels could come back from on a small level.
 constexpr float kCoordinateLimit = 64;
 
-/// Word k of each lane, from the four words that `load(lane)` gives.
-template <typename Load>
-std::array<Float, 4> loadTransposed(uint32_t width, const Load& load) {
-  std::array<Float, 4> rows;
-  for (uint32_t row = 0; row < kQuad; ++row)
-    rows[row] = generate(width / kQuad, [&](int quad) { return load(quad * kQuad + row); });
-  return transposeQuads(rows);
-}
-
-template <typename Member>
-uint32_t wordOf(Member member) {
-  static constexpr LevelData kProbe{};
-  return (reinterpret_cast<const char*>(&(kProbe.*member)) - reinterpret_cast<const char*>(&kProbe)) /
-         sizeof(uint32_t);
-}
-
-/// `index` modulo `size`, not negative. The quicker form takes only -size to 2 * size - 1.
-Int wrapIndex(Int index, Int size, bool isNear) {
-  if (isNear) return as<Int>(min(min(as<UInt>(index), as<UInt>(index + size)), as<UInt>(index - size)));
-  // Half a texel keeps the quotient far enough from an integer for its rounding not to matter.
-  return index - size * to<Int>(floor((to<Float>(index) + 0.5F) / to<Float>(size)));
-}
-
 /// Whether every tap lies within a texel of the reduced coordinate.
-bool staysNear(const Context& context) { return !context.key.op.hasOffset && !context.key.anisotropic; }
+bool staysNear(const Context& context) { return !context.key.op.hasOffset; }
 
 /// §7.18.6. NaN becomes 0.
 Float reduceRange(const Context& context, uint32_t axis, Float u) {
@@ -54,41 +32,34 @@ Float reduceRange(const Context& context, uint32_t axis, Float u) {
 }  // namespace
 
 Level::Level(const Context& context, Int index, bool sameInQuad)
-    : width_(context.width), texelBytes_(format::info(context.stored).blockBytes) {
-  const UInt offsets = as<UInt>(index) * sizeof(LevelData);
-  const Ptr<const uint8_t> levels = context.view[&ViewData::levels].cast<const uint8_t>();
-  const std::vector<UInt> lanes = scalars(offsets);
-  for (uint32_t lane = 0; lane < lanes.size(); lane += sameInQuad ? kQuad : 1)
-    data_.push_back((levels + lanes[lane]).cast<const LevelData>());
+    : width_(context.width),
+      texelBytes_(format::info(context.stored).blockBytes),
+      tables_(context.view[&ViewData::levels]),
+      index_(sameInQuad && context.width == kQuad ? index[0] : index) {}
+
+template <typename T>
+Value<T> Level::entryOf(Ptr<const T> table) const {
+  static_assert(kMaxLevels == kSmallTable);
+  return as<Value<T>>(lookUp(table.template cast<const uint32_t>(), index_));
 }
 
-template <typename Member>
-auto Level::field(Member member, uint32_t element) const {
-  const auto address = [&](uint32_t lane) { return ofLane(lane)[member] + element; };
-  auto value = address(0).load();
-  if (data_.size() == width_) {
-    // Four fields at a time; those asked for by other calls share the loads.
-    const uint32_t word = wordOf(member) + element;
-    const auto load = [&](uint32_t lane) {
-      return (ofLane(lane).template cast<const float>() + word / kQuad * kQuad).load(kQuad);
-    };
-    return as<decltype(value)>(loadTransposed(width_, load)[word % kQuad]);
-  }
-  for (uint32_t quad = 1; quad < data_.size(); ++quad) {
-    value = select(laneIndices(width_) / kQuad == quad, address(quad * kQuad).load(), value);
-  }
-  return value;
+Float Level::scale(uint32_t axis) const {
+  return index_.isScalar() ? entryOf(tables_[&LevelTables::scale] + axis * kMaxLevels)
+                           : to<Float>(span(axis));
 }
-
-Float Level::scale(uint32_t axis) const { return field(&LevelData::scale, axis); }
-Int Level::span(uint32_t axis) const { return field(&LevelData::span, axis); }
+Int Level::span(uint32_t axis) const { return entryOf(tables_[&LevelTables::span] + axis * kMaxLevels); }
 Int Level::size(uint32_t axis) const { return splat(span(axis), width_) >> kFractionBits; }
-Int Level::lastInside(uint32_t axis) const { return field(&LevelData::lastInside, axis); }
-UInt Level::rowTexels() const { return field(&LevelData::rowTexels); }
-UInt Level::offset() const { return field(&LevelData::offset); }
+UInt Level::offset() const { return entryOf(tables_[&LevelTables::offset]); }
 
 UInt Level::pitch(uint32_t axis) const {
-  return axis == 0 ? texelBytes_ : field(axis == 1 ? &LevelData::rowPitch : &LevelData::slicePitch);
+  return axis == 0 ? texelBytes_
+                   : entryOf(tables_[axis == 1 ? &LevelTables::rowPitch : &LevelTables::slicePitch]);
+}
+
+Int wrapIndex(Int index, Int size, bool isNear) {
+  if (isNear) return as<Int>(min(min(as<UInt>(index), as<UInt>(index + size)), as<UInt>(index - size)));
+  // Half a texel keeps the quotient far enough from an integer for its rounding not to matter.
+  return index - size * to<Int>(floor((to<Float>(index) + 0.5F) / to<Float>(size)));
 }
 
 Int kernelCentre(const Context& context, const Location& location, const Level& level, uint32_t axis) {

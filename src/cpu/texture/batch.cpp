@@ -26,6 +26,10 @@ void Stash::store(size_t slot, Int place, Handle value) {
     ir::store(address(target.memory, target.type, place), value, ir::Access::Plain);
 }
 
+Ptr<uint32_t> Stash::lanesOf(size_t slot, Int place) const {
+  return Ptr<uint32_t>::wrap(address(slots_.at(slot).memory, slots_[slot].type, place));
+}
+
 Handle Stash::load(size_t slot, Int place) const {
   const Slot& source = slots_.at(slot);
   if (source.memory == nullptr) return source.fixed;

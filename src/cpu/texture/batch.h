@@ -21,6 +21,26 @@ struct Batch {
   std::function<void(jit::Int vector, const Color&)> setResult;
 };
 
+/// Four vectors that change in branches or loops.
+template <typename T>
+class Four {
+ public:
+  using Values = std::array<jit::Value<T>, 4>;
+
+  explicit Four(uint32_t width) : parts_{Part(width, 0), Part(width, 0), Part(width, 0), Part(width, 0)} {}
+
+  Values get() const { return {parts_[0].get(), parts_[1].get(), parts_[2].get(), parts_[3].get()}; }
+  void set(const Values& values) const {
+    for (size_t i = 0; i < values.size(); ++i) parts_[i].set(values[i]);
+  }
+
+ private:
+  using Part = jit::Variable<T>;
+  std::array<Part, 4> parts_;
+};
+
+using ColorVariable = Four<float>;
+
 /// Carries values from one stage to a later one, in `capacity` places. Unset values and constants pass at no
 /// cost.
 class Stash {
@@ -39,6 +59,9 @@ class Stash {
     size_t slot = 0;
     ((values = jit::Value<T>::wrap(load(slot++, place))), ...);
   }
+
+  /// Where the lanes of put()'s argument number `slot` lie. It was a vector, and not a constant.
+  jit::Ptr<uint32_t> lanesOf(size_t slot, jit::Int place) const;
 
  private:
   struct Slot {

@@ -1,17 +1,19 @@
 // Linear filtering of 2D images with four 8-bit channels, in exact integer arithmetic.
 #pragma once
 
-#include "cpu/texture/batch.h"
 #include "cpu/texture/level_of_detail.h"
+#include "cpu/texture/paired_kernel.h"
 
 namespace weft::cpu::texture {
 
 bool canFilterBytes(const Context& context);
 
-/// Bilinear, trilinear or anisotropic, as the routine's key says. It gives `finish` each vector's result,
-/// unswizzled.
-void filterBytes(const Context& context, const Batch& batch,
-                 const std::function<Lookup(jit::Int vector)>& lookupOf,
-                 const std::function<void(jit::Int vector, const Color&)>& finish);
+/// The weighted sums of the codes under one kernel, and under all the taps within one level. They are
+/// unswizzled, and may be blended between levels.
+Color filterBytePairs(const Context& context, const PairedKernel& kernel);
+Color filterBytes(const Context& context, const Location& location, const Level& level, const TapLine& taps);
+
+/// Such sums as values from 0 to 1.
+Color normaliseBytes(const Context& context, Color sums, const TapLine& taps);
 
 }  // namespace weft::cpu::texture

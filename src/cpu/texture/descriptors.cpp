@@ -78,17 +78,17 @@ constexpr float kLodLimit = 64;
 
 float lodInSteps(float lod) { return std::clamp(lod, -kLodLimit, kLodLimit) * kOne; }
 
-LevelData describeLevel(const core::Extent& extent, const core::Texels& texels, const std::byte* first,
-                        uint32_t texelBytes) {
-  const auto steps = [](uint32_t texelCount) { return static_cast<int32_t>(texelCount) * kOne; };
-  LevelData level = {.span = {steps(extent.width), steps(extent.height), steps(extent.depth)},
-                     .lastInside = {steps(extent.width - 1) - 1, steps(extent.height - 1) - 1},
-                     .rowPitch = static_cast<uint32_t>(texels.rowPitch),
-                     .rowTexels = static_cast<uint32_t>(texels.rowPitch / texelBytes),
-                     .slicePitch = static_cast<uint32_t>(texels.slicePitch),
-                     .offset = static_cast<uint32_t>(texels.data - first)};
-  std::copy(level.span.begin(), level.span.end(), level.scale.begin());
-  return level;
+void describeLevel(LevelTables& tables, uint32_t level, const core::Extent& extent,
+                   const core::Texels& texels, const std::byte* first) {
+  const std::array edges = {extent.width, extent.height, extent.depth};
+  for (uint32_t axis = 0; axis < edges.size(); ++axis) {
+    const uint32_t entry = axis * kMaxLevels + level;
+    tables.span.at(entry) = static_cast<int32_t>(edges[axis]) * kOne;
+    tables.scale.at(entry) = static_cast<float>(tables.span[entry]);
+  }
+  tables.rowPitch.at(level) = static_cast<uint32_t>(texels.rowPitch);
+  tables.slicePitch.at(level) = static_cast<uint32_t>(texels.slicePitch);
+  tables.offset.at(level) = static_cast<uint32_t>(texels.data - first);
 }
 
 }  // namespace
@@ -119,16 +119,15 @@ void View::describeTexture() {
   for (uint32_t level = 0; level < view.mipCount; ++level) {
     const core::Extent extent = core::mipExtent(host.desc(), view.firstMip + level);
     const core::Texels texels = host.texels(host.desc().subresource(view.firstMip + level, view.firstSlice));
-    data_.levels.at(level) =
-        describeLevel(extent, texels, first, format::info(host.desc().format).blockBytes);
+    describeLevel(data_.levels, level, extent, texels, first);
   }
 
-  const LevelData& top = data_.levels[0];
-  const float width = top.scale[0] / kOne, height = top.scale[1] / kOne;
+  const auto edge = [&](uint32_t axis) { return data_.levels.scale[axis * kMaxLevels] / kOne; };
+  const float width = edge(0), height = edge(1);
   const bool cube = view.dimension == core::ViewDimension::TextureCube ||
                     view.dimension == core::ViewDimension::TextureCubeArray;
   data_.derivativeScale = {width, width, height, height};
-  data_.size = {width, height, top.scale[2] / kOne};
+  data_.size = {width, height, edge(2)};
   data_.texelSize = {1 / width, 1 / height};
   data_.texels = reinterpret_cast<const uint8_t*>(first);
   data_.arrayPitch = host.arrayPitch();

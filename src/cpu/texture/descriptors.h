@@ -15,19 +15,18 @@ constexpr int32_t kOne = 1 << kFractionBits;
 constexpr int32_t kHalf = kOne / 2;
 constexpr int32_t kFractionMask = kOne - 1;
 
-/// The levels of a texture 16384 texels wide.
-constexpr uint32_t kMaxLevels = 15;
+/// Room for the 15 levels of a texture 16384 texels wide, in a table that one register can hold.
+constexpr uint32_t kMaxLevels = 16;
 constexpr uint32_t kCubeFaces = 6;
 
-struct alignas(64) LevelData {
-  std::array<float, 3> scale;   ///< Each edge in fixed-point steps, of which a texel has kOne.
-  std::array<int32_t, 3> span;  ///< The same as integers.
-  std::array<int32_t, 2>
-      lastInside;  ///< The last position from which a 2x2 kernel lies inside; negative if none does.
-  uint32_t rowPitch;
-  uint32_t rowTexels;  ///< The pitch in texels.
-  uint32_t slicePitch;
-  uint32_t offset;  ///< From ViewData::texels.
+/// A table for each number, with an entry for each level. Those with axes have three tables in a row.
+struct alignas(64) LevelTables {
+  std::array<float, 3 * size_t{kMaxLevels}>
+      scale;  ///< Each edge in fixed-point steps, of which a texel has kOne.
+  std::array<int32_t, 3 * size_t{kMaxLevels}> span;  ///< The same as integers.
+  std::array<uint32_t, kMaxLevels> rowPitch;
+  std::array<uint32_t, kMaxLevels> slicePitch;
+  std::array<uint32_t, kMaxLevels> offset;  ///< From ViewData::texels.
 };
 
 struct ViewData {
@@ -41,7 +40,7 @@ struct ViewData {
   uint32_t sampleCount;  ///< A level's samples are its slices.
   int32_t minLod;        ///< The resource clamp, in fixed point from the view's first level.
   int32_t maxLod;
-  std::array<LevelData, kMaxLevels> levels;
+  LevelTables levels;
 };
 
 /// The levels of detail are in fixed-point steps.

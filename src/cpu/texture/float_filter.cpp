@@ -1,8 +1,11 @@
 // The general filter.
 #include "cpu/texture/float_filter.h"
 
+#include "base/bits.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
+#include "cpu/jit/packed.h"
+#include "cpu/jit/target.h"
 #include "format/texel.h"
 
 namespace weft::cpu::texture {
@@ -22,8 +25,32 @@ Color selectColor(Mask condition, const Color& ifTrue, const Color& ifFalse) {
   return color;
 }
 
+/// A 16-, 11- or 10-bit float through the processor's conversion of halves.
+Float widenNatively(UInt word, format::Channel channel) {
+  if (channel.bits != 16)
+    return widenHalves(to<UShort>((word >> channel.offset & lowBits(channel.bits)) << (15 - channel.bits)));
+  // Both halves of the word share one shuffle.
+  const uint32_t lanes = word.lanes();
+  const UShort halves = shuffle(as<UShort>(word), as<UShort>(word), 2 * lanes,
+                                [&](uint32_t i) { return i % lanes * 2 + i / lanes; });
+  return widenHalves(slice(halves, channel.offset % 32 / 16 * lanes, lanes));
+}
+
+/// As unpackTexels(), but for the payload of a NaN.
+Color unpackForFiltering(format::Format format, const TexelWords& words) {
+  const format::FormatInfo& row = format::info(format);
+  Color color = unpackTexels(format, words);
+  if (!target().f16c || row.encoding != format::Encoding::Plain) return color;
+  for (uint32_t c = 0; c < color.size(); ++c) {
+    const format::Channel channel = row.channels[c];
+    if (channel.present() && channel.type == NumericType::Float && channel.bits < 32)
+      color[c] = widenNatively(words[channel.offset / 32], channel);
+  }
+  return color;
+}
+
 Color fetchTexel(const Context& context, UInt offset) {
-  return unpackTexels(context.stored, fetchWords(context, offset, texelWordCount(context.stored)));
+  return unpackForFiltering(context.stored, fetchWords(context, offset, texelWordCount(context.stored)));
 }
 
 Float clampToChannel(Float value, format::Channel channel) {
@@ -35,14 +62,15 @@ Float clampToChannel(Float value, format::Channel channel) {
 }
 
 /// §7.18.9.1: clamped to the format's range, in the channels that the format has.
-Color withBorder(const Context& context, Color texel, Mask outside) {
+Color borderColor(const Context& context) {
   const format::FormatInfo& row = format::info(context.key.format);
-  for (uint32_t c = 0; c < texel.size(); ++c) {
-    if (!row.channels[c].present()) continue;
-    const Float border = (context.sampler[&SamplerData::borderColor] + c).load();
-    texel[c] = select(outside, clampToChannel(border, row.channels[c]), texel[c]);
+  Color color;
+  for (uint32_t c = 0; c < color.size(); ++c) {
+    const Float given = (context.sampler[&SamplerData::borderColor] + c).load();
+    color[c] = row.channels[c].present() ? clampToChannel(given, row.channels[c])
+                                         : as<Float>(UInt(format::defaultTexel(context.stored)[c]));
   }
-  return texel;
+  return color;
 }
 
 Color compareIfAsked(const Context& context, const Location& location, const Color& texel) {
@@ -66,8 +94,9 @@ std::vector<Color> fetchAddressed(const Context& context, const Location& locati
         outside = outside | isOutside(index, level.size(axis));
     }
     const Color texel = fetchTexel(context, offset);
-    texels[tap] = compareIfAsked(context, location,
-                                 context.key.hasBorder() ? withBorder(context, texel, outside) : texel);
+    texels[tap] =
+        compareIfAsked(context, location,
+                       context.key.hasBorder() ? selectColor(outside, borderColor(context), texel) : texel);
   }
   return texels;
 }
@@ -123,13 +152,34 @@ std::vector<Color> fetchSeamless(const Context& context, const Location& locatio
   return texels;
 }
 
-Color filterKernel(const Context& context, const Location& location, const Level& level) {
-  Kernel kernel = fetchKernel(context, location, level);
+Color reduceKernel(const Context& context, Kernel kernel) {
   for (uint32_t axis = 0, count = kernel.texels.size() / 2; count > 0; ++axis, count /= 2) {
     for (uint32_t i = 0; i < count; ++i)
       kernel.texels[i] = reduce(context, kernel.texels[2 * i], kernel.texels[2 * i + 1], kernel.weight[axis]);
   }
   return kernel.texels[0];
+}
+
+Color filterKernel(const Context& context, const Location& location, const Level& level) {
+  if (loadsPairs(context)) return filterPairs(context, location, placeKernel(context, location, level));
+  return reduceKernel(context, fetchKernel(context, location, level));
+}
+
+/// A stored texel as the filter weighs it. Normalised depths are compared as codes, which spares a division.
+Color decodeTap(const Context& context, const Location& location, const TexelWords& words) {
+  const format::Channel red = format::info(context.stored).channels[0];
+  if (context.key.reduction != core::Reduction::Comparison || red.type != NumericType::Unorm)
+    return compareIfAsked(context, location, unpackForFiltering(context.stored, words));
+  const auto code = [&](UInt word) { return to<Float>(as<Int>(word >> red.offset & lowBits(red.bits))); };
+  return compare(context, code(location.storedReference), code(words[0]));
+}
+
+/// Whether a texel of weight zero could reach the result, as a NaN or an extreme.
+bool leaksAtWeightZero(const Context& context) {
+  const core::Reduction reduction = context.key.reduction;
+  if (reduction == core::Reduction::Average)
+    return format::info(context.key.format).type() == NumericType::Float;
+  return reduction != core::Reduction::Comparison;
 }
 
 Float reduceChannel(const Context& context, Float a, Float b, Float weight) {
@@ -181,6 +231,26 @@ Kernel fetchKernel(const Context& context, const Location& location, const Level
   const auto fetch = context.shape.cube && !context.key.isPoint() ? fetchSeamless : fetchAddressed;
   kernel.texels = fetch(context, location, level, indices);
   return kernel;
+}
+
+Color filterPairs(const Context& context, const Location& location, const PairedKernel& paired) {
+  std::array<TexelWords, 4> words = loadTexels(context, paired);
+  const Mask leftOnly = (paired.start[0] & kFractionMask) == 0;
+  Kernel kernel;
+  for (uint32_t tap = 0; tap < words.size(); ++tap) {
+    for (uint32_t i = 0; tap % 2 == 1 && leaksAtWeightZero(context) && i < texelWordCount(context.stored);
+         ++i)
+      words[tap][i] = select(leftOnly, words[tap - 1][i], words[tap][i]);
+    Color texel = decodeTap(context, location, words[tap]);
+    if (context.key.hasBorder()) {
+      const Color border = compareIfAsked(context, location, borderColor(context));
+      texel = selectColor(paired.isBorder(0, tap & 1) | paired.isBorder(1, tap >> 1), border, texel);
+    }
+    kernel.texels.push_back(texel);
+  }
+  for (uint32_t axis = 0; axis < paired.start.size(); ++axis)
+    kernel.weight[axis] = to<Float>(paired.start[axis] & kFractionMask) * (1.0F / kOne);
+  return reduceKernel(context, kernel);
 }
 
 Color filterFloat(const Context& context, const Location& location, const Level& level, const TapLine& taps) {

@@ -1,28 +1,10 @@
 // Filtering within one mip, in floating point: any format, shape, address mode and reduction.
 #pragma once
 
-#include "cpu/texture/addressing.h"
 #include "cpu/texture/level_of_detail.h"
+#include "cpu/texture/paired_kernel.h"
 
 namespace weft::cpu::texture {
-
-/// Four channels that change in branches or loops.
-class ColorVariable {
- public:
-  explicit ColorVariable(uint32_t width)
-      : channels_{Channel(width, 0), Channel(width, 0), Channel(width, 0), Channel(width, 0)} {}
-
-  Color get() const {
-    return {channels_[0].get(), channels_[1].get(), channels_[2].get(), channels_[3].get()};
-  }
-  void set(const Color& color) const {
-    for (size_t c = 0; c < color.size(); ++c) channels_[c].set(color[c]);
-  }
-
- private:
-  using Channel = jit::Variable<float>;
-  std::array<Channel, 4> channels_;
-};
 
 /// The sampler's reduction of two values; `weight` is that of `b`. Where it is 0, `b` must equal `a`.
 /// The result lies between the two, so constant textures come back unchanged (§7.18.16.3).
@@ -38,6 +20,9 @@ struct Kernel {
 };
 
 Kernel fetchKernel(const Context& context, const Location& location, const Level& level);
+
+/// The same as filterFloat() with one tap, for a kernel that loadsPairs() allows.
+Color filterPairs(const Context& context, const Location& location, const PairedKernel& kernel);
 
 Color filterFloat(const Context& context, const Location& location, const Level& level, const TapLine& taps);
 

@@ -60,33 +60,56 @@ Location locate(const Context& context, const SampleOperands& operands) {
     location.layerOffset =
         as<UInt>(layer) * (context.view[&ViewData::arrayPitch].load() * (shape.cube ? kCubeFaces : 1));
   }
-  if (context.key.reduction == core::Reduction::Comparison)
+  if (context.key.reduction == core::Reduction::Comparison) {
     location.reference = quantiseReference(context, operands.reference);
+    if (format::info(context.stored).type() == format::NumericType::Unorm)
+      location.storedReference = packTexels(context.stored, {operands.reference, 0.0F, 0.0F, 0.0F})[0];
+  }
   return location;
 }
 
-/// §7.18.10. One copy of the filter serves both levels, and the second is skipped when no lane weights it.
-Color filterLevels(const Context& context, const Footprint& footprint,
-                   const std::function<Color(const Level&)>& filter) {
-  if (context.key.mipFilter == core::Filter::Point) {
-    return filter(Level(context, (footprint.lod + kHalf) >> kFractionBits, footprint.sameInQuad));
-  }
-  const Int fraction = footprint.lod & kFractionMask;
-  const Variable index(footprint.lod >> kFractionBits);
-  const Variable oneMore(any(fraction != 0));
-  const ColorVariable previous(context.width), latest(context.width);
+/// The finer level of a sample if `second` is 0, and the coarser if it is 1.
+Level levelOf(const Context& context, const Footprint& footprint, Int second) {
+  const Int rounding = context.key.mipFilter == core::Filter::Point ? kHalf : second * (kOne - 1);
+  return {context, (footprint.lod + rounding) >> kFractionBits, footprint.sameInQuad};
+}
+
+Mask needsSecondLevel(const Footprint& footprint) { return any((footprint.lod & kFractionMask) != 0); }
+
+/// One copy of `body` serves both levels, and the second is skipped when no lane weights it.
+void forEachLevel(const Context& context, const Footprint& footprint,
+                  const std::function<void(Int second)>& body) {
+  if (context.key.mipFilter == core::Filter::Point) return body(0);
+  const Int last = to<Int>(needsSecondLevel(footprint));
+  const Variable next(Int(0));
   doWhile([&] {
-    previous.set(latest.get());
-    latest.set(filter(Level(context, index.get(), footprint.sameInQuad)));
-    index.set((footprint.lod + (kOne - 1)) >> kFractionBits);
-    const Mask again = oneMore.get();
-    oneMore.set(false);
-    return again;
+    const Int second = next.get();
+    body(second);
+    next.set(second + 1);
+    return second < last;
   });
-  ifThen(any(fraction != 0), [&] {
-    latest.set(reduce(context, previous.get(), latest.get(), to<Float>(fraction) * (1.0F / kOne)));
+}
+
+/// §7.18.10
+Color filterLevels(const Context& context, const Footprint& footprint,
+                   const std::function<Color(Int second)>& filter) {
+  if (context.key.mipFilter == core::Filter::Point) return filter(0);
+  const ColorVariable previous(context.width), latest(context.width);
+  forEachLevel(context, footprint, [&](Int second) {
+    previous.set(latest.get());
+    latest.set(filter(second));
+  });
+  ifThen(needsSecondLevel(footprint), [&] {
+    const Float weight = to<Float>(footprint.lod & kFractionMask) * (1.0F / kOne);
+    latest.set(reduce(context, previous.get(), latest.get(), weight));
   });
   return latest.get();
+}
+
+/// Sums of codes, if the routine filters bytes.
+Color filterLevel(const Context& context, const Lookup& lookup, const Level& level) {
+  const auto filter = canFilterBytes(context) ? filterBytes : filterFloat;
+  return filter(context, lookup.location, level, lookup.footprint.taps);
 }
 
 void sample(const Context& context, const Batch& batch) {
@@ -96,10 +119,16 @@ void sample(const Context& context, const Batch& batch) {
     function(footprint.lod, footprint.minifies, footprint.taps.count, footprint.taps.step[0],
              footprint.taps.step[1]);
   };
-  batch.forEach([&](Int vector) {
+  const auto measure = [&](Int vector) {
     footprint = computeFootprint(context, batch.operands(vector));
     parts([&](auto&... values) { footprints.put(vector, values...); });
-  });
+  };
+  if (context.key.contents == Contents::Levels || context.key.mixesFilters() || context.key.anisotropic) {
+    batch.forEach(measure);
+  } else {
+    // The footprint is a constant, so nothing is left of this.
+    measure(0);
+  }
 
   const auto lookupOf = [&](Int vector) {
     parts([&](auto&... values) { footprints.take(vector, values...); });
@@ -110,19 +139,33 @@ void sample(const Context& context, const Batch& batch) {
     }
     return Lookup{location, footprint};
   };
-  const auto finish = [&](Int vector, const Color& color) {
-    batch.setResult(vector,
-                    context.key.reduction == core::Reduction::Comparison ? color : swizzled(context, color));
-  };
-  if (canFilterBytes(context)) {
-    filterBytes(context, batch, lookupOf, finish);
-    return;
+
+  // A batch places all its kernels before it loads any, so that no load waits for its address.
+  const bool staged = batch.capacity > 1 && loadsPairs(context) && !context.key.anisotropic;
+  const int32_t levels = context.key.mipFilter == core::Filter::Linear ? 2 : 1;
+  KernelStash kernels(batch.capacity * levels);
+  if (staged) {
+    batch.forEach([&](Int vector) {
+      const Lookup lookup = lookupOf(vector);
+      forEachLevel(context, footprint, [&](Int second) {
+        kernels.put(vector * levels + second,
+                    placeKernel(context, lookup.location, levelOf(context, footprint, second)));
+        prefetchKernel(context, kernels.take(vector * levels + second));
+      });
+    });
   }
+
   batch.forEach([&](Int vector) {
     const Lookup lookup = lookupOf(vector);
-    finish(vector, filterLevels(context, lookup.footprint, [&](const Level& level) {
-             return filterFloat(context, lookup.location, level, lookup.footprint.taps);
-           }));
+    Color color = filterLevels(context, footprint, [&](Int second) {
+      if (!staged) return filterLevel(context, lookup, levelOf(context, footprint, second));
+      const PairedKernel kernel = kernels.take(vector * levels + second);
+      return canFilterBytes(context) ? filterBytePairs(context, kernel)
+                                     : filterPairs(context, lookup.location, kernel);
+    });
+    if (canFilterBytes(context)) color = normaliseBytes(context, color, footprint.taps);
+    batch.setResult(vector,
+                    context.key.reduction == core::Reduction::Comparison ? color : swizzled(context, color));
   });
 }
 

@@ -7,6 +7,8 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "cpu/jit/math.h"
+#include "cpu/jit/packed.h"
+#include "cpu/jit/target.h"
 #include "format/texel.h"
 
 namespace weft::cpu::texture {
@@ -93,6 +95,12 @@ Float unpackFloat(UInt word, Channel channel) {
 
 Int packFloat(Float value, uint32_t bits) {
   if (bits == 32) return as<Int>(value);
+  if (target().f16c && !value.isScalar()) {
+    // A NaN keeps the top of its mantissa, and a half rounded toward zero holds the narrower floats' bits.
+    const Float full = select(isNan(value), as<Float>(as<Int>(value) | kFloatMagnitude), value);
+    if (bits == 16) return to<Int>(narrowToHalves(full));
+    return to<Int>(narrowToHalves(select(value < 0.0F, Float(0), abs(full)))) >> (15 - bits);
+  }
   const Int magnitude = as<Int>(value) & kFloatMagnitude;
   if (bits == 16) return narrowMagnitude(magnitude, kHalfMantissaBits) | (as<Int>(value) >> 16 & kHalfSign);
   return select(value < 0.0F, Int(0), narrowMagnitude(magnitude, bits - kSmallExponentBits));
