@@ -36,11 +36,23 @@ UInt lookUp(Ptr<const uint32_t> table, Int index) {
                 permute(table.load(kHalfTable)));
 }
 
+Byte lookUp(Byte table, Byte index) {
+  constexpr uint32_t kRegisterBytes = 64;
+  const auto inHalf = [&](uint32_t first) {
+    const std::array arguments = {slice(table, first, kRegisterBytes).handle(), index.handle(),
+                                  slice(table, first + kRegisterBytes, kRegisterBytes).handle()};
+    return Byte::wrap(
+        ir::callNamed("llvm.x86.avx512.vpermi2var.qi.512", {Element::Int8, kRegisterBytes}, arguments));
+  };
+  return select(as<SByte>(index) < 0, inHalf(2 * kRegisterBytes), inHalf(0));
+}
+
 Float widenHalves(UShort halves) {
   const Builder& builder = Builder::current();
   LLVMTypeRef type = LLVMVectorType(LLVMHalfTypeInContext(builder.context), halves.lanes());
-  return Float::wrap(LLVMBuildFPExt(builder.code, LLVMBuildBitCast(builder.code, halves.handle(), type, ""),
-                                    builder.type({Element::Float, halves.lanes()}), ""));
+  return Float::wrap(LLVMBuildCast(builder.code, LLVMFPExt,
+                                   LLVMBuildBitCast(builder.code, halves.handle(), type, ""),
+                                   builder.type({Element::Float, halves.lanes()}), ""));
 }
 
 UShort narrowToHalves(Float values) {

@@ -52,6 +52,7 @@ Target detectProcessor() {
   result.f16c = avx && has(basic.c, bit_F16C);
   result.avx512 = has(registers, kZmmRegisters) &&
                   has(structured.b, bit_AVX512F | bit_AVX512BW | bit_AVX512DQ | bit_AVX512VL);
+  result.vbmi = result.avx512 && has(structured.c, bit_AVX512VBMI);
   return result;
 }
 

@@ -17,6 +17,7 @@ struct Target {
   bool fma = false;
   bool f16c = false;
   bool avx512 = false;  ///< F, BW, DQ and VL.
+  bool vbmi = false;    ///< AVX-512's permutes of bytes.
   uint32_t width = 4;   ///< The lanes to shade at once: 4, 8 or 16. Any of them is correct on any processor.
 };
 

@@ -4,8 +4,7 @@
 #include "base/bits.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
-#include "cpu/jit/packed.h"
-#include "cpu/jit/target.h"
+#include "cpu/texture/tap_decoding.h"
 #include "format/texel.h"
 
 namespace weft::cpu::texture {
@@ -22,30 +21,6 @@ Mask isOutside(Int index, Int size) { return as<UInt>(index) >= as<UInt>(size); 
 Color selectColor(Mask condition, const Color& ifTrue, const Color& ifFalse) {
   Color color;
   for (size_t c = 0; c < color.size(); ++c) color[c] = select(condition, ifTrue[c], ifFalse[c]);
-  return color;
-}
-
-/// A 16-, 11- or 10-bit float through the processor's conversion of halves.
-Float widenNatively(UInt word, format::Channel channel) {
-  if (channel.bits != 16)
-    return widenHalves(to<UShort>((word >> channel.offset & lowBits(channel.bits)) << (15 - channel.bits)));
-  // Both halves of the word share one shuffle.
-  const uint32_t lanes = word.lanes();
-  const UShort halves = shuffle(as<UShort>(word), as<UShort>(word), 2 * lanes,
-                                [&](uint32_t i) { return i % lanes * 2 + i / lanes; });
-  return widenHalves(slice(halves, channel.offset % 32 / 16 * lanes, lanes));
-}
-
-/// As unpackTexels(), but for the payload of a NaN.
-Color unpackForFiltering(format::Format format, const TexelWords& words) {
-  const format::FormatInfo& row = format::info(format);
-  Color color = unpackTexels(format, words);
-  if (!target().f16c || row.encoding != format::Encoding::Plain) return color;
-  for (uint32_t c = 0; c < color.size(); ++c) {
-    const format::Channel channel = row.channels[c];
-    if (channel.present() && channel.type == NumericType::Float && channel.bits < 32)
-      color[c] = widenNatively(words[channel.offset / 32], channel);
-  }
   return color;
 }
 
@@ -152,7 +127,9 @@ std::vector<Color> fetchSeamless(const Context& context, const Location& locatio
   return texels;
 }
 
-Color reduceKernel(const Context& context, Kernel kernel) {
+Color filterKernel(const Context& context, const Location& location, const Level& level) {
+  if (loadsPairs(context)) return filterPairs(context, location, placeKernel(context, location, level));
+  Kernel kernel = fetchKernel(context, location, level);
   for (uint32_t axis = 0, count = kernel.texels.size() / 2; count > 0; ++axis, count /= 2) {
     for (uint32_t i = 0; i < count; ++i)
       kernel.texels[i] = reduce(context, kernel.texels[2 * i], kernel.texels[2 * i + 1], kernel.weight[axis]);
@@ -160,18 +137,19 @@ Color reduceKernel(const Context& context, Kernel kernel) {
   return kernel.texels[0];
 }
 
-Color filterKernel(const Context& context, const Location& location, const Level& level) {
-  if (loadsPairs(context)) return filterPairs(context, location, placeKernel(context, location, level));
-  return reduceKernel(context, fetchKernel(context, location, level));
-}
-
-/// A stored texel as the filter weighs it. Normalised depths are compared as codes, which spares a division.
-Color decodeTap(const Context& context, const Location& location, const TexelWords& words) {
+/// A row's two texels as the filter weighs them. Normalised depths are compared as codes, which spares a
+/// division.
+std::array<Color, 2> decodeRow(const Context& context, const Location& location,
+                               const std::array<TexelWords, 2>& words) {
   const format::Channel red = format::info(context.stored).channels[0];
-  if (context.key.reduction != core::Reduction::Comparison || red.type != NumericType::Unorm)
-    return compareIfAsked(context, location, unpackForFiltering(context.stored, words));
+  std::array<Color, 2> texels = unpackPair(context.stored, words);
   const auto code = [&](UInt word) { return to<Float>(as<Int>(word >> red.offset & lowBits(red.bits))); };
-  return compare(context, code(location.storedReference), code(words[0]));
+  for (uint32_t i = 0; i < texels.size(); ++i) {
+    texels[i] = location.storedReference.isSet()
+                    ? compare(context, code(location.storedReference), code(words[i][0]))
+                    : compareIfAsked(context, location, texels[i]);
+  }
+  return texels;
 }
 
 /// Whether a texel of weight zero could reach the result, as a NaN or an extreme.
@@ -233,24 +211,35 @@ Kernel fetchKernel(const Context& context, const Location& location, const Level
   return kernel;
 }
 
-Color filterPairs(const Context& context, const Location& location, const PairedKernel& paired) {
-  std::array<TexelWords, 4> words = loadTexels(context, paired);
-  const Mask leftOnly = (paired.start[0] & kFractionMask) == 0;
-  Kernel kernel;
-  for (uint32_t tap = 0; tap < words.size(); ++tap) {
-    for (uint32_t i = 0; tap % 2 == 1 && leaksAtWeightZero(context) && i < texelWordCount(context.stored);
-         ++i)
-      words[tap][i] = select(leftOnly, words[tap - 1][i], words[tap][i]);
-    Color texel = decodeTap(context, location, words[tap]);
-    if (context.key.hasBorder()) {
-      const Color border = compareIfAsked(context, location, borderColor(context));
-      texel = selectColor(paired.isBorder(0, tap & 1) | paired.isBorder(1, tap >> 1), border, texel);
+Color filterPairs(const Context& context, const Location& location, const PairedKernel& kernel) {
+  const auto fraction = [&](uint32_t axis) { return kernel.start[axis] & kFractionMask; };
+  const auto weight = [&](uint32_t axis) { return to<Float>(fraction(axis)) * (1.0F / kOne); };
+  const auto blendRow = [&](uint32_t row, std::array<Color, 2> texels) {
+    for (uint32_t i = 0; context.key.hasBorder() && i < texels.size(); ++i) {
+      texels[i] = selectColor(kernel.isBorder(0, i) | kernel.isBorder(1, row),
+                              compareIfAsked(context, location, borderColor(context)), texels[i]);
     }
-    kernel.texels.push_back(texel);
+    return reduce(context, texels[0], texels[1], weight(0));
+  };
+  if (context.key.reduction == core::Reduction::Average && tabulatesSrgb(context.stored, context.width)) {
+    const std::array<Color, 4> texels = unpackSrgbKernels(context.stored, loadWordKernels(context, kernel));
+    return reduce(context, blendRow(0, {texels[0], texels[1]}), blendRow(1, {texels[2], texels[3]}),
+                  weight(1));
   }
-  for (uint32_t axis = 0; axis < paired.start.size(); ++axis)
-    kernel.weight[axis] = to<Float>(paired.start[axis] & kFractionMask) * (1.0F / kOne);
-  return reduceKernel(context, kernel);
+
+  const auto filterRow = [&](uint32_t row) {
+    std::array<TexelWords, 2> words = loadRow(context, kernel, row);
+    for (uint32_t i = 0; leaksAtWeightZero(context) && i < texelWordCount(context.stored); ++i)
+      words[1][i] = select(fraction(0) == 0, words[0][i], words[1][i]);
+    return blendRow(row, decodeRow(context, location, words));
+  };
+  const ColorVariable color(context.width);
+  color.set(filterRow(0));
+  // A pass between images of one size seldom weights the lower row.
+  ifThen(
+      any(fraction(1) != 0), [&] { color.set(reduce(context, color.get(), filterRow(1), weight(1))); },
+      Likelihood::Likely);
+  return color.get();
 }
 
 Color filterFloat(const Context& context, const Location& location, const Level& level, const TapLine& taps) {

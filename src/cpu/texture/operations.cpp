@@ -150,7 +150,6 @@ void sample(const Context& context, const Batch& batch) {
       forEachLevel(context, footprint, [&](Int second) {
         kernels.put(vector * levels + second,
                     placeKernel(context, lookup.location, levelOf(context, footprint, second)));
-        prefetchKernel(context, kernels.take(vector * levels + second));
       });
     });
   }
@@ -160,6 +159,7 @@ void sample(const Context& context, const Batch& batch) {
     Color color = filterLevels(context, footprint, [&](Int second) {
       if (!staged) return filterLevel(context, lookup, levelOf(context, footprint, second));
       const PairedKernel kernel = kernels.take(vector * levels + second);
+      prefetchBelow(context, kernel);
       return canFilterBytes(context) ? filterBytePairs(context, kernel)
                                      : filterPairs(context, lookup.location, kernel);
     });

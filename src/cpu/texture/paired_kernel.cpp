@@ -51,31 +51,32 @@ Int foldedStart(const Context& context, const Location& location, const Level& l
   return clamp(centre - kHalf, 0, span - kOne);
 }
 
-/// The offsets of each lane's upper and lower pair.
-using RowLanes = std::array<std::vector<UInt>, 2>;
+/// The address of one lane's upper (0) or lower (1) pair.
+using PairAddress = std::function<Ptr<const uint8_t>(uint32_t row, uint32_t lane)>;
 
-RowLanes lanesOf(const Context& context, const PairedKernel& kernel) {
-  RowLanes lanes;
-  for (uint32_t row = 0; row < lanes.size(); ++row) {
-    if (kernel.stashedRows[row].handle() == nullptr) lanes[row] = scalars(kernel.rows[row]);
-    for (uint32_t lane = lanes[row].size(); lane < context.width; ++lane)
-      lanes[row].push_back((kernel.stashedRows[row] + lane).load());
-  }
-  return lanes;
+PairAddress addressesOf(const Context& context, const PairedKernel& kernel) {
+  const Ptr<const uint8_t> base = origin(context);
+  // Offsets that are read only when they are needed do not crowd the registers.
+  if (kernel.stashedRows[0].handle() != nullptr)
+    return [base, rows = kernel.stashedRows](uint32_t row, uint32_t lane) {
+      return base + (rows[row] + lane).load();
+    };
+  return [base, rows = std::array{scalars(kernel.rows[0]), scalars(kernel.rows[1])}](
+             uint32_t row, uint32_t lane) { return base + rows[row][lane]; };
 }
 
 /// What `load` gives for the kernel's pairs. Where any wrap round, `merge` takes the right texels from a
 /// second load.
 std::vector<UInt> loadWrapping(const Context& context, const PairedKernel& kernel,
-                               const std::function<std::vector<UInt>(const RowLanes&)>& load,
+                               const std::function<std::vector<UInt>(const PairAddress&)>& load,
                                const std::function<UInt(uint32_t index, UInt left, UInt right)>& merge) {
-  std::vector<UInt> words = load(lanesOf(context, kernel));
+  std::vector<UInt> words = load(addressesOf(context, kernel));
   if (!kernel.jump.isSet()) return words;
   const std::vector<Variable<uint32_t>> merged(words.begin(), words.end());
   const auto loadRight = [&] {
     const PairedKernel moved = {
         .rows = {kernel.rows[0] + as<UInt>(kernel.jump), kernel.rows[1] + as<UInt>(kernel.jump)}};
-    const std::vector<UInt> right = load(lanesOf(context, moved));
+    const std::vector<UInt> right = load(addressesOf(context, moved));
     for (uint32_t i = 0; i < words.size(); ++i) merged[i].set(merge(i, words[i], right[i]));
   };
   ifThen(any(kernel.jump < 0), loadRight, Likelihood::Unlikely);
@@ -83,41 +84,34 @@ std::vector<UInt> loadWrapping(const Context& context, const PairedKernel& kerne
   return words;
 }
 
-/// A word holds a pair.
-std::array<TexelWords, 4> loadNarrowTexels(const Context& context, const PairedKernel& kernel) {
-  const uint32_t bits = 8 * texelBytes(context), leftMask = (1U << bits) - 1;
-  const auto load = [&](const RowLanes& lanes) {
-    std::vector<UInt> rows;
-    for (const std::vector<UInt>& row : lanes)
-      rows.push_back(generate(context.width, [&](int lane) {
-        return (origin(context) + row[lane]).cast<const uint32_t>().load();
+/// The words of a row's left texel, and then those of its right one.
+std::vector<UInt> loadPairs(const Context& context, const PairAddress& address, uint32_t row) {
+  const uint32_t width = context.width, bytes = texelBytes(context);
+  if (bytes < kWordBytes) {
+    const UInt pairs =
+        generate(width, [&](int lane) { return address(row, lane).cast<const uint32_t>().load(); });
+    return {pairs, pairs >> 8 * bytes};
+  }
+  if (bytes == kWordBytes) {
+    const auto twoOfEachQuad = [&](int first) {
+      return as<UInt>(generate(width / 2, [&](int i) {
+        return address(row, i / 2 * kQuad + first + i % 2).cast<const double>().load();
       }));
-    return rows;
-  };
-  const std::vector<UInt> rows = loadWrapping(context, kernel, load, [&](uint32_t, UInt left, UInt right) {
-    return (left & leftMask) | (right & ~leftMask);
-  });
-  return {{{rows[0]}, {rows[0] >> bits}, {rows[1]}, {rows[1] >> bits}}};
-}
-
-/// Four words hold a pair.
-std::array<TexelWords, 4> loadWideTexels(const Context& context, const PairedKernel& kernel) {
-  const auto load = [&](const RowLanes& lanes) {
-    std::vector<UInt> words;
-    for (const std::vector<UInt>& row : lanes) {
-      std::array<Float, kQuad> pairs;
-      for (uint32_t k = 0; k < kQuad; ++k) {
-        pairs[k] = generate(context.width / kQuad, [&](int quad) {
-          return (origin(context) + row[quad * kQuad + k]).cast<const float>().load(kQuad);
-        });
-      }
-      for (const Float& word : transposeQuads(pairs)) words.push_back(as<UInt>(word));
-    }
-    return words;
-  };
-  const std::vector<UInt> words = loadWrapping(
-      context, kernel, load, [](uint32_t i, UInt left, UInt right) { return i % kQuad < 2 ? left : right; });
-  return {{{words[0], words[1]}, {words[2], words[3]}, {words[4], words[5]}, {words[6], words[7]}}};
+    };
+    const UInt upperLanes = twoOfEachQuad(0), lowerLanes = twoOfEachQuad(2);
+    const auto side = [&](uint32_t right) {
+      return shuffle(upperLanes, lowerLanes, width,
+                     [&](uint32_t i) { return i / kQuad * kQuad + i % 2 * 2 + right + (i & 2 ? width : 0); });
+    };
+    return {side(0), side(1)};
+  }
+  std::array<Float, kQuad> pairs;
+  for (uint32_t k = 0; k < kQuad; ++k)
+    pairs[k] = generate(width / kQuad, [&](int quad) {
+      return address(row, quad * kQuad + k).cast<const float>().load(kQuad);
+    });
+  pairs = transposeQuads(pairs);
+  return {as<UInt>(pairs[0]), as<UInt>(pairs[1]), as<UInt>(pairs[2]), as<UInt>(pairs[3])};
 }
 
 }  // namespace
@@ -170,7 +164,7 @@ PairedKernel KernelStash::take(Int place) const {
   return kernel;
 }
 
-void prefetchKernel(const Context& context, const PairedKernel& kernel) {
+void prefetchBelow(const Context& context, const PairedKernel& kernel) {
   // Tiles are shaded from the top down, and a batch spans about four rows of pixels.
   constexpr uint32_t kRowsAhead = 6, kLowerLeftLane = 2;
   for (uint32_t first = 0; first < context.width; first += kQuad) {
@@ -180,11 +174,11 @@ void prefetchKernel(const Context& context, const PairedKernel& kernel) {
 }
 
 WordKernels loadWordKernels(const Context& context, const PairedKernel& kernel) {
-  const auto load = [&](const RowLanes& lanes) {
+  const auto load = [&](const PairAddress& address) {
     std::vector<UInt> kernels;
     for (uint32_t k = 0; k < kQuad; ++k) {
       kernels.push_back(as<UInt>(generate(context.width / 2, [&](int i) {
-        return (origin(context) + lanes[i % 2][i / 2 * kQuad + k]).cast<const double>().load();
+        return address(i % 2, i / 2 * kQuad + k).cast<const double>().load();
       })));
     }
     return kernels;
@@ -195,11 +189,14 @@ WordKernels loadWordKernels(const Context& context, const PairedKernel& kernel) 
   return {as<Float>(words[0]), as<Float>(words[1]), as<Float>(words[2]), as<Float>(words[3])};
 }
 
-std::array<TexelWords, 4> loadTexels(const Context& context, const PairedKernel& kernel) {
-  if (texelBytes(context) < kWordBytes) return loadNarrowTexels(context, kernel);
-  if (texelBytes(context) > kWordBytes) return loadWideTexels(context, kernel);
-  const WordKernels texels = transposeQuads(loadWordKernels(context, kernel));
-  return {{{as<UInt>(texels[0])}, {as<UInt>(texels[1])}, {as<UInt>(texels[2])}, {as<UInt>(texels[3])}}};
+std::array<TexelWords, 2> loadRow(const Context& context, const PairedKernel& kernel, uint32_t row) {
+  const uint32_t count = texelWordCount(context.stored);
+  const std::vector<UInt> words = loadWrapping(
+      context, kernel, [&](const PairAddress& address) { return loadPairs(context, address, row); },
+      [&](uint32_t i, UInt left, UInt right) { return i < count ? left : right; });
+  std::array<TexelWords, 2> texels;
+  for (uint32_t i = 0; i < words.size(); ++i) texels[i / count][i % count] = words[i];
+  return texels;
 }
 
 }  // namespace weft::cpu::texture

@@ -27,6 +27,9 @@ struct PairedKernel {
 
 PairedKernel placeKernel(const Context& context, const Location& location, const Level& level);
 
+/// Asks for the texels that the pixels below these stashed kernels are likely to need.
+void prefetchBelow(const Context& context, const PairedKernel& kernel);
+
 /// Kernels that are placed and wait to be loaded.
 class KernelStash {
  public:
@@ -39,13 +42,11 @@ class KernelStash {
   Stash stash_;
 };
 
-/// Asks for the texels that the pixels below these stashed kernels are likely to need.
-void prefetchKernel(const Context& context, const PairedKernel& kernel);
+/// The left and the right texel of the upper (0) or lower (1) row.
+std::array<TexelWords, 2> loadRow(const Context& context, const PairedKernel& kernel, uint32_t row);
 
-/// Upper left, upper right, lower left, lower right.
-std::array<TexelWords, 4> loadTexels(const Context& context, const PairedKernel& kernel);
-
-/// For texels of one word. Element k holds the kernels of every quad's lane k, each in the order above.
+/// For texels of one word. Element k holds the kernels of every quad's lane k: upper left, upper right, lower
+/// left, lower right.
 using WordKernels = std::array<jit::Float, 4>;
 WordKernels loadWordKernels(const Context& context, const PairedKernel& kernel);
 

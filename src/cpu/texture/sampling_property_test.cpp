@@ -330,6 +330,13 @@ TEST(SamplingProperty, FiltersEightBitImages) {
                   {Format::R8G8B8A8Unorm, Format::B8G8R8A8Unorm, Format::B8G8R8X8Unorm, Format::BC1Unorm}});
 }
 
+TEST(SamplingProperty, FiltersPairsOfEverySize) {
+  checkCases(60, {{k2D, k2D, k2DArray},
+                  kSamples,
+                  {Format::R8Unorm, Format::R8G8Snorm, Format::R8G8B8A8UnormSrgb, Format::B8G8R8X8UnormSrgb,
+                   Format::R11G11B10Float, Format::R16G16B16A16Float}});
+}
+
 TEST(SamplingProperty, FiltersEveryFormatAndShape) {
   checkCases(80, {kAllKinds, kSamples, formatsWith(format::Capability::Filterable)});
 }
