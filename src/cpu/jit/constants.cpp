@@ -6,7 +6,7 @@
 namespace weft::cpu::jit {
 
 Ptr<const uint32_t> constantTable(std::span<const uint32_t> words) {
-  constexpr unsigned kAlignment = 16;
+  constexpr unsigned kAlignment = 64;
   const Builder& builder = Builder::current();
   std::vector<Handle> values;
   values.reserve(words.size());

@@ -36,11 +36,11 @@ UInt lookUp(Ptr<const uint32_t> table, Int index) {
                 permute(table.load(kHalfTable)));
 }
 
-Byte lookUp(Byte table, Byte index) {
+Byte lookUp(Ptr<const uint8_t> table, Byte index) {
   constexpr uint32_t kRegisterBytes = 64;
   const auto inHalf = [&](uint32_t first) {
-    const std::array arguments = {slice(table, first, kRegisterBytes).handle(), index.handle(),
-                                  slice(table, first + kRegisterBytes, kRegisterBytes).handle()};
+    const std::array arguments = {(table + first).load(kRegisterBytes).handle(), index.handle(),
+                                  (table + first + kRegisterBytes).load(kRegisterBytes).handle()};
     return Byte::wrap(
         ir::callNamed("llvm.x86.avx512.vpermi2var.qi.512", {Element::Int8, kRegisterBytes}, arguments));
   };

@@ -14,7 +14,7 @@ constexpr uint32_t kSmallTable = 16;
 UInt lookUp(Ptr<const uint32_t> table, Int index);
 
 /// The same for 64 indices into 256 bytes, only if target().vbmi.
-Byte lookUp(Byte table, Byte index);
+Byte lookUp(Ptr<const uint8_t> table, Byte index);
 
 /// Conversions of vectors of 16-bit floats, only if target().f16c. Narrowing rounds toward zero, and both
 /// make NaN quiet.

@@ -126,15 +126,31 @@ TEST_F(Sampling, ConstantTexturesComeBackUnchanged) {
   for (const Format format : {Format::R8G8B8A8Unorm, Format::R16G16B16A16Unorm, Format::R32G32B32A32Float}) {
     for (uint32_t code = 0; code < 256; ++code) {
       const float value = static_cast<float>(code) / 255;
-      makeTexture(format, 5, 3, 3, [&](uint32_t, uint32_t, uint32_t) {
-        return format::Color{value, value, value, value};
-      });
+      makeTexture(format, 5, 3, 3,
+                  [&](uint32_t, uint32_t, uint32_t) { return format::Color{value, value, value, value}; });
       const Lane lane = {
           .coordinates = {value * 1.7F, value * 0.9F}, .ddx = {0.3F}, .ddy = {0.1F, value * 5}};
       ASSERT_THAT(sample({}, lane, SampleKind::SampleGrad), Each(value));
       ASSERT_THAT(sample(kAnisotropic, lane, SampleKind::SampleGrad), Each(value));
     }
   }
+}
+
+TEST_F(Sampling, EverySrgbCodeHasTheSameBitsAtEveryWidth) {
+  constexpr uint32_t kCodes = 256;
+  makeTexture(Format::R8G8B8A8UnormSrgb, kCodes, 1, 1, nullptr);
+  std::vector<Lane> lanes;
+  for (uint32_t code = 0; code < kCodes; ++code) {
+    reinterpret_cast<uint32_t*>(resource_->data())[code] = (code * 0x01010101) ^ 0x0F55FF00;
+    lanes.push_back({{(static_cast<float>(code) + 0.5F) / kCodes}});
+  }
+  const auto atWidth = [&](uint32_t width) {
+    return TestRig(width).run({.kind = SampleKind::SampleLevel}, view_.get(), makeSampler({}).get(), lanes);
+  };
+  const std::vector<Texel> wide = atWidth(16);
+  EXPECT_EQ(wide, atWidth(8));
+  for (uint32_t code = 0; code < kCodes; ++code)
+    EXPECT_NEAR(format::toColor(wide[code])[0], format::srgbToLinear(static_cast<float>(code) / 255), 1e-5F);
 }
 
 TEST_F(Sampling, InfinitiesFilterToInfinityAndStayOutAtWeightZero) {

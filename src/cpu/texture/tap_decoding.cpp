@@ -1,10 +1,16 @@
 // Small floats through the processor's conversion of halves, and sRGB through tables in registers.
 #include "cpu/texture/tap_decoding.h"
 
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
 #include "base/bits.h"
+#include "cpu/jit/constants.h"
 #include "cpu/jit/math.h"
 #include "cpu/jit/packed.h"
 #include "cpu/jit/target.h"
+#include "cpu/texture/srgb_fits.h"
 
 namespace weft::cpu::texture {
 namespace {
@@ -15,6 +21,7 @@ constexpr uint32_t kQuad = 4;
 constexpr uint32_t kAlpha = 3;
 constexpr uint32_t kGroupBytes = 16;  ///< Most shuffles stay within groups of this size.
 constexpr uint32_t kHalfBits = 16;
+constexpr uint32_t kCodes = 256;
 
 bool widensNatively(const format::FormatInfo& row) {
   return target().f16c && row.encoding == format::Encoding::Plain &&
@@ -53,6 +60,21 @@ Float transposeBytes(Float words) {
   }));
 }
 
+/// Four tables, each with one byte of the float that unpackTexels() gives for each sRGB code. Having the
+/// compiler fold that function instead would double a routine's compile time.
+std::array<uint32_t, kCodes> srgbTables() {
+  std::array<uint8_t, kCodes * sizeof(float)> tables{};
+  for (uint32_t code = 0; code < kCodes; ++code) {
+    const float c = static_cast<float>(code) * (1.0F / 255);
+    float curve = 0;
+    for (const float coefficient : kSrgbDecode) curve = std::fma(curve, c, coefficient);
+    const auto value = std::bit_cast<uint32_t>(c <= kSrgbKnee ? c * (1 / kSrgbSlope) : std::min(curve, 1.0F));
+    for (uint32_t k = 0; k < sizeof(float); ++k)
+      tables[k * kCodes + code] = static_cast<uint8_t>(value >> 8 * k);
+  }
+  return std::bit_cast<std::array<uint32_t, kCodes>>(tables);
+}
+
 }  // namespace
 
 Color unpackForFiltering(format::Format format, const TexelWords& words) {
@@ -87,11 +109,7 @@ bool tabulatesSrgb(format::Format format, uint32_t width) {
 }
 
 std::array<Color, 4> unpackSrgbKernels(format::Format format, const std::array<Float, 4>& kernels) {
-  // The compiler folds this into constants, which are what other processors compute.
-  constexpr uint32_t kCodes = 256;
-  const Byte decoded =
-      as<Byte>(unpackTexels(format::Format::R8G8B8A8UnormSrgb, {as<UInt>(laneIndices(kCodes))})[0]);
-
+  const Ptr<const uint8_t> tables = constantTable(srgbTables()).cast<const uint8_t>();
   std::array<Float, kQuad> words = transposeQuads(kernels);
   std::array<Color, kQuad> texels;
   for (uint32_t tap = 0; tap < kQuad; ++tap) {
@@ -103,9 +121,7 @@ std::array<Color, 4> unpackSrgbKernels(format::Format format, const std::array<F
   for (uint32_t c = 0; c < kAlpha; ++c) {
     const Byte codes = as<Byte>(channels[format::info(format).channels[c].offset / 8]);
     std::array<Byte, sizeof(float)> bytes;
-    for (uint32_t k = 0; k < bytes.size(); ++k)
-      bytes[k] = lookUp(
-          shuffle(decoded, decoded, kCodes, [&](uint32_t code) { return code * sizeof(float) + k; }), codes);
+    for (uint32_t k = 0; k < bytes.size(); ++k) bytes[k] = lookUp(tables + k * kCodes, codes);
     for (uint32_t tap = 0; tap < kQuad; ++tap) {
       texels[tap][c] = as<Float>(interleave(as<UShort>(interleave(bytes[0], bytes[1], tap / 2)),
                                             as<UShort>(interleave(bytes[2], bytes[3], tap / 2)), tap % 2));

@@ -9,6 +9,7 @@
 #include "cpu/jit/math.h"
 #include "cpu/jit/packed.h"
 #include "cpu/jit/target.h"
+#include "cpu/texture/srgb_fits.h"
 #include "format/texel.h"
 
 namespace weft::cpu::texture {
@@ -32,13 +33,6 @@ constexpr uint32_t kHalfMantissaBits = 10;
 constexpr uint32_t kHalfSign = 0x8000;
 constexpr Channel kSharedExponent = {.offset = 27, .bits = kSmallExponentBits};
 
-// Minimax fits to the curved parts of §3.2.3.7-8, highest power first. Decoding is within 7.2e-6, and
-// reaches 1. Encoding takes the fourth root of the linear value, and is within 0.002 of an 8-bit step.
-constexpr float kSrgbDecode[] = {0.0932938203F, -0.385213579F, 0.691104041F,  -0.763526145F,
-                                 0.84057029F,   0.4877362F,    0.0351859584F, 0.000856605336F};
-constexpr float kSrgbEncode[] = {-0.068147358F, 0.289533164F, -0.577482912F,
-                                 1.25540451F,   0.162026243F, -0.0613402143F};
-
 Float polynomial(Float x, std::span<const float> coefficients) {
   Float sum = coefficients[0];
   for (const float coefficient : coefficients.subspan(1)) sum = mulAdd(sum, x, coefficient);
@@ -47,12 +41,12 @@ Float polynomial(Float x, std::span<const float> coefficients) {
 
 Float decodeSrgb(Int code) {
   const Float c = to<Float>(code) * (1.0F / 255);
-  return select(c <= 0.04045F, c * (1 / 12.92F), min(polynomial(c, kSrgbDecode), 1.0F));
+  return select(c <= kSrgbKnee, c * (1 / kSrgbSlope), min(polynomial(c, kSrgbDecode), 1.0F));
 }
 
 Float encodeSrgb(Float linear) {
   const Float c = saturate(linear);
-  return select(c <= 0.0031308F, c * 12.92F, polynomial(sqrt(sqrt(c)), kSrgbEncode));
+  return select(c <= 0.0031308F, c * kSrgbSlope, polynomial(sqrt(sqrt(c)), kSrgbEncode));
 }
 
 Int unsignedField(UInt word, Channel channel) {
