@@ -1,46 +1,31 @@
 #include "base/worker_pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <charconv>
 #include <cstdlib>
-#include <fstream>
 #include <mutex>
 #include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
 
-#include "base/bits.h"
 #include "base/error.h"
 #include "base/futex.h"
+#include "base/processors.h"
 
 namespace weft {
 namespace {
 
 constexpr uint32_t kMaxThreads = 256;
 
-uint32_t usableProcessors() {
-  cpu_set_t set;
-  uint64_t count =
-      sched_getaffinity(0, sizeof set, &set) == 0 ? CPU_COUNT(&set) : std::thread::hardware_concurrency();
-  // The file holds "max PERIOD" when there is no quota, which fails to read as a number.
-  uint64_t quota = 0;
-  uint64_t period = 0;
-  if (std::ifstream("/sys/fs/cgroup/cpu.max") >> quota >> period && period != 0) {
-    count = std::min(count, divideRoundingUp(quota, period));
-  }
-  return std::clamp<uint64_t>(count, 1, kMaxThreads);
-}
-
 }  // namespace
 
 uint32_t configuredThreadCount() {
   const char* setting = std::getenv("WEFT_THREADS");
-  if (setting == nullptr || *setting == '\0') return usableProcessors();
+  if (setting == nullptr || *setting == '\0') return std::min(usableProcessors(), kMaxThreads);
   const std::string_view text = setting;
   uint32_t count = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
