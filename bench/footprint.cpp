@@ -17,13 +17,24 @@ constexpr uint32_t kMemoryFrames = 3;
 
 constexpr uint32_t kCheckpoints[] = {100, 1'000, 5'000, 10'000};
 constexpr float kEnduranceArea = 0.01F;
+/// Few enough to be quick, and enough for a program that never flushes to fill Direct3D 11's queue.
+constexpr size_t kEnduranceDraws = 64;
 /// In MiB. A run that has grown this far has failed, and is stopped before it harms the machine.
-constexpr double kEnduranceLimit = 2048;
+constexpr double kEnduranceLimit = 512;
 
 /// Compiling takes memory too, so every side starts with an empty cache.
 Setup withCaches(Setup setup, const TemporaryFolder& caches) {
   setup.cacheFolder = caches.path();
   return setup;
+}
+
+Scene lightened(const Scene& full) {
+  Scene scene = scaled(full, Load::Pixels, kEnduranceArea);
+  for (Pass& pass : scene.passes) {
+    auto* meshes = std::get_if<MeshPass>(&pass);
+    if (meshes && meshes->draws.size() > kEnduranceDraws) meshes->draws.resize(kEnduranceDraws);
+  }
+  return scene;
 }
 
 void addEnduranceFigures(const Scene& scene, const Setup& setup, bool waits, std::vector<Cell>& row) {
@@ -36,6 +47,7 @@ void addEnduranceFigures(const Scene& scene, const Setup& setup, bool waits, std
     }
     row.emplace_back(frames == checkpoint ? process.memory().now : Figure());
   }
+  process.drawFrames(1, true);  // The peak includes the work that was still waiting.
   row.emplace_back(process.memory().peak);
 }
 
@@ -75,8 +87,8 @@ Table measureEndurance(const Options& options) {
     table.columns.push_back({fmt::format("after_{}_mib", frames), std::to_string(frames)});
   }
   table.columns.push_back({"peak_mib", "Peak"});
-  for (const SceneRecipe& recipe : scenesOr(options, {"model"})) {
-    const Scene scene = scaled(recipe.build(), Load::Pixels, kEnduranceArea);
+  for (const SceneRecipe& recipe : scenesOr(options, {"draws"})) {
+    const Scene scene = lightened(recipe.build());
     for (const Setup& setup : options.everySide()) {
       for (const bool waits : {true, false}) {
         // A Direct3D 12 program must submit its lists itself.
