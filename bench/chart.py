@@ -52,7 +52,9 @@ def draw(bars: list[Bar], caption: str) -> str:
         parts.append(text(LEFT - 8, y + 16, bar.name, 'text-anchor="end"'))
         parts.append(f'<rect x="{LEFT}" y="{y + 4}" width="{length:.1f}" height="16" fill="{bar.color}"/>')
         if bar.ratio > reach:
-            parts.append(f'<path d="M{LEFT + length - 16:.1f} {y + 22}l8 -20" stroke="white" stroke-width="4"/>')
+            parts.append(
+                f'<path d="M{LEFT + length - 16:.1f} {y + 22}l8 -20" stroke="white" stroke-width="4"/>'
+            )
         parts.append(text(LEFT + length + 6, y + 16, f"{bar.ratio:.1f}"))
     parts.append(f'<path d="M{LEFT + unit:.1f} {TOP - 4}V{bottom}" stroke="#222"/>')
     return "\n".join([*parts, "</svg>\n"])
@@ -66,7 +68,9 @@ def chart_of(results_json: str) -> str:
     bars.append(Bar("geometric mean", results["geometric_mean_ratio"], "#e8a04c"))
     mesa = results["peer"].rpartition(") ")[2]
     size = f"{results['width']}x{results['height']}"
-    return draw(bars, f"Direct3D 11 against {mesa}; {size}; {results['threads']} threads of {results['processor']}")
+    return draw(
+        bars, f"Direct3D 11 against {mesa}; {size}; {results['threads']} threads of {results['processor']}"
+    )
 
 
 def main() -> None:
