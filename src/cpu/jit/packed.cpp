@@ -32,7 +32,7 @@ UInt lookUp(Ptr<const uint32_t> table, Int index) {
     return UInt::wrap(callNative(kNames, Element::Int32, {entries.handle(), index.handle()}));
   };
   if (target().avx512 && index.lanes() == kSmallTable) return permute(table.load(kSmallTable));
-  return select(index << 28 < 0, permute((table + kHalfTable).load(kHalfTable)),
+  return select((index << 28) < 0, permute((table + kHalfTable).load(kHalfTable)),
                 permute(table.load(kHalfTable)));
 }
 

@@ -16,7 +16,7 @@ using shader::Opcode;
 using shader::Operand;
 using shader::RegisterType;
 
-/// Each keeps up to 20 KiB of operands and results on the stack, and usually 6.
+/// Each keeps up to 16 KiB of operands and results on the stack, and usually 6.
 constexpr size_t kMaxEarlySamples = 16;
 
 /// Whether running an instruction twice is harmless, and needs only the registers.

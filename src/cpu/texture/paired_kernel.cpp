@@ -176,6 +176,7 @@ void prefetchBelow(const Context& context, const PairedKernel& kernel) {
 WordKernels loadWordKernels(const Context& context, const PairedKernel& kernel) {
   const auto load = [&](const PairAddress& address) {
     std::vector<UInt> kernels;
+    kernels.reserve(kQuad);
     for (uint32_t k = 0; k < kQuad; ++k) {
       kernels.push_back(as<UInt>(generate(context.width / 2, [&](int i) {
         return address(i % 2, i / 2 * kQuad + k).cast<const double>().load();
