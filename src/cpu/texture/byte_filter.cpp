@@ -101,7 +101,9 @@ Color filterBytes(const Context& context, const Location& location, const Level&
 
   const Four<int32_t> totals(context.width);
   forLoop(0, count.get(), 1, [&](Int tap) {
-    Sums sums = weigh(context, kernels.take(tap), tap < taps.count);
+    const PairedKernel kernel = kernels.take(tap);
+    prefetchBelow(context, kernel);
+    Sums sums = weigh(context, kernel, tap < taps.count);
     for (uint32_t c = 0; c < kTexelBytes; ++c) sums[c] = sums[c] + totals.get()[c];
     totals.set(sums);
   });
