@@ -132,9 +132,8 @@ TEST_P(Compute, SharedMemoryOutOfRangeReadsZeroAndIsNotWritten) {
 
 TEST_P(Compute, ABlurThroughSharedMemoryEqualsTheDirectSum) {
   constexpr UINT kWidth = 150, kHeight = 3;
-  const auto texels = tabulate(kWidth * kHeight, [](uint32_t n) {
-    return Float4{n % 17 * 1.0F, n * 1.0F, 1, -2};
-  });
+  const auto texels =
+      tabulate(kWidth * kHeight, [](uint32_t n) { return Float4{n % 17 * 1.0F, n * 1.0F, 1, -2}; });
   const ComPtr<ID3D11ShaderResourceView> input =
       makeView(makeTexture(kWidth, kHeight, DXGI_FORMAT_R32G32B32A32_FLOAT, texels).Get());
   context->CSSetShaderResources(0, 1, input.GetAddressOf());

@@ -47,9 +47,9 @@ com::ComPtr<IDXGIFactory> factoryOf(ID3D11Device& device) {
 }  // namespace
 
 std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UINT count) {
-  constexpr D3D_FEATURE_LEVEL kSupported[] = {D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_10_1,
-                                              D3D_FEATURE_LEVEL_10_0, D3D_FEATURE_LEVEL_9_3,
-                                              D3D_FEATURE_LEVEL_9_2,  D3D_FEATURE_LEVEL_9_1};
+  constexpr D3D_FEATURE_LEVEL kSupported[] = {
+      D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_10_1, D3D_FEATURE_LEVEL_10_0,
+      D3D_FEATURE_LEVEL_9_3,  D3D_FEATURE_LEVEL_9_2,  D3D_FEATURE_LEVEL_9_1};
   if (!levels || count == 0) return D3D_FEATURE_LEVEL_11_0;
   const D3D_FEATURE_LEVEL* first =
       std::find_first_of(levels, levels + count, std::begin(kSupported), std::end(kSupported));
