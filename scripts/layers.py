@@ -14,10 +14,11 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "shader": {"base"},
     "hlsl": {"shader"},
     "core": {"format", "shader"},
+    "debug": {"core"},
     "pipeline": {"core"},
     "reference": {"pipeline"},
     "cpu": {"pipeline"},
-    "api": {"core", "hlsl", "image", "platform"},
+    "api": {"debug", "core", "hlsl", "image", "platform"},
 }
 
 # A test beside a source (NAME_test.cpp, or a helper test_NAME.h) may hold it against the reference adapter.

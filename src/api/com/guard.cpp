@@ -3,7 +3,7 @@
 
 #include <new>
 
-#include "base/error.h"
+#include "debug/sink.h"
 
 namespace weft::com {
 namespace {
@@ -24,8 +24,11 @@ HRESULT toResult(ErrorCode code) {
 HRESULT reportCurrentException(const char* call) noexcept {
   try {
     throw;
+  } catch (const debug::Mistake& mistake) {
+    debug::reportFailure(mistake.message(), call, mistake.what());
+    return E_INVALIDARG;
   } catch (const Error& error) {
-    report(call, error.what());
+    debug::reportFailure(debug::kFailedCall, call, error.what());
     return toResult(error.code());
   } catch (const std::bad_alloc&) {
     report(call, "There is not enough memory.");

@@ -2,10 +2,10 @@
 #include "api/d3d11/device.h"
 
 #include "api/com/guard.h"
+#include "api/com/info_queue.h"
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
-#include "api/d3d11/info_queue.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -58,7 +58,12 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
     : level_(level),
       flags_(flags),
       dxgi_(*this, privateData_, adapter),
-      infoQueue_(flags & D3D11_CREATE_DEVICE_DEBUG ? makeInfoQueue(*this) : nullptr),
+      sink_(flags & D3D11_CREATE_DEVICE_DEBUG ? std::make_unique<debug::Sink>(debug::Api::Direct3D11)
+                                              : nullptr),
+      infoQueue_(
+          sink_ ? std::make_shared<com::InfoQueue<ID3D11InfoQueue, D3D11_MESSAGE, D3D11_INFO_QUEUE_FILTER,
+                                                  D3D11_MESSAGE_ID_STRING_FROM_APPLICATION>>(*this, *sink_)
+                : nullptr),
       core_(dxgi::createCoreDevice(adapter->kind())),
       stream_(*core_),
       context_(makeChild<Context>(*this)) {}

@@ -7,6 +7,7 @@
 #include "api/d3d11/device_lock.h"
 #include "api/d3d11/state.h"
 #include "api/dxgi/device.h"
+#include "debug/sink.h"
 
 namespace weft::d3d11 {
 
@@ -117,7 +118,8 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   dxgi::Device dxgi_;
   DeviceLock lock_;
   Multithread multithread_{*this, lock_};
-  std::shared_ptr<IUnknown> infoQueue_;  ///< Only a debug device has one.
+  std::unique_ptr<debug::Sink> sink_;
+  std::shared_ptr<IUnknown> infoQueue_;
 
   // Each member from here on needs those above it while it is destroyed.
   std::unique_ptr<core::Device> core_;

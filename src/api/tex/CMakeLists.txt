@@ -8,7 +8,7 @@ add_library(weft::weft-tex ALIAS weft-tex)
 add_library(weft::tex ALIAS weft-tex)
 target_include_directories(weft-tex PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTALL_INTERFACE:include/weft-tex>)
 # It calls Direct3D only through the objects that it is given.
-target_link_libraries(weft-tex PRIVATE weft_headers weft_image_files weft_image_process INTERFACE weft)
+target_link_libraries(weft-tex PRIVATE weft_debug weft_headers weft_image_files weft_image_process INTERFACE weft)
 target_link_options(weft-tex PRIVATE
   LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(weft-tex PROPERTIES

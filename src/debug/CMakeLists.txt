@@ -1,0 +1,1 @@
+weft_folder(debug LINK weft_core)

@@ -1,0 +1,40 @@
+// The checks of a draw or dispatch that both APIs share. They only report; none stops the work.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/commands.h"
+#include "debug/sink.h"
+
+namespace weft::debug {
+
+/// The call that is checked.
+struct Site {
+  Sink& sink;
+  std::string_view call;
+  /// The keys of the buffers' names, where those are not the core's resources.
+  std::span<const void* const> vertexBuffers;
+  const void* indexBuffer = nullptr;
+};
+
+/// Each stage's inputs against the outputs of the stage before. Returns whether they match.
+bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline);
+
+/// The viewport, and the vertex and index buffers. `arguments` is null for an indirect draw. It reads neither
+/// memory nor descriptors.
+void checkDraw(const Site& site, const core::DrawState& state, const core::DrawArguments* arguments);
+
+/// Whether an indexed draw's values name vertices past the end. `indices` is the start of the index buffer's
+/// view.
+void checkIndexValues(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments,
+                      const std::byte* indices);
+
+/// The descriptors against the shaders' declarations. Only Direct3D 11 objects to a null one.
+void checkBindings(const Site& site, const core::BoundTables& bound);
+
+/// checkDraw, checkIndexValues and checkBindings on each command, under the names of Direct3D 12's calls.
+/// Call it on the queue's thread just before the list runs, as from Queue::call. It does not throw.
+void checkList(Sink& sink, const core::CommandList& list) noexcept;
+
+}  // namespace weft::debug
