@@ -101,8 +101,7 @@ Record either(Mask condition, uint32_t wordCount, uint32_t lanes, const std::fun
   const auto keep = [&](const Record& record) {
     for (uint32_t i = 0; i < wordCount; ++i) words[i].set(record[i]);
   };
-  ifElse(
-      condition, [&] { keep(ifTrue()); }, [&] { keep(ifFalse()); });
+  ifElse(condition, [&] { keep(ifTrue()); }, [&] { keep(ifFalse()); });
   Record result;
   for (uint32_t i = 0; i < wordCount; ++i) result[i] = words[i].get();
   return result;
