@@ -22,3 +22,5 @@ install(TARGETS weft_command RUNTIME DESTINATION bin)
 
 weft_python_test(command_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)
 weft_python_test(compile_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)
+
+add_subdirectory(lab)

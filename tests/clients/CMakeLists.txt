@@ -1,6 +1,5 @@
 # Other people's Direct3D code, compiled as it is shipped.
 
-set(WEFT_IMGUI_BACKENDS /usr/share/doc/libimgui-dev/examples/backends CACHE PATH "Sources of Dear ImGui's back ends")
 if(NOT EXISTS ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp)
   message(FATAL_ERROR "${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp is missing. Debian's libimgui-dev provides it, "
                       "unless /etc/dpkg/dpkg.cfg.d excludes /usr/share/doc. ./dev test mends both.")
