@@ -25,7 +25,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
 TESTS_MAY_INCLUDE = {"reference"}
 
 # What the weft command, in tools/, may include besides the public headers.
-TOOLS_MAY_INCLUDE = {"hlsl", "image"}
+TOOLS_MAY_INCLUDE = {"debug", "hlsl", "image"}
 
 # Outside headers that, within src/, belong to one place.
 CONFINED = [

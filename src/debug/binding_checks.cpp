@@ -126,7 +126,7 @@ class StageChecker {
       if (found != all.end()) place = fmt::format("{} ({})", found->name, place);
     }
     return fmt::format("The {} uses {}",
-                       named(fmt::format("{} shader", shader::stageName(program_.stage)), &shader_), place);
+                       site_.name(shader_), place);
   }
 
   void sayEmpty(const Message& message, const Slot& slot, std::string_view effect,

@@ -14,10 +14,6 @@ namespace {
 
 using shader::SignatureElement;
 
-std::string describe(const core::Shader& shader) {
-  return named(fmt::format("{} shader", shader::stageName(shader.program().stage)), &shader);
-}
-
 std::string components(uint8_t mask) {
   std::string letters;
   for (uint32_t i = 0; i < 4; ++i) {
@@ -45,7 +41,7 @@ bool checkInput(const Site& site, const core::Shader& writer, const shader::Sign
         message, site.call,
         "The {} reads {}{}{}, but the {} {}. Give both stages one structure, with its members in the "
         "same order.",
-        describe(reader), input.semanticName, input.semanticIndex, read, describe(writer), written);
+        site.name(reader), input.semanticName, input.semanticIndex, read, site.name(writer), written);
     return false;
   };
   if (isGenerated(input, reader.program().stage)) return true;
@@ -194,7 +190,7 @@ class ListChecker {
       return;
     checkIndexValues(site, *draw.state, draw.arguments, indices.buffer->map(0).data + indices.offset);
   }
-  void operator()(const core::DrawIndirect& draw) { check({sink_, "ExecuteIndirect"}, *draw.state, nullptr); }
+  void operator()(const core::DrawIndirect& draw) { if (draw.arguments.maxCount != 0) check({sink_, "ExecuteIndirect"}, *draw.state, nullptr); }
   void operator()(const core::Dispatch& dispatch) { check({sink_, "Dispatch"}, dispatch); }
   void operator()(const core::DispatchIndirect& indirect) {
     check({sink_, "ExecuteIndirect"}, indirect.dispatch);
@@ -224,6 +220,11 @@ class ListChecker {
 };
 
 }  // namespace
+
+std::string Site::name(const core::Shader& shader) const {
+  const shader::Stage stage = shader.program().stage;
+  return named(fmt::format("{} shader", shader::stageName(stage)), shaders.empty() ? &shader : shaders[static_cast<size_t>(stage)]);
+}
 
 bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) {
   const core::Shader* writer = pipeline.vertexShader.get();

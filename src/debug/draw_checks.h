@@ -13,9 +13,13 @@ namespace weft::debug {
 struct Site {
   Sink& sink;
   std::string_view call;
-  /// The keys of the buffers' names, where those are not the core's resources.
+  /// The keys of the objects' names, where those are not the core's objects.
   std::span<const void* const> vertexBuffers;
   const void* indexBuffer = nullptr;
+  std::span<const void* const> shaders;  ///< By stage.
+
+  /// "pixel shader 'Lit'".
+  std::string name(const core::Shader& shader) const;
 };
 
 /// Each stage's inputs against the outputs of the stage before. Returns whether they match.

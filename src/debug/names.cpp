@@ -53,8 +53,9 @@ std::string nameOf(const void* object) {
   return entry == table().names.end() ? std::string() : entry->second;
 }
 
-std::string named(std::string_view kind, const void* object) {
-  std::string name = nameOf(object);
+std::string named(std::string_view kind, const void* object) { return withName(kind, nameOf(object)); }
+
+std::string withName(std::string_view kind, std::string name) {
   if (name.empty()) return fmt::format("unnamed {}", kind);
   std::ranges::replace_if(name, [](unsigned char letter) { return letter < ' ' || letter == '\x7F'; }, '?');
   return fmt::format("{} '{}'", kind, name);

@@ -20,5 +20,6 @@ void forgetName(const void* object) noexcept;
 std::string nameOf(const void* object);
 /// "texture 'Bricks'", or "unnamed texture". Control characters become '?'.
 std::string named(std::string_view kind, const void* object);
+std::string withName(std::string_view kind, std::string name);
 
 }  // namespace weft::debug

@@ -9,6 +9,7 @@
 
 #include "debug/names.h"
 #include "debug/settings.h"
+#include "debug/d3d11_messages.h"
 
 namespace weft::debug {
 namespace {
@@ -25,6 +26,14 @@ struct Sinks {
 Sinks& sinks() {
   static Sinks& instance = *new Sinks;
   return instance;
+}
+
+const Message& rowFor(const Message& message, Api api, std::string_view call) {
+  if (&message != &kFailedCall || api != Api::Direct3D11) return message;
+  for (const CallRefusal& refusal : kCallRefusals11) {
+    if (refusal.call == call) return refusal.message;
+  }
+  return message;
 }
 
 /// Unbuffered, so that the error counts however the program ends.
@@ -89,9 +98,9 @@ void reportFailure(const Message& message, std::string_view call, std::string_vi
     }
     for (Sink* sink : sinks().all) {
       const std::lock_guard sinkLock(sink->mutex_);
-      const bool stored = sink->store(message, call, text);
-      if (stored) noteIfError(message, call, text);
-      if (sink == sinks().all.back()) sink->print(message, call, text);
+      const Message& row = rowFor(message, sink->api_, call);
+      if (sink->store(row, call, text)) noteIfError(row, call, text);
+      if (sink == sinks().all.back()) sink->print(row, call, text);
     }
   } catch (const std::exception&) {
     report(call, text);

@@ -1,15 +1,22 @@
 // weft run.
 #include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/frame_message.h"
 #include "cli/command.h"
 #include "frames/listener.h"
 #include "frames/process.h"
 #include "texture/common.h"
+#include "debug/settings.h"
 
 namespace weft::frames {
 namespace {
@@ -59,6 +66,29 @@ void chooseAdapter(const cli::Arguments& arguments) {
   setVariable("WEFT_ADAPTER", std::string(kAdapters[*choice]));
 }
 
+/// Where the debug layers of the program, and of its children, note their first errors.
+class ErrorFile {
+ public:
+  ErrorFile() : descriptor_(::memfd_create("weft-errors", MFD_CLOEXEC)) {
+    if (descriptor_.get() < 0) fail(ErrorCode::Internal, "No file could be made for --strict: {}.", std::strerror(errno));
+    setVariable(debug::kErrorFileVariable, path());
+  }
+
+  /// Empty if there was none.
+  std::string first() const {
+    std::ifstream file(path());
+    if (!file) fail(ErrorCode::Internal, "--strict cannot read '{}'; it needs /proc.", path());
+    std::string line;
+    std::getline(file, line);
+    return line;
+  }
+
+ private:
+  std::string path() const { return fmt::format("/proc/{}/fd/{}", ::getpid(), descriptor_.get()); }
+
+  Descriptor descriptor_;
+};
+
 struct Outcome {
   int status = cli::kExitSuccess;
   uint64_t frames = 0;
@@ -107,7 +137,15 @@ int run(const cli::Arguments& arguments) {
   if (arguments.has("--headless")) setVariable("WEFT_HEADLESS", "1");
 
   const std::vector<std::string> words = arguments.list("PROGRAM");
-  const Outcome outcome = watch(words, limit, name);
+  std::optional<ErrorFile> errors;
+  if (arguments.has("--strict")) errors.emplace();
+  if (errors || arguments.has("--debug")) setVariable(debug::kDebugVariable, "1");
+  Outcome outcome = watch(words, limit, name);
+  if (const std::string error = errors ? errors->first() : ""; !error.empty()) {
+    // The sentence itself has been printed, unless the program muted it.
+    fmt::print(stderr, "weft run: --strict fails the run, since the debug layer found an error in {}.\n", error.substr(0, error.find(": ")));
+    if (outcome.status == cli::kExitSuccess) outcome.status = cli::kExitFailure;
+  }
   if (!name) return outcome.status;
   if (!outcome.last) {
     std::fprintf(stderr, "weft run: Nothing was saved, since '%s' presented no frame.\n",
@@ -133,16 +171,20 @@ cli::Command describe() {
                        "Save frame N, or else the last. With %d or %04d in the name, save every frame, "
                        "numbered from 1."},
                       {"--adapter", "NAME", "cpu, gpu or reference. The GPU adapter is not implemented."},
+                      {"--debug", "", "Give every device the debug layer, which explains the program's mistakes."},
+                      {"--strict", "", "As --debug, and fail the run if the layer finds an error."},
                       {"--headless", "", "Open no window, even if there is a display."},
                       {"--real-time", "",
                        "Let the program see real time. By default its clocks move 1/60 s with each frame, so "
                        "that animation is repeatable."}},
           .details = R"(The exit status is the program's, or 128 plus the signal that ended it. It is
-127 if the program is missing, and 1 if there was no frame to save.
+127 if the program is missing, and 1 if there was no frame to save or --strict
+found an error.
 
 Examples:
   weft run --frames 10 --save frame.png -- ./game --level 2
   weft run --frames 60 --save film/%03d.png -- ./game
+  weft run --frames 3 --debug --strict -- ./game
 )",
           .run = run,
           .takesCommandLine = true};

@@ -1,9 +1,13 @@
 // Storage behind GetPrivateData, SetPrivateData and SetPrivateDataInterface.
 #include "api/com/private_data.h"
 
+#include <d3dcommon.h>
+
 #include <algorithm>
+#include <cstring>
 
 #include "api/com/guard.h"
+#include "api/win32/unicode.h"
 
 namespace weft::com {
 
@@ -30,6 +34,21 @@ HRESULT PrivateData::set(REFGUID key, UINT size, const void* data) noexcept {
 
 HRESULT PrivateData::setInterface(REFGUID key, const IUnknown* object) noexcept {
   return store(key, sizeof(void*), &object, const_cast<IUnknown*>(object));
+}
+
+std::string PrivateData::debugName() const {
+  const auto text = []<typename Char>(const Entry& entry, Char) {
+    std::basic_string<Char> all(entry.bytes.size() / sizeof(Char), Char());
+    if (!all.empty()) std::memcpy(all.data(), entry.bytes.data(), all.size() * sizeof(Char));
+    return all.substr(0, all.find(Char()));
+  };
+  const std::lock_guard lock(mutex_);
+  std::string name;
+  for (const Entry& entry : entries_) {
+    if (entry.key == WKPDID_D3DDebugObjectName) return text(entry, char());
+    if (entry.key == WKPDID_D3DDebugObjectNameW) name = win32::narrow(text(entry, wchar_t()));
+  }
+  return name;
 }
 
 HRESULT PrivateData::store(REFGUID key, UINT size, const void* data, IUnknown* object) noexcept {

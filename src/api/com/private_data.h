@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "api/com/object.h"
@@ -16,6 +17,8 @@ class PrivateData {
   /// Null `data` removes the entry.
   HRESULT set(REFGUID key, UINT size, const void* data) noexcept;
   HRESULT setInterface(REFGUID key, const IUnknown* object) noexcept;
+  /// WKPDID_D3DDebugObjectName, or else its wide form as UTF-8; empty if neither is set.
+  std::string debugName() const;
 
  private:
   struct Entry {

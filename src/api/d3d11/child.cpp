@@ -1,11 +1,37 @@
 // How a child's references keep its device alive.
 #include "api/d3d11/child.h"
 
+#include "api/com/guard.h"
+#include "api/d3d11/debug_layer.h"
 #include "api/d3d11/device.h"
+#include "debug/names.h"
 
 namespace weft::d3d11 {
 
-Child::~Child() = default;
+Child::~Child() {
+  if (!debug::namesAreKept()) return;
+  debug::forgetName(this);
+  debug::forgetName(namedCore_);
+}
+
+std::string Child::name() const { return privateData_.debugName(); }
+
+HRESULT Child::setPrivateData(REFGUID key, UINT size, const void* data) {
+  const HRESULT result = privateData_.set(key, size, data);
+  return FAILED(result) ? result : com::guard("SetPrivateData", [&] {
+    publishName();
+    return result;
+  });
+}
+
+void Child::publishName() {
+  if (!debug::namesAreKept()) return;
+  const std::string text = name();
+  const void* object = text.empty() ? nullptr : coreObject();
+  debug::forgetName(namedCore_.exchange(object));
+  debug::setName(object, text);
+  debug::setName(this, text);
+}
 
 bool Child::tryHold() {
   uint32_t holds = holds_.load();
@@ -19,6 +45,7 @@ ULONG Child::addReference() {
   if (count == 1) {
     hold();
     device_.AddRef();
+    if (DebugLayer* layer = device_.debugLayer()) layer->countLive(*this, 1);
   }
   return count;
 }
@@ -27,6 +54,7 @@ ULONG Child::releaseReference() {
   const ULONG count = --references_;
   if (count == 0) {
     Device& device = device_;
+    if (DebugLayer* layer = device.debugLayer()) layer->countLive(*this, -1);
     drop();
     device.Release();
   }

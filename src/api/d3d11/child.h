@@ -4,6 +4,7 @@
 #include <d3d11_1.h>
 
 #include <atomic>
+#include <string>
 #include <utility>
 
 #include "api/com/object.h"
@@ -11,6 +12,7 @@
 
 namespace weft::d3d11 {
 
+class DebugLayer;
 class Device;
 
 /// The program's references are the ones that AddRef and Release report; while there are any, the device
@@ -31,7 +33,11 @@ class Child {
   }
 
   bool isReferenced() const { return references_ != 0; }
+  ULONG referenceCount() const { return references_; }
   bool hasOneHolder() const { return holds_ == 1; }
+
+  /// What the program has set as WKPDID_D3DDebugObjectName, or its wide form.
+  std::string name() const;
 
  protected:
   explicit Child(Device& device) : device_(device) {}
@@ -40,11 +46,18 @@ class Child {
   ULONG addReference();
   ULONG releaseReference();
   ID3D11Device* shareDevice() const;
+  HRESULT setPrivateData(REFGUID key, UINT size, const void* data);
+
+  /// The core's object that goes by this one's name, if there is one.
+  virtual const void* coreObject() const { return nullptr; }
+  /// Tells the table of debug names, if it is kept, of a new name or a new core object.
+  void publishName();
 
   com::PrivateData privateData_;
 
  private:
   Device& device_;
+  std::atomic<const void*> namedCore_ = nullptr;
   std::atomic<ULONG> references_ = 0;
   std::atomic<uint32_t> holds_ = 0;  ///< All references together count as one.
 };
@@ -115,7 +128,7 @@ class ChildObject : public Interface, public Base {
     return this->privateData_.get(key, size, data);
   }
   HRESULT SetPrivateData(REFGUID key, UINT size, const void* data) final {
-    return this->privateData_.set(key, size, data);
+    return this->setPrivateData(key, size, data);
   }
   HRESULT SetPrivateDataInterface(REFGUID key, const IUnknown* object) final {
     return this->privateData_.setInterface(key, object);

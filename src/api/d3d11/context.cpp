@@ -3,6 +3,7 @@
 
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
+#include "debug/sink.h"
 
 namespace weft::d3d11 {
 
@@ -35,6 +36,7 @@ Context::Context(Device& device, D3D11_DEVICE_CONTEXT_TYPE type)
       stream_(device.stream()),
       pipelines_(device.core(), stream_) {
   if (type == D3D11_DEVICE_CONTEXT_DEFERRED) recording_ = std::make_unique<Recording>(device);
+  if (!recording_) debugLayer_ = device.debugLayer();
 }
 
 HRESULT Context::QueryInterface(REFIID iid, void** object) {
@@ -50,7 +52,7 @@ HRESULT Context::QueryInterface(REFIID iid, void** object) {
 }
 
 void Context::reportMissingFlag(const char* call, const char* flagName) {
-  report(call,
+  debug::reportFailure(debug::kFailedCall, call,
          std::string("The buffer was made without D3D11_BIND_") + flagName + ", so its slot is left empty.");
 }
 

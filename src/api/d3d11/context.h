@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "api/com/guard.h"
 #include "api/d3d11/device_lock.h"
@@ -284,15 +285,22 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
   void setOutputs(const char* call, UINT count, ID3D11RenderTargetView* const* views,
                   ID3D11DepthStencilView* depthView, UINT firstUnordered, UINT unorderedCount,
                   ID3D11UnorderedAccessView* const* unorderedViews, const UINT* initialCounts);
-  void bindTargets(std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
+  /// Clears the way for what has just been put in an output slot.
+  template <typename Output>
+  void claim(const char* call, const Held<Output>& slot);
+  void bindTargets(const char* call, std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
                    DepthStencilView* depth);
-  void bindUnordered(UnorderedBindings& slots, UINT first, UINT count,
+  void bindUnordered(const char* call, UnorderedBindings& slots, UINT first, UINT count,
                      ID3D11UnorderedAccessView* const* views, const UINT* initialCounts);
   void unbindUnordered(uint32_t first, uint32_t end);
   /// Sets the hidden count of a view or of a stream output buffer, unless `value` is -1.
   void setCounter(const core::BufferRange& counter, UINT value);
 
   void draw(const char* call, const core::DrawArguments& arguments);
+  /// As record(), for a draw or dispatch, which the debug layer then checks.
+  template <typename Body>
+  void recordWork(const char* call, bool readsIndices, Body&& body);
+  void recordChecked(const char* call, bool readsIndices, const std::function<void(core::CommandList&)>& body);
   void drawIndirect(const char* call, bool indexed, ID3D11Buffer* arguments, UINT offset);
   /// A new batch's list knows nothing.
   void followBatch();
@@ -330,6 +338,7 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
   // Only the immediate context uses these.
   CommandStream& stream_;
   PipelineCache pipelines_;
+  DebugLayer* debugLayer_ = nullptr;
   uint64_t appliedSerial_ = 0;  ///< The batch that `dirty_` speaks of.
   uint32_t appliedVertexBufferEnd_ = 0;
   Held<ContextState> activeState_;  ///< Null until the first swap.

@@ -4,6 +4,7 @@
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
+#include "api/d3d11/debug_layer.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -91,6 +92,24 @@ void Context::prepareDispatch(core::CommandList& list) {
   dirty_ &= ~kComputeState;
 }
 
+template <typename Body>
+void Context::recordWork(const char* call, bool readsIndices, Body&& body) {
+  if (!debugLayer_) [[likely]] return record(call, body);
+  recordChecked(call, readsIndices, body);
+}
+
+void Context::recordChecked(const char* call, bool readsIndices, const std::function<void(core::CommandList&)>& body) {
+  run(call, [&] {
+    Buffer* indices = state_.input.indexBuffer.get();
+    if (readsIndices && indices && std::exchange(indices->mayAwaitCopy, false)) stream_.wait(stream_.serial());
+    core::CommandList& list = stream_.list();
+    const size_t before = list.commands().size();
+    body(list);
+    if (list.commands().size() > before) debugLayer_->checkCommand(call, list.commands().back(), state_);
+    stream_.endCall();
+  });
+}
+
 void Context::Draw(UINT count, UINT first) { draw(__func__, {.count = count, .first = first}); }
 
 void Context::DrawIndexed(UINT count, UINT first, INT baseVertex) {
@@ -108,7 +127,7 @@ void Context::DrawIndexedInstanced(UINT count, UINT instanceCount, UINT first, I
 
 void Context::draw(const char* call, const core::DrawArguments& arguments) {
   if (recording_) return defer(call, &Context::draw, call, arguments);
-  record(call, [&](core::CommandList& list) {
+  recordWork(call, arguments.indexed, [&](core::CommandList& list) {
     prepareDraw(list, arguments.indexed);
     list.draw(arguments);
   });
@@ -124,7 +143,7 @@ void Context::DrawIndexedInstancedIndirect(ID3D11Buffer* arguments, UINT offset)
 
 void Context::drawIndirect(const char* call, bool indexed, ID3D11Buffer* arguments, UINT offset) {
   if (recording_) return defer(call, &Context::drawIndirect, call, indexed, arguments, offset);
-  record(call, [&](core::CommandList& list) {
+  recordWork(call, false, [&](core::CommandList& list) {
     const core::IndirectArguments records =
         indirectArguments(device(), arguments, offset, (indexed ? 5 : 4) * sizeof(UINT));
     prepareDraw(list, indexed);
@@ -134,7 +153,7 @@ void Context::drawIndirect(const char* call, bool indexed, ID3D11Buffer* argumen
 
 void Context::DrawAuto() {
   if (recording_) return defer(__func__, &Context::DrawAuto);
-  record(__func__, [&](core::CommandList& list) {
+  recordWork(__func__, false, [&](core::CommandList& list) {
     const VertexBufferBinding& binding = state_.input.vertexBuffers[0];
     if (!binding.buffer || !(binding.buffer->flags().bind & D3D11_BIND_STREAM_OUTPUT)) {
       failInvalid(
@@ -149,7 +168,7 @@ void Context::DrawAuto() {
 
 void Context::Dispatch(UINT x, UINT y, UINT z) {
   if (recording_) return defer(__func__, &Context::Dispatch, x, y, z);
-  record(__func__, [&](core::CommandList& list) {
+  recordWork(__func__, false, [&](core::CommandList& list) {
     prepareDispatch(list);
     list.dispatch({x, y, z});
   });
@@ -157,7 +176,7 @@ void Context::Dispatch(UINT x, UINT y, UINT z) {
 
 void Context::DispatchIndirect(ID3D11Buffer* arguments, UINT offset) {
   if (recording_) return defer(__func__, &Context::DispatchIndirect, arguments, offset);
-  record(__func__, [&](core::CommandList& list) {
+  recordWork(__func__, false, [&](core::CommandList& list) {
     const core::IndirectArguments records = indirectArguments(device(), arguments, offset, 3 * sizeof(UINT));
     prepareDispatch(list);
     list.dispatchIndirect(records);
@@ -171,7 +190,11 @@ void Context::applyFixedState(core::CommandList& list, uint64_t dirty) {
   if (dirty & kViewports) applyViewports(list);
   if (dirty & kScissors)
     list.setScissors({state_.rasterizer.scissors.data(), state_.rasterizer.scissorCount});
-  if (dirty & kTopology) list.setTopology(toCore<core::Topology>(input.topology));
+  if (dirty & kTopology) {
+    if (number(input.topology) == D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED)
+      debug::refuse(debug::kNoTopology, "No primitive topology is set, but drawing needs one. Call IASetPrimitiveTopology.");
+    debug::refusingAs(debug::kNoTopology, [&] { list.setTopology(toCore<core::Topology>(input.topology)); });
+  }
   if (dirty & kVertexBuffers) applyVertexBuffers(list);
   if (dirty & kIndexBuffer) {
     const Buffer* buffer = input.indexBuffer.get();

@@ -2,32 +2,34 @@
 // copies.
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
+#include "api/d3d11/debug_layer.h"
+#include "debug/d3d11_messages.h"
 
 namespace weft::d3d11 {
 namespace {
 
 void checkDynamicMap(const Resource& resource, uint32_t type, UINT flags) {
   if (type != D3D11_MAP_WRITE_DISCARD && (type != D3D11_MAP_WRITE_NO_OVERWRITE || !resource.isBuffer())) {
-    failInvalid(
+    debug::refuse(debug::kMapType, 
         "The map type is {}; a DYNAMIC resource takes WRITE_DISCARD, or WRITE_NO_OVERWRITE if it is a "
         "buffer.",
         type);
   }
   if (flags != 0)
-    failInvalid("MapFlags is {:#x}; it must be 0 for a DYNAMIC resource, which never waits.", flags);
+    debug::refuse(debug::kMapFlags, "MapFlags is {:#x}; it must be 0 for a DYNAMIC resource, which never waits.", flags);
 }
 
 void checkStagingMap(const Resource& resource, uint32_t type, UINT flags) {
   if (type < D3D11_MAP_READ || type > D3D11_MAP_READ_WRITE)
-    failInvalid("The map type is {}; a STAGING resource takes READ, WRITE or READ_WRITE.", type);
+    debug::refuse(debug::kMapType, "The map type is {}; a STAGING resource takes READ, WRITE or READ_WRITE.", type);
   const UINT needed = (type != D3D11_MAP_WRITE ? D3D11_CPU_ACCESS_READ : 0) |
                       (type != D3D11_MAP_READ ? D3D11_CPU_ACCESS_WRITE : 0);
   if (needed & ~resource.flags().cpuAccess) {
-    failInvalid("The resource's CPUAccessFlags are {:#x}; map type {} needs {:#x}.",
+    debug::refuse(debug::kMapType, "The resource's CPUAccessFlags are {:#x}; map type {} needs {:#x}.",
                 resource.flags().cpuAccess, type, needed);
   }
   if (flags & ~D3D11_MAP_FLAG_DO_NOT_WAIT)
-    failInvalid("MapFlags is {:#x}; the only flag is DO_NOT_WAIT.", flags);
+    debug::refuse(debug::kMapFlags, "MapFlags is {:#x}; the only flag is DO_NOT_WAIT.", flags);
 }
 
 /// How a dynamic texture's texels lie in the memory that the program writes.
@@ -143,7 +145,7 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type,
     if (object.flags().usage == D3D11_USAGE_STAGING)
       return mapStaging(object, subresource, type, flags, *mapped);
     if (object.flags().usage != D3D11_USAGE_DYNAMIC)
-      failInvalid("Only DYNAMIC and STAGING resources can be mapped.");
+      debug::refuse(debug::kMapType, "Only DYNAMIC and STAGING resources can be mapped, but the {} is {}. Make it with D3D11_USAGE_DYNAMIC and D3D11_CPU_ACCESS_WRITE, or copy it to a STAGING one to read it.", describeChild(object), object.flags().usage == D3D11_USAGE_IMMUTABLE ? "IMMUTABLE" : "DEFAULT");
 
     checkDynamicMap(object, number(type), flags);
     if (recording_) return mapDeferred(object, type, *mapped);
@@ -166,7 +168,7 @@ void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
     if (dynamic && (object.isBuffer() || recording_)) return;
     const bool mappable = dynamic || (object.flags().usage == D3D11_USAGE_STAGING && !recording_);
     if (!mappable || !std::exchange(object.mapping(subresource).mapped, false))
-      failInvalid("Subresource {} is not mapped.", subresource);
+      debug::refuse(debug::kNotMapped11, "Subresource {} is not mapped.", subresource);
     if (dynamic) unmapDynamicTexture(object, stream_);
   });
 }

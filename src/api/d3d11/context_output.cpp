@@ -1,6 +1,7 @@
 // The bindings through which a pipeline writes: the output merger's, unordered access and stream output.
 #include "api/d3d11/context.h"
 #include "api/d3d11/device.h"
+#include "api/d3d11/debug_layer.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -62,6 +63,18 @@ void checkUnordered(Device& device, UINT first, UINT count, ID3D11UnorderedAcces
 
 }  // namespace
 
+template <typename Output>
+void Context::claim(const char* call, const Held<Output>& slot) {
+  const uint64_t unbound = state_.claim(slot);
+  dirty_ |= unbound;
+  if (unbound == 0 || !debugLayer_) return;
+  if constexpr (std::is_same_v<Output, Buffer>) {
+    debugLayer_->sayOutputWasInput(call, *slot, unbound);
+  } else {
+    debugLayer_->sayOutputWasInput(call, slot->resource(), unbound);
+  }
+}
+
 void Context::OMSetRenderTargets(UINT count, ID3D11RenderTargetView* const* views,
                                  ID3D11DepthStencilView* depthView) {
   setOutputs(__func__, count, views, depthView, 0, 0, nullptr, nullptr);
@@ -106,11 +119,11 @@ void Context::setOutputs(const char* call, UINT count, ID3D11RenderTargetView* c
       for (size_t i = 0; i < foreign.size(); ++i) {
         if (output.foreignTargets[i].Get() != foreign[i]) output.foreignTargets[i] = foreign[i];
       }
-      bindTargets(targets, depth);
+      bindTargets(call, targets, depth);
     }
     if (keepUnordered) return unbindUnordered(0, targetCount);
     if (viewCount == 0) return unbindUnordered(0, output.unordered.end);
-    bindUnordered(output.unordered, firstUnordered, viewCount, unorderedViews, initialCounts);
+    bindUnordered(call, output.unordered, firstUnordered, viewCount, unorderedViews, initialCounts);
     unbindUnordered(0, firstUnordered);
     unbindUnordered(firstUnordered + viewCount, output.unordered.end);
     for (size_t slot = firstUnordered; keepTargets && slot < output.targets.size(); ++slot) {
@@ -119,21 +132,27 @@ void Context::setOutputs(const char* call, UINT count, ID3D11RenderTargetView* c
   });
 }
 
-void Context::bindTargets(std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
+void Context::bindTargets(const char* call, std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
                           DepthStencilView* depth) {
   const auto bind = [&](auto& slot, auto* view) {
-    if (slot.reset(view)) dirty_ |= kTargets | kPipeline | state_.claim(slot);
+    if (slot.reset(view)) {
+dirty_ |= kTargets | kPipeline;
+claim(call, slot);
+}
   };
   for (size_t i = 0; i < targets.size(); ++i) bind(state_.output.targets[i], targets[i]);
   bind(state_.output.depthStencil, depth);
 }
 
-void Context::bindUnordered(UnorderedBindings& slots, UINT first, UINT count,
+void Context::bindUnordered(const char* call, UnorderedBindings& slots, UINT first, UINT count,
                             ID3D11UnorderedAccessView* const* views, const UINT* initialCounts) {
   for (UINT i = 0; i < count; ++i) {
     auto* view = static_cast<UnorderedAccessView*>(views ? views[i] : nullptr);
     Held<UnorderedAccessView>& slot = slots.views[first + i];
-    if (slot.reset(view)) dirty_ |= tableBits(SlotKind::UnorderedView) | state_.claim(slot);
+    if (slot.reset(view)) {
+dirty_ |= tableBits(SlotKind::UnorderedView);
+claim(call, slot);
+}
     if (!view) continue;
     slots.end = std::max(slots.end, first + i + 1);
     if (initialCounts) setCounter(view->core().counter, initialCounts[i]);
@@ -155,11 +174,12 @@ void Context::setCounter(const core::BufferRange& counter, UINT value) {
 
 void Context::CSSetUnorderedAccessViews(UINT first, UINT count, ID3D11UnorderedAccessView* const* views,
                                         const UINT* initialCounts) {
-  run(__func__, [&] {
+  const char* call = __func__;
+  run(call, [&] {
     checkUnordered(device(), first, count, views);
     remember(&Context::CSSetUnorderedAccessViews, first, count, Array(views, count),
              Array(initialCounts, count));
-    bindUnordered(state_.computeUnordered, first, count, views, initialCounts);
+    bindUnordered(call, state_.computeUnordered, first, count, views, initialCounts);
   });
 }
 
@@ -184,7 +204,10 @@ void Context::SOSetTargets(UINT count, ID3D11Buffer* const* buffers, const UINT*
     remember(&Context::SOSetTargets, count, Array(buffers, count), Array(offsets, count));
     for (size_t i = 0; i < targets.size(); ++i) {
       Held<Buffer>& slot = state_.streamOutputs[i];
-      if (slot.reset(targets[i])) dirty_ |= kStreamOutputs | state_.claim(slot);
+      if (slot.reset(targets[i])) {
+dirty_ |= kStreamOutputs;
+claim(call, slot);
+}
       if (slot) setCounter(slot->filledSize(), offsets ? offsets[i] : 0);
     }
   });

@@ -1,5 +1,6 @@
 // The shader stages' bindings.
 #include "api/d3d11/context.h"
+#include "api/d3d11/debug_layer.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -107,7 +108,10 @@ void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT
     remember(&Context::setShaderResources, call, stage, first, count, Array(views, count));
     for (UINT i = 0; i < count; ++i) {
       auto* view = unwrap<ShaderResourceView>(device(), views ? views[i] : nullptr);
-      if (view && state_.writes(view->resource(), view->footprint())) view = nullptr;
+      if (view && state_.writes(view->resource(), view->footprint())) {
+if (debugLayer_) debugLayer_->sayResourceIsOutput(call, stage, first + i, *view);
+view = nullptr;
+}
       if (view) bound.resourceEnd = std::max(bound.resourceEnd, first + i + 1);
       if (bound.resources[first + i].reset(view)) dirty_ |= tableBit(stage, SlotKind::ShaderResource);
     }

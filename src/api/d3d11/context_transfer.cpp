@@ -5,17 +5,24 @@
 #include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "base/bits.h"
+#include "api/d3d11/debug_layer.h"
+#include "debug/d3d11_messages.h"
 
 namespace weft::d3d11 {
 namespace {
 
 enum class Access { Read, Write };
 
+void checkWritable(const Resource& destination, const debug::Message& message) {
+  if (destination.flags().usage != D3D11_USAGE_IMMUTABLE) return;
+  debug::refuse(message, "The destination is IMMUTABLE, so the {} keeps its initial data. Make it with D3D11_USAGE_DEFAULT.", describeChild(destination));
+}
+
 /// Checks that a copy in the open batch may use the subresource, and lets Map know that it must wait for it.
 void use(Resource& resource, UINT subresource, Access access, CommandStream& stream) {
   resource.checkSubresource(subresource);
   const D3D11_USAGE usage = resource.flags().usage;
-  if (access == Access::Write && usage == D3D11_USAGE_IMMUTABLE) failInvalid("The destination is IMMUTABLE.");
+  if (access == Access::Write) resource.mayAwaitCopy = true;
   if (usage != D3D11_USAGE_STAGING) return;
   Resource::Mapping& mapping = resource.mapping(subresource);
   if (mapping.mapped)
@@ -185,22 +192,22 @@ void Context::update(const char* call, ID3D11Resource* destination, UINT subreso
                      core::ConstTexels texels, UINT flags) {
   run(call, [&] {
     Resource& resource = Resource::from(device(), destination);
-    checkUpdatable(resource);
+    debug::refusingAs(debug::kUpdateDestination, [&] { checkUpdatable(resource); });
     checkCopyFlags(flags);
     resource.checkSubresource(subresource);
     const std::optional<core::Box> part = region(resource, subresource, box);
     if (!part) return;
     required(texels.data, "source data");
-    if (resource.isBuffer()) {
-      checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
-    } else {
+    debug::refusingAs(debug::kUpdateBox, [&] {
+      if (resource.isBuffer()) return checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
       checkTextureBox(resource.shape(), subresource, *part);
-    }
+    });
     if (recording_) {
       const PackedRegion packed(resource, part->extent);
       return recording_->add(&Context::update, call, destination, subresource, Array(box, 1),
                              packed.pack(texels, recording_->allocate(packed.bytes()).data()), flags);
     }
+    checkWritable(resource, debug::kUpdateDestination);
     use(resource, subresource, Access::Write, stream_);
     if (resource.isBuffer()) return updateBuffer(static_cast<Buffer&>(resource), *part, texels.data, flags);
     updateTexture(resource, subresource, *part, texels);
@@ -214,6 +221,7 @@ void Context::CopyResource(ID3D11Resource* destination, ID3D11Resource* source) 
     Resource& from = Resource::from(device(), source);
     checkCopyable(to, from);
     if (&to == &from) failInvalid("The source and the destination are the same resource.");
+    checkWritable(to, debug::kCopyDestination);
     for (UINT i = 0; i < to.shape().subresourceCount(); ++i) use(to, i, Access::Write, stream_);
     for (UINT i = 0; i < from.shape().subresourceCount(); ++i) use(from, i, Access::Read, stream_);
     if (!to.isBuffer()) return list.copyResource(*to.storage(), *from.storage());
@@ -250,6 +258,7 @@ void Context::copyRegion(const char* call, ID3D11Resource* destination, UINT des
     Resource& from = Resource::from(device(), source);
     checkCopyable(to, from);
     checkCopyFlags(flags);
+    checkWritable(to, debug::kRegionDestination);
     use(to, destinationSubresource, Access::Write, stream_);
     use(from, sourceSubresource, Access::Read, stream_);
     const std::optional<core::Box> part = region(from, sourceSubresource, box);
@@ -281,6 +290,7 @@ void Context::CopyStructureCount(ID3D11Buffer* destination, UINT offset, ID3D11U
       failInvalid("The view has no count; make it with D3D11_BUFFER_UAV_FLAG_APPEND or COUNTER.");
     if (offset % sizeof(UINT) != 0) failInvalid("The offset is {}; it must be a multiple of 4.", offset);
     checkBufferRange(buffer, offset, counter.size);
+    checkWritable(buffer, debug::kCountDestination);
     use(buffer, 0, Access::Write, stream_);
     list.copyBuffer({buffer.storage().get(), buffer.storageOffset() + offset, counter});
   });

@@ -2,10 +2,11 @@
 #include "api/d3d11/device.h"
 
 #include "api/com/guard.h"
-#include "api/com/info_queue.h"
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
+#include "api/d3d11/debug_layer.h"
+#include "debug/settings.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -58,12 +59,7 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
     : level_(level),
       flags_(flags),
       dxgi_(*this, privateData_, adapter),
-      sink_(flags & D3D11_CREATE_DEVICE_DEBUG ? std::make_unique<debug::Sink>(debug::Api::Direct3D11)
-                                              : nullptr),
-      infoQueue_(
-          sink_ ? std::make_shared<com::InfoQueue<ID3D11InfoQueue, D3D11_MESSAGE, D3D11_INFO_QUEUE_FILTER,
-                                                  D3D11_MESSAGE_ID_STRING_FROM_APPLICATION>>(*this, *sink_)
-                : nullptr),
+debugLayer_((flags & D3D11_CREATE_DEVICE_DEBUG) || debug::isForced() ? std::make_unique<DebugLayer>(*this) : nullptr),
       core_(dxgi::createCoreDevice(adapter->kind())),
       stream_(*core_),
       context_(makeChild<Context>(*this)) {}
@@ -76,8 +72,10 @@ HRESULT Device::QueryInterface(REFIID iid, void** object) {
     *object = com::share(&dxgi_);
   } else if (iid == IID_ID3D11Multithread) {
     *object = com::share(&multithread_);
-  } else if (iid == IID_ID3D11InfoQueue && infoQueue_) {
-    *object = com::share(infoQueue_.get());
+  } else if (iid == IID_ID3D11InfoQueue && debugLayer_) {
+    *object = com::share(debugLayer_->infoQueue());
+  } else if (iid == __uuidof(ID3D11Debug) && debugLayer_) {
+    *object = com::share(debugLayer_.get());
   } else {
     return Object::QueryInterface(iid, object);
   }

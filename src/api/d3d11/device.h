@@ -7,7 +7,6 @@
 #include "api/d3d11/device_lock.h"
 #include "api/d3d11/state.h"
 #include "api/dxgi/device.h"
-#include "debug/sink.h"
 
 namespace weft::d3d11 {
 
@@ -25,6 +24,8 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   CommandStream& stream() { return stream_; }
   Context& immediateContext() const { return *context_; }
   DeviceLock& lock() { return lock_; }
+  /// Null while the layer is off.
+  DebugLayer* debugLayer() const { return debugLayer_.get(); }
   /// A context state brings its own feature level.
   void setFeatureLevel(D3D_FEATURE_LEVEL level) { level_ = level; }
 
@@ -118,8 +119,7 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   dxgi::Device dxgi_;
   DeviceLock lock_;
   Multithread multithread_{*this, lock_};
-  std::unique_ptr<debug::Sink> sink_;
-  std::shared_ptr<IUnknown> infoQueue_;
+  std::unique_ptr<DebugLayer> debugLayer_;
 
   // Each member from here on needs those above it while it is destroyed.
   std::unique_ptr<core::Device> core_;

@@ -1,6 +1,7 @@
 // Building pipelines from bound objects.
 #include "api/d3d11/pipeline_cache.h"
 
+#include "api/d3d11/debug_layer.h"
 #include "shader/program.h"
 
 namespace weft::d3d11 {
@@ -30,6 +31,17 @@ void addTables(core::BindingLayout& layout, shader::Stage stage, const Shader* s
   }
 }
 
+std::vector<core::VertexAttribute> linkLayout(const InputLayout* layout, const Shader& vertex) {
+  try {
+    return core::linkInputLayout(layout ? layout->elements() : std::span<const core::InputElement>(), vertex.core()->program().inputSignature);
+  } catch (const Error& error) {
+    if (!layout) {
+      debug::refuse(debug::kNoInputLayout, "{} No layout is set for the {}; call IASetInputLayout.", error.what(), describeChild(vertex));
+    }
+    debug::refuse(debug::kLinkageSemantic, "{} Add it to the {}, or set the layout that was made for the {}.", error.what(), describeChild(*layout), describeChild(vertex));
+  }
+}
+
 core::GraphicsPipelineDesc describe(const PipelineParts& parts) {
   auto bindings = std::make_shared<core::BindingLayout>();
   const auto take = [&](shader::Stage stage) -> std::shared_ptr<const core::Shader> {
@@ -46,9 +58,7 @@ core::GraphicsPipelineDesc describe(const PipelineParts& parts) {
   desc.pixelShader = take(shader::Stage::Pixel);
   if (const Shader* geometry = parts.shaders[static_cast<size_t>(shader::Stage::Geometry)])
     desc.streamOutput = geometry->streamOutput();
-  const auto elements =
-      parts.inputLayout ? parts.inputLayout->elements() : std::span<const core::InputElement>();
-  desc.attributes = core::linkInputLayout(elements, desc.vertexShader->program().inputSignature);
+  desc.attributes = linkLayout(parts.inputLayout, *parts.shaders[0]);
   if (parts.rasterizer) desc.rasterizer = parts.rasterizer->core();
   if (parts.depthStencil) desc.depthStencil = parts.depthStencil->core();
   if (parts.readOnlyDepth) desc.depthStencil.depthWrite = false;
@@ -75,7 +85,7 @@ size_t PipelineCache::KeyHasher::operator()(const Key& key) const {
 
 const core::GraphicsPipeline& PipelineCache::find(const PipelineParts& parts) {
   const auto& [vertex, hull, domain, geometry, pixel] = parts.shaders;
-  if (!vertex) failInvalid("No vertex shader is bound; call VSSetShader.");
+  if (!vertex) debug::refuse(debug::kNoVertexShader, "No vertex shader is bound; call VSSetShader.");
   const auto name = [](const auto* object) { return object ? object->hash().low : 0; };
   const Key key = {
       {name(vertex), name(hull), name(domain), name(geometry), name(pixel), name(parts.inputLayout),

@@ -55,11 +55,17 @@ class Resource : public Child {
   };
   Mapping& mapping(UINT subresource) { return mappings_[subresource]; }
 
+  /// Set by each copy into the resource. The debug layer clears it when it has waited for them.
+  bool mayAwaitCopy = false;
+
  protected:
   /// Throws Error if Direct3D 11 refuses the description. A `mipLevels` of 0 asks for a full chain.
   Resource(Device& device, const core::ResourceDesc& shape, const ResourceFlags& flags,
            const D3D11_SUBRESOURCE_DATA* initialData);
   ~Resource() override;
+
+  /// A buffer that can be renamed shares its storage with others.
+  const void* coreObject() const final { return block_.data ? nullptr : block_.buffer.get(); }
 
   void markBackBuffer(core::Format format, bool readOnly);
   /// Null if the resource has no such face.

@@ -9,6 +9,7 @@
 #include "shader/dxbc.h"
 #include "shader/parts.h"
 #include "shader/validate.h"
+#include "debug/sink.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -216,8 +217,13 @@ InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* element
   for (const D3D11_INPUT_ELEMENT_DESC& element : std::span(elements, count))
     elements_.push_back(translate(element));
   core::resolveInputLayout(elements_);
-  core::linkInputLayout(elements_, shader::readInputSignature(
-                                       {&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size}));
+  const shader::Signature inputs = shader::readInputSignature(
+                                       {&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size});
+  try {
+    core::linkInputLayout(elements_, inputs);
+  } catch (const Error& error) {
+    debug::refuse(debug::kLayoutLacksSemantic, "{} Add one, or correct its SemanticName and SemanticIndex.", error.what());
+  }
 
   HashBuilder builder;
   for (const auto& [semantic, index, source] : elements_) {

@@ -58,6 +58,7 @@ class Shader : public Child {
  private:
   struct Linkable;
 
+  const void* coreObject() const final { return core_.get(); }
   void load(shader::Stage stage, std::span<const std::byte> bytecode, ID3D11ClassLinkage* linkage);
 
   Hash hash_;

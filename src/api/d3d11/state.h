@@ -78,6 +78,11 @@ class State final : public Face {
   State(Device& device, StateTable& table, const Desc& desc, const Hash& hash);
   ~State() override;
 
+  const void* coreObject() const override {
+    if constexpr (std::is_same_v<Core, std::shared_ptr<core::Sampler>>) return core_.get();
+    return nullptr;
+  }
+
   StateTable& table_;
   Hash hash_;
   Core core_;

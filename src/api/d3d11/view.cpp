@@ -301,6 +301,7 @@ void ShaderResourceView::follow() {
   view_ = std::move(view);
   storage_ = resource().storage();
   version_ = resource().version();
+  publishName();
 }
 
 void ShaderResourceView::retire() {

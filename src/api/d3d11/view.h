@@ -87,6 +87,7 @@ class ShaderResourceView final
   }
 
  private:
+  const void* coreObject() const override { return view_.get(); }
   void describeTexture();
   void follow();
   void retire();
@@ -106,6 +107,7 @@ class UnorderedAccessView final
   core::UnorderedView& core() const { return *view_; }
 
  private:
+  const void* coreObject() const override { return view_.get(); }
   void describeBuffer();
 
   std::shared_ptr<core::UnorderedView> view_;

@@ -38,6 +38,8 @@ class Presenter {
   /// These two are as core::Queue's.
   virtual void submit(const core::CommandList& list) = 0;
   virtual void call(std::function<void()> action) = 0;
+  /// For a debug layer: the buffer is about to be presented.
+  virtual void checkPresent(UINT /*buffer*/) {}
   virtual bool failed() = 0;
 };
 
