@@ -54,6 +54,7 @@ void FrameQueue::record(Slot& slot, const Presentation& presentation) {
 }
 
 void FrameQueue::push(const Presentation& presentation) {
+  presenter_.checkPresent(presentation.buffer);
   presenter_.flush();
   const bool captured = countForCapture();
   const bool seen = captured || presentation.window->showsFrames();
