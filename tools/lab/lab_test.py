@@ -96,6 +96,7 @@ class LabTest(unittest.TestCase):
         line = "--checks 256 --size 2"
         self.assert_near(self.reds(line), [127.5] * 4, 0.5)
         self.assert_near(self.reds(f"{line} --encoding srgb"), [255 * (1.055 * 0.5 ** (1 / 2.4) - 0.055)] * 4)
+        self.assertEqual(self.reds(f"{line} --encoding srgb --view projection"), [64, 191] * 2)
 
     def test_level_colours_follow_the_scale_the_bias_and_the_clamps(self) -> None:
         line = "--shape quad --checks 1 --size 64 --view mips --filter trilinear"

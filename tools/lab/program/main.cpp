@@ -32,7 +32,8 @@ int run(const cli::Arguments& arguments) {
   Renderer renderer;
   renderer.draw(settings, only);
   const image::Texture picture = renderer.readBack();
-  if (output) output->write(picture);
+  // Whatever the texture's encoding, the numbers are meant for a screen.
+  if (output) output->write(picture, {.colorTag = image::ColorTag::Srgb});
   if (arguments.has("--measure")) fmt::print("{}", measureFilters(renderer, settings));
   if (explained) {
     Explanation explanation(settings, *explained);

@@ -147,6 +147,8 @@ void Renderer::prepareTarget(UINT width, UINT height, bool srgb) {
   const D3D11_RENDER_TARGET_VIEW_DESC written = {
       srgb ? DXGI_FORMAT_R8G8B8A8_UNORM_SRGB : DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_RTV_DIMENSION_TEXTURE2D};
   check(device_->CreateRenderTargetView(target_.Get(), &written, &targetView_), "CreateRenderTargetView");
+  const D3D11_RENDER_TARGET_VIEW_DESC stored = {DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_RTV_DIMENSION_TEXTURE2D};
+  check(device_->CreateRenderTargetView(target_.Get(), &stored, &storedView_), "CreateRenderTargetView");
   D3D11_SHADER_RESOURCE_VIEW_DESC read = {DXGI_FORMAT_R8G8B8A8_UNORM, D3D11_SRV_DIMENSION_TEXTURE2D};
   read.Texture2D = {0, 1};
   check(device_->CreateShaderResourceView(target_.Get(), &read, &picture_), "CreateShaderResourceView");
@@ -169,7 +171,6 @@ void Renderer::bindPipeline(const Settings& settings, std::optional<Pixel> only)
   context_->VSSetShader(vertexShader_.Get(), nullptr, 0);
   context_->VSSetConstantBuffers(0, 1, constants_.GetAddressOf());
   context_->PSSetConstantBuffers(0, 1, constants_.GetAddressOf());
-  context_->OMSetRenderTargets(1, targetView_.GetAddressOf(), depthView_.Get());
 
   const D3D11_RASTERIZER_DESC rasterizerDesc = {.FillMode = D3D11_FILL_SOLID,
                                                 .CullMode = closed_ ? D3D11_CULL_BACK : D3D11_CULL_NONE,
@@ -237,6 +238,9 @@ void Renderer::drawSide(const Settings& settings, const Side& side, View view,
   context_->PSSetShader(shader.Get(), nullptr, 0);
   context_->PSSetShaderResources(0, std::size(views), views);
   context_->PSSetSamplers(0, std::size(samplers), samplers);
+  const bool showsTexture = view == View::Lookup || view == View::Value;
+  context_->OMSetRenderTargets(1, (showsTexture ? targetView_ : storedView_).GetAddressOf(),
+                               depthView_.Get());
   context_->RSSetViewports(1, &viewport);
   context_->Draw(vertexCount_, 0);
 }

@@ -50,6 +50,7 @@ class Renderer {
   std::tuple<UINT, UINT, bool> targetShape_;
   ComPtr<ID3D11Texture2D> target_;
   ComPtr<ID3D11RenderTargetView> targetView_;
+  ComPtr<ID3D11RenderTargetView> storedView_;  ///< Never sRGB, for colours that stand for numbers.
   ComPtr<ID3D11DepthStencilView> depthView_;
   ComPtr<ID3D11ShaderResourceView> picture_;
 };
