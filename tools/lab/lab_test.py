@@ -49,8 +49,8 @@ class LabTest(unittest.TestCase):
         return [pixel[0] for pixel in self.draw(f"--shape quad {line}")[row]]
 
     def assert_near(self, actual: Sequence[float], expected: Sequence[float], delta: float = 1) -> None:
-        self.assertEqual(len(actual), len(expected))
-        self.assertLessEqual(max(abs(a - b) for a, b in zip(actual, expected)), delta, (actual, expected))
+        worst = max(abs(a - b) for a, b in zip(actual, expected, strict=True))
+        self.assertLessEqual(worst, delta, (actual, expected))
 
     def test_a_quad_of_the_textures_size_is_the_texture_under_every_filter(self) -> None:
         self.grey("in.png", 4, range(0, 256, 16))
@@ -130,7 +130,9 @@ class LabTest(unittest.TestCase):
             self.assert_near(pixel[:2], [255 * value for value in uv])
 
     def test_a_model_without_uvs_is_projected_with_no_seam(self) -> None:
-        (self.folder / "m.obj").write_text("v -1 -1 -1\nv 2 -1 -1\nv 2 1 -1\nv -1 1 -1\nv 0 0 1\nf 1 2 3 4\nf 1 5 5\n")
+        (self.folder / "m.obj").write_text(
+            "v -1 -1 -1\nv 2 -1 -1\nv 2 1 -1\nv -1 1 -1\nv 0 0 1\nf 1 2 3 4\nf 1 5 5\n"
+        )
         self.assertIn("has no UVs", self.weft("lab --model m.obj -o out.png", FAILURE))
         # A triangle that ran the long way round would fall to a small level, which is not red.
         for what in ("--model m.obj", "--shape cube"):
@@ -159,8 +161,15 @@ class LabTest(unittest.TestCase):
     def test_the_window_shows_the_picture_and_leaves_its_command_line(self) -> None:
         self.grey("in.png", 1, [100])
         flags = "--size 40,30 --shape quad --lod-bias 0/-1.5 --gain 1.1 --blend in.png"
-        self.assertEqual(self.weft(f"run --frames 3 --save window.png -- {WEFT} lab {flags}"), f"weft lab {flags}\n")
+        self.assertEqual(
+            self.weft(f"run --frames 3 --save window.png -- {WEFT} lab {flags}"), f"weft lab {flags}\n"
+        )
         self.assertEqual(sum(row.count((110, 110, 110)) >= 60 for row in self.read("window.png")), 30)
+
+    def test_the_debug_layer_has_nothing_to_say(self) -> None:
+        self.weft(
+            f"run --debug --strict --frames 2 -- {WEFT} lab --size 16 --view steps --filter point/ripmap"
+        )
 
     def test_the_guides_pictures_are_what_its_commands_make(self) -> None:
         subprocess.run([ROOT / "scripts/texturing_pictures.sh", WEFT, self.folder], check=True)
