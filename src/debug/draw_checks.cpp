@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 #include <set>
 
 #include "core/command_list.h"
@@ -70,21 +71,31 @@ bool checkInputs(const Site& site, const core::Shader& writer, const shader::Sig
   });
 }
 
-void checkViewport(const Site& site, const core::DrawState& state) {
+void checkOutput(const Site& site, const core::DrawState& state) {
   const core::GraphicsPipelineDesc& pipeline = state.pipeline->desc();
-  const bool streams =
-      std::ranges::any_of(state.streamOutputs, [](const auto& view) { return view.range.buffer; });
-  const bool hasTarget =
-      state.targets->depthStencil.resource != nullptr ||
-      std::ranges::any_of(state.targets->colors, [](const auto& view) { return view.resource; });
-  const bool shadesUnordered =
-      pipeline.pixelShader && !pipeline.pixelShader->program().unorderedViews.empty();
-  if (streams || (!hasTarget && !shadesUnordered) || !state.viewports.empty()) return;
-  const core::Resource* target = state.targets->colors[0].resource;
-  site.sink.say(
-      kNoViewport, site.call,
-      "No viewport is set, so nothing is drawn to the {}. Call RSSetViewports with the target's size.",
-      named("target", target != nullptr ? target : state.targets->depthStencil.resource));
+  if (!pipeline.streamOutput.rasterizedStream ||
+      std::ranges::any_of(state.streamOutputs, [](const auto& view) { return view.range.buffer; }))
+    return;
+  const core::Resource* target = state.targets->depthStencil.resource;
+  for (const core::TargetView& view : std::views::reverse(state.targets->colors)) {
+    if (view.resource != nullptr) target = view.resource;
+  }
+  const shader::Program* pixel = pipeline.pixelShader ? &pipeline.pixelShader->program() : nullptr;
+  if (state.viewports.empty() &&
+      (target != nullptr || (pixel != nullptr && !pixel->unorderedViews.empty()))) {
+    site.sink.say(
+        kNoViewport, site.call,
+        "No viewport is set, so nothing is drawn to the {}. Call RSSetViewports with the target's size.",
+        named("target", target));
+  }
+  if (target != nullptr || pixel == nullptr || state.pipeline->hasUnorderedAccess() ||
+      site.sink.api() != Api::Direct3D11 ||
+      shader::findElement(pixel->outputSignature, shader::SystemValue::Target) == nullptr)
+    return;
+  site.sink.say(kNoTarget, site.call,
+                "The {} writes SV_Target, but no target is bound. Call OMSetRenderTargets, and again after "
+                "each Present of a flip-model swap chain.",
+                site.name(*pipeline.pixelShader));
 }
 
 /// How a draw reads one vertex buffer slot.
@@ -190,7 +201,9 @@ class ListChecker {
       return;
     checkIndexValues(site, *draw.state, draw.arguments, indices.buffer->map(0).data + indices.offset);
   }
-  void operator()(const core::DrawIndirect& draw) { if (draw.arguments.maxCount != 0) check({sink_, "ExecuteIndirect"}, *draw.state, nullptr); }
+  void operator()(const core::DrawIndirect& draw) {
+    if (draw.arguments.maxCount != 0) check({sink_, "ExecuteIndirect"}, *draw.state, nullptr);
+  }
   void operator()(const core::Dispatch& dispatch) { check({sink_, "Dispatch"}, dispatch); }
   void operator()(const core::DispatchIndirect& indirect) {
     check({sink_, "ExecuteIndirect"}, indirect.dispatch);
@@ -223,7 +236,8 @@ class ListChecker {
 
 std::string Site::name(const core::Shader& shader) const {
   const shader::Stage stage = shader.program().stage;
-  return named(fmt::format("{} shader", shader::stageName(stage)), shaders.empty() ? &shader : shaders[static_cast<size_t>(stage)]);
+  return named(fmt::format("{} shader", shader::stageName(stage)),
+               shaders.empty() ? &shader : shaders[static_cast<size_t>(stage)]);
 }
 
 bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) {
@@ -234,9 +248,12 @@ bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) 
     if (writer == nullptr || reader == nullptr) continue;
     const shader::Program& before = writer->program();
     const shader::Program& after = reader->program();
-    // Any stream may be the rasterized one, so signatures of several are not compared.
-    if (std::ranges::none_of(before.outputSignature, [](const auto& output) { return output.stream != 0; }))
-      linked &= checkInputs(site, *writer, before.outputSignature, *reader, after.inputSignature);
+    const std::optional<uint32_t> stream =
+        after.stage == shader::Stage::Pixel ? pipeline.streamOutput.rasterizedStream : 0;
+    if (!stream) break;
+    shader::Signature outputs = before.outputSignature;
+    std::erase_if(outputs, [&](const SignatureElement& output) { return output.stream != *stream; });
+    linked &= checkInputs(site, *writer, outputs, *reader, after.inputSignature);
     if (before.stage == shader::Stage::Hull)
       linked &=
           checkInputs(site, *writer, before.patchConstantSignature, *reader, after.patchConstantSignature);
@@ -246,7 +263,7 @@ bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) 
 }
 
 void checkDraw(const Site& site, const core::DrawState& state, const core::DrawArguments* arguments) {
-  checkViewport(site, state);
+  checkOutput(site, state);
   for (uint32_t slot = 0; slot < state.vertexBuffers.size(); ++slot)
     checkVertexSlot(site, state, slot, arguments);
   if (arguments != nullptr && arguments->indexed) checkIndexRange(site, state, *arguments);

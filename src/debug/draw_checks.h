@@ -25,8 +25,8 @@ struct Site {
 /// Each stage's inputs against the outputs of the stage before. Returns whether they match.
 bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline);
 
-/// The viewport, and the vertex and index buffers. `arguments` is null for an indirect draw. It reads neither
-/// memory nor descriptors.
+/// The viewport, the targets, and the vertex and index buffers. `arguments` is null for an indirect draw. It
+/// reads neither memory nor descriptors.
 void checkDraw(const Site& site, const core::DrawState& state, const core::DrawArguments* arguments);
 
 /// Whether an indexed draw's values name vertices past the end. `indices` is the start of the index buffer's

@@ -93,8 +93,9 @@ TEST_P(DebugLayer, ALayoutMustHaveEachSemantic) {
   const std::string source = "float4 main(float4 p : PLACE) : SV_Position { return p; }";
   const auto code = compile(source, "main", "vs_5_0");
   const D3D11_INPUT_ELEMENT_DESC element = {"POSITION", 0, DXGI_FORMAT_R32_FLOAT};
-  EXPECT_FOUND(device->CreateInputLayout(&element, 1, code->GetBufferPointer(), code->GetBufferSize(), nullptr),
-               CREATEINPUTLAYOUT_MISSINGELEMENT, "PLACE0");
+  EXPECT_FOUND(
+      device->CreateInputLayout(&element, 1, code->GetBufferPointer(), code->GetBufferSize(), nullptr),
+      CREATEINPUTLAYOUT_MISSINGELEMENT, "PLACE0");
   ComPtr<ID3D11VertexShader> shader;
   check(device->CreateVertexShader(code->GetBufferPointer(), code->GetBufferSize(), nullptr, &shader));
   context->VSSetShader(named(shader, "Skin").Get(), nullptr, 0);
@@ -109,11 +110,27 @@ TEST_P(DebugLayer, StageSignaturesMustMatch) {
     usePixelShader("float4 main(" + inputs + ") : SV_Target { return v.x; }");
     context->Draw(3, 0);
   };
-  EXPECT_FOUND(drawWith("float4 p : SV_Position, float2 v : NORMAL"), DEVICE_SHADER_LINKAGE_SEMANTICNAME_NOT_FOUND,
-               "NORMAL0");
+  EXPECT_FOUND(drawWith("float4 p : SV_Position, float2 v : NORMAL"),
+               DEVICE_SHADER_LINKAGE_SEMANTICNAME_NOT_FOUND, "NORMAL0");
   EXPECT_FOUND(drawWith("float2 v : UV"), DEVICE_SHADER_LINKAGE_REGISTERINDEX, "writes it to register 1");
   EXPECT_FOUND(drawWith("float4 p : SV_Position, float3 v : UV"), DEVICE_SHADER_LINKAGE_REGISTERMASK, "xyz");
-  EXPECT_FOUND(drawWith("float4 p : SV_Position, uint2 v : UV"), DEVICE_SHADER_LINKAGE_COMPONENTTYPE, "as uint");
+  EXPECT_FOUND(drawWith("float4 p : SV_Position, uint2 v : UV"), DEVICE_SHADER_LINKAGE_COMPONENTTYPE,
+               "as uint");
+}
+
+TEST_P(DebugLayer, APixelShaderIsNotLinkedWhenNothingIsRasterized) {
+  const std::string source = "float main() : DATA { return 1; }";
+  useVertexShader(source);
+  const auto code = compile(source, "main", "vs_5_0");
+  const D3D11_SO_DECLARATION_ENTRY entry = {0, "DATA", 0, 0, 1, 0};
+  ComPtr<ID3D11GeometryShader> shader;
+  check(device->CreateGeometryShaderWithStreamOutput(code->GetBufferPointer(), code->GetBufferSize(), &entry,
+                                                     1, nullptr, 0, D3D11_SO_NO_RASTERIZED_STREAM, nullptr,
+                                                     &shader));
+  context->GSSetShader(shader.Get(), nullptr, 0);
+  context->RSSetViewports(0, nullptr);
+  context->Draw(3, 0);
+  EXPECT_THAT(take(), IsEmpty());
 }
 
 TEST_P(DebugLayer, VerticesAndIndicesMustExist) {
@@ -137,7 +154,10 @@ TEST_P(DebugLayer, VerticesAndIndicesMustExist) {
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_VERTEX_BUFFER_NOT_SET, "slot 0");
 }
 
-TEST_P(DebugLayer, ADrawNeedsAViewportAndATopology) {
+TEST_P(DebugLayer, ADrawNeedsATargetAViewportAndATopology) {
+  context->OMSetRenderTargets(0, nullptr, nullptr);
+  EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_RENDERTARGETVIEW_NOT_SET, "OMSetRenderTargets");
+  useTarget(4, 4);
   context->RSSetViewports(0, nullptr);
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_VIEWPORT_NOT_SET, "RSSetViewports");
   context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED);
@@ -152,7 +172,8 @@ TEST_P(DebugLayer, TexturesAndSamplersMustBeBoundAndSuitTheShader) {
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_SAMPLER_MISMATCH, "has a comparison filter");
   useSampler(sampling(D3D11_FILTER_MIN_MAG_MIP_POINT), 1);
   context->PSSetShaderResources(2, 1, nullptr);
-  EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_SHADERRESOURCEVIEW_NOT_SET, "slot 2 with PSSetShaderResources");
+  EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_SHADERRESOURCEVIEW_NOT_SET,
+               "slot 2 with PSSetShaderResources");
   useTexture(bricks(DXGI_FORMAT_R32_UINT).Get(), 2);
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_RESOURCE_RETURN_TYPE_MISMATCH, "'Bricks'");
 
@@ -166,8 +187,9 @@ TEST_P(DebugLayer, TexturesAndSamplersMustBeBoundAndSuitTheShader) {
 }
 
 TEST_P(DebugLayer, DispatchesAndDeferredDrawsAreChecked) {
-  context->CSSetShader(makeCompute("RWBuffer<uint> sums; [numthreads(1, 1, 1)] void main() { sums[0] = 1; }").Get(),
-                       nullptr, 0);
+  context->CSSetShader(
+      makeCompute("RWBuffer<uint> sums; [numthreads(1, 1, 1)] void main() { sums[0] = 1; }").Get(), nullptr,
+      0);
   EXPECT_FOUND(context->Dispatch(1, 1, 1), DEVICE_UNORDEREDACCESSVIEW_NOT_SET, "sums (u0)");
   ComPtr<ID3D11DeviceContext> deferred;
   ComPtr<ID3D11CommandList> list;
@@ -180,13 +202,14 @@ TEST_P(DebugLayer, DispatchesAndDeferredDrawsAreChecked) {
 
 TEST_P(DebugLayer, ATextureIsNotReadAndWrittenAtOnce) {
   const std::wstring_view name = L"Scène";
-  check(target.texture->SetPrivateData(WKPDID_D3DDebugObjectNameW, name.size() * sizeof(wchar_t), name.data()));
+  check(
+      target.texture->SetPrivateData(WKPDID_D3DDebugObjectNameW, name.size() * sizeof(wchar_t), name.data()));
   EXPECT_FOUND(context->PSSetShaderResources(3, 1, target.shaderView.GetAddressOf()),
                DEVICE_PSSETSHADERRESOURCES_HAZARD, "texture 'Scène'");
   context->OMSetRenderTargets(0, nullptr, nullptr);
   context->PSSetShaderResources(3, 1, target.shaderView.GetAddressOf());
-  EXPECT_FOUND(context->OMSetRenderTargets(1, target.view.GetAddressOf(), nullptr), DEVICE_OMSETRENDERTARGETS_HAZARD,
-               "pixel stage");
+  EXPECT_FOUND(context->OMSetRenderTargets(1, target.view.GetAddressOf(), nullptr),
+               DEVICE_OMSETRENDERTARGETS_HAZARD, "pixel stage");
 }
 
 TEST_P(DebugLayer, AnImmutableResourceIsNotWritten) {
@@ -196,7 +219,8 @@ TEST_P(DebugLayer, AnImmutableResourceIsNotWritten) {
   D3D11_MAPPED_SUBRESOURCE mapped;
   EXPECT_FOUND(context->UpdateSubresource(fixed.Get(), 0, nullptr, &data, 0, 0),
                UPDATESUBRESOURCE_INVALIDDESTINATIONSTATE, "buffer 'Fixed'");
-  EXPECT_FOUND(context->CopyResource(fixed.Get(), other.Get()), COPYRESOURCE_INVALIDDESTINATIONSTATE, "'Fixed'");
+  EXPECT_FOUND(context->CopyResource(fixed.Get(), other.Get()), COPYRESOURCE_INVALIDDESTINATIONSTATE,
+               "'Fixed'");
   EXPECT_FOUND(context->CopySubresourceRegion(fixed.Get(), 0, 0, 0, 0, other.Get(), 0, nullptr),
                COPYSUBRESOURCEREGION_INVALIDDESTINATIONSTATE, "'Fixed'");
   EXPECT_FOUND(context->Map(fixed.Get(), 0, D3D11_MAP_WRITE_DISCARD, 0, &mapped), RESOURCE_MAP_INVALIDMAPTYPE,
@@ -206,9 +230,15 @@ TEST_P(DebugLayer, AnImmutableResourceIsNotWritten) {
 
 TEST_P(DebugLayer, RepeatsArePrintedOnceAndDeniedOnesNever) {
   const auto lines = [&](auto body) { return std::ranges::count(messagesOf(body), '\n'); };
-  EXPECT_EQ(lines([&] { for (int i = 0; i < 50; ++i) context->Draw(4, 0); }), 1);
+  EXPECT_EQ(lines([&] {
+              for (int i = 0; i < 50; ++i) context->Draw(4, 0);
+            }),
+            1);
   EXPECT_EQ(take().size(), 50U);
-  EXPECT_EQ(lines([&] { for (UINT i = 0; i < 50; ++i) context->Draw(5 + i, 0); }), 19);
+  EXPECT_EQ(lines([&] {
+              for (UINT i = 0; i < 50; ++i) context->Draw(5 + i, 0);
+            }),
+            19);
   EXPECT_EQ(take().size(), 50U);
 
   D3D11_MESSAGE_ID id = D3D11_MESSAGE_ID_DEVICE_DRAW_VIEWPORT_NOT_SET;

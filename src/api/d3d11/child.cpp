@@ -11,7 +11,8 @@ namespace weft::d3d11 {
 Child::~Child() {
   if (!debug::namesAreKept()) return;
   debug::forgetName(this);
-  debug::forgetName(namedCore_);
+  // The name lasts as long as the commands that use the core's object.
+  if (const void* object = namedCore_) device_.stream().retire({object, debug::forgetName});
 }
 
 std::string Child::name() const { return privateData_.debugName(); }

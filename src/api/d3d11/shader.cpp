@@ -5,11 +5,12 @@
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
+#include "debug/names.h"
+#include "debug/sink.h"
 #include "shader/chunks.h"
 #include "shader/dxbc.h"
 #include "shader/parts.h"
 #include "shader/validate.h"
-#include "debug/sink.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -134,7 +135,10 @@ struct Shader::Linkable {
   std::map<std::vector<shader::BoundInstance>, Held<Shader>> variants;
 };
 
-Shader::~Shader() = default;
+Shader::~Shader() {
+  // No other shader may take the address while it has a name.
+  if (debug::namesAreKept()) device().stream().retire(std::move(core_));
+}
 
 Shader::Shader(Device& device, Stage stage, const void* bytecode, size_t size, ID3D11ClassLinkage* linkage)
     : Child(device) {
@@ -217,12 +221,13 @@ InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* element
   for (const D3D11_INPUT_ELEMENT_DESC& element : std::span(elements, count))
     elements_.push_back(translate(element));
   core::resolveInputLayout(elements_);
-  const shader::Signature inputs = shader::readInputSignature(
-                                       {&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size});
+  const shader::Signature inputs =
+      shader::readInputSignature({&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size});
   try {
     core::linkInputLayout(elements_, inputs);
   } catch (const Error& error) {
-    debug::refuse(debug::kLayoutLacksSemantic, "{} Add one, or correct its SemanticName and SemanticIndex.", error.what());
+    debug::refuse(debug::kLayoutLacksSemantic, "{} Add one, or correct its SemanticName and SemanticIndex.",
+                  error.what());
   }
 
   HashBuilder builder;
