@@ -17,6 +17,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "debug": {"core"},
     "pipeline": {"core"},
     "reference": {"pipeline"},
+    "inspect": {"reference"},
     "cpu": {"pipeline"},
     "api": {"debug", "core", "hlsl", "image", "platform"},
 }

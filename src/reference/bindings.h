@@ -15,6 +15,8 @@ struct BoundTables;
 
 namespace weft::reference {
 
+class Observer;
+
 /// A declaration's position in the program's list, and a register of it, counted from its first.
 struct BindingElement {
   size_t position = 0;
@@ -38,6 +40,8 @@ struct ShaderBindings {
   uint32_t sampleCount = 1;  ///< The rasterizer's.
 
   std::vector<core::DescriptorTable> unorderedViews;  ///< For declarations of any size.
+
+  Observer* observer = nullptr;  ///< With one, unordered views are read but not written.
 
   std::span<const std::byte> constantBuffer(const BindingElement& element) const;
   const core::ShaderView* resource(const BindingElement& element) const;

@@ -6,6 +6,7 @@
 
 #include "reference/geometry_stage.h"
 #include "reference/input_assembler.h"
+#include "reference/observer.h"
 #include "reference/pixel_stages.h"
 #include "reference/stream_output.h"
 #include "reference/tessellation_stages.h"
@@ -16,8 +17,10 @@ namespace {
 /// The vertex shader. It keeps one primitive's vertices, so a strip shades each of its own once (§20.4.7).
 class VertexStage {
  public:
-  VertexStage(const core::Draw& command, core::PipelineStatistics& statistics)
-      : command_(command), shader_(command.state->bound(), shader::Stage::Vertex), statistics_(statistics) {}
+  VertexStage(const core::Draw& command, core::PipelineStatistics& statistics, Observer* observer)
+      : command_(command),
+        shader_(command.state->bound(), shader::Stage::Vertex, observer),
+        statistics_(statistics) {}
 
   Primitive run(const AssembledPrimitive& assembled) {
     std::swap(vertices_, previousVertices_);
@@ -50,23 +53,23 @@ class VertexStage {
   std::vector<IoRegisters> vertices_;
 };
 
-void runStages(const core::Draw& command, pipeline::Counters& counters) {
+void runStages(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
   const core::DrawState& state = *command.state;
   const core::GraphicsPipelineDesc& desc = state.pipeline->desc();
   core::PipelineStatistics& statistics = counters.statistics;
 
-  VertexStage vertexStage(command, statistics);
+  VertexStage vertexStage(command, statistics, observer);
   std::optional<TessellationStages> tessellationStages;
-  if (desc.hullShader) tessellationStages.emplace(state, statistics);
+  if (desc.hullShader) tessellationStages.emplace(state, statistics, observer);
   std::optional<GeometryStage> geometryStage;
-  if (desc.geometryShader) geometryStage.emplace(state, statistics);
-  PixelStages pixelStages(state, counters);
+  if (desc.geometryShader) geometryStage.emplace(state, statistics, observer);
+  PixelStages pixelStages(state, counters, observer);
 
   // Patches can be streamed out, but not rasterized (§11.8.1).
   const bool endsInPatches =
       core::controlPointCount(state.topology) != 0 && !desc.hullShader && !desc.geometryShader;
   const PrimitiveSink afterGeometry = [&](const Primitive& primitive) {
-    streamOut(state, primitive, counters.streams[primitive.stream]);
+    if (observer == nullptr) streamOut(state, primitive, counters.streams[primitive.stream]);
     if (primitive.stream == desc.streamOutput.rasterizedStream && !endsInPatches) pixelStages.run(primitive);
   };
   const PrimitiveSink afterTessellation = [&](const Primitive& primitive) {
@@ -74,6 +77,7 @@ void runStages(const core::Draw& command, pipeline::Counters& counters) {
   };
   statistics.inputVertices += assemblePrimitives(command, [&](const AssembledPrimitive& assembled) {
     ++statistics.inputPrimitives;
+    if (observer != nullptr) observer->assembled(assembled);
     const Primitive primitive = vertexStage.run(assembled);
     tessellationStages ? tessellationStages->run(primitive, afterTessellation) : afterTessellation(primitive);
   });
@@ -81,10 +85,11 @@ void runStages(const core::Draw& command, pipeline::Counters& counters) {
 
 }  // namespace
 
-void draw(const core::Draw& command, pipeline::Counters& counters) {
+void draw(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
   try {
-    runStages(command, counters);
+    runStages(command, counters, observer);
   } catch (const EndlessLoop& error) {
+    if (observer != nullptr) throw;
     report("Draw", std::string(error.what()) + " The rest of the draw was dropped.");
   }
 }

@@ -5,8 +5,9 @@
 
 namespace weft::reference {
 
-GeometryStage::GeometryStage(const core::DrawState& state, core::PipelineStatistics& statistics)
-    : shader_(state.bound(), shader::Stage::Geometry), statistics_(statistics) {
+GeometryStage::GeometryStage(const core::DrawState& state, core::PipelineStatistics& statistics,
+                             Observer* observer)
+    : shader_(state.bound(), shader::Stage::Geometry, observer), statistics_(statistics) {
   for (const auto& [index, topology] : shader_.program.geometry.streams)
     streams_[index] = {static_cast<core::Topology>(topology),
                        declaredComponents(shader_.program.outputs, index)};

@@ -7,7 +7,7 @@ namespace weft::reference {
 
 class GeometryStage final : private VertexStreams {
  public:
-  GeometryStage(const core::DrawState& state, core::PipelineStatistics& statistics);
+  GeometryStage(const core::DrawState& state, core::PipelineStatistics& statistics, Observer* observer);
 
   /// Runs each instance in turn, and gives `next` its finished primitives once it has ended.
   void run(const Primitive& input, const PrimitiveSink& next);

@@ -6,6 +6,7 @@
 #include "reference/arithmetic.h"
 #include "reference/doubles.h"
 #include "reference/memory.h"
+#include "reference/observer.h"
 #include "reference/sampler.h"
 
 namespace weft::reference {
@@ -137,6 +138,27 @@ struct Evaluation : ShaderContext {
     }
   }
 
+  /// Tells the observer of an instruction that has read a texture's texels.
+  void announce(const Register& result) const {
+    const Opcode opcode = instruction.opcode;
+    const auto samplerOperand =
+        std::ranges::find(instruction.src, shader::RegisterType::Sampler, &shader::Operand::type);
+    const bool samples = samplerOperand != instruction.src.end() && opcode != Opcode::Lod;
+    const bool loads = (opcode == Opcode::Ld || opcode == Opcode::LdMs) && shape().axes != 0;
+    if (!samples && !loads) return;
+    TextureRead read = {.instruction = &instruction,
+                        .viewElement = registers().choose(resourceOperand(), program.resources),
+                        .view = view(),
+                        .request = request(),
+                        .result = result};
+    if (samples) {
+      const BindingElement element = registers().choose(*samplerOperand, program.samplers);
+      read.samplerElement = element;
+      read.sampler = bindings.samplerArrays[element.position][element.index].sampler();
+    }
+    bindings.observer->read(read);
+  }
+
   /// A sample that does not exist is at the pixel's centre.
   pipeline::SampleOffset evaluatedPoint() const {
     if (instruction.opcode == Opcode::EvalCentroid)
@@ -166,8 +188,11 @@ InstructionResult evaluate(const ShaderContext& context, const shader::Instructi
   const Evaluation evaluation = {context, instruction, lanes, lane};
   const shader::OpcodeInfo& info = shader::info(instruction.opcode);
   if (usesWritableMemory(instruction)) return {accessMemory(context, instruction, lanes[lane])};
-  if (info.has(shader::kReadsResource))
-    return {swizzled(evaluation.readResource(), evaluation.resourceOperand())};
+  if (info.has(shader::kReadsResource)) {
+    const Register result = evaluation.readResource();
+    if (context.isObserved(lanes[lane])) evaluation.announce(result);
+    return {swizzled(result, evaluation.resourceOperand())};
+  }
   if (info.has(shader::kDouble)) return {computeDoubles(instruction, evaluation.registers())};
   switch (instruction.opcode) {
     case Opcode::Nop:

@@ -5,6 +5,8 @@
 #include <bitset>
 #include <utility>
 
+#include "reference/observer.h"
+
 namespace weft::reference {
 namespace {
 
@@ -71,7 +73,7 @@ struct Run : ShaderContext {
           break;
         case Opcode::Ret:
         case Opcode::RetC: active &= ~chosen; break;
-        case Opcode::Discard: discard(chosen); break;
+        case Opcode::Discard: discard(instruction, chosen); break;
         case Opcode::Emit:
         case Opcode::EmitStream: emit(instruction); break;
         case Opcode::EmitThenCut:
@@ -144,8 +146,12 @@ struct Run : ShaderContext {
   }
 
   /// A discarded pixel runs on, for its neighbours' derivatives (§22.5.1).
-  void discard(const LaneMask& chosen) {
-    for (uint32_t lane = 0; lane < lanes.size(); ++lane) lanes[lane].discarded |= chosen[lane];
+  void discard(const Instruction& instruction, const LaneMask& chosen) {
+    for (uint32_t lane = 0; lane < lanes.size(); ++lane) {
+      if (!chosen[lane]) continue;
+      if (isObserved(lanes[lane])) bindings.observer->discarded(instruction);
+      lanes[lane].discarded = true;
+    }
     abandoned =
         std::ranges::all_of(lanes, [](const Invocation& pixel) { return pixel.helper || pixel.discarded; });
   }

@@ -92,6 +92,12 @@ struct ShaderContext {
   const shader::Program& program;
   const shader::Body& body;  ///< The program's own, or one of its hull phases.
   const ShaderBindings& bindings;
+
+  /// An observed pixel is the only one of its quad that is not a helper.
+  bool isObserved(const Invocation& invocation) const {
+    return bindings.observer != nullptr && invocation.pixel != nullptr && !invocation.helper &&
+           !invocation.discarded;
+  }
 };
 
 /// One invocation's view of all registers. `type` is the operand's letter in the table of opcodes. A relative

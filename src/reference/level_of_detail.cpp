@@ -15,55 +15,10 @@ constexpr double kProbeSlack = 0.125;
 
 using Vector = std::array<double, 3>;
 
-/// How far one pixel reaches along the screen's x and y, in texels of the view's top level.
-struct PixelFootprint {
-  Vector x{};
-  Vector y{};
-};
-
-PixelFootprint measureFootprint(const core::ShaderView& view, const SampleRequest& request) {
-  const TextureShape shape = shapeOf(view.desc().dimension);
-  Gradients gradients = *request.gradients;
-  if (shape.cube) {
-    const Vector3 own = {request.coordinate[0], request.coordinate[1], request.coordinate[2]};
-    gradients.x = cubeDerivative(gradients.origin.value_or(own), gradients.x);
-    gradients.y = cubeDerivative(gradients.origin.value_or(own), gradients.y);
-  }
-  PixelFootprint footprint;
-  for (uint32_t axis = 0; axis < shape.axes; ++axis) {
-    const double size = levelSize(view, 0)[axis];
-    footprint.x[axis] = gradients.x[axis] * size;
-    footprint.y[axis] = gradients.y[axis] * size;
-  }
-  return footprint;
-}
-
 double length(const Vector& v) { return std::sqrt(v[0] * v[0] + v[1] * v[1] + v[2] * v[2]); }
 
 double isotropicLod(const PixelFootprint& footprint) {
   return std::log2(std::fmax(length(footprint.x), length(footprint.y)));
-}
-
-struct Ellipse {
-  double major;  ///< Lengths in texels.
-  double minor;
-  std::array<double, 2> direction;  ///< Of the major axis; a unit vector unless the ellipse is a circle.
-};
-
-/// The axes are the singular values of the matrix whose columns are the footprint's two vectors.
-Ellipse fitEllipse(const PixelFootprint& footprint) {
-  const auto& [x, y] = footprint;
-  const double uu = x[0] * x[0] + y[0] * y[0];
-  const double vv = x[1] * x[1] + y[1] * y[1];
-  const double uv = x[0] * x[1] + y[0] * y[1];
-  const double spread = std::hypot(uu - vv, 2 * uv);
-  const double major = std::sqrt((uu + vv + spread) / 2);
-  const double area = std::abs(x[0] * y[1] - x[1] * y[0]);
-  // Of the eigenvector's two forms, this takes the one that does not cancel.
-  const std::array axis =
-      uu >= vv ? std::array{spread + uu - vv, 2 * uv} : std::array{2 * uv, spread + vv - uu};
-  const double norm = std::hypot(axis[0], axis[1]);
-  return {major, area / major, {axis[0] / norm, axis[1] / norm}};
 }
 
 /// Places the probes, and returns the level at which one probe is as wide as the ellipse.
@@ -87,6 +42,39 @@ double anisotropicLod(const core::ShaderView& view, const PixelFootprint& footpr
 
 }  // namespace
 
+PixelFootprint measureFootprint(const core::ShaderView& view, const SampleRequest& request) {
+  const TextureShape shape = shapeOf(view.desc().dimension);
+  Gradients gradients = *request.gradients;
+  if (shape.cube) {
+    const Vector3 own = {request.coordinate[0], request.coordinate[1], request.coordinate[2]};
+    gradients.x = cubeDerivative(gradients.origin.value_or(own), gradients.x);
+    gradients.y = cubeDerivative(gradients.origin.value_or(own), gradients.y);
+  }
+  PixelFootprint footprint;
+  for (uint32_t axis = 0; axis < shape.axes; ++axis) {
+    const double size = levelSize(view, 0)[axis];
+    footprint.x[axis] = gradients.x[axis] * size;
+    footprint.y[axis] = gradients.y[axis] * size;
+  }
+  return footprint;
+}
+
+/// The axes are the singular values of the matrix whose columns are the footprint's two vectors.
+Ellipse fitEllipse(const PixelFootprint& footprint) {
+  const auto& [x, y] = footprint;
+  const double uu = x[0] * x[0] + y[0] * y[0];
+  const double vv = x[1] * x[1] + y[1] * y[1];
+  const double uv = x[0] * x[1] + y[0] * y[1];
+  const double spread = std::hypot(uu - vv, 2 * uv);
+  const double major = std::sqrt((uu + vv + spread) / 2);
+  const double area = std::abs(x[0] * y[1] - x[1] * y[0]);
+  // Of the eigenvector's two forms, this takes the one that does not cancel.
+  const std::array axis =
+      uu >= vv ? std::array{spread + uu - vv, 2 * uv} : std::array{2 * uv, spread + vv - uu};
+  const double norm = std::hypot(axis[0], axis[1]);
+  return {major, area / major, {axis[0] / norm, axis[1] / norm}};
+}
+
 LevelOfDetail chooseLevelOfDetail(const core::ShaderView& view, const core::SamplerDesc& sampler,
                                   const SampleRequest& request) {
   LevelOfDetail lod;
@@ -98,6 +86,7 @@ LevelOfDetail chooseLevelOfDetail(const core::ShaderView& view, const core::Samp
                 ? anisotropicLod(view, footprint, sampler.maxAnisotropy, lod)
                 : isotropicLod(footprint);
   }
+  lod.unbiased = static_cast<float>(level);
   level = level + sampler.lodBias + request.lod;
   if (std::isnan(level)) level = -std::numeric_limits<double>::infinity();
   lod.unclamped = static_cast<float>(level);

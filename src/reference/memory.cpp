@@ -82,7 +82,10 @@ uint32_t atomicResult(Opcode opcode, uint32_t stored, uint32_t a, uint32_t b) {
 class Access {
  public:
   Access(const ShaderContext& context, const shader::Instruction& instruction, Invocation& invocation)
-      : instruction_(instruction), operand_(*memoryOperand(instruction)), registers_(context, invocation) {
+      : instruction_(instruction),
+        operand_(*memoryOperand(instruction)),
+        registers_(context, invocation),
+        rehearsed_(context.bindings.observer != nullptr) {
     const shader::Program& program = context.program;
     if (operand_.type == RegisterType::GroupSharedMemory) {
       const auto found =
@@ -102,7 +105,7 @@ class Access {
   Register write() const {
     switch (instruction_.opcode) {
       case Opcode::StoreUavTyped:
-        if (const Bytes texel = typed(source(0)); !texel.empty())
+        if (const Bytes texel = typed(source(0)); !texel.empty() && !rehearsed_)
           format::packTexel(view_->desc.format, source(1), texel.data());
         return {};
       case Opcode::StoreRaw: storeWords(raw(source(0)[0]), source(1)); return {};
@@ -165,9 +168,13 @@ class Access {
     return asInfoType(info, shape, instruction_.infoType);
   }
 
+  void store(std::byte* address, uint32_t word) const {
+    if (!rehearsed_) std::memcpy(address, &word, kWordBytes);
+  }
+
   void storeWords(Bytes bytes, const Register& words) const {
     for (size_t c = 0; c < std::min(words.size(), bytes.size() / kWordBytes); ++c) {
-      if (operand_.writes(c)) std::memcpy(&bytes[c * kWordBytes], &words[c], kWordBytes);
+      if (operand_.writes(c)) store(&bytes[c * kWordBytes], words[c]);
     }
   }
 
@@ -177,7 +184,7 @@ class Access {
     std::byte* counter = pipeline::HostResource::from(*view_->counter.buffer).data() + view_->counter.offset;
     const uint32_t before = readWords({counter, kWordBytes})[0];
     const uint32_t after = up ? before + 1 : before - 1;
-    std::memcpy(counter, &after, kWordBytes);
+    store(counter, after);
     return up ? before : after;
   }
 
@@ -195,13 +202,14 @@ class Access {
     const uint32_t before = readWords(word)[0];
     const uint32_t after =
         atomicResult(instruction_.opcode, before, source(1)[0], source(instruction_.src.size() - 1)[0]);
-    std::memcpy(word.data(), &after, kWordBytes);
+    store(word.data(), after);
     return before;
   }
 
   const shader::Instruction& instruction_;
   const shader::Operand& operand_;
   RegisterFile registers_;
+  bool rehearsed_;  ///< An observed draw stores nothing.
   ResourceDimension dimension_;
   const core::UnorderedView* view_ = nullptr;  ///< Null for an empty slot, and for group-shared memory.
   Bytes shared_;

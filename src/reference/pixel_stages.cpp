@@ -30,10 +30,11 @@ uint32_t targetSampleMask(const core::GraphicsPipelineDesc& desc) {
 
 }  // namespace
 
-PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& counters)
+PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& counters, Observer* observer)
     : state_(state),
       desc_(state.pipeline->desc()),
       counters_(counters),
+      observer_(observer),
       targetSampleMask_(targetSampleMask(desc_)),
       testsEarly_(!desc_.pixelShader ||
                   (desc_.pixelShader->program().globalFlags & shader::kForceEarlyDepthStencil) != 0) {
@@ -44,33 +45,58 @@ PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& count
   // The mask is of the targets' samples, which a forced count has nothing to do with (§3.5.6.2).
   linkage_.sampleMask = desc_.rasterizer.forcedSampleCount != 0 ? lowBits(sampleCount) : targetSampleMask_;
   if (!desc_.pixelShader) return;
-  shader_.emplace(state.bound(), shader::Stage::Pixel);
+  shader_.emplace(state.bound(), shader::Stage::Pixel, observer);
   shader_->bindings.sampleCount = sampleCount;
   linkage_.inputs = declaredComponents(shader_->program.inputs);
 }
 
 void PixelStages::run(const Primitive& primitive) {
   ++counters_.statistics.clipperInvocations;
-  const uint32_t viewport =
+  const RasterInput input = rasterInput(primitive);
+  const core::Rect area = bounds(input);
+  if (!area.empty() && !input.rejectedByDistances) {
+    viewport_ = state_.viewports[input.viewport];
+    slice_ = input.slice;
+    for (const ScreenPrimitive& onScreen : setUp(input.positions, desc_.rasterizer, viewport_,
+                                                 desc_.depthFormat, counters_.statistics.clipperPrimitives)) {
+      rasterize(onScreen, desc_.rasterSampleCount(), area,
+                [&](const Quad& quad) { drawQuad(primitive, onScreen, quad); });
+    }
+  }
+  if (observer_ != nullptr) observer_->rasterized(input);
+}
+
+RasterInput PixelStages::rasterInput(const Primitive& primitive) const {
+  RasterInput input;
+  input.viewport =
       pipeline::chosenViewport(linkage_.leadingValue(primitive, SystemValue::ViewportArrayIndex).value_or(0));
-  const core::Rect bounds = pipeline::drawBounds(state_, viewport);
-  if (bounds.empty() || isRejectedByDistances(primitive)) return;
-  viewport_ = state_.viewports[viewport];
-  slice_ = linkage_.leadingValue(primitive, SystemValue::RenderTargetArrayIndex).value_or(0);
-  if (slice_ >= pipeline::layerCount(*state_.targets)) slice_ = 0;
+  input.slice = linkage_.leadingValue(primitive, SystemValue::RenderTargetArrayIndex).value_or(0);
+  if (input.slice >= pipeline::layerCount(*state_.targets)) input.slice = 0;
+  input.rejectedByDistances = isRejectedByDistances(primitive);
 
   // A shader with no SV_Position leaves w at 0, so that nothing is drawn.
-  std::vector<pipeline::ClipPosition> positions(primitive.vertices.size());
+  input.positions.resize(primitive.vertices.size());
   for (const IoComponent& output : linkage_.outputs) {
     if (output.systemValue != SystemValue::Position) continue;
-    for (size_t i = 0; i < positions.size(); ++i)
-      positions[i][output.component] = output.valueIn(primitive.vertices[i]);
+    for (size_t i = 0; i < input.positions.size(); ++i)
+      input.positions[i][output.component] = output.valueIn(primitive.vertices[i]);
   }
-  for (const ScreenPrimitive& onScreen : setUp(positions, desc_.rasterizer, viewport_, desc_.depthFormat,
-                                               counters_.statistics.clipperPrimitives)) {
-    rasterize(onScreen, desc_.rasterSampleCount(), bounds,
-              [&](const Quad& quad) { drawQuad(primitive, onScreen, quad); });
-  }
+  return input;
+}
+
+/// An observed pixel needs its whole quad, for derivatives.
+core::Rect PixelStages::bounds(const RasterInput& input) const {
+  const core::Rect all = pipeline::drawBounds(state_, input.viewport);
+  if (observer_ == nullptr) return all;
+  if (input.slice != 0) return {};
+  const int32_t left = observer_->x & ~1;
+  const int32_t top = observer_->y & ~1;
+  return {std::max(all.left, left), std::max(all.top, top), std::min(all.right, left + 2),
+          std::min(all.bottom, top + 2)};
+}
+
+bool PixelStages::isIgnored(const Pixel& pixel) const {
+  return observer_ != nullptr && (pixel.x != observer_->x || pixel.y != observer_->y);
 }
 
 /// §15.4.1 and §15.4.2.
@@ -103,6 +129,8 @@ void PixelStages::drawQuad(const Primitive& primitive, const ScreenPrimitive& on
                   quad.y + static_cast<int32_t>(lane / 2));
     pixel.coverage = samplesWhere(quad.coverage[lane] & linkage_.sampleMask,
                                   [&](uint32_t sample) { return passesClipDistances(pixel, sample); });
+    if (observer_ != nullptr && !isIgnored(pixel) && quad.coverage[lane] != 0)
+      observer_->covered(pixel, quad.coverage[lane]);
   }
   if (desc_.rasterizer.forcedSampleCount != 0 || !linkage_.shadesPerSample()) return shade(pixels, ~0U);
   for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) shade(pixels, 1U << sample);
@@ -113,6 +141,7 @@ void PixelStages::shade(const Pixels& pixels, uint32_t samples) {
   std::array<uint32_t, kQuadLanes> live{};
   for (uint32_t lane = 0; lane < kQuadLanes; ++lane) {
     live[lane] = inTargets(pixels[lane].coverage) != 0 ? pixels[lane].coverage & samples : 0;
+    if (isIgnored(pixels[lane])) live[lane] = 0;
     if (testsEarly_) {
       live[lane] = passingDepthStencil(pixels[lane], live[lane], std::nullopt);
       counters_.samplesPassed += std::popcount(live[lane]);
@@ -136,6 +165,7 @@ uint32_t PixelStages::inTargets(uint32_t rasterized) const {
 }
 
 void PixelStages::merge(const Pixel& pixel, uint32_t rasterized, Invocation& result) {
+  if (observer_ != nullptr) observer_->shaded(result);
   const float fade = alphaCoverage(*pixel.onScreen, pixel.x, pixel.y);
   if (fade != 1 && !format::info(desc_.targetFormats[0]).isInteger())
     result.outputs[0][3] = asBits(asFloat(result.outputs[0][3]) * fade);
@@ -147,7 +177,9 @@ void PixelStages::merge(const Pixel& pixel, uint32_t rasterized, Invocation& res
     counters_.samplesPassed += std::popcount(desc_.rasterizer.forcedSampleCount != 0 ? rasterized : kept);
   }
   for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) {
-    if ((kept >> sample & 1) != 0) writeColors({pixel.x, pixel.y, sample, slice_}, result);
+    if ((kept >> sample & 1) == 0) continue;
+    writeColors({pixel.x, pixel.y, sample, slice_}, result);
+    if (observer_ != nullptr) observer_->merged(sample);
   }
 }
 
@@ -180,8 +212,10 @@ uint32_t PixelStages::passingDepthStencil(const Pixel& pixel, uint32_t samples,
     const float depth = written ? *written : pixel.at(linkage_.offsets[sample]).z;
     const DepthStencilInput input = {clampNumber(flushDenormal(depth), nearest, farthest),
                                      state_.stencilReference, pixel.onScreen->frontFacing};
-    return testDepthStencil(view, {pixel.x, pixel.y, sample, slice_}, desc_.depthStencil, input) ==
-           DepthStencilResult::Passed;
+    const DepthStencilResult result =
+        testDepthStencil(view, {pixel.x, pixel.y, sample, slice_}, desc_.depthStencil, input);
+    if (observer_ != nullptr) observer_->tested(sample, input, result);
+    return result == DepthStencilResult::Passed;
   });
 }
 

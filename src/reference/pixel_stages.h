@@ -4,14 +4,13 @@
 #include <optional>
 
 #include "pipeline/counters.h"
-#include "reference/output_merger.h"
-#include "reference/pixel.h"
+#include "reference/observer.h"
 
 namespace weft::reference {
 
 class PixelStages {
  public:
-  PixelStages(const core::DrawState& state, pipeline::Counters& counters);
+  PixelStages(const core::DrawState& state, pipeline::Counters& counters, Observer* observer);
 
   /// Draws a point, line or triangle.
   void run(const Primitive& primitive);
@@ -19,6 +18,9 @@ class PixelStages {
  private:
   using Pixels = std::array<Pixel, kQuadLanes>;
 
+  RasterInput rasterInput(const Primitive& primitive) const;
+  core::Rect bounds(const RasterInput& input) const;
+  bool isIgnored(const Pixel& pixel) const;
   bool isRejectedByDistances(const Primitive& primitive) const;
   bool passesClipDistances(const Pixel& pixel, uint32_t sample) const;
   void drawQuad(const Primitive& primitive, const ScreenPrimitive& onScreen, const Quad& quad);
@@ -34,6 +36,7 @@ class PixelStages {
   const core::DrawState& state_;
   const core::GraphicsPipelineDesc& desc_;
   pipeline::Counters& counters_;
+  Observer* observer_;
   std::optional<BoundShader> shader_;
   PixelLinkage linkage_;
   uint32_t targetSampleMask_;

@@ -47,6 +47,7 @@ uint32_t nearestLayer(float index, uint32_t count) {
 struct Cell {
   TexelIndex first{};
   std::array<double, 3> fraction{};
+  std::array<int64_t, 3> dropped{};  ///< The texels in the whole repeats that reduceRange() took off.
 };
 
 /// Collects the taps of one request.
@@ -79,8 +80,10 @@ class TapFinder {
     const std::array<uint32_t, 3> size = levelSize(view_, level);
     Cell cell;
     for (uint32_t axis = 0; axis < shape_.axes; ++axis) {
-      const float scaled =
-          reduceRange(position[axis], modes_[axis]) * static_cast<float>(size[axis] * kOneTexel);
+      const float reduced = reduceRange(position[axis], modes_[axis]);
+      const auto repeats = static_cast<int32_t>(toInteger<int32_t>(std::nearbyint(position[axis] - reduced)));
+      cell.dropped[axis] = int64_t{repeats} * size[axis];
+      const float scaled = reduced * static_cast<float>(size[axis] * kOneTexel);
       auto fixed = static_cast<int32_t>(std::nearbyint(scaled));
       if (filter == core::Filter::Linear) {
         fixed -= kOneTexel / 2;
@@ -102,13 +105,13 @@ class TapFinder {
         index[axis] += second ? 1 : 0;
         share *= second ? cell.fraction[axis] : 1 - cell.fraction[axis];
       }
-      if (share > 0) addTexel(taps, index, level, filter, share);
+      if (share > 0) addTexel(taps, cell, index, level, filter, share);
     }
   }
 
   /// `index` may lie outside the image.
-  void addTexel(std::vector<Tap>& taps, const TexelIndex& index, uint32_t level, core::Filter filter,
-                double weight) const {
+  void addTexel(std::vector<Tap>& taps, const Cell& cell, const TexelIndex& index, uint32_t level,
+                core::Filter filter, double weight) const {
     if (shape_.cube && filter == core::Filter::Linear) {
       addCubeTexel(taps, index[0], index[1], level, weight);
       return;
@@ -120,6 +123,7 @@ class TapFinder {
           applyAddressMode(index[axis], static_cast<int32_t>(size[axis]), modes_[axis]);
       tap.address.position[axis] = inside.value_or(0);
       tap.border |= !inside;
+      tap.unwrapped[axis] = cell.dropped[axis] + index[axis];
     }
     taps.push_back(tap);
   }
@@ -141,7 +145,7 @@ class TapFinder {
     if (x != insideX || y != insideY) texel = crossCubeEdge(texel, size);
     const TexelAddress address = {
         level, slice_ + texel.face, {static_cast<uint32_t>(texel.x), static_cast<uint32_t>(texel.y), 0}};
-    taps.push_back({.address = address, .weight = weight});
+    taps.push_back({.address = address, .weight = weight, .unwrapped = {x, y, 0}});
   }
 
   const core::ShaderView& view_;
@@ -172,16 +176,6 @@ Register compareTexel(const format::FormatInfo& format, core::Comparison compari
   const float quantized = asFloat(format::unpackChannel(red, format::packChannel(red, asBits(reference))));
   const uint32_t result = asBits(compare(comparison, flushDenormal(quantized), flushDenormal(texel)) ? 1 : 0);
   return {result, result, result, result};
-}
-
-Register readTap(const core::ShaderView& view, const core::SamplerDesc& sampler, const SampleRequest& request,
-                 const Tap& tap) {
-  const format::FormatInfo& format = format::info(view.desc().format);
-  const Register texel =
-      tap.border ? borderTexel(format, sampler.borderColor) : fetchTexel(view, tap.address);
-  if (request.reference)
-    return compareTexel(format, sampler.comparison, *request.reference, asFloat(texel[0]));
-  return applySwizzle(view, texel);
 }
 
 bool isTexture(const core::ShaderView* view) {
@@ -220,6 +214,31 @@ std::vector<Tap> chooseTaps(const core::ShaderView& view, const core::SamplerDes
     if (coarserShare > 0) finder.addLevel(taps, position, finer + 1, filter, coarserShare / lod.probes);
   }
   return taps;
+}
+
+std::array<std::vector<Tap>, 4> chooseGatherTaps(const core::ShaderView& view,
+                                                 const core::SamplerDesc& sampler,
+                                                 const SampleRequest& request) {
+  // Counter-clockwise from the lower left (§22.4.2).
+  constexpr std::array<TexelIndex, 4> kCorners = {{{0, 1}, {1, 1}, {1, 0}, {0, 0}}};
+  const TapFinder finder(view, sampler, request);
+  const Cell cell = finder.locate(finder.position(), 0, core::Filter::Linear);
+  std::array<std::vector<Tap>, 4> taps;
+  for (size_t c = 0; c < taps.size(); ++c) {
+    const TexelIndex index = {cell.first[0] + kCorners[c][0], cell.first[1] + kCorners[c][1], cell.first[2]};
+    finder.addTexel(taps[c], cell, index, 0, core::Filter::Linear, 1);
+  }
+  return taps;
+}
+
+Register readTap(const core::ShaderView& view, const core::SamplerDesc& sampler, const SampleRequest& request,
+                 const Tap& tap) {
+  const format::FormatInfo& format = format::info(view.desc().format);
+  const Register texel =
+      tap.border ? borderTexel(format, sampler.borderColor) : fetchTexel(view, tap.address);
+  if (request.reference)
+    return compareTexel(format, sampler.comparison, *request.reference, asFloat(texel[0]));
+  return applySwizzle(view, texel);
 }
 
 Register filterTaps(const core::ShaderView& view, const core::SamplerDesc& sampler,
@@ -265,14 +284,9 @@ Register gather(const core::ShaderView* view, const core::SamplerDesc& sampler, 
   core::SamplerDesc averaging = sampler;
   averaging.reduction = core::Reduction::Average;
 
-  // Counter-clockwise from the lower left (§22.4.2).
-  constexpr std::array<std::array<int32_t, 2>, 4> kCorners = {{{0, 1}, {1, 1}, {1, 0}, {0, 0}}};
-  const TapFinder finder(*view, sampler, request);
-  const TexelIndex first = finder.locate(finder.position(), 0, core::Filter::Linear).first;
+  const std::array<std::vector<Tap>, 4> corners = chooseGatherTaps(*view, sampler, request);
   for (size_t c = 0; c < result.size(); ++c) {
-    std::vector<Tap> taps;
-    finder.addTexel(taps, {first[0] + kCorners[c][0], first[1] + kCorners[c][1], first[2]}, 0,
-                    core::Filter::Linear, 1);
+    const std::vector<Tap>& taps = corners[c];
     // A real texel keeps its bits; only the missing one at a cube's corner is computed.
     result[c] = (taps.size() == 1 ? readTap(*view, sampler, request, taps[0])
                                   : filterTaps(*view, averaging, request, taps))[channel];

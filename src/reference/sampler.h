@@ -32,7 +32,24 @@ struct SampleRequest {
   std::optional<float> reference;
 };
 
+/// How far one pixel reaches along the screen's x and y, in texels of the view's top level.
+struct PixelFootprint {
+  std::array<double, 3> x{};
+  std::array<double, 3> y{};
+};
+
+struct Ellipse {
+  double major;  ///< Lengths in texels.
+  double minor;
+  std::array<double, 2> direction;  ///< Of the major axis; a unit vector unless the ellipse is a circle.
+};
+
+/// The request has gradients.
+PixelFootprint measureFootprint(const core::ShaderView& view, const SampleRequest& request);
+Ellipse fitEllipse(const PixelFootprint& footprint);
+
 struct LevelOfDetail {
+  float unbiased = 0;   ///< From the gradients alone.
   float unclamped = 0;  ///< With both biases.
   float clamped = 0;    ///< By the sampler, the resource and the view; a multiple of 1/256.
   bool magnify = true;
@@ -47,6 +64,7 @@ struct Tap {
   TexelAddress address;
   bool border = false;  ///< The border colour stands in for the texel.
   double weight = 0;
+  std::array<int64_t, 3> unwrapped{};  ///< The position before the address modes.
 };
 
 /// The three steps, for a texture view whose resource clamp leaves it a level. No tap has zero weight.
@@ -56,6 +74,15 @@ std::vector<Tap> chooseTaps(const core::ShaderView& view, const core::SamplerDes
                             const SampleRequest& request, const LevelOfDetail& lod);
 Register filterTaps(const core::ShaderView& view, const core::SamplerDesc& sampler,
                     const SampleRequest& request, const std::vector<Tap>& taps);
+
+/// One tap's value, after the swizzle or the comparison.
+Register readTap(const core::ShaderView& view, const core::SamplerDesc& sampler, const SampleRequest& request,
+                 const Tap& tap);
+
+/// The taps behind each component of a gather: one, or three at a cube's corner.
+std::array<std::vector<Tap>, 4> chooseGatherTaps(const core::ShaderView& view,
+                                                 const core::SamplerDesc& sampler,
+                                                 const SampleRequest& request);
 
 /// sample, sample_b, sample_d, sample_l, sample_c and sample_c_lz.
 Register sample(const core::ShaderView* view, const core::SamplerDesc& sampler, const SampleRequest& request);

@@ -20,10 +20,12 @@ using PrimitiveSink = std::function<void(const Primitive&)>;
 
 /// A shader, with what one draw or dispatch binds to it.
 struct BoundShader {
-  BoundShader(const core::BoundTables& bound, shader::Stage stage)
+  BoundShader(const core::BoundTables& bound, shader::Stage stage, Observer* observer = nullptr)
       : program(bound.pipeline->shader(stage)->program()),
         interpreter(program),
-        bindings(resolveBindings(bound, stage)) {}
+        bindings(resolveBindings(bound, stage)) {
+    bindings.observer = observer;
+  }
 
   void run(std::span<Invocation> lanes) const { interpreter.run(bindings, lanes); }
 

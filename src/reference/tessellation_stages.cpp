@@ -3,9 +3,10 @@
 
 namespace weft::reference {
 
-TessellationStages::TessellationStages(const core::DrawState& state, core::PipelineStatistics& statistics)
-    : hullShader_(state.bound(), shader::Stage::Hull),
-      domainShader_(state.bound(), shader::Stage::Domain),
+TessellationStages::TessellationStages(const core::DrawState& state, core::PipelineStatistics& statistics,
+                                       Observer* observer)
+    : hullShader_(state.bound(), shader::Stage::Hull, observer),
+      domainShader_(state.bound(), shader::Stage::Domain, observer),
       statistics_(statistics) {
   for (const shader::HullPhase& phase : hullShader_.program.hullPhases)
     phases_.emplace_back(hullShader_.program, phase);

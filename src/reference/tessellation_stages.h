@@ -8,7 +8,7 @@ namespace weft::reference {
 
 class TessellationStages {
  public:
-  TessellationStages(const core::DrawState& state, core::PipelineStatistics& statistics);
+  TessellationStages(const core::DrawState& state, core::PipelineStatistics& statistics, Observer* observer);
 
   /// Gives `next` the patch's points, lines or triangles.
   void run(const Primitive& patch, const PrimitiveSink& next);

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "api/com/guard.h"
+#include "api/dxgi/adapter_module.h"
 #include "api/dxgi/frame_queue.h"
 #include "api/dxgi/output.h"
 
@@ -341,6 +342,7 @@ HRESULT SwapChain::present(UINT interval, UINT flags) {
 
   const bool advances = !(flags & DXGI_PRESENT_DO_NOT_SEQUENCE);
   const bool indexed = presenter_->isDirect3D12();
+  endInspectedFrame(*presenter_, current_, static_cast<core::Format>(desc_.Format));
   frames_.push({.buffer = current_,
                 .format = static_cast<core::Format>(desc_.Format),
                 .size = source_,
