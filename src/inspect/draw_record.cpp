@@ -40,6 +40,13 @@ std::string semanticOf(const shader::SignatureElement& element) {
   return element.semanticName + (plain ? "" : std::to_string(element.semanticIndex));
 }
 
+bool isRead(const shader::Program& program, const shader::SignatureElement& element) {
+  return std::ranges::any_of(program.inputs, [&](const shader::IoDeclaration& input) {
+    return input.type == shader::RegisterType::Input && input.reg == element.reg &&
+           (input.mask & element.mask) != 0;
+  });
+}
+
 /// The element's own components of a register.
 Json componentsOf(const shader::SignatureElement& element, const reference::Register& value) {
   Json list = Json::array();
@@ -132,10 +139,9 @@ class PrimitiveWriter {
     const shader::Program& program = desc_.pixelShader->program();
     record["inputs"] = record["samples"] = Json::array();
     for (const shader::SignatureElement& element : program.inputSignature) {
-      if (element.reg >= shader::kMaxIoRegisters) continue;
+      if (!isRead(program, element)) continue;
       record["inputs"].push_back({{"semantic", semanticOf(element)},
-                                  {"value", componentsOf(element, story_.shader->inputs[element.reg])},
-                                  {"used", element.usedMask != 0}});
+                                  {"value", componentsOf(element, story_.shader->inputs[element.reg])}});
     }
     for (const reference::TextureRead& read : story_.reads)
       record["samples"].push_back(sampleRecord(catalog_, program, read));

@@ -64,7 +64,33 @@ class Witness final : public reference::Observer {
   }
 
   void shaded(const reference::Invocation& result) override {
-    if (!story_.shader) story_.shader = {result.inputs, result.outputs};
+    if (!story_.shader) story_.shader = {wholeInputs(result), result.outputs};
+  }
+
+  /// A shader is fed only the components that it reads. The others of each register are interpolated alike.
+  reference::IoRegisters wholeInputs(const reference::Invocation& result) const {
+    reference::Pixel pixel = static_cast<const reference::Pixel&>(*result.pixel);
+    reference::PixelLinkage widened = *pixel.linkage;
+    widened.inputs.clear();
+    for (const shader::SignatureElement& element :
+         state_.pipeline->desc().pixelShader->program().inputSignature) {
+      const auto fed = std::ranges::find_if(pixel.linkage->inputs, [&](const reference::IoComponent& input) {
+        return input.reg == element.reg && (element.mask >> input.component & 1) != 0;
+      });
+      for (uint32_t c = 0; c < 4 && fed != pixel.linkage->inputs.end(); ++c) {
+        if ((element.mask >> c & 1) != 0)
+          widened.inputs.push_back({fed->reg, c, fed->systemValue, fed->interpolation});
+      }
+    }
+    pixel.linkage = &widened;
+    reference::Invocation whole;
+    pixel.feed(whole, runSample(pixel));
+    return whole.inputs;
+  }
+
+  /// The sample on whose behalf the shader has first run: the first that no early test has rejected.
+  uint32_t runSample(const reference::Pixel& pixel) const {
+    return tests_.empty() ? std::countr_zero(pixel.coverage) : tests_.back().sample;
   }
 
   void merged(uint32_t sample) override {

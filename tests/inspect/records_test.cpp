@@ -120,6 +120,7 @@ TEST_P(Records, HaveVerticesWeightsAndInputs) {
   useVertices(0, std::array{at(0, 0), at(0, 8, {0, 0, 1, 1}), at(0, 0, {1, 0, 0, 1}), at(8, 0, {0, 1, 0, 1})},
               sizeof(Vertex));
   useIndices(std::array<uint16_t, 4>{2, 3, 1}, DXGI_FORMAT_R16_UINT);
+  usePixelShader("float4 main(float4 p : SV_Position, float4 c : COLOR) : SV_Target { return c.g; }");
   context->DrawIndexed(3, 0, 0);
   Json drawn = primitive();
   EXPECT_EQ(drawn["fate"], "drawn");
@@ -128,7 +129,7 @@ TEST_P(Records, HaveVerticesWeightsAndInputs) {
   EXPECT_EQ(drawn["vertices"][1]["attributes"][1]["value"], Json({0, 1, 0, 1}));
   EXPECT_EQ(drawn["positions"][1]["screen"], Json({8, 0, 0.5}));
   EXPECT_EQ(drawn["barycentrics"]["perspective"], Json({0.5, 2.5 / 8, 1.5 / 8}));
-  EXPECT_EQ(drawn["inputs"][1]["value"], Json({0.5, 2.5 / 8, 1.5 / 8, 1}));
+  EXPECT_EQ(drawn["inputs"][0]["value"], Json({0.5, 2.5 / 8, 1.5 / 8, 1}));
   EXPECT_TRUE(matches());
 }
 
@@ -301,6 +302,44 @@ TEST_P(Records, KeepTheFirstAndLastOfManyPrimitives) {
   EXPECT_EQ(record["primitives"].front()["instance"], 0);
   EXPECT_EQ(record["primitives"].back()["instance"], 99);
   EXPECT_EQ(record["targets"][0]["predicted"]["value"], Json({100, 100, 100, 100}));
+}
+
+TEST_P(Records, FollowIndirectDrawsAndPredicates) {
+  const Uint4 arguments = {3, 1, 0, 0};
+  const D3D11_BUFFER_DESC desc = {sizeof arguments, D3D11_USAGE_DEFAULT, 0, 0,
+                                  D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS};
+  const D3D11_SUBRESOURCE_DATA data = {arguments.data()};
+  ComPtr<ID3D11Buffer> buffer;
+  check(device->CreateBuffer(&desc, &data, &buffer));
+  useVertices(0, std::array{at(0, 0), at(8, 0), at(0, 8)}, sizeof(Vertex));
+  const D3D11_QUERY_DESC queryDesc = {D3D11_QUERY_OCCLUSION_PREDICATE};
+  ComPtr<ID3D11Predicate> predicate;
+  check(device->CreatePredicate(&queryDesc, &predicate));
+  context->Begin(predicate.Get());
+  context->DrawInstancedIndirect(buffer.Get(), 0);
+  context->End(predicate.Get());
+  context->SetPredication(predicate.Get(), TRUE);
+  fill({0.5F, 0, 0, 0});
+  context->SetPredication(nullptr, FALSE);
+  EXPECT_EQ(read().at(2, 1), (Float4{1, 1, 1, 1}));
+  ASSERT_EQ(written("draw").size(), 1);
+  EXPECT_EQ(last("draw")["count"], 3);
+}
+
+TEST_P(Records, HaveTheCoveredSamplesAndTheResolve) {
+  const ComPtr<ID3D11Texture2D> texture = makeTexture(
+      {8, 8, 1, 1, DXGI_FORMAT_R32G32B32A32_FLOAT, {4, 0}, D3D11_USAGE_DEFAULT, D3D11_BIND_RENDER_TARGET});
+  ComPtr<ID3D11RenderTargetView> view;
+  check(device->CreateRenderTargetView(texture.Get(), nullptr, &view));
+  context->OMSetRenderTargets(1, view.GetAddressOf(), nullptr);
+  // Samples 1 and 3 of the standard pattern are right of the centre.
+  draw({at(2.5F, 0), at(8, 0), at(2.5F, 8)});
+  context->ResolveSubresource(target.texture.Get(), 0, texture.Get(), 0, DXGI_FORMAT_R32G32B32A32_FLOAT);
+  EXPECT_EQ(primitive()["coverage"], 0b1010);
+  EXPECT_EQ(primitive()["sample"], 1);
+  EXPECT_TRUE(matches());
+  EXPECT_EQ(last("copy")["kind"], "resolve");
+  EXPECT_EQ(last("copy")["stored"]["value"], Json({0.5, 0.5, 0.5, 0.5}));
 }
 
 TEST_P(Records, FollowCopies) {
