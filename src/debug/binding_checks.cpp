@@ -125,8 +125,7 @@ class StageChecker {
       });
       if (found != all.end()) place = fmt::format("{} ({})", found->name, place);
     }
-    return fmt::format("The {} uses {}",
-                       site_.name(shader_), place);
+    return fmt::format("The {} uses {}", site_.name(shader_), place);
   }
 
   void sayEmpty(const Message& message, const Slot& slot, std::string_view effect,

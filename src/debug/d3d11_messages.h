@@ -15,15 +15,21 @@ WEFT_MESSAGE(kGeometryHazard, Warning, StateSetting, {5, "DEVICE_GSSETSHADERRESO
 WEFT_MESSAGE(kPixelHazard, Warning, StateSetting, {7, "DEVICE_PSSETSHADERRESOURCES_HAZARD"}, {});
 WEFT_MESSAGE(kComputeHazard, Warning, StateSetting, {0x2000a4, "DEVICE_CSSETSHADERRESOURCES_HAZARD"}, {});
 WEFT_MESSAGE(kTargetHazard, Warning, StateSetting, {9, "DEVICE_OMSETRENDERTARGETS_HAZARD"}, {});
-WEFT_MESSAGE(kTargetOrUnorderedHazard, Warning, StateSetting, {0x2000c2, "DEVICE_OMSETRENDERTARGETSANDUNORDEREDACCESSVIEWS_HAZARD"}, {});
-WEFT_MESSAGE(kUnorderedHazard, Warning, StateSetting, {0x2000ca, "DEVICE_CSSETUNORDEREDACCESSVIEWS_HAZARD"}, {});
+WEFT_MESSAGE(kTargetOrUnorderedHazard, Warning, StateSetting,
+             {0x2000c2, "DEVICE_OMSETRENDERTARGETSANDUNORDEREDACCESSVIEWS_HAZARD"}, {});
+WEFT_MESSAGE(kUnorderedHazard, Warning, StateSetting, {0x2000ca, "DEVICE_CSSETUNORDEREDACCESSVIEWS_HAZARD"},
+             {});
 WEFT_MESSAGE(kStreamHazard, Warning, StateSetting, {10, "DEVICE_SOSETTARGETS_HAZARD"}, {});
 
 // Writing a resource in a way that its usage forbids.
-WEFT_MESSAGE(kUpdateDestination, Error, ResourceManipulation, {289, "UPDATESUBRESOURCE_INVALIDDESTINATIONSTATE"}, {});
-WEFT_MESSAGE(kCopyDestination, Error, ResourceManipulation, {285, "COPYRESOURCE_INVALIDDESTINATIONSTATE"}, {});
-WEFT_MESSAGE(kRegionDestination, Error, ResourceManipulation, {282, "COPYSUBRESOURCEREGION_INVALIDDESTINATIONSTATE"}, {});
-WEFT_MESSAGE(kCountDestination, Error, ResourceManipulation, {0x2000f7, "COPYSTRUCTURECOUNT_INVALIDDESTINATIONSTATE"}, {});
+WEFT_MESSAGE(kUpdateDestination, Error, ResourceManipulation,
+             {289, "UPDATESUBRESOURCE_INVALIDDESTINATIONSTATE"}, {});
+WEFT_MESSAGE(kCopyDestination, Error, ResourceManipulation, {285, "COPYRESOURCE_INVALIDDESTINATIONSTATE"},
+             {});
+WEFT_MESSAGE(kRegionDestination, Error, ResourceManipulation,
+             {282, "COPYSUBRESOURCEREGION_INVALIDDESTINATIONSTATE"}, {});
+WEFT_MESSAGE(kCountDestination, Error, ResourceManipulation,
+             {0x2000f7, "COPYSTRUCTURECOUNT_INVALIDDESTINATIONSTATE"}, {});
 WEFT_MESSAGE(kUpdateBox, Error, ResourceManipulation, {288, "UPDATESUBRESOURCE_INVALIDDESTINATIONBOX"}, {});
 WEFT_MESSAGE(kMapType, Error, ResourceManipulation, {0x20003a, "RESOURCE_MAP_INVALIDMAPTYPE"}, {});
 WEFT_MESSAGE(kMapFlags, Error, ResourceManipulation, {0x20003c, "RESOURCE_MAP_INVALIDFLAGS"}, {});
@@ -71,16 +77,25 @@ inline constexpr CallRefusal kCallRefusals11[] = {
     refusal11("CreateTexture1D", Category::StateCreation, {87, "CREATETEXTURE1D_INVALIDARG_RETURN"}),
     refusal11("CreateTexture2D", Category::StateCreation, {104, "CREATETEXTURE2D_INVALIDARG_RETURN"}),
     refusal11("CreateTexture3D", Category::StateCreation, {121, "CREATETEXTURE3D_INVALIDARG_RETURN"}),
-    refusal11("CreateShaderResourceView", Category::StateCreation, {131, "CREATESHADERRESOURCEVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateRenderTargetView", Category::StateCreation, {140, "CREATERENDERTARGETVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateDepthStencilView", Category::StateCreation, {148, "CREATEDEPTHSTENCILVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateUnorderedAccessView", Category::StateCreation, {0x2000c7, "CREATEUNORDEREDACCESSVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateVertexShader", Category::StateCreation, {166, "CREATEVERTEXSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateHullShader", Category::StateCreation, {0x20001b, "CREATEHULLSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateDomainShader", Category::StateCreation, {0x20002b, "CREATEDOMAINSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateGeometryShader", Category::StateCreation, {169, "CREATEGEOMETRYSHADER_INVALIDSHADERBYTECODE"}),
+    refusal11("CreateShaderResourceView", Category::StateCreation,
+              {131, "CREATESHADERRESOURCEVIEW_INVALIDARG_RETURN"}),
+    refusal11("CreateRenderTargetView", Category::StateCreation,
+              {140, "CREATERENDERTARGETVIEW_INVALIDARG_RETURN"}),
+    refusal11("CreateDepthStencilView", Category::StateCreation,
+              {148, "CREATEDEPTHSTENCILVIEW_INVALIDARG_RETURN"}),
+    refusal11("CreateUnorderedAccessView", Category::StateCreation,
+              {0x2000c7, "CREATEUNORDEREDACCESSVIEW_INVALIDARG_RETURN"}),
+    refusal11("CreateVertexShader", Category::StateCreation,
+              {166, "CREATEVERTEXSHADER_INVALIDSHADERBYTECODE"}),
+    refusal11("CreateHullShader", Category::StateCreation,
+              {0x20001b, "CREATEHULLSHADER_INVALIDSHADERBYTECODE"}),
+    refusal11("CreateDomainShader", Category::StateCreation,
+              {0x20002b, "CREATEDOMAINSHADER_INVALIDSHADERBYTECODE"}),
+    refusal11("CreateGeometryShader", Category::StateCreation,
+              {169, "CREATEGEOMETRYSHADER_INVALIDSHADERBYTECODE"}),
     refusal11("CreatePixelShader", Category::StateCreation, {192, "CREATEPIXELSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateComputeShader", Category::StateCreation, {0x2000aa, "CREATECOMPUTESHADER_INVALIDSHADERBYTECODE"}),
+    refusal11("CreateComputeShader", Category::StateCreation,
+              {0x2000aa, "CREATECOMPUTESHADER_INVALIDSHADERBYTECODE"}),
     refusal11("OMSetRenderTargets", Category::StateSetting, {388, "OMSETRENDERTARGETS_INVALIDVIEW"}),
     refusal11("GenerateMips", Category::ResourceManipulation, {277, "DEVICE_GENERATEMIPS_RESOURCE_INVALID"}),
     refusal11("CopyResource", Category::ResourceManipulation, {284, "COPYRESOURCE_INVALIDSOURCE"}),
@@ -88,11 +103,14 @@ inline constexpr CallRefusal kCallRefusals11[] = {
     refusal11("IASetIndexBuffer", Category::StateSetting, {241, "IASETINDEXBUFFER_INVALIDBUFFER"}),
     refusal11("SOSetTargets", Category::StateSetting, {253, "SOSETTARGETS_INVALIDBUFFER"}),
     refusal11("VSSetConstantBuffers", Category::StateSetting, {246, "VSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("HSSetConstantBuffers", Category::StateSetting, {0x20001f, "HSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("DSSetConstantBuffers", Category::StateSetting, {0x20002f, "DSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
+    refusal11("HSSetConstantBuffers", Category::StateSetting,
+              {0x20001f, "HSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
+    refusal11("DSSetConstantBuffers", Category::StateSetting,
+              {0x20002f, "DSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
     refusal11("GSSetConstantBuffers", Category::StateSetting, {250, "GSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
     refusal11("PSSetConstantBuffers", Category::StateSetting, {256, "PSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("CSSetConstantBuffers", Category::StateSetting, {0x2000ae, "CSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
+    refusal11("CSSetConstantBuffers", Category::StateSetting,
+              {0x2000ae, "CSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
 };
 
 }  // namespace weft::debug

@@ -7,9 +7,9 @@
 #include <cstdio>
 #include <vector>
 
+#include "debug/d3d11_messages.h"
 #include "debug/names.h"
 #include "debug/settings.h"
-#include "debug/d3d11_messages.h"
 
 namespace weft::debug {
 namespace {
@@ -28,12 +28,12 @@ Sinks& sinks() {
   return instance;
 }
 
-const Message& rowFor(const Message& message, Api api, std::string_view call) {
-  if (&message != &kFailedCall || api != Api::Direct3D11) return message;
+const Message& rowOfCall(Api api, std::string_view call) {
+  if (api != Api::Direct3D11) return kFailedCall;
   for (const CallRefusal& refusal : kCallRefusals11) {
     if (refusal.call == call) return refusal.message;
   }
-  return message;
+  return kFailedCall;
 }
 
 /// Unbuffered, so that the error counts however the program ends.
@@ -98,7 +98,7 @@ void reportFailure(const Message& message, std::string_view call, std::string_vi
     }
     for (Sink* sink : sinks().all) {
       const std::lock_guard sinkLock(sink->mutex_);
-      const Message& row = rowFor(message, sink->api_, call);
+      const Message& row = &message == &kFailedCall ? rowOfCall(sink->api_, call) : message;
       if (sink->store(row, call, text)) noteIfError(row, call, text);
       if (sink == sinks().all.back()) sink->print(row, call, text);
     }

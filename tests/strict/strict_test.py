@@ -28,7 +28,8 @@ class StrictTest(unittest.TestCase):
 
     def test_live_objects_are_named_at_exit_and_are_no_error(self) -> None:
         self.assertEqual(self.weft("", "leak", 0), "")
-        self.assertRegex(self.weft("--debug --strict", "leak", 0), r"'Forgotten'.*LIVE_BUFFER.*\n.*LIVE_DEVICE")
+        printed = self.weft("--debug --strict", "leak", 0)
+        self.assertRegex(printed, r"'Forgotten'.*LIVE_BUFFER.*\n.*LIVE_DEVICE")
 
 
 if __name__ == "__main__":

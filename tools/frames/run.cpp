@@ -13,10 +13,10 @@
 #include "base/error.h"
 #include "base/frame_message.h"
 #include "cli/command.h"
+#include "debug/settings.h"
 #include "frames/listener.h"
 #include "frames/process.h"
 #include "texture/common.h"
-#include "debug/settings.h"
 
 namespace weft::frames {
 namespace {
@@ -70,7 +70,8 @@ void chooseAdapter(const cli::Arguments& arguments) {
 class ErrorFile {
  public:
   ErrorFile() : descriptor_(::memfd_create("weft-errors", MFD_CLOEXEC)) {
-    if (descriptor_.get() < 0) fail(ErrorCode::Internal, "No file could be made for --strict: {}.", std::strerror(errno));
+    if (descriptor_.get() < 0)
+      fail(ErrorCode::Internal, "No file could be made for --strict: {}.", std::strerror(errno));
     setVariable(debug::kErrorFileVariable, path());
   }
 
@@ -143,7 +144,8 @@ int run(const cli::Arguments& arguments) {
   Outcome outcome = watch(words, limit, name);
   if (const std::string error = errors ? errors->first() : ""; !error.empty()) {
     // The sentence itself has been printed, unless the program muted it.
-    fmt::print(stderr, "weft run: --strict fails the run, since the debug layer found an error in {}.\n", error.substr(0, error.find(": ")));
+    fmt::print(stderr, "weft run: --strict fails the run, since the debug layer found an error in {}.\n",
+               error.substr(0, error.find(": ")));
     if (outcome.status == cli::kExitSuccess) outcome.status = cli::kExitFailure;
   }
   if (!name) return outcome.status;
@@ -171,7 +173,8 @@ cli::Command describe() {
                        "Save frame N, or else the last. With %d or %04d in the name, save every frame, "
                        "numbered from 1."},
                       {"--adapter", "NAME", "cpu, gpu or reference. The GPU adapter is not implemented."},
-                      {"--debug", "", "Give every device the debug layer, which explains the program's mistakes."},
+                      {"--debug", "",
+                       "Give every device the debug layer, which explains the program's mistakes."},
                       {"--strict", "", "As --debug, and fail the run if the layer finds an error."},
                       {"--headless", "", "Open no window, even if there is a display."},
                       {"--real-time", "",

@@ -52,8 +52,9 @@ HRESULT Context::QueryInterface(REFIID iid, void** object) {
 }
 
 void Context::reportMissingFlag(const char* call, const char* flagName) {
-  debug::reportFailure(debug::kFailedCall, call,
-         std::string("The buffer was made without D3D11_BIND_") + flagName + ", so its slot is left empty.");
+  debug::reportFailure(
+      debug::kFailedCall, call,
+      std::string("The buffer was made without D3D11_BIND_") + flagName + ", so its slot is left empty.");
 }
 
 void Context::replaceBindings(Bindings&& bindings) {

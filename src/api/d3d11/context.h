@@ -300,7 +300,8 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
   /// As record(), for a draw or dispatch, which the debug layer then checks.
   template <typename Body>
   void recordWork(const char* call, bool readsIndices, Body&& body);
-  void recordChecked(const char* call, bool readsIndices, const std::function<void(core::CommandList&)>& body);
+  void recordChecked(const char* call, bool readsIndices,
+                     const std::function<void(core::CommandList&)>& body);
   void drawIndirect(const char* call, bool indexed, ID3D11Buffer* arguments, UINT offset);
   /// A new batch's list knows nothing.
   void followBatch();

@@ -3,8 +3,8 @@
 
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
-#include "api/d3d11/device.h"
 #include "api/d3d11/debug_layer.h"
+#include "api/d3d11/device.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -94,14 +94,17 @@ void Context::prepareDispatch(core::CommandList& list) {
 
 template <typename Body>
 void Context::recordWork(const char* call, bool readsIndices, Body&& body) {
-  if (!debugLayer_) [[likely]] return record(call, body);
+  if (!debugLayer_) [[likely]]
+    return record(call, body);
   recordChecked(call, readsIndices, body);
 }
 
-void Context::recordChecked(const char* call, bool readsIndices, const std::function<void(core::CommandList&)>& body) {
+void Context::recordChecked(const char* call, bool readsIndices,
+                            const std::function<void(core::CommandList&)>& body) {
   run(call, [&] {
     Buffer* indices = state_.input.indexBuffer.get();
-    if (readsIndices && indices && std::exchange(indices->mayAwaitCopy, false)) stream_.wait(stream_.serial());
+    if (readsIndices && indices && std::exchange(indices->mayAwaitCopy, false))
+      stream_.wait(stream_.serial());
     core::CommandList& list = stream_.list();
     const size_t before = list.commands().size();
     body(list);
@@ -192,7 +195,8 @@ void Context::applyFixedState(core::CommandList& list, uint64_t dirty) {
     list.setScissors({state_.rasterizer.scissors.data(), state_.rasterizer.scissorCount});
   if (dirty & kTopology) {
     if (number(input.topology) == D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED)
-      debug::refuse(debug::kNoTopology, "No primitive topology is set, but drawing needs one. Call IASetPrimitiveTopology.");
+      debug::refuse(debug::kNoTopology,
+                    "No primitive topology is set, but drawing needs one. Call IASetPrimitiveTopology.");
     debug::refusingAs(debug::kNoTopology, [&] { list.setTopology(toCore<core::Topology>(input.topology)); });
   }
   if (dirty & kVertexBuffers) applyVertexBuffers(list);

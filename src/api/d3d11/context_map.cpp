@@ -10,23 +10,26 @@ namespace {
 
 void checkDynamicMap(const Resource& resource, uint32_t type, UINT flags) {
   if (type != D3D11_MAP_WRITE_DISCARD && (type != D3D11_MAP_WRITE_NO_OVERWRITE || !resource.isBuffer())) {
-    debug::refuse(debug::kMapType, 
+    debug::refuse(
+        debug::kMapType,
         "The map type is {}; a DYNAMIC resource takes WRITE_DISCARD, or WRITE_NO_OVERWRITE if it is a "
         "buffer.",
         type);
   }
   if (flags != 0)
-    debug::refuse(debug::kMapFlags, "MapFlags is {:#x}; it must be 0 for a DYNAMIC resource, which never waits.", flags);
+    debug::refuse(debug::kMapFlags,
+                  "MapFlags is {:#x}; it must be 0 for a DYNAMIC resource, which never waits.", flags);
 }
 
 void checkStagingMap(const Resource& resource, uint32_t type, UINT flags) {
   if (type < D3D11_MAP_READ || type > D3D11_MAP_READ_WRITE)
-    debug::refuse(debug::kMapType, "The map type is {}; a STAGING resource takes READ, WRITE or READ_WRITE.", type);
+    debug::refuse(debug::kMapType, "The map type is {}; a STAGING resource takes READ, WRITE or READ_WRITE.",
+                  type);
   const UINT needed = (type != D3D11_MAP_WRITE ? D3D11_CPU_ACCESS_READ : 0) |
                       (type != D3D11_MAP_READ ? D3D11_CPU_ACCESS_WRITE : 0);
   if (needed & ~resource.flags().cpuAccess) {
     debug::refuse(debug::kMapType, "The resource's CPUAccessFlags are {:#x}; map type {} needs {:#x}.",
-                resource.flags().cpuAccess, type, needed);
+                  resource.flags().cpuAccess, type, needed);
   }
   if (flags & ~D3D11_MAP_FLAG_DO_NOT_WAIT)
     debug::refuse(debug::kMapFlags, "MapFlags is {:#x}; the only flag is DO_NOT_WAIT.", flags);
@@ -145,7 +148,11 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type,
     if (object.flags().usage == D3D11_USAGE_STAGING)
       return mapStaging(object, subresource, type, flags, *mapped);
     if (object.flags().usage != D3D11_USAGE_DYNAMIC)
-      debug::refuse(debug::kMapType, "Only DYNAMIC and STAGING resources can be mapped, but the {} is {}. Make it with D3D11_USAGE_DYNAMIC and D3D11_CPU_ACCESS_WRITE, or copy it to a STAGING one to read it.", describeChild(object), object.flags().usage == D3D11_USAGE_IMMUTABLE ? "IMMUTABLE" : "DEFAULT");
+      debug::refuse(debug::kMapType,
+                    "Only DYNAMIC and STAGING resources can be mapped, but the {} is {}. Make it with "
+                    "D3D11_USAGE_DYNAMIC and D3D11_CPU_ACCESS_WRITE, or copy it to a STAGING one to read it.",
+                    describeChild(object),
+                    object.flags().usage == D3D11_USAGE_IMMUTABLE ? "IMMUTABLE" : "DEFAULT");
 
     checkDynamicMap(object, number(type), flags);
     if (recording_) return mapDeferred(object, type, *mapped);

@@ -1,7 +1,7 @@
 // The bindings through which a pipeline writes: the output merger's, unordered access and stream output.
 #include "api/d3d11/context.h"
-#include "api/d3d11/device.h"
 #include "api/d3d11/debug_layer.h"
+#include "api/d3d11/device.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -132,13 +132,14 @@ void Context::setOutputs(const char* call, UINT count, ID3D11RenderTargetView* c
   });
 }
 
-void Context::bindTargets(const char* call, std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
+void Context::bindTargets(const char* call,
+                          std::span<RenderTargetView* const, core::kMaxRenderTargets> targets,
                           DepthStencilView* depth) {
   const auto bind = [&](auto& slot, auto* view) {
     if (slot.reset(view)) {
-dirty_ |= kTargets | kPipeline;
-claim(call, slot);
-}
+      dirty_ |= kTargets | kPipeline;
+      claim(call, slot);
+    }
   };
   for (size_t i = 0; i < targets.size(); ++i) bind(state_.output.targets[i], targets[i]);
   bind(state_.output.depthStencil, depth);
@@ -150,9 +151,9 @@ void Context::bindUnordered(const char* call, UnorderedBindings& slots, UINT fir
     auto* view = static_cast<UnorderedAccessView*>(views ? views[i] : nullptr);
     Held<UnorderedAccessView>& slot = slots.views[first + i];
     if (slot.reset(view)) {
-dirty_ |= tableBits(SlotKind::UnorderedView);
-claim(call, slot);
-}
+      dirty_ |= tableBits(SlotKind::UnorderedView);
+      claim(call, slot);
+    }
     if (!view) continue;
     slots.end = std::max(slots.end, first + i + 1);
     if (initialCounts) setCounter(view->core().counter, initialCounts[i]);
@@ -205,9 +206,9 @@ void Context::SOSetTargets(UINT count, ID3D11Buffer* const* buffers, const UINT*
     for (size_t i = 0; i < targets.size(); ++i) {
       Held<Buffer>& slot = state_.streamOutputs[i];
       if (slot.reset(targets[i])) {
-dirty_ |= kStreamOutputs;
-claim(call, slot);
-}
+        dirty_ |= kStreamOutputs;
+        claim(call, slot);
+      }
       if (slot) setCounter(slot->filledSize(), offsets ? offsets[i] : 0);
     }
   });

@@ -109,9 +109,9 @@ void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT
     for (UINT i = 0; i < count; ++i) {
       auto* view = unwrap<ShaderResourceView>(device(), views ? views[i] : nullptr);
       if (view && state_.writes(view->resource(), view->footprint())) {
-if (debugLayer_) debugLayer_->sayResourceIsOutput(call, stage, first + i, *view);
-view = nullptr;
-}
+        if (debugLayer_) debugLayer_->sayResourceIsOutput(call, stage, first + i, *view);
+        view = nullptr;
+      }
       if (view) bound.resourceEnd = std::max(bound.resourceEnd, first + i + 1);
       if (bound.resources[first + i].reset(view)) dirty_ |= tableBit(stage, SlotKind::ShaderResource);
     }

@@ -3,9 +3,9 @@
 
 #include "api/d3d11/context.h"
 #include "api/d3d11/convert.h"
+#include "api/d3d11/debug_layer.h"
 #include "api/d3d11/device.h"
 #include "base/bits.h"
-#include "api/d3d11/debug_layer.h"
 #include "debug/d3d11_messages.h"
 
 namespace weft::d3d11 {
@@ -15,7 +15,10 @@ enum class Access { Read, Write };
 
 void checkWritable(const Resource& destination, const debug::Message& message) {
   if (destination.flags().usage != D3D11_USAGE_IMMUTABLE) return;
-  debug::refuse(message, "The destination is IMMUTABLE, so the {} keeps its initial data. Make it with D3D11_USAGE_DEFAULT.", describeChild(destination));
+  debug::refuse(
+      message,
+      "The destination is IMMUTABLE, so the {} keeps its initial data. Make it with D3D11_USAGE_DEFAULT.",
+      describeChild(destination));
 }
 
 /// Checks that a copy in the open batch may use the subresource, and lets Map know that it must wait for it.
@@ -199,7 +202,8 @@ void Context::update(const char* call, ID3D11Resource* destination, UINT subreso
     if (!part) return;
     required(texels.data, "source data");
     debug::refusingAs(debug::kUpdateBox, [&] {
-      if (resource.isBuffer()) return checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
+      if (resource.isBuffer())
+        return checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
       checkTextureBox(resource.shape(), subresource, *part);
     });
     if (recording_) {

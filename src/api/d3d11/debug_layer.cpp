@@ -77,10 +77,12 @@ Layers& layers() {
 
 /// Shaders and streams write a buffer at times that the context does not follow.
 bool hasKnownContents(const Buffer& buffer) {
-  return !(buffer.flags().bind & (D3D11_BIND_UNORDERED_ACCESS | D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_RENDER_TARGET));
+  return !(buffer.flags().bind &
+           (D3D11_BIND_UNORDERED_ACCESS | D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_RENDER_TARGET));
 }
 
-void checkDrawState(const debug::Site& site, const core::DrawState& state, const core::DrawArguments* arguments) {
+void checkDrawState(const debug::Site& site, const core::DrawState& state,
+                    const core::DrawArguments* arguments) {
   debug::checkLinkage(site, state.pipeline->desc());
   debug::checkDraw(site, state, arguments);
   debug::checkBindings(site, state.bound());
@@ -92,7 +94,8 @@ constexpr const char* kPresentEachDraw = "presenting or flushing after each draw
 
 std::string describeChild(const Child& child) { return debug::withName(kindOf(child).name, child.name()); }
 
-DebugLayer::DebugLayer(IUnknown& owner) : owner_(owner), infoQueue_(std::make_shared<InfoQueue>(owner, sink_)) {
+DebugLayer::DebugLayer(IUnknown& owner)
+    : owner_(owner), infoQueue_(std::make_shared<InfoQueue>(owner, sink_)) {
   const std::lock_guard lock(layers().mutex);
   layers().all.insert(this);
 }
@@ -105,7 +108,8 @@ DebugLayer::~DebugLayer() {
 void DebugLayer::countLive(Child& child, int change) noexcept {
   com::guard("AddRef", [&] {
     const std::lock_guard lock(liveMutex_);
-    if ((live_[&child] += change) == 0) live_.erase(&child);
+    live_[&child] += change;
+    if (live_[&child] == 0) live_.erase(&child);
   });
 }
 
@@ -121,10 +125,11 @@ size_t DebugLayer::reportLive(const char* call, bool each) {
 }
 
 void DebugLayer::reportAtExit() {
-  sink_.say(debug::kLiveDevice, "exit",
-            "The Direct3D 11 device is still live, and so are {} of its objects. Release them, any swap chain, "
-            "and the device.",
-            reportLive("exit", true));
+  sink_.say(
+      debug::kLiveDevice, "exit",
+      "The Direct3D 11 device is still live, and so are {} of its objects. Release them, any swap chain, "
+      "and the device.",
+      reportLive("exit", true));
 }
 
 HRESULT DebugLayer::ReportLiveDeviceObjects(D3D11_RLDO_FLAGS flags) {
@@ -132,15 +137,16 @@ HRESULT DebugLayer::ReportLiveDeviceObjects(D3D11_RLDO_FLAGS flags) {
   return com::guard(call, [&] {
     const size_t count = reportLive(call, com::number(flags) & D3D11_RLDO_DETAIL);
     if (count == 0 || !(com::number(flags) & D3D11_RLDO_SUMMARY)) return;
-    sink_.say(debug::kLiveSummary, call, "{} of the device's objects are still live. D3D11_RLDO_DETAIL lists them.",
-              count);
+    sink_.say(debug::kLiveSummary, call,
+              "{} of the device's objects are still live. D3D11_RLDO_DETAIL lists them.", count);
   });
 }
 
 void DebugLayer::checkCommand(const char* call, const core::Command& command, const Bindings& bindings) {
   const auto key = [](const Child* child) -> const void* { return child; };
   std::array<const void*, core::kMaxVertexBuffers> vertexBuffers{};
-  for (size_t i = 0; i < vertexBuffers.size(); ++i) vertexBuffers[i] = key(bindings.input.vertexBuffers[i].buffer.get());
+  for (size_t i = 0; i < vertexBuffers.size(); ++i)
+    vertexBuffers[i] = key(bindings.input.vertexBuffers[i].buffer.get());
   std::array<const void*, shader::kStageCount> shaders{};
   for (size_t i = 0; i < shaders.size(); ++i) {
     const StageBindings& stage = bindings.stages[i];
@@ -166,16 +172,20 @@ void DebugLayer::checkCommand(const char* call, const core::Command& command, co
 }
 
 void DebugLayer::sayResourceIsOutput(const char* call, shader::Stage stage, UINT slot, const View& view) {
-  constexpr const debug::Message* kMessages[] = {&debug::kVertexHazard,   &debug::kHullHazard,  &debug::kDomainHazard,
-                                                 &debug::kGeometryHazard, &debug::kPixelHazard, &debug::kComputeHazard};
-  sink_.say(*kMessages[static_cast<size_t>(stage)], call,
-            "The {} is for slot {}, but its {} is still bound as a render target or another output, so the slot "
-            "is left empty and reads zeros. Unbind the output first, as with OMSetRenderTargets.",
-            describeChild(view), slot, describeChild(view.resource()));
+  constexpr const debug::Message* kMessages[] = {&debug::kVertexHazard, &debug::kHullHazard,
+                                                 &debug::kDomainHazard, &debug::kGeometryHazard,
+                                                 &debug::kPixelHazard,  &debug::kComputeHazard};
+  sink_.say(
+      *kMessages[static_cast<size_t>(stage)], call,
+      "The {} is for slot {}, but its {} is still bound as a render target or another output, so the slot "
+      "is left empty and reads zeros. Unbind the output first, as with OMSetRenderTargets.",
+      describeChild(view), slot, describeChild(view.resource()));
 }
 
 void DebugLayer::sayOutputWasInput(const char* call, const Resource& resource, uint64_t unbound) {
-  std::string place = unbound & kVertexBuffers ? "a vertex buffer" : unbound & kIndexBuffer ? "the index buffer" : "";
+  std::string place = unbound & kVertexBuffers ? "a vertex buffer"
+                      : unbound & kIndexBuffer ? "the index buffer"
+                                               : "";
   for (size_t i = 0; i < shader::kStageCount; ++i) {
     const auto stage = static_cast<shader::Stage>(i);
     if (unbound & tableBit(stage, SlotKind::ShaderResource))
@@ -188,7 +198,8 @@ void DebugLayer::sayOutputWasInput(const char* call, const Resource& resource, u
             : name.starts_with("SO")     ? debug::kStreamHazard
                                          : debug::kUnorderedHazard,
             call,
-            "The {} becomes an output while it is still bound as {}, so that slot is emptied. Bind null there first.",
+            "The {} becomes an output while it is still bound as {}, so that slot is emptied. Bind null "
+            "there first.",
             describeChild(resource), place);
 }
 

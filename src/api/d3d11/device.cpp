@@ -59,7 +59,9 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
     : level_(level),
       flags_(flags),
       dxgi_(*this, privateData_, adapter),
-debugLayer_((flags & D3D11_CREATE_DEVICE_DEBUG) || debug::isForced() ? std::make_unique<DebugLayer>(*this) : nullptr),
+      debugLayer_((flags & D3D11_CREATE_DEVICE_DEBUG) || debug::isForced()
+                      ? std::make_unique<DebugLayer>(*this)
+                      : nullptr),
       core_(dxgi::createCoreDevice(adapter->kind())),
       stream_(*core_),
       context_(makeChild<Context>(*this)) {}

@@ -33,12 +33,15 @@ void addTables(core::BindingLayout& layout, shader::Stage stage, const Shader* s
 
 std::vector<core::VertexAttribute> linkLayout(const InputLayout* layout, const Shader& vertex) {
   try {
-    return core::linkInputLayout(layout ? layout->elements() : std::span<const core::InputElement>(), vertex.core()->program().inputSignature);
+    return core::linkInputLayout(layout ? layout->elements() : std::span<const core::InputElement>(),
+                                 vertex.core()->program().inputSignature);
   } catch (const Error& error) {
     if (!layout) {
-      debug::refuse(debug::kNoInputLayout, "{} No layout is set for the {}; call IASetInputLayout.", error.what(), describeChild(vertex));
+      debug::refuse(debug::kNoInputLayout, "{} No layout is set for the {}; call IASetInputLayout.",
+                    error.what(), describeChild(vertex));
     }
-    debug::refuse(debug::kLinkageSemantic, "{} Add it to the {}, or set the layout that was made for the {}.", error.what(), describeChild(*layout), describeChild(vertex));
+    debug::refuse(debug::kLinkageSemantic, "{} Add it to the {}, or set the layout that was made for the {}.",
+                  error.what(), describeChild(*layout), describeChild(vertex));
   }
 }
 
