@@ -16,8 +16,8 @@ set_target_properties(weft_command PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_compile_options(weft_command PRIVATE -fPIC)
 target_link_options(weft_command PRIVATE -pie)
 set_source_files_properties(cli/main.cpp PROPERTIES COMPILE_DEFINITIONS WEFT_VERSION="${PROJECT_VERSION}")
-# These two run once, and their libraries take long to optimise.
-set_source_files_properties(cli/parse.cpp cli/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# These run once, and their libraries take long to optimise.
+set_source_files_properties(cli/parse.cpp cli/json.cpp explain/value.cpp PROPERTIES COMPILE_OPTIONS -O0)
 install(TARGETS weft_command RUNTIME DESTINATION bin)
 
 weft_python_test(command_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)

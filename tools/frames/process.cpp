@@ -34,20 +34,24 @@ int takeSignals(sigset_t& previousMask) {
 
 }  // namespace
 
-Process::Process(std::vector<std::string> words)
-    : name_(words.front()), signals_(takeSignals(previousMask_)) {
+Process::Process(std::vector<std::string> words, const ProcessOptions& options)
+    : command_(options.command), name_(words.front()), signals_(takeSignals(previousMask_)) {
   std::vector<char*> arguments(words.size() + 1);
   for (size_t i = 0; i < words.size(); ++i) arguments[i] = words[i].data();
   posix_spawnattr_t attributes;
   ::posix_spawnattr_init(&attributes);
   ::posix_spawnattr_setsigmask(&attributes, &previousMask_);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int cause = ::posix_spawnp(&id_, name_.c_str(), nullptr, &attributes, arguments.data(), environ);
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  if (options.outputToError) ::posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  const int cause = ::posix_spawnp(&id_, name_.c_str(), &actions, &attributes, arguments.data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
   ::posix_spawnattr_destroy(&attributes);
   if (cause == 0) return;
   const bool lacksFolder =
       cause == ENOENT && name_.find('/') == std::string::npos && ::access(name_.c_str(), X_OK) == 0;
-  std::fprintf(stderr, "weft run: Cannot run '%s': %s.%s\n", name_.c_str(), std::strerror(cause),
+  std::fprintf(stderr, "%s: Cannot run '%s': %s.%s\n", command_, name_.c_str(), std::strerror(cause),
                lacksFolder ? " Put ./ before the name of a program in this folder." : "");
   status_ = cause == ENOENT ? kNotFound : kCannotExecute;
 }
@@ -76,9 +80,10 @@ void Process::handleSignal() {
   int outcome = 0;
   if (::waitpid(id_, &outcome, WNOHANG) != id_) return;
   status_ = WIFEXITED(outcome) ? WEXITSTATUS(outcome) : kSignalled + WTERMSIG(outcome);
-  if (WIFSIGNALED(outcome))
-    std::fprintf(stderr, "weft run: '%s' was ended by signal %d (%s).\n", name_.c_str(), WTERMSIG(outcome),
-                 ::strsignal(WTERMSIG(outcome)));
+  if (!WIFSIGNALED(outcome)) return;
+  endingSignal_ = WTERMSIG(outcome);
+  std::fprintf(stderr, "%s: '%s' was ended by signal %d (%s).\n", command_, name_.c_str(), endingSignal_,
+               ::strsignal(endingSignal_));
 }
 
 bool Process::waitFor(int descriptor) {

@@ -1,4 +1,4 @@
-// The program that "weft run" starts.
+// The program that "weft run" or "weft explain" starts.
 #pragma once
 
 #include <sys/types.h>
@@ -12,11 +12,16 @@
 
 namespace weft::frames {
 
+struct ProcessOptions {
+  const char* command = "weft run";  ///< Begins each message.
+  bool outputToError = false;        ///< The program's standard output goes to standard error.
+};
+
 /// A child process, to which the signals that would end this one are passed on.
 class Process {
  public:
   /// Looks for `words[0]` as a shell does. A program that cannot start is reported, and has a shell's status.
-  explicit Process(std::vector<std::string> words);
+  explicit Process(std::vector<std::string> words, const ProcessOptions& options = {});
   /// Kills the program if it still runs.
   ~Process();
 
@@ -27,15 +32,19 @@ class Process {
 
   /// Once the program has ended: its exit status, or 128 plus the number of the signal that ended it.
   std::optional<int> status() const { return status_; }
+  /// The signal that ended it, or 0.
+  int endingSignal() const { return endingSignal_; }
 
  private:
   void handleSignal();
 
+  const char* command_;
   std::string name_;
   sigset_t previousMask_{};
   Descriptor signals_;
   pid_t id_ = 0;
   std::optional<int> status_;
+  int endingSignal_ = 0;
 };
 
 }  // namespace weft::frames
