@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "api/d3d12/arguments.h"
+#include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
 
 namespace weft::d3d12 {
@@ -20,6 +21,7 @@ bool isIdle(const std::shared_ptr<Recording>& recording) {
 }  // namespace
 
 void Recording::reset() {
+  log_.reset();
   commands_.reset();
   kept_.clear();
   recentlyKept_ = {};
@@ -27,7 +29,9 @@ void Recording::reset() {
   scratch_ = {};
 }
 
-core::TargetView Recording::keepTarget(const core::TargetView& view) {
+core::TargetView Recording::keepTarget(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_DESCRIPTOR_HEAP_TYPE type) {
+  const core::TargetView view = DescriptorHeap::at<core::TargetView>(device_, handle, type).front();
+  if (log_) log_->checkTarget(view, handle);
   const std::shared_lock lock(device_.descriptorsMutex());
   const auto found = device_.targets().find(view.resource);
   if (found == device_.targets().end()) return {};
@@ -117,8 +121,9 @@ bool RecordingPool::reset() {
 }
 
 HRESULT CommandAllocator::Reset() {
-  if (pool_->reset()) return S_OK;
-  report("ID3D12CommandAllocator::Reset", "A list is recording with this allocator; close it first.");
+  constexpr const char* kCall = "ID3D12CommandAllocator::Reset";
+  if (pool_->reset()) return watched() ? com::guard(kCall, [&] { device().debugLayer()->checkReset(*watched()); }) : S_OK;
+  debug::reportFailure(kAllocatorRecording, kCall, "A list is recording with this allocator; close it first.");
   return E_FAIL;
 }
 

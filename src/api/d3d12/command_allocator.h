@@ -1,7 +1,7 @@
 // Command allocators, and the memory that they lend to command lists.
 #pragma once
 
-#include "api/d3d12/device.h"
+#include "api/d3d12/list_log.h"
 #include "core/command_list.h"
 
 namespace weft::d3d12 {
@@ -15,6 +15,9 @@ class Recording : public std::enable_shared_from_this<Recording> {
 
   Device& device() const { return device_; }
   core::CommandList& commands() { return commands_; }
+  /// Null while the debug layer is off.
+  ListLog* log() const { return log_.get(); }
+  void startLog() { log_ = std::make_unique<ListLog>(device_); }
 
   /// Forgets everything, and keeps the memory.
   void reset();
@@ -44,8 +47,8 @@ class Recording : public std::enable_shared_from_this<Recording> {
     return {keepBufferAt(view.BufferLocation, view.SizeInBytes), toFormat(view.Format)};
   }
 
-  /// Keeps the view's resource, and returns the view.
-  core::TargetView keepTarget(const core::TargetView& view);
+  /// The view at a handle, whose resource it keeps. Throws Error unless the handle is in a heap of this type.
+  core::TargetView keepTarget(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_DESCRIPTOR_HEAP_TYPE type);
 
   /// A constant buffer that holds the words, padded with zeros to whole vectors.
   core::BufferRange upload(std::span<const uint32_t> words);
@@ -63,6 +66,7 @@ class Recording : public std::enable_shared_from_this<Recording> {
 
   Device& device_;
   core::CommandList commands_;
+  std::unique_ptr<ListLog> log_;
   std::vector<std::shared_ptr<const void>> kept_;
   /// Spares most calls the reference count. A prime length spreads aligned addresses.
   std::array<const void*, 61> recentlyKept_ = {};

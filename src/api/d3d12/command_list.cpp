@@ -24,24 +24,29 @@ void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* i
   checkOwner(device(), source, "allocator");
   recording_ = source.pool()->open(device());
   pool_ = source.pool();
+  allocator_ = source.watched();
+  if (allocator_) recording_->startLog();
+  log_ = recording_->log();
   encoder_.emplace(*recording_);
   result_ = S_OK;
   openQueries_.clear();
   steps_.clear();
   stepData_.reset();
-  record("Reset", kQueued | kShading, [&] { setPipeline(initialState); });
+  record("Reset", kQueued | kShading, [&] {
+ if (log_) log_->need(allocator_);
+ setPipeline(initialState); });
 }
 
 HRESULT CommandList::Reset(ID3D12CommandAllocator* allocator, ID3D12PipelineState* initialState) {
   constexpr const char* kCall = "ID3D12GraphicsCommandList::Reset";
   if (!pool_) return com::guard(kCall, [&] { open(allocator, initialState); });
-  report(kCall, "The command list is still open; call Close first.");
+  debug::reportFailure(kListOpen, kCall, "The command list is still open; call Close first.");
   return E_FAIL;
 }
 
 HRESULT CommandList::Close() {
   if (!pool_) {
-    report(__func__, "The command list is closed already.");
+    debug::reportFailure(kListClosed, __func__, "The command list is closed already.");
     return E_FAIL;
   }
   record(__func__, kQueued | kShading, [&] {
@@ -52,19 +57,25 @@ HRESULT CommandList::Close() {
   return result_;
 }
 
+void CommandList::noteFailure(HRESULT result) {
+  if (!pool_ || FAILED(result_)) return;
+  result_ = result;
+  if (log_) log_->silence();
+}
+
 void CommandList::refuseCall() const {
-  if (!pool_) failInvalid("The command list is closed; call Reset before recording.");
+  if (!pool_) debug::refuse(kListClosed, "The {} is closed; call Reset before recording.", label("command list", watched().get()));
   failInvalid("A command list of the {} type cannot record this call.", listTypeName(type_));
 }
 
 void CommandList::checkClosed() const {
-  if (pool_) failInvalid("The command list is still open; call Close before executing it.");
-  if (FAILED(result_)) failInvalid("The command list cannot be executed, because its Close failed.");
+  if (pool_) debug::refuse(kExecutedOpen, "The {} is still open; call Close before executing it.", label("command list", watched().get()));
+  if (FAILED(result_)) debug::refuse(kExecutedFailed, "The {} cannot be executed, because its Close failed.", label("command list", watched().get()));
 }
 
 ExecutableList CommandList::executable() const {
   checkClosed();
-  return {type_, recording_->lend()};
+  return {type_, recording_->lend(), log_};
 }
 
 ExecutableList executable(ID3D12CommandList& list) { return static_cast<CommandList&>(list).executable(); }
@@ -83,6 +94,7 @@ void CommandList::ExecuteBundle(ID3D12GraphicsCommandList* bundle) {
       failInvalid("The list's type is {}, but only a bundle can be executed here.", listTypeName(list.type_));
     checkOwner(device(), list, "bundle");
     list.checkClosed();
+    if (log_) log_->need(list.allocator_);
     encoder_->runBundle(list.steps_);
   });
 }

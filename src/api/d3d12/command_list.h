@@ -122,6 +122,7 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void checkClosed() const;
   bool isBundle() const { return type_ == D3D12_COMMAND_LIST_TYPE_BUNDLE; }
   [[noreturn]] void refuseCall() const;
+  void noteFailure(HRESULT result);
   void notImplemented(const char* call, const char* feature);
 
   /// Runs the body of a call that lists of these types take.
@@ -129,9 +130,10 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void record(const char* call, uint32_t types, Body body) noexcept {
     const HRESULT result = com::guard(call, [&] {
       if (!pool_ || (types >> type_ & 1) == 0) refuseCall();
+      if (log_) log_->enter(call);
       body();
     });
-    if (FAILED(result) && pool_ && SUCCEEDED(result_)) result_ = result;
+    if (FAILED(result)) noteFailure(result);
   }
 
   /// Calls `step` with the encoder now or, in a bundle, later. It must capture by value.
@@ -165,6 +167,8 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   D3D12_COMMAND_LIST_TYPE type_;
   std::shared_ptr<RecordingPool> pool_;  ///< Null when the list is closed.
   std::shared_ptr<Recording> recording_;
+  ListLog* log_ = nullptr;  ///< The recording's.
+  Watch allocator_;
   std::optional<Encoder> encoder_;
   HRESULT result_ = S_OK;  ///< The first failure since the list was opened.
   std::vector<core::Query> openQueries_;

@@ -28,10 +28,13 @@ BoundHeaps checkedHeaps(std::span<ID3D12DescriptorHeap* const> given) {
   for (ID3D12DescriptorHeap* pointer : given) {
     const DescriptorHeap& heap = required(DescriptorHeap::from(pointer), "descriptor heap");
     if (!heap.shaderVisible())
-      failInvalid("A heap was made without D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, so it cannot be set.");
+      debug::refuse(kBadHeaps, "The {} was made without D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, so it cannot be set.", label("heap", heap.watched().get()));
     const DescriptorHeap*& slot =
         heap.type() == D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER ? heaps.samplers : heaps.views;
-    if (slot) failInvalid("Two heaps have the same type, but only one of each can be set.");
+    if (slot) {
+ debug::refuse(kBadHeaps, "Two heaps have the same type, but only one of each can be set. Put the descriptors of the {} "
+ "into the {}.", label("second heap", heap.watched().get()), label("first heap", slot->watched().get()));
+}
     slot = &heap;
   }
   return heaps;
@@ -54,6 +57,7 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
     const BoundHeaps given = checkedHeaps(arrayOf(heaps, count, "array of heaps"));
     if (!isBundle()) {
       encoder_->heaps() = given;
+ if (log_) log_->setHeaps(given.views, given.samplers);
       for (const DescriptorHeap* heap : {given.views, given.samplers}) {
         if (heap) encoder_->recording().keep(heap->descriptors());
       }
@@ -62,7 +66,7 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
     encode([given](Encoder& encoder) {
       const BoundHeaps& bound = encoder.heaps();
       if ((given.views && given.views != bound.views) || (given.samplers && given.samplers != bound.samplers))
-        failInvalid("The bundle sets other descriptor heaps than this list has; set the same ones first.");
+        debug::refuse(kBundleHeaps, "The bundle sets other descriptor heaps than this list has; set the same ones first.");
     });
   });
 }
@@ -239,10 +243,10 @@ void CommandList::OMSetRenderTargets(UINT count, const D3D12_CPU_DESCRIPTOR_HAND
     core::RenderTargets targets;
     for (UINT slot = 0; slot < count; ++slot) {
       const SIZE_T handle = contiguous ? handles->ptr + slot * DescriptorHeap::kIncrement : handles[slot].ptr;
-      targets.colors[slot] = encoder_->recording().keepTarget(renderTargetAt(device(), {handle}));
+      targets.colors[slot] = encoder_->recording().keepTarget({handle}, D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
     }
     if (depthStencil)
-      targets.depthStencil = encoder_->recording().keepTarget(depthStencilAt(device(), *depthStencil));
+      targets.depthStencil = encoder_->recording().keepTarget(*depthStencil, D3D12_DESCRIPTOR_HEAP_TYPE_DSV);
     encoder_->setTargets(targets);
   });
 }

@@ -270,8 +270,7 @@ void execute(Encoder& encoder, const std::shared_ptr<const RecordLayout>& layout
              const core::IndirectArguments& arguments) {
   if (layout->changes().empty()) {
     if (arguments.maxCount == 0) return;
-    if (encoder.prepare(layout->point()).compute()) return encoder.commands().dispatchIndirect(arguments);
-    return encoder.commands().drawIndirect(layout->indexed(), arguments);
+    return encoder.workIndirectly(layout->point(), layout->indexed(), arguments);
   }
   generate(encoder, layout, arguments);
   // Afterwards, all that the records could have changed is zero or null.
@@ -279,6 +278,8 @@ void execute(Encoder& encoder, const std::shared_ptr<const RecordLayout>& layout
   for (const Argument& argument : layout->changes())
     change({encoder.recording(), encoder.commands(), encoder.arguments(layout->point())}, argument,
            kZeros.data());
+  // Only now is the state that of every record, as far as it is known, so the debug layer looks at an empty run.
+  if (encoder.recording().log()) encoder.workIndirectly(layout->point(), layout->indexed(), {.records = arguments.records, .maxCount = 0});
 }
 
 }  // namespace
@@ -306,7 +307,11 @@ void CommandList::ExecuteIndirect(ID3D12CommandSignature* signature, UINT maxCou
       arguments.count = recording_->keepResource(count, "count buffer").range(countOffset, kWordBytes);
     encode([layout, arguments, kept = buffer.storage().shared()](Encoder& encoder) {
       encoder.recording().keep(kept);
-      execute(encoder, layout, arguments);
+      if (ListLog* log = encoder.recording().log()) {
+ log->use(arguments.records, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the argument buffer");
+ log->use(arguments.count, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the count buffer");
+}
+execute(encoder, layout, arguments);
     });
   });
 }

@@ -23,6 +23,7 @@ class RootArguments {
   explicit RootArguments(BindPoint point) : point_(point) {}
 
   const RootLayout* layout() const { return layout_; }
+  bool isSet(uint32_t index) const { return (set_ >> index & 1) != 0; }
 
   /// Forgets the arguments, unless the layout matches the last one.
   void setLayout(const RootLayout* layout);
@@ -55,6 +56,7 @@ class RootArguments {
   const RootLayout* layout_ = nullptr;
   bool layoutChanged_ = false;
   uint64_t changed_ = 0;  ///< A bit for each parameter.
+  uint64_t set_ = 0;
   std::array<Argument, shader::kMaxRootWords> arguments_;
   std::array<uint32_t, shader::kMaxRootWords> constants_ = {};
 };
@@ -85,6 +87,7 @@ class Encoder {
   const Pipeline& prepare(BindPoint point);
   void draw(const core::DrawArguments& arguments);
   void dispatch(const std::array<uint32_t, 3>& groups);
+  void workIndirectly(BindPoint point, bool indexed, const core::IndirectArguments& arguments);
   /// A bundle inherits all state but the pipeline and the topology, and what it sets stays set.
   void runBundle(std::span<const BundleStep> steps);
 
@@ -102,6 +105,8 @@ class Encoder {
   /// Checks that the pipeline suits the rest of the state, and gives the core its variant for the targets.
   void preparePipeline(BindPoint point);
   void checkTopology();
+  /// Shows the debug layer the draw or dispatch that was just recorded.
+  void logWork(BindPoint point);
 
   Recording& recording_;
   State state_;

@@ -97,9 +97,10 @@ void copy(Device& device, const Ranges& destinations, const Ranges& sources,
 DescriptorHeap::DescriptorHeap(Device& device, const D3D12_DESCRIPTOR_HEAP_DESC& desc)
     : Child(device), desc_(desc) {
   if (holdsTargets(desc.Type)) {
-    targets_.resize(desc.NumDescriptors);
+    targets_.resize(desc.NumDescriptors, watched() ? kUnwrittenTarget : core::TargetView());
   } else {
     descriptors_ = std::make_shared<core::Descriptor[]>(desc.NumDescriptors);
+    if (watched()) std::fill_n(descriptors_.get(), desc.NumDescriptors, unwrittenDescriptor());
   }
   address_ = device.descriptorHeaps().add(this);
 }
@@ -121,20 +122,20 @@ template <typename Element>
 std::span<Element> DescriptorHeap::at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle,
                                       D3D12_DESCRIPTOR_HEAP_TYPE type, uint32_t count) {
   DescriptorHeap* heap = device.descriptorHeaps().find(handle.ptr);
-  if (!heap) failInvalid("The descriptor handle {:#x} lies in no heap that is alive.", handle.ptr);
+  if (!heap) debug::refuse(kBadHandle, "The descriptor handle {:#x} lies in no heap that is alive.", handle.ptr);
   if (heap->type() != number(type))
-    failInvalid("The handle lies in a heap of type {}, but this call needs one of type {}.",
+    debug::refuse(kBadHandle, "The handle lies in a heap of type {}, but this call needs one of type {}.",
                 nameOf(heap->type()), nameOf(number(type)));
   const uint32_t offset = AddressSpace<DescriptorHeap>::offsetOf(handle.ptr);
   if (offset % kIncrement != 0) {
-    failInvalid(
+    debug::refuse(kBadHandle, 
         "The handle is {} bytes into its heap, but must be a multiple of GetDescriptorHandleIncrementSize, "
         "{}.",
         offset, kIncrement);
   }
   const uint32_t first = offset / kIncrement;
   if (uint64_t{first} + count > heap->desc_.NumDescriptors)
-    failInvalid("The call reaches descriptor {}, but the heap has {}.", uint64_t{first} + count - 1,
+    debug::refuse(kBadHandle, "The call reaches descriptor {}, but the heap has {}.", uint64_t{first} + count - 1,
                 heap->desc_.NumDescriptors);
   uint32_t used = heap->usedEnd_.load(std::memory_order_relaxed);
   while (used < first + count && !heap->usedEnd_.compare_exchange_weak(used, first + count)) {
@@ -154,21 +155,13 @@ template std::span<core::TargetView> DescriptorHeap::at(Device&, D3D12_CPU_DESCR
 void DescriptorHeap::forget(const core::Resource& resource) {
   if (type() == D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV) {
     for (core::Descriptor& descriptor : std::span(descriptors_.get(), usedEnd_.load())) {
-      if (resourceOf(descriptor) == &resource) descriptor = {};
+      if (resourceOf(descriptor) == &resource) descriptor = watched() ? orphanedDescriptor() : core::Descriptor();
     }
   } else if (holdsTargets(type())) {
     for (core::TargetView& view : std::span(targets_).first(usedEnd_)) {
-      if (view.resource == &resource) view = {};
+      if (view.resource == &resource) view = watched() ? kOrphanedTarget : core::TargetView();
     }
   }
-}
-
-core::TargetView renderTargetAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle) {
-  return DescriptorHeap::at<core::TargetView>(device, handle, D3D12_DESCRIPTOR_HEAP_TYPE_RTV).front();
-}
-
-core::TargetView depthStencilAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle) {
-  return DescriptorHeap::at<core::TargetView>(device, handle, D3D12_DESCRIPTOR_HEAP_TYPE_DSV).front();
 }
 
 HRESULT Device::CreateDescriptorHeap(const D3D12_DESCRIPTOR_HEAP_DESC* desc, REFIID iid, void** output) {

@@ -8,6 +8,19 @@
 
 namespace weft::d3d12 {
 
+// With the debug layer, descriptors that were never written, and those whose resource has gone, are null in ways
+// that it can tell from a null descriptor, and that copying keeps.
+inline core::Descriptor unwrittenDescriptor() { return core::Descriptor(static_cast<core::Sampler*>(nullptr)); }
+inline core::Descriptor orphanedDescriptor() { return core::Descriptor(static_cast<core::ShaderView*>(nullptr)); }
+inline bool isUnwritten(const core::Descriptor& descriptor) {
+  return descriptor.kind() == core::DescriptorKind::Sampler && !descriptor.sampler();
+}
+inline bool isOrphaned(const core::Descriptor& descriptor) {
+  return descriptor.kind() == core::DescriptorKind::ShaderView && !descriptor.shaderView();
+}
+constexpr core::TargetView kUnwrittenTarget = {.sliceCount = 0};
+constexpr core::TargetView kOrphanedTarget = {.firstSlice = 1, .sliceCount = 0};
+
 /// An array of the core's descriptors, or of its target views. CPU and GPU handles are addresses in the
 /// heap's window of Device::descriptorHeaps().
 class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> {
@@ -21,6 +34,7 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
   static DescriptorHeap* from(ID3D12DescriptorHeap* heap) { return static_cast<DescriptorHeap*>(heap); }
 
   D3D12_DESCRIPTOR_HEAP_TYPE type() const { return desc_.Type; }
+  uint32_t count() const { return desc_.NumDescriptors; }
   bool shaderVisible() const { return (desc_.Flags & D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE) != 0; }
 
   /// A list that outlives the heap keeps these, and finds them null.
@@ -60,10 +74,6 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
   std::atomic<uint32_t> usedEnd_ = 0;
   uint64_t address_ = 0;
 };
-
-/// Each throws Error for a handle that is not in a heap of its type. A null descriptor has no resource.
-core::TargetView renderTargetAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle);
-core::TargetView depthStencilAt(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle);
 
 /// The descriptor behind a root SRV or UAV: a raw view, or a structured one if `stride` is not 0, from
 /// `address` to the end of its buffer. The view lives as long as the buffer. Null for address 0. Throws

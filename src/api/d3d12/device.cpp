@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/d3d12/debug_interfaces.h"
 #include "api/d3d12/queue.h"
 #include "api/d3d12/storage.h"
 #include "api/dxgi/adapter.h"
@@ -36,19 +37,21 @@ ComPtr<dxgi::Adapter> chooseAdapter(IUnknown* given) {
   return dxgi::Adapter::from(*adapter.Get());
 }
 
-/// Tutorials insist on this interface in their debug builds.
-class Debug final : public com::Object<ID3D12Debug> {
- public:
-  void EnableDebugLayer() override {
-    report(__func__,
-           "Weft does not implement the debug layer; the mistakes that it finds are always printed.");
-  }
-};
-
 }  // namespace
 
 Device::Device(std::unique_ptr<core::Device> core, LUID adapter)
-    : core_(std::move(core)), adapter_(adapter) {}
+    : core_(std::move(core)), adapter_(adapter) {
+  if (debugLayer_) debugInterfaces_ = std::make_unique<DebugInterfaces>(*this, *debugLayer_);
+}
+
+Device::~Device() { debug::forgetName(debugLayer_.get()); }
+
+HRESULT Device::QueryInterface(REFIID iid, void** object) {
+  IUnknown* found = debugInterfaces_ && object ? debugInterfaces_->find(iid) : nullptr;
+  if (!found) return Object::QueryInterface(iid, object);
+  *object = com::share(found);
+  return S_OK;
+}
 
 Storage& Device::storageAt(D3D12_GPU_VIRTUAL_ADDRESS address) const {
   Storage* storage = buffers_.find(address);
@@ -117,11 +120,6 @@ WEFT_EXPORT HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL minim
     return com::make<d3d12::Device>(dxgi::createCoreDevice(chosen->kind()), desc.AdapterLuid)
         ->QueryInterface(iid, output);
   });
-}
-
-WEFT_EXPORT HRESULT D3D12GetDebugInterface(REFIID iid, void** output) {
-  using namespace weft;
-  return d3d12::create(__func__, iid, output, [] { return com::make<d3d12::Debug>(); });
 }
 
 WEFT_EXPORT HRESULT D3D12EnableExperimentalFeatures(UINT count, const IID*, void*, UINT*) {

@@ -8,12 +8,14 @@
 #include <vector>
 
 #include "api/d3d12/address_space.h"
+#include "api/d3d12/debug_layer.h"
 #include "api/d3d12/object.h"
 #include "base/hash.h"
 #include "core/device.h"
 
 namespace weft::d3d12 {
 
+class DebugInterfaces;
 class DescriptorHeap;
 class Queue;
 class Storage;
@@ -25,6 +27,8 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   static Device& from(ID3D12Device& device) { return static_cast<Device&>(device); }
 
   core::Device& core() const { return *core_; }
+  /// Null while the debug layer is off.
+  const std::shared_ptr<DebugLayer>& debugLayer() const { return debugLayer_; }
 
   /// The buffers by their GPU virtual addresses, and the descriptor heaps by their handles.
   AddressSpace<Storage>& buffers() { return buffers_; }
@@ -65,6 +69,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
                             ID3D12PipelineState* initialState, REFIID iid, void** output) override;
 
   // device.cpp and device_support.cpp
+  HRESULT QueryInterface(REFIID iid, void** object) override;
   UINT GetNodeCount() override { return 1; }
   LUID GetAdapterLuid() override { return adapter_; }
   HRESULT GetDeviceRemovedReason() override;
@@ -132,6 +137,11 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   HRESULT OpenSharedHandleByName(LPCWSTR, DWORD, HANDLE* output) override;
 
  private:
+  ~Device() override;
+  void rename(std::string_view name) override { debug::setName(debugLayer_.get(), name); }
+
+  std::shared_ptr<DebugLayer> debugLayer_ = DebugLayer::makeIfWanted();
+  std::unique_ptr<DebugInterfaces> debugInterfaces_;
   std::unique_ptr<core::Device> core_;
   LUID adapter_;
   AddressSpace<Storage> buffers_;
@@ -152,14 +162,34 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
 template <typename Interface, typename... Bases>
 class Child : public Object<Interface, Bases..., ID3D12DeviceChild> {
  public:
-  explicit Child(Device& device) : device_(&device) {}
+  explicit Child(Device& device) : device_(&device) {
+    if (device.debugLayer()) watched_ = device.debugLayer()->watch(objectKind(static_cast<Interface*>(nullptr)));
+  }
 
   Device& device() const { return *device_.Get(); }
+  /// Null while the debug layer is off.
+  const Watch& watched() const { return watched_; }
 
   HRESULT GetDevice(REFIID iid, void** output) override { return device_->QueryInterface(iid, output); }
 
+ protected:
+  ~Child() override {
+    if (watched_) device_->debugLayer()->release(watched_);
+    if (namesake_) debug::forgetName(namesake_);
+  }
+
+  /// The part that commands point at goes by this object's debug name too.
+  void shareNameWith(const void* part) { namesake_ = part; }
+
  private:
+  void rename(std::string_view name) override {
+    debug::setName(watched_.get(), name);
+    debug::setName(namesake_, name);
+  }
+
   ComPtr<Device> device_;
+  Watch watched_;
+  const void* namesake_ = nullptr;
 };
 
 }  // namespace weft::d3d12

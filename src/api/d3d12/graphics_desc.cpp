@@ -5,6 +5,7 @@
 
 #include "core/checks.h"
 #include "core/multisample.h"
+#include "debug/sink.h"
 #include "shader/program.h"
 
 namespace weft::d3d12 {
@@ -87,7 +88,7 @@ std::vector<core::VertexAttribute> link(const D3D12_INPUT_LAYOUT_DESC& layout, c
                          element.InputSlotClass == kPerInstance, element.InstanceDataStepRate}});
   }
   core::resolveInputLayout(elements);
-  return core::linkInputLayout(elements, shader.program().inputSignature);
+  return debug::refusingAs(debug::kLayoutLacksSemantic, [&] { return core::linkInputLayout(elements, shader.program().inputSignature); });
 }
 
 core::StreamOutputLayout link(const D3D12_STREAM_OUTPUT_DESC& desc, const core::Shader& shader) {
@@ -122,13 +123,12 @@ void check(const Link& link) {
              shader::sameSemanticName(each.semanticName, input.semanticName);
     });
     if (output == link.outputs.end()) {
-      failInvalid("The {} shader takes {}{}, which the {} shader does not output.",
+      debug::refuse(debug::kLinkageSemantic, "The {} shader takes {}{}, which the {} shader does not output. Give both one structure.",
                   shader::stageName(link.to), input.semanticName, input.semanticIndex,
                   shader::stageName(link.from));
     }
     if (output->reg == input.reg && (input.usedMask & ~output->mask) == 0) continue;
-    failInvalid(
-        "The {} shader takes {}{} from other registers or components than the {} shader puts it in; "
+    debug::refuse(output->reg == input.reg ? debug::kLinkageMask : debug::kLinkageRegister, "The {} shader takes {}{} from other registers or components than the {} shader puts it in; "
         "declare the same members in the same order in both.",
         shader::stageName(link.to), input.semanticName, input.semanticIndex, shader::stageName(link.from));
   }

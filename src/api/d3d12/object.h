@@ -8,6 +8,8 @@
 #include "api/com/arguments.h"
 #include "api/com/guard.h"
 #include "api/com/private_data.h"
+#include "api/win32/unicode.h"
+#include "debug/names.h"
 
 namespace weft::d3d12 {
 
@@ -18,6 +20,14 @@ using com::toCore;
 using com::toDxgi;
 using com::toFormat;
 
+/// The text in private data, up to any terminator.
+template <typename Char>
+std::basic_string<Char> textOf(const void* data, UINT bytes) {
+  std::basic_string<Char> text(bytes / sizeof(Char), Char());
+  if (!text.empty()) std::memcpy(text.data(), data, text.size() * sizeof(Char));
+  return text.substr(0, text.find(Char()));
+}
+
 /// `Bases` are the interfaces between `Interface` and ID3D12Object.
 template <typename Interface, typename... Bases>
 class Object : public com::Object<Interface, Bases..., ID3D12Object> {
@@ -26,17 +36,30 @@ class Object : public com::Object<Interface, Bases..., ID3D12Object> {
     return privateData_.get(key, size, data);
   }
   HRESULT SetPrivateData(REFGUID key, UINT size, const void* data) override {
-    return privateData_.set(key, size, data);
+    const HRESULT result = privateData_.set(key, size, data);
+    if (SUCCEEDED(result) && debug::namesAreKept()) noteName(key, data ? size : 0, data);
+    return result;
   }
   HRESULT SetPrivateDataInterface(REFGUID key, const IUnknown* object) override {
     return privateData_.setInterface(key, object);
   }
   HRESULT SetName(LPCWSTR name) override {
     const size_t bytes = name ? (std::wcslen(name) + 1) * sizeof(wchar_t) : 0;
-    return privateData_.set(WKPDID_D3DDebugObjectNameW, static_cast<UINT>(bytes), name);
+    return SetPrivateData(WKPDID_D3DDebugObjectNameW, static_cast<UINT>(bytes), name);
   }
 
+ protected:
+  /// Called only while debug names are kept.
+  virtual void rename(std::string_view name) = 0;
+
  private:
+  void noteName(REFGUID key, UINT size, const void* data) noexcept {
+    com::guard("SetName", [&] {
+      if (key == WKPDID_D3DDebugObjectName) rename(textOf<char>(data, size));
+      if (key == WKPDID_D3DDebugObjectNameW) rename(win32::narrow(textOf<wchar_t>(data, size)));
+    });
+  }
+
   com::PrivateData privateData_;
 };
 

@@ -36,19 +36,6 @@ std::shared_ptr<const RootLayout> chooseLayout(Device& device, ID3D12RootSignatu
   return chosen;
 }
 
-void checkRootAccess(const RootLayout& layout, const shader::Program& program) {
-  constexpr uint32_t kDenials[shader::kStageCount] = {
-      D3D12_ROOT_SIGNATURE_FLAG_DENY_VERTEX_SHADER_ROOT_ACCESS,
-      D3D12_ROOT_SIGNATURE_FLAG_DENY_HULL_SHADER_ROOT_ACCESS,
-      D3D12_ROOT_SIGNATURE_FLAG_DENY_DOMAIN_SHADER_ROOT_ACCESS,
-      D3D12_ROOT_SIGNATURE_FLAG_DENY_GEOMETRY_SHADER_ROOT_ACCESS,
-      D3D12_ROOT_SIGNATURE_FLAG_DENY_PIXEL_SHADER_ROOT_ACCESS};
-  if ((layout.signature().flags & kDenials[static_cast<size_t>(program.stage)]) == 0) return;
-  if (program.constantBuffers.empty() && program.resources.empty() && program.unorderedViews.empty()) return;
-  failInvalid("The {} shader reads constants or resources, but the root signature's flags deny it access.",
-              shader::stageName(program.stage));
-}
-
 /// The stride with which a shader declares a root SRV or UAV, if it does: 0 for a raw buffer.
 std::optional<uint32_t> declaredStride(const shader::Program& program,
                                        const shader::RootParameter& parameter) {
@@ -88,13 +75,13 @@ std::vector<Use> findUses(std::span<const core::Shader* const> shaders,
 
 }  // namespace
 
-Pipeline::Pipeline(Device& device, const Desc& desc)
-    : device_(device.core()), desc_(translate(device_, desc)), topologyType_(desc.PrimitiveTopologyType) {
+Pipeline::Pipeline(Device& device, const Desc& desc, Watch watched)
+    : device_(device.core()), desc_(translate(device_, desc)), topologyType_(desc.PrimitiveTopologyType), watched_(std::move(watched)) {
   checkEitherKind(desc);
   layout_ = chooseLayout(device, desc.pRootSignature, {desc.VS, desc.HS, desc.DS, desc.GS, desc.PS});
   const auto need = [&](UINT count, const char* what, uint32_t flag, const char* name) {
     if (count != 0 && (layout_->signature().flags & flag) == 0)
-      failInvalid("There is {}, but the root signature lacks the flag {}.", what, name);
+      debug::refuse(kRootLacksFlag, "There is {}, but the {} lacks the flag {}.", what, layout_->name(), name);
   };
   need(desc.InputLayout.NumElements, "an input layout",
        D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT, "ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT");
@@ -104,9 +91,10 @@ Pipeline::Pipeline(Device& device, const Desc& desc)
                          desc_.geometryShader.get(), desc_.pixelShader.get()});
   primary_ = device_.createPipeline(desc_);
   declared_ = {desc_.targetFormats, desc_.depthFormat, static_cast<uint8_t>(desc_.sampleCount)};
+ if (watched_) usedRegisters_ = d3d12::usedRegisters(*primary_);
 }
 
-Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc) : device_(device.core()) {
+Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc, Watch watched) : device_(device.core()), watched_(std::move(watched)) {
   checkEitherKind(desc);
   if (desc.CS.BytecodeLength == 0)
     failInvalid("CS is empty, but a compute pipeline state needs a compute shader.");
@@ -114,11 +102,18 @@ Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc
       device_.createShader(Stage::Compute, std::as_bytes(bytesOf(desc.CS)));
   layout_ = chooseLayout(device, desc.pRootSignature, {desc.CS});
   compute_ = device_.createComputePipeline({bind({shader.get()}), shader});
+ if (watched_) usedRegisters_ = d3d12::usedRegisters(*compute_);
+}
+
+std::optional<uint32_t> Pipeline::parameterOf(uint32_t table) const {
+  if (table < layout_->signature().parameters.size()) return table;
+  const auto view = std::ranges::find(rootViews_, table, &RootView::table);
+  return view == rootViews_.end() ? std::nullopt : std::optional(view->parameter);
 }
 
 std::shared_ptr<const core::BindingLayout> Pipeline::bind(std::vector<const core::Shader*> shaders) {
   std::erase(shaders, nullptr);
-  for (const core::Shader* shader : shaders) checkRootAccess(*layout_, shader->program());
+  for (const core::Shader* shader : shaders) checkRegisters(*layout_, shader->program());
 
   std::shared_ptr<const core::BindingLayout> bindings = layout_->bindings();
   const std::vector<shader::RootParameter>& parameters = layout_->signature().parameters;
@@ -142,20 +137,19 @@ std::shared_ptr<const core::BindingLayout> Pipeline::bind(std::vector<const core
 
 /// Hardware draws in spite of these mistakes, and programs rely on it, so they are only reported.
 void Pipeline::reportMismatch(const TargetSetup& setup) const {
-  const auto compare = [](const std::string& target, Format bound, Format declared) {
+  const std::string name = label("pipeline state", this);
+ const auto compare = [&](const debug::Message& message, const std::string& target, Format bound, Format declared) {
     if (bound == Format::Unknown || bound == declared) return;
-    report("Draw", fmt::format("{} has the format {}, but the pipeline state was made for {}.", target,
-                               format::info(bound).name, format::info(declared).name));
+    debug::reportFailure(message, "Draw", fmt::format("{} has the format {}, but the {} was made for {}.", target, format::info(bound).name, name, format::info(declared).name));
   };
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
     if (declared_.colors[slot] != Format::Unknown)
-      compare(fmt::format("Render target {}", slot), setup.colors[slot], declared_.colors[slot]);
+      compare(kTargetFormat, fmt::format("Render target {}", slot), setup.colors[slot], declared_.colors[slot]);
   }
   if (desc_.depthStencil.depthTest || desc_.depthStencil.stencilTest)
-    compare("The depth-stencil target", setup.depth, declared_.depth);
+    compare(kDepthFormat, "The depth-stencil target", setup.depth, declared_.depth);
   if (setup.sampleCount != declared_.sampleCount) {
-    report("Draw", fmt::format("The targets' sample count is {}, but the pipeline state was made for {}.",
-                               setup.sampleCount, declared_.sampleCount));
+    debug::reportFailure(kTargetSamples, "Draw", fmt::format("The targets' sample count is {}, but the {} was made for {}.", setup.sampleCount, name, declared_.sampleCount));
   }
 }
 

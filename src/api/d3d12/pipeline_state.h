@@ -1,7 +1,7 @@
 // Graphics and compute pipeline states.
 #pragma once
 
-#include "api/d3d12/root_signature.h"
+#include "api/d3d12/shader_registers.h"
 
 namespace weft::d3d12 {
 
@@ -26,11 +26,16 @@ class Pipeline {
   };
 
   /// Each throws Error.
-  Pipeline(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc);
-  Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc);
+  Pipeline(Device& device, const D3D12_GRAPHICS_PIPELINE_STATE_DESC& desc, Watch watched);
+  Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc, Watch watched);
 
   const RootLayout& layout() const { return *layout_; }
   std::span<const RootView> rootViews() const { return rootViews_; }
+  /// The root parameter behind one of the core's tables. Empty for static samplers.
+  std::optional<uint32_t> parameterOf(uint32_t table) const;
+  /// Both are empty while the debug layer is off.
+  const Watch& watched() const { return watched_; }
+  std::span<const UsedRegister> usedRegisters() const { return usedRegisters_; }
   /// Null for a graphics pipeline, which alone has the calls below.
   const core::ComputePipeline* compute() const { return compute_.get(); }
 
@@ -57,6 +62,8 @@ class Pipeline {
   std::shared_ptr<const core::GraphicsPipeline> primary_;
   std::shared_ptr<const core::ComputePipeline> compute_;
   std::vector<RootView> rootViews_;
+  Watch watched_;
+  std::vector<UsedRegister> usedRegisters_;
 
   mutable std::mutex mutex_;
   mutable std::vector<std::pair<TargetSetup, std::shared_ptr<const core::GraphicsPipeline>>> variants_;
@@ -66,7 +73,7 @@ class PipelineState final : public Child<ID3D12PipelineState, ID3D12Pageable> {
  public:
   template <typename Desc>
   PipelineState(Device& device, const Desc& desc)
-      : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc)) {}
+      : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc, watched())) { shareNameWith(pipeline_.get()); }
 
   /// Null for null. Throws Error for one of another device.
   static const std::shared_ptr<const Pipeline>& pipelineOf(Device& device, ID3D12PipelineState* state);

@@ -43,7 +43,7 @@ class Presenter final : public dxgi::Presenter {
           .properties = {.Type = D3D12_HEAP_TYPE_DEFAULT, .CreationNodeMask = 1, .VisibleNodeMask = 1},
           .flags = D3D12_HEAP_FLAG_ALLOW_DISPLAY,
           .storage = std::make_shared<Storage>(owner, memory)};
-      buffers.push_back(com::make<Resource>(owner, texture, std::move(home)));
+      buffers.push_back(com::make<Resource>(owner, texture, D3D12_RESOURCE_STATE_PRESENT, std::move(home)));
     }
     buffers_ = std::move(buffers);
   }

@@ -1,6 +1,8 @@
 // Queues and fences over the core's, and the events that fences set.
 #include "api/d3d12/queue.h"
 
+#include "api/d3d12/list_log.h"
+#include "debug/draw_checks.h"
 #include "platform/event.h"
 
 namespace weft::d3d12 {
@@ -12,21 +14,37 @@ constexpr size_t kMaxHeld = 1024;
 class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
  public:
   Fence(Device& device, uint64_t value, D3D12_FENCE_FLAGS flags)
-      : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) {}
+      : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) { if (watched()) watched()->promised = value; }
 
-  static const std::shared_ptr<core::Fence>& coreOf(ID3D12Fence* fence) {
-    return static_cast<Fence&>(required(fence, "fence")).core_;
+  static Fence& from(ID3D12Fence* fence) { return static_cast<Fence&>(required(fence, "fence")); }
+
+  const std::shared_ptr<core::Fence>& core() const { return core_; }
+
+  /// Calls `reached`, by which the program learns that the fence has reached the value.
+  void notify(uint64_t value, std::function<void()> reached) {
+    if (watched()) {
+      core_->notify(value, [weak = std::weak_ptr(device().debugLayer())] {
+        if (const auto layer = weak.lock()) layer->observe();
+      });
+    }
+    core_->notify(value, std::move(reached));
   }
 
-  UINT64 GetCompletedValue() override { return core_->value(); }
+  UINT64 GetCompletedValue() override {
+    const uint64_t value = core_->value();
+    if (watched()) device().debugLayer()->observe();
+    return value;
+  }
   HRESULT SetEventOnCompletion(UINT64 value, HANDLE event) override {
     return com::guard(__func__, [&] {
-      if (!event) return core_->wait(value);
-      core_->notify(value, [reached = platform::findEvent(event)] { reached->set(); });
+      if (event) return notify(value, [reached = platform::findEvent(event)] { reached->set(); });
+ core_->wait(value);
+ if (watched()) device().debugLayer()->observe();
     });
   }
   HRESULT Signal(UINT64 value) override {
-    return com::guard(__func__, [&] { core_->signal(value); });
+    return com::guard(__func__, [&] { if (watched()) device().debugLayer()->signal(nullptr, watched(), value);
+ core_->signal(value); });
   }
   D3D12_FENCE_FLAGS GetCreationFlags() override { return flags_; }
 
@@ -66,10 +84,12 @@ const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
 
 Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
     : Child(device), desc_(desc), core_(device.core().createQueue()) {
-  device.addQueue(*this);
+  if (watched()) lane_ = device.debugLayer()->addLane(desc.Type == D3D12_COMMAND_LIST_TYPE_COPY);
+ device.addQueue(*this);
 }
 
-Queue::~Queue() { device().removeQueue(*this); }
+Queue::~Queue() { if (lane_) device().debugLayer()->removeLane(lane_);
+ device().removeQueue(*this); }
 
 void Queue::releaseHeld() {
   if (held_.empty()) return;
@@ -98,6 +118,25 @@ void Queue::keep(const std::shared_ptr<const void>& object) {
   releaseHeld();
 }
 
+void Queue::checkPresent(const Watch& buffer) {
+  if (lane_) device().debugLayer()->present(*lane_, buffer);
+}
+
+void Queue::submitChecked(std::vector<ExecutableList>& batch) {
+  DebugLayer& layer = *device().debugLayer();
+  std::vector<Touch> touches;
+  for (const ExecutableList& list : batch) {
+    if (list.log) list.log->submit(touches);
+  }
+  const std::lock_guard lock(checkingMutex_);
+  const uint64_t number = layer.execute(lane_, std::move(touches));
+  for (ExecutableList& list : batch) {
+    call([&layer, commands = list.commands] { debug::checkList(layer.sink(), *commands); });
+    submit(std::move(list.commands));
+  }
+  call([lane = lane_, number] { lane->completed = number; });
+}
+
 void Queue::ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) {
   com::guard(__func__, [&] {
     if (count != 0) required(lists, "array of command lists");
@@ -109,23 +148,24 @@ void Queue::ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) {
                     nameOf(batch.back().type), nameOf(desc_.Type));
       }
     }
-    for (ExecutableList& list : batch) submit(std::move(list.commands));
+    if (lane_) return submitChecked(batch);
+ for (ExecutableList& list : batch) submit(std::move(list.commands));
   });
 }
 
 HRESULT Queue::Signal(ID3D12Fence* fence, UINT64 value) {
   return com::guard(__func__, [&] {
-    const std::lock_guard lock(mutex_);
-    releaseHeld();
-    core_->signal(Fence::coreOf(fence), value);
+    const Fence& own = Fence::from(fence);
+ if (lane_ && own.watched()) device().debugLayer()->signal(lane_.get(), own.watched(), value);
+ const std::lock_guard lock(mutex_); releaseHeld(); core_->signal(own.core(), value);
   });
 }
 
 HRESULT Queue::Wait(ID3D12Fence* fence, UINT64 value) {
   return com::guard(__func__, [&] {
-    const std::lock_guard lock(mutex_);
-    releaseHeld();
-    core_->wait(Fence::coreOf(fence), value);
+    const Fence& own = Fence::from(fence);
+ if (lane_ && own.watched()) device().debugLayer()->wait(*lane_, own.watched(), value);
+ const std::lock_guard lock(mutex_); releaseHeld(); core_->wait(own.core(), value);
   });
 }
 
@@ -161,7 +201,7 @@ HRESULT Device::SetEventOnMultipleFenceCompletion(ID3D12Fence* const* fences, co
     const auto missing =
         std::make_shared<std::atomic<int64_t>>(flags == D3D12_MULTIPLE_FENCE_WAIT_FLAG_ANY ? 1 : count);
     for (UINT i = 0; i < count; ++i) {
-      Fence::coreOf(fences[i])->notify(values[i], [done, missing] {
+      Fence::from(fences[i]).notify(values[i], [done, missing] {
         if (--*missing == 0) done->set();
       });
     }

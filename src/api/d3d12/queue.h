@@ -7,11 +7,14 @@
 
 namespace weft::d3d12 {
 
+class ListLog;
+
 /// A closed command list, as a queue sees it.
 struct ExecutableList {
   D3D12_COMMAND_LIST_TYPE type = D3D12_COMMAND_LIST_TYPE_DIRECT;
   /// The queue holds this until the commands have run, and lets go before any later signal.
   std::shared_ptr<const core::CommandList> commands;
+  const ListLog* log = nullptr;  ///< It lives as long as the commands.
 };
 
 /// Throws Error if the list is open or failed to close. It is defined beside the command list.
@@ -30,6 +33,8 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void call(std::function<void()> action);
   /// Holds `object` until earlier work is complete.
   void keep(const std::shared_ptr<const void>& object);
+  /// Has the debug layer check that the buffer can be presented after the work so far.
+  void checkPresent(const Watch& buffer);
   bool failed() const { return core_->failure().has_value(); }
 
   void ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) override;
@@ -58,8 +63,11 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
 
   /// Has the queue's thread let go of `held_` once earlier work is complete. The caller holds the mutex.
   void releaseHeld();
+  void submitChecked(std::vector<ExecutableList>& batch);
 
   D3D12_COMMAND_QUEUE_DESC desc_;
+  std::shared_ptr<Lane> lane_;  ///< Null while the debug layer is off.
+  std::mutex checkingMutex_;  ///< Keeps the lane's batches in the order of the queue's.
   std::mutex mutex_;
   std::vector<std::shared_ptr<const void>> held_;
   uint64_t submitted_ = 0;

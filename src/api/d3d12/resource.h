@@ -17,8 +17,7 @@ class Resource final : public Child<ID3D12Resource, ID3D12Pageable> {
     uint32_t offset = 0;
   };
 
-  Resource(Device& device, const D3D12_RESOURCE_DESC& desc, Home home)
-      : Child(device), desc_(desc), home_(std::move(home)) {}
+  Resource(Device& device, const D3D12_RESOURCE_DESC& desc, D3D12_RESOURCE_STATES state, Home home);
 
   /// Null for null.
   static Resource* from(ID3D12Resource* resource) { return static_cast<Resource*>(resource); }

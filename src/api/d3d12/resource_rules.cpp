@@ -119,6 +119,11 @@ Footprint footprintOf(const core::ResourceDesc& desc, Format given, uint32_t sub
 
 }  // namespace
 
+uint32_t planeOf(format::Format view) {
+  const DXGI_FORMAT given = toDxgi(view);
+  return given == DXGI_FORMAT_X24_TYPELESS_G8_UINT || given == DXGI_FORMAT_X32_TYPELESS_G8X24_UINT ? 1 : 0;
+}
+
 uint32_t planeCount(Format format) {
   const Format family = format::info(format).family;
   return family == toFormat(DXGI_FORMAT_R24G8_TYPELESS) || family == toFormat(DXGI_FORMAT_R32G8X24_TYPELESS)

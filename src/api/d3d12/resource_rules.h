@@ -9,6 +9,8 @@ namespace weft::d3d12 {
 
 /// Two for a format with depth and stencil, or a view of one; otherwise one.
 uint32_t planeCount(format::Format format);
+/// The plane that a view of this format reads.
+uint32_t planeOf(format::Format view);
 /// The format of a plane's texels in a buffer: R32_TYPELESS for depth beside stencil, R8_TYPELESS for
 /// stencil.
 format::Format planeFormat(format::Format format, uint32_t plane);

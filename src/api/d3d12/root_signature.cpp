@@ -86,6 +86,11 @@ const char* nameOf(RootParameterType type) {
   return kNames[static_cast<size_t>(type)];
 }
 
+const debug::Message& misuseOf(RootParameterType type) {
+  constexpr const debug::Message* kMessages[] = {&kBadTable, &kBadConstants, &kBadRootCbv, &kBadRootSrv, &kBadRootUav};
+  return *kMessages[static_cast<size_t>(type)];
+}
+
 RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signature_(std::move(signature)) {
   if (signature_.parameters.size() > shader::kMaxRootWords) {
     failInvalid("The root signature has {} parameters; the limit is {}.", signature_.parameters.size(),
@@ -118,8 +123,8 @@ RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signat
 void RootLayout::refuse(uint32_t index, RootParameterType type) const {
   const std::vector<shader::RootParameter>& parameters = signature_.parameters;
   if (index >= parameters.size())
-    failInvalid("The root parameter is number {}, but the root signature has {}.", index, parameters.size());
-  failInvalid("Root parameter {} is {}, not {}.", index, nameOf(parameters[index].type), nameOf(type));
+    debug::refuse(misuseOf(type), "The root parameter is number {}, but the {} has {}. Count from 0, or add the parameter.", index, name(), parameters.size());
+  debug::refuse(misuseOf(type), "Root parameter {} is {}, not {}. Use the call for its type in the {}.", index, nameOf(parameters[index].type), nameOf(type), name());
 }
 
 const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(Device& device,

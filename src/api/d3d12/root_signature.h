@@ -8,6 +8,8 @@ namespace weft::d3d12 {
 
 /// Such as "a descriptor table".
 const char* nameOf(shader::RootParameterType type);
+/// The message for a bad call that sets such a parameter.
+const debug::Message& misuseOf(shader::RootParameterType type);
 
 /// Immutable. Parameter `i` is the core's table `i`; a table of static samplers for each visibility follows.
 class RootLayout {
@@ -15,6 +17,8 @@ class RootLayout {
   /// The signature is valid. Throws Error.
   RootLayout(Device& device, shader::RootSignature signature);
 
+  /// "root signature", and its debug name if it has one.
+  std::string name() const { return label("root signature", this); }
   const shader::RootSignature& signature() const { return signature_; }
   const std::shared_ptr<const core::BindingLayout>& bindings() const { return bindings_; }
   const std::vector<std::vector<core::Descriptor>>& samplerTables() const { return samplerTables_; }
@@ -43,7 +47,7 @@ class RootLayout {
 class RootSignature final : public Child<ID3D12RootSignature> {
  public:
   RootSignature(Device& device, shader::RootSignature signature)
-      : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) {}
+      : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) { shareNameWith(layout_.get()); }
 
   /// Null for null. Throws Error for one of another device.
   static const std::shared_ptr<const RootLayout>& layoutOf(Device& device, ID3D12RootSignature* signature);

@@ -62,9 +62,7 @@ Format viewFormat(const Resource& resource, DXGI_FORMAT given) {
 }
 
 void checkPlane(const Selection& selection, Format view) {
-  const bool stencil = view == toFormat(DXGI_FORMAT_X24_TYPELESS_G8_UINT) ||
-                       view == toFormat(DXGI_FORMAT_X32_TYPELESS_G8X24_UINT);
-  const uint32_t plane = stencil ? 1 : 0;
+  const uint32_t plane = planeOf(view);
   if (selection.plane.value_or(plane) != plane)
     failInvalid("PlaneSlice is {}, but the format {} reads plane {}.", selection.plane.value_or(plane),
                 format::info(view).name, plane);
