@@ -4,4 +4,4 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 weft_test(d3d12_test SOURCES ${sources} LINK weft)
 
 # A program of its own, since the debug layer cannot be switched off again.
-weft_test(d3d12_debug_test SOURCES debug/debug_layer_test.cpp fixture.cpp LINK weft)
+weft_test(d3d12_debug_test SOURCES debug/debug_layer_test.cpp fixture.cpp LINK weft weft::win32)

@@ -8,7 +8,6 @@
 #include "api/com/arguments.h"
 #include "api/com/guard.h"
 #include "api/com/private_data.h"
-#include "api/win32/unicode.h"
 #include "debug/names.h"
 
 namespace weft::d3d12 {
@@ -20,14 +19,6 @@ using com::toCore;
 using com::toDxgi;
 using com::toFormat;
 
-/// The text in private data, up to any terminator.
-template <typename Char>
-std::basic_string<Char> textOf(const void* data, UINT bytes) {
-  std::basic_string<Char> text(bytes / sizeof(Char), Char());
-  if (!text.empty()) std::memcpy(text.data(), data, text.size() * sizeof(Char));
-  return text.substr(0, text.find(Char()));
-}
-
 /// `Bases` are the interfaces between `Interface` and ID3D12Object.
 template <typename Interface, typename... Bases>
 class Object : public com::Object<Interface, Bases..., ID3D12Object> {
@@ -37,7 +28,8 @@ class Object : public com::Object<Interface, Bases..., ID3D12Object> {
   }
   HRESULT SetPrivateData(REFGUID key, UINT size, const void* data) override {
     const HRESULT result = privateData_.set(key, size, data);
-    if (SUCCEEDED(result) && debug::namesAreKept()) noteName(key, data ? size : 0, data);
+    if (SUCCEEDED(result) && debug::namesAreKept())
+      com::guard("SetName", [&] { rename(privateData_.debugName()); });
     return result;
   }
   HRESULT SetPrivateDataInterface(REFGUID key, const IUnknown* object) override {
@@ -53,13 +45,6 @@ class Object : public com::Object<Interface, Bases..., ID3D12Object> {
   virtual void rename(std::string_view name) = 0;
 
  private:
-  void noteName(REFGUID key, UINT size, const void* data) noexcept {
-    com::guard("SetName", [&] {
-      if (key == WKPDID_D3DDebugObjectName) rename(textOf<char>(data, size));
-      if (key == WKPDID_D3DDebugObjectNameW) rename(win32::narrow(textOf<wchar_t>(data, size)));
-    });
-  }
-
   com::PrivateData privateData_;
 };
 

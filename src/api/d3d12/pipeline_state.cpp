@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "api/d3d12/graphics_desc.h"
+#include "debug/draw_checks.h"
 #include "shader/program.h"
 
 namespace weft::d3d12 {
@@ -76,12 +77,16 @@ std::vector<Use> findUses(std::span<const core::Shader* const> shaders,
 }  // namespace
 
 Pipeline::Pipeline(Device& device, const Desc& desc, Watch watched)
-    : device_(device.core()), desc_(translate(device_, desc)), topologyType_(desc.PrimitiveTopologyType), watched_(std::move(watched)) {
+    : device_(device.core()),
+      desc_(translate(device_, desc)),
+      topologyType_(desc.PrimitiveTopologyType),
+      watched_(std::move(watched)) {
   checkEitherKind(desc);
   layout_ = chooseLayout(device, desc.pRootSignature, {desc.VS, desc.HS, desc.DS, desc.GS, desc.PS});
   const auto need = [&](UINT count, const char* what, uint32_t flag, const char* name) {
     if (count != 0 && (layout_->signature().flags & flag) == 0)
-      debug::refuse(kRootLacksFlag, "There is {}, but the {} lacks the flag {}.", what, layout_->name(), name);
+      debug::refuse(kRootLacksFlag, "There is {}, but the {} lacks the flag {}.", what, layout_->name(),
+                    name);
   };
   need(desc.InputLayout.NumElements, "an input layout",
        D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT, "ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT");
@@ -91,10 +96,13 @@ Pipeline::Pipeline(Device& device, const Desc& desc, Watch watched)
                          desc_.geometryShader.get(), desc_.pixelShader.get()});
   primary_ = device_.createPipeline(desc_);
   declared_ = {desc_.targetFormats, desc_.depthFormat, static_cast<uint8_t>(desc_.sampleCount)};
- if (watched_) usedRegisters_ = d3d12::usedRegisters(*primary_);
+  if (!watched_) return;
+  usedRegisters_ = d3d12::usedRegisters(*primary_);
+  debug::checkLinkage({device.debugLayer()->sink(), "CreateGraphicsPipelineState"}, desc_);
 }
 
-Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc, Watch watched) : device_(device.core()), watched_(std::move(watched)) {
+Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc, Watch watched)
+    : device_(device.core()), watched_(std::move(watched)) {
   checkEitherKind(desc);
   if (desc.CS.BytecodeLength == 0)
     failInvalid("CS is empty, but a compute pipeline state needs a compute shader.");
@@ -102,7 +110,7 @@ Pipeline::Pipeline(Device& device, const D3D12_COMPUTE_PIPELINE_STATE_DESC& desc
       device_.createShader(Stage::Compute, std::as_bytes(bytesOf(desc.CS)));
   layout_ = chooseLayout(device, desc.pRootSignature, {desc.CS});
   compute_ = device_.createComputePipeline({bind({shader.get()}), shader});
- if (watched_) usedRegisters_ = d3d12::usedRegisters(*compute_);
+  if (watched_) usedRegisters_ = d3d12::usedRegisters(*compute_);
 }
 
 std::optional<uint32_t> Pipeline::parameterOf(uint32_t table) const {
@@ -138,18 +146,24 @@ std::shared_ptr<const core::BindingLayout> Pipeline::bind(std::vector<const core
 /// Hardware draws in spite of these mistakes, and programs rely on it, so they are only reported.
 void Pipeline::reportMismatch(const TargetSetup& setup) const {
   const std::string name = label("pipeline state", this);
- const auto compare = [&](const debug::Message& message, const std::string& target, Format bound, Format declared) {
+  const auto compare = [&](const debug::Message& message, const std::string& target, Format bound,
+                           Format declared) {
     if (bound == Format::Unknown || bound == declared) return;
-    debug::reportFailure(message, "Draw", fmt::format("{} has the format {}, but the {} was made for {}.", target, format::info(bound).name, name, format::info(declared).name));
+    debug::reportFailure(message, "Draw",
+                         fmt::format("{} has the format {}, but the {} was made for {}.", target,
+                                     format::info(bound).name, name, format::info(declared).name));
   };
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
     if (declared_.colors[slot] != Format::Unknown)
-      compare(kTargetFormat, fmt::format("Render target {}", slot), setup.colors[slot], declared_.colors[slot]);
+      compare(kTargetFormat, fmt::format("Render target {}", slot), setup.colors[slot],
+              declared_.colors[slot]);
   }
   if (desc_.depthStencil.depthTest || desc_.depthStencil.stencilTest)
     compare(kDepthFormat, "The depth-stencil target", setup.depth, declared_.depth);
   if (setup.sampleCount != declared_.sampleCount) {
-    debug::reportFailure(kTargetSamples, "Draw", fmt::format("The targets' sample count is {}, but the {} was made for {}.", setup.sampleCount, name, declared_.sampleCount));
+    debug::reportFailure(kTargetSamples, "Draw",
+                         fmt::format("The targets' sample count is {}, but the {} was made for {}.",
+                                     setup.sampleCount, name, declared_.sampleCount));
   }
 }
 

@@ -56,6 +56,7 @@ class Presenter final : public dxgi::Presenter {
   IUnknown& buffer(UINT index) override { return *buffers_[index].Get(); }
   std::shared_ptr<core::Resource> storage(UINT index) override { return buffers_[index]->storage().shared(); }
 
+  void checkPresent(UINT index) override { queue_->checkPresent(buffers_[index]->watched()); }
   void submit(const core::CommandList& list) override {
     // The caller keeps the list, so the pointer owns nothing.
     queue_->submit({std::shared_ptr<void>(), &list});

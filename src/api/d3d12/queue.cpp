@@ -2,6 +2,7 @@
 #include "api/d3d12/queue.h"
 
 #include "api/d3d12/list_log.h"
+#include "api/dxgi/adapter_module.h"
 #include "debug/draw_checks.h"
 #include "platform/event.h"
 
@@ -14,7 +15,9 @@ constexpr size_t kMaxHeld = 1024;
 class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
  public:
   Fence(Device& device, uint64_t value, D3D12_FENCE_FLAGS flags)
-      : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) { if (watched()) watched()->promised = value; }
+      : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) {
+    if (watched()) watched()->promised = value;
+  }
 
   static Fence& from(ID3D12Fence* fence) { return static_cast<Fence&>(required(fence, "fence")); }
 
@@ -38,13 +41,15 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
   HRESULT SetEventOnCompletion(UINT64 value, HANDLE event) override {
     return com::guard(__func__, [&] {
       if (event) return notify(value, [reached = platform::findEvent(event)] { reached->set(); });
- core_->wait(value);
- if (watched()) device().debugLayer()->observe();
+      core_->wait(value);
+      if (watched()) device().debugLayer()->observe();
     });
   }
   HRESULT Signal(UINT64 value) override {
-    return com::guard(__func__, [&] { if (watched()) device().debugLayer()->signal(nullptr, watched(), value);
- core_->signal(value); });
+    return com::guard(__func__, [&] {
+      if (watched()) device().debugLayer()->signal(nullptr, watched(), value);
+      core_->signal(value);
+    });
   }
   D3D12_FENCE_FLAGS GetCreationFlags() override { return flags_; }
 
@@ -85,11 +90,13 @@ const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
 Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
     : Child(device), desc_(desc), core_(device.core().createQueue()) {
   if (watched()) lane_ = device.debugLayer()->addLane(desc.Type == D3D12_COMMAND_LIST_TYPE_COPY);
- device.addQueue(*this);
+  device.addQueue(*this);
 }
 
-Queue::~Queue() { if (lane_) device().debugLayer()->removeLane(lane_);
- device().removeQueue(*this); }
+Queue::~Queue() {
+  if (lane_) device().debugLayer()->removeLane(lane_);
+  device().removeQueue(*this);
+}
 
 void Queue::releaseHeld() {
   if (held_.empty()) return;
@@ -148,24 +155,32 @@ void Queue::ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) {
                     nameOf(batch.back().type), nameOf(desc_.Type));
       }
     }
-    if (lane_) return submitChecked(batch);
- for (ExecutableList& list : batch) submit(std::move(list.commands));
+    if (lane_) {
+      submitChecked(batch);
+    } else {
+      for (ExecutableList& list : batch) submit(std::move(list.commands));
+    }
+    dxgi::awaitInspector(*core_);
   });
 }
 
 HRESULT Queue::Signal(ID3D12Fence* fence, UINT64 value) {
   return com::guard(__func__, [&] {
     const Fence& own = Fence::from(fence);
- if (lane_ && own.watched()) device().debugLayer()->signal(lane_.get(), own.watched(), value);
- const std::lock_guard lock(mutex_); releaseHeld(); core_->signal(own.core(), value);
+    if (lane_ && own.watched()) device().debugLayer()->signal(lane_.get(), own.watched(), value);
+    const std::lock_guard lock(mutex_);
+    releaseHeld();
+    core_->signal(own.core(), value);
   });
 }
 
 HRESULT Queue::Wait(ID3D12Fence* fence, UINT64 value) {
   return com::guard(__func__, [&] {
     const Fence& own = Fence::from(fence);
- if (lane_ && own.watched()) device().debugLayer()->wait(*lane_, own.watched(), value);
- const std::lock_guard lock(mutex_); releaseHeld(); core_->wait(own.core(), value);
+    if (lane_ && own.watched()) device().debugLayer()->wait(*lane_, own.watched(), value);
+    const std::lock_guard lock(mutex_);
+    releaseHeld();
+    core_->wait(own.core(), value);
   });
 }
 

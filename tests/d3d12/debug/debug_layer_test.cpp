@@ -72,7 +72,8 @@ class DebugLayer12 : LayerOn, public Direct3D12Test {
     return texture;
   }
 
-  ComPtr<ID3D12PipelineState> tryPipeline(ID3D12RootSignature* signature, const char* pixelShader = kPixelShader,
+  ComPtr<ID3D12PipelineState> tryPipeline(ID3D12RootSignature* signature,
+                                          const char* pixelShader = kPixelShader,
                                           const char* semantic = "POSITION") {
     const auto vs = compile(kVertexShader, "main", "vs_5_1");
     const auto ps = compile(pixelShader, "main", "ps_5_1");
@@ -113,10 +114,11 @@ class DebugLayer12 : LayerOn, public Direct3D12Test {
   }
 
   void describe(ID3D12Resource* texture, UINT index = 0) {
-    const D3D12_SHADER_RESOURCE_VIEW_DESC desc = {.Format = kFormat,
-                                                  .ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2D,
-                                                  .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
-                                                  .Texture2D = {0, UINT_MAX}};
+    const D3D12_SHADER_RESOURCE_VIEW_DESC desc = {
+        .Format = kFormat,
+        .ViewDimension = D3D12_SRV_DIMENSION_TEXTURE2D,
+        .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
+        .Texture2D = {0, UINT_MAX}};
     device->CreateShaderResourceView(texture, &desc, at(heap, index));
   }
 
@@ -131,8 +133,8 @@ class DebugLayer12 : LayerOn, public Direct3D12Test {
     draw();
   }
 
-  void barrier(ID3D12Resource* resource, D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to, UINT subresource,
-               D3D12_RESOURCE_BARRIER_FLAGS flags = D3D12_RESOURCE_BARRIER_FLAG_NONE) {
+  void barrier(ID3D12Resource* resource, D3D12_RESOURCE_STATES from, D3D12_RESOURCE_STATES to,
+               UINT subresource, D3D12_RESOURCE_BARRIER_FLAGS flags = D3D12_RESOURCE_BARRIER_FLAG_NONE) {
     const auto one = CD3DX12_RESOURCE_BARRIER::Transition(resource, from, to, subresource, flags);
     list->ResourceBarrier(1, &one);
   }
@@ -165,7 +167,8 @@ TEST_P(DebugLayer12, CorrectDrawsPrintNothing) {
 TEST_P(DebugLayer12, MissingBarrierNamesTheTextureAndTheFix) {
   sample(makeTexture(kCopyTo));
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
-  for (const char* words : {"DrawInstanced", "texture 'Bricks'", "t0 ('bricks')", "from COPY_DEST to PIXEL_SHADER"})
+  for (const char* words :
+       {"DrawInstanced", "texture 'Bricks'", "t0 ('bricks')", "from COPY_DEST to PIXEL_SHADER"})
     EXPECT_THAT(text, HasSubstr(words));
   sample(makeTexture(kOtherRead));
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
@@ -190,8 +193,10 @@ TEST_P(DebugLayer12, WrongBarriers) {
   transition(target, kCopyFrom, kCopyFrom);
   transition(zeros, D3D12_RESOURCE_STATE_GENERIC_READ, kCopyTo);
   execute();
-  EXPECT_IDS(D3D12_MESSAGE_ID_RESOURCE_BARRIER_MATCHING_STATES, D3D12_MESSAGE_ID_RESOURCE_BARRIER_INVALID_HEAP);
-  makeList(D3D12_COMMAND_LIST_TYPE_COMPUTE)->ResourceBarrier(1, &CD3DX12_RESOURCE_BARRIER::Transition(target, kCopyFrom, kTarget));
+  EXPECT_IDS(D3D12_MESSAGE_ID_RESOURCE_BARRIER_MATCHING_STATES,
+             D3D12_MESSAGE_ID_RESOURCE_BARRIER_INVALID_HEAP);
+  makeList(D3D12_COMMAND_LIST_TYPE_COMPUTE)
+      ->ResourceBarrier(1, &CD3DX12_RESOURCE_BARRIER::Transition(target, kCopyFrom, kTarget));
   EXPECT_IDS(D3D12_MESSAGE_ID_RESOURCE_BARRIER_INVALID_COMMAND_LIST_TYPE);
 }
 
@@ -254,7 +259,8 @@ TEST_P(DebugLayer12, TargetsResolvesAndIndirectArguments) {
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
 
   const auto shape = Shape::Tex2D(kFormat, 4, 4, 1, 1, 4, 0, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
-  list->ResolveSubresource(makeTexture(D3D12_RESOURCE_STATE_RESOLVE_DEST), 0, create(shape, kTarget), 0, kFormat);
+  list->ResolveSubresource(makeTexture(D3D12_RESOURCE_STATE_RESOLVE_DEST), 0, create(shape, kTarget), 0,
+                           kFormat);
   execute();
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
   EXPECT_THAT(text, HasSubstr("RESOLVE_SOURCE"));
@@ -276,6 +282,34 @@ TEST_P(DebugLayer12, TargetsResolvesAndIndirectArguments) {
   execute();
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
   EXPECT_THAT(text, HasSubstr("INDIRECT_ARGUMENT"));
+}
+
+TEST_P(DebugLayer12, PresentNeedsItsState) {
+  setenv("WEFT_HEADLESS", "1", 1);
+  const WNDCLASSW windowClass = {.lpfnWndProc = DefWindowProcW, .lpszClassName = L"Test"};
+  RegisterClassW(&windowClass);
+  HWND window = CreateWindowExW(0, L"Test", L"", WS_POPUP, 0, 0, 4, 4, nullptr, nullptr, nullptr, nullptr);
+  ComPtr<IDXGIFactory4> factory;
+  ComPtr<IDXGISwapChain1> chain;
+  ComPtr<ID3D12Resource> buffer;
+  const DXGI_SWAP_CHAIN_DESC1 desc = {.Width = 4,
+                                      .Height = 4,
+                                      .Format = kFormat,
+                                      .SampleDesc = {1, 0},
+                                      .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
+                                      .BufferCount = 2,
+                                      .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD};
+  check(CreateDXGIFactory1(IID_PPV_ARGS(&factory)));
+  check(factory->CreateSwapChainForHwnd(queue, window, &desc, nullptr, nullptr, &chain));
+  check(chain->Present(0, 0));
+  EXPECT_IDS();
+  check(chain->GetBuffer(1, IID_PPV_ARGS(&buffer)));
+  transition(buffer.Get(), D3D12_RESOURCE_STATE_PRESENT, kTarget);
+  execute();
+  check(chain->Present(0, 0));
+  EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_SUBRESOURCE_STATE);
+  EXPECT_THAT(text, HasSubstr("Present: The unnamed back buffer"));
+  DestroyWindow(window);
 }
 
 TEST_P(DebugLayer12, DescriptorHeapsLeftOutOrTwoOfAType) {
@@ -360,7 +394,8 @@ TEST_P(DebugLayer12, PipelinesThatDoNotFit) {
   EXPECT_FALSE(tryPipeline(makeRoot(start)));
   EXPECT_IDS(D3D12_MESSAGE_ID_CREATEGRAPHICSPIPELINESTATE_PS_ROOT_SIGNATURE_MISMATCH);
   EXPECT_THAT(text, HasSubstr("t0 in space 0 ('bricks')"));
-  EXPECT_FALSE(tryPipeline(makeRoot(start + ", DescriptorTable(SRV(t0), visibility = SHADER_VISIBILITY_VERTEX)")));
+  EXPECT_FALSE(
+      tryPipeline(makeRoot(start + ", DescriptorTable(SRV(t0), visibility = SHADER_VISIBILITY_VERTEX)")));
   EXPECT_IDS(D3D12_MESSAGE_ID_CREATEGRAPHICSPIPELINESTATE_PS_ROOT_SIGNATURE_MISMATCH);
   EXPECT_THAT(text, HasSubstr("visible only to the vertex shader"));
   EXPECT_FALSE(tryPipeline(root, kPixelShader, "NORMAL"));
