@@ -4,7 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 #include <cstring>
 #include <mutex>
 
@@ -20,6 +22,8 @@ constexpr uint64_t kMaxDraws = 100'000;
 constexpr uint64_t kMaxRecords = 10'000;
 constexpr uint64_t kMaxRecordBytes = uint64_t{32} << 20;
 
+/// Draws that only come near the pixel have a limit of their own, which leaves room for those that cover it.
+constexpr uint32_t kMaxNearDraws = 500;
 /// Draws that are recorded only for their viewport tend to come in long runs.
 constexpr uint32_t kMaxViewportProblems = 8;
 
@@ -202,8 +206,7 @@ class Recorder final : public Session {
     try {
       Rehearsal rehearsal = rehearse(command, pixel_);
       const char* problem = viewportProblem(*command.state, pixel_);
-      lastRecorded_ = !rehearsal.primitives.empty() ||
-                      (problem != nullptr && ++viewportProblems_ <= kMaxViewportProblems);
+      lastRecorded_ = deservesRecord(rehearsal, problem);
       if (lastRecorded_) recordDraw(command, rehearsal, problem);
       return rehearsal;
     } catch (const Error& error) {
@@ -211,6 +214,18 @@ class Recorder final : public Session {
              {"message", fmt::format("Draw {} could not be explained. {}", draws_, error.what())}});
       return std::nullopt;
     }
+  }
+
+  bool deservesRecord(const Rehearsal& rehearsal, const char* problem) {
+    if (rehearsal.primitives.empty())
+      return problem != nullptr && ++viewportProblems_ <= kMaxViewportProblems;
+    if (std::ranges::any_of(rehearsal.primitives, &PrimitiveStory::coverage)) return true;
+    if (++nearDraws_ == kMaxNearDraws + 1) {
+      write({{"event", "limit"},
+             {"message",
+              fmt::format("From draw {} on, only draws that cover the pixel are explained.", draws_)}});
+    }
+    return nearDraws_ <= kMaxNearDraws;
   }
 
   void recordDraw(const core::Draw& command, const Rehearsal& rehearsal, const char* problem) {
@@ -324,6 +339,7 @@ class Recorder final : public Session {
   uint64_t records_ = 0;
   uint64_t recordBytes_ = 0;
   uint64_t picturedPixels_ = 0;
+  uint32_t nearDraws_ = 0;
   uint32_t viewportProblems_ = 0;
 };
 
