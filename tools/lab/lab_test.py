@@ -166,6 +166,15 @@ class LabTest(unittest.TestCase):
         )
         self.assertEqual(sum(row.count((110, 110, 110)) >= 60 for row in self.read("window.png")), 30)
 
+    def test_a_pixel_is_explained_with_its_own_sides_settings(self) -> None:
+        # Four texels to a pixel is level 2.
+        self.grey("in.png", 32, [51] * 1024)
+        line = "lab in.png --shape quad --size 8 --filter trilinear --lod-bias 0/-1 --blend --explain"
+        for pixel, level in (("3,4", 2), ("11,4", 1)):
+            text = self.weft(f"{line} {pixel}")
+            self.assertIn("is (0.2, 0.2, 0.2, 1)", text)
+            self.assertIn(f"at level of detail {level}.\n", text)
+
     def test_the_debug_layer_has_nothing_to_say(self) -> None:
         self.weft(
             f"run --debug --strict --frames 2 -- {WEFT} lab --size 16 --view steps --filter point/ripmap"
@@ -176,7 +185,8 @@ class LabTest(unittest.TestCase):
         published = sorted((ROOT / "docs/images").glob("texturing-*.png"))
         self.assertEqual([path.name for path in published], sorted(os.listdir(self.folder)))
         for path in published:
-            subprocess.run([WEFT, "compare", "-t", "2", path, self.folder / path.name], check=True)
+            (self.folder / "published.png").write_bytes(path.read_bytes())
+            self.weft(f"compare -t 2 published.png {path.name}")
 
     def test_mistakes_are_named(self) -> None:
         self.grey("in.png", 1, [100])

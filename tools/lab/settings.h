@@ -68,6 +68,7 @@ struct TextureSettings {
   Encoding encoding = Encoding::File;
   Mips mips = Mips::File;
 
+  bool isCheckerboard() const { return checkerboard || path.empty(); }
   bool operator==(const TextureSettings&) const = default;
 };
 

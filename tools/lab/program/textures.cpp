@@ -78,7 +78,7 @@ image::Texture makeLevelColors(image::TextureInfo info) {
 
 Textures::Textures(ID3D11Device* device, const TextureSettings& settings)
     : device_(device), settings_(settings), pool_(configuredThreadCount()) {
-  if (settings.checkerboard || settings.path.empty()) {
+  if (settings.isCheckerboard()) {
     color_ = makeCheckerboard(settings);
   } else {
     const texture::Input input = texture::loadInput(settings.path);
@@ -158,7 +158,9 @@ const Textures::Binding& Textures::get(Form form, bool mips) {
   Binding& binding = bindings_[{form, mips}];
   if (binding.view) return binding;
   switch (form) {
-    case Form::Color: binding = upload(color_, mips, "texture"); break;
+    case Form::Color:
+      binding = upload(color_, mips, settings_.isCheckerboard() ? "checkerboard" : settings_.path);
+      break;
     case Form::Red:
       binding = upload(image::convert(color_, Format::R32Float, pool_), mips, "red channel");
       break;

@@ -179,9 +179,10 @@ class Lab {
     if (!table_.empty()) ImGui::TextUnformatted(table_.c_str());
     if (!explanation_) return;
     ImGui::Separator();
-    ImGui::BeginChild("Explanation", {0, std::max(ImGui::GetContentRegionAvail().y, 200.0F)}, false,
-                      ImGuiWindowFlags_HorizontalScrollbar);
+    ImGui::BeginChild("Explanation", {0, std::max(ImGui::GetContentRegionAvail().y, 200.0F)});
+    ImGui::PushTextWrapPos();
     ImGui::TextUnformatted(explanation_->read(false) ? explanation_->text().c_str() : "Explaining...");
+    ImGui::PopTextWrapPos();
     ImGui::EndChild();
   }
 
