@@ -51,25 +51,6 @@ std::string_view scalarName(format::Format format) {
   return has(format::NumericType::Uint) ? "uint" : has(format::NumericType::Sint) ? "int" : "float";
 }
 
-/// Whether the main routine uses the register outside every branch. A program may well leave empty, or fill
-/// with something else, a slot that only a branch reads.
-bool isAlwaysUsed(const shader::Body& body, RegisterType type, uint32_t id) {
-  using enum shader::Opcode;
-  const auto names = [&](const shader::Operand& operand) {
-    return operand.type == type && operand.reg() == id;
-  };
-  int depth = 0;
-  for (const shader::Instruction& instruction : body.instructions) {
-    const shader::Opcode opcode = instruction.opcode;
-    if (depth == 0 &&
-        (std::ranges::any_of(instruction.src, names) || std::ranges::any_of(instruction.dst, names)))
-      return true;
-    if (opcode == Ret || opcode == RetC) return false;
-    depth += (opcode == If || opcode == Switch) - (opcode == EndIf || opcode == EndSwitch);
-  }
-  return false;
-}
-
 class StageChecker {
  public:
   StageChecker(const Site& site, const core::Shader& shader)
@@ -221,6 +202,23 @@ class StageChecker {
 };
 
 }  // namespace
+
+bool isAlwaysUsed(const shader::Body& body, RegisterType type, uint32_t id) {
+  using enum shader::Opcode;
+  const auto names = [&](const shader::Operand& operand) {
+    return operand.type == type && operand.reg() == id;
+  };
+  int depth = 0;
+  for (const shader::Instruction& instruction : body.instructions) {
+    const shader::Opcode opcode = instruction.opcode;
+    if (depth == 0 &&
+        (std::ranges::any_of(instruction.src, names) || std::ranges::any_of(instruction.dst, names)))
+      return true;
+    if (opcode == Ret || opcode == RetC) return false;
+    depth += (opcode == If || opcode == Switch) - (opcode == EndIf || opcode == EndSwitch);
+  }
+  return false;
+}
 
 void checkBindings(const Site& site, const core::BoundTables& bound) {
   for (size_t stage = 0; stage < shader::kStageCount; ++stage) {

@@ -6,6 +6,7 @@
 
 #include "core/commands.h"
 #include "debug/sink.h"
+#include "shader/program.h"
 
 namespace weft::debug {
 
@@ -33,6 +34,10 @@ void checkDraw(const Site& site, const core::DrawState& state, const core::DrawA
 /// view.
 void checkIndexValues(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments,
                       const std::byte* indices);
+
+/// Whether the main routine uses the register outside every branch. A program may well leave empty, or fill
+/// with something else, a slot that only a branch reads.
+bool isAlwaysUsed(const shader::Body& body, shader::RegisterType type, uint32_t id);
 
 /// The descriptors against the shaders' declarations. Only Direct3D 11 objects to a null one.
 void checkBindings(const Site& site, const core::BoundTables& bound);

@@ -1,8 +1,10 @@
 // Submitting batches, throttling, and reclaiming what they used.
 #include "api/d3d11/command_stream.h"
 
+#include <cstdlib>
 #include <utility>
 
+#include "api/dxgi/adapter_module.h"
 #include "base/bits.h"
 
 namespace weft::d3d11 {
@@ -15,7 +17,9 @@ constexpr uint32_t kScratchAlignment = 64;
 }  // namespace
 
 CommandStream::CommandStream(core::Device& device)
-    : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue()) {}
+    : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue()) {
+  hasInspector_ = std::getenv("WEFT_INSPECT") != nullptr;
+}
 
 CommandStream::~CommandStream() {
   queue_.reset();
@@ -36,6 +40,12 @@ void CommandStream::beginBatch() {
   }
   open_->serial = ++serial_;
   if (isPredicated()) open_->list.setPredicate(predicate_);
+}
+
+void CommandStream::endBatchIfDue() {
+  if (!isOverBudget() && !dxgi::isInspecting()) return;
+  submit();
+  dxgi::awaitInspector(*queue_);
 }
 
 void CommandStream::setPredicate(const core::SetPredicate& predicate) {

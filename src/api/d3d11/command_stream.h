@@ -37,9 +37,8 @@ class CommandStream {
 
   /// Ends an API call that recorded or allocated something, and submits the batch if it is over budget.
   void endCall() {
-    if (++calls_ >= kMaxCallsPerBatch ||
-        bytes_ + retiredBytes_.load(std::memory_order_relaxed) >= kMaxBytesPerBatch)
-      submit();
+    ++calls_;
+    if (isOverBudget() || hasInspector_) endBatchIfDue();
   }
 
   /// Submits the open batch, if there is one. Waits if the queue is too far behind.
@@ -85,6 +84,12 @@ class CommandStream {
     return *open_;
   }
   void beginBatch();
+  bool isOverBudget() const {
+    return calls_ >= kMaxCallsPerBatch ||
+           bytes_ + retiredBytes_.load(std::memory_order_relaxed) >= kMaxBytesPerBatch;
+  }
+  /// In the frame that is inspected, each call is run before the program can crash.
+  void endBatchIfDue();
   /// Frees or recycles what finished batches used.
   void collect();
   /// The caller holds `retiredMutex_`.
@@ -98,6 +103,7 @@ class CommandStream {
   std::deque<std::unique_ptr<Batch>> submitted_;
   std::vector<std::unique_ptr<Batch>> spare_;
   core::SetPredicate predicate_;
+  bool hasInspector_ = false;
   uint32_t calls_ = 0;
   uint64_t bytes_ = 0;
 
