@@ -78,7 +78,7 @@ bool isFinite(Point point) { return std::isfinite(point[0]) && std::isfinite(poi
 /// The pixel's square as the texture sees it. `scale` is from level-0 texels to the figure.
 std::string footprint(const Value& sample, Point centre, Point scale) {
   const Point x = pointOf(sample["footprint"]["x"]), y = pointOf(sample["footprint"]["y"]);
-  const std::string dot = circle("centre", centre, 3);
+  std::string dot = circle("centre", centre, 3);
   if (!sample.has("footprint") || !isFinite(x) || !isFinite(y)) return dot;
   std::string points;
   for (const Point corner : {Point{-0.5, -0.5}, Point{0.5, -0.5}, Point{0.5, 0.5}, Point{-0.5, 0.5}}) {

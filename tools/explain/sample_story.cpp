@@ -33,7 +33,7 @@ void tellBindings(Passage& passage, const Value& sample) {
                           sampler["bound"].flag() ? "" : " is not bound, and the default", filter,
                           limitText(sampler["min_lod"]), limitText(sampler["max_lod"])));
   if (sample.has("reference")) {
-    passage.add(fmt::format("It compares {} with each texel ({}), and filters the answers.",
+    passage.add(fmt::format("It compares {} with each texel ({}), and filters the answers, 1 or 0.",
                             numbers(sample["reference"]), spaced(sampler["comparison"])));
   }
 }

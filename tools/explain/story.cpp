@@ -67,31 +67,38 @@ void showColor(Passage& passage, const Value& color, const Value& target) {
 
 std::string problemText(const Value& draw) {
   if (draw["problem"].is("no_viewport")) return "has no viewport, so it draws nothing; call RSSetViewports";
-  if (draw["problem"].is("outside_viewport"))
-    return fmt::format("cannot reach the pixel, which is outside its viewport {}", numbers(draw["viewport"]));
+  if (const Value& box = draw["viewport"]; draw["problem"].is("outside_viewport")) {
+    return fmt::format("cannot reach the pixel from its viewport, {}x{} at ({}, {})", numbers(box.at(2)),
+                       numbers(box.at(3)), numbers(box.at(0)), numbers(box.at(1)));
+  }
   return "could not draw: " + spaced(draw["problem"]);
 }
 
-/// Why a draw left the pixel alone. A primitive that was rejected says more than one that merely missed.
-std::string whyNotDrawn(const Value& draw, bool evenIfMissed) {
-  for (const Value& primitive : draw["primitives"].items()) {
-    if (primitive["fate"].is("missed") && !evenIfMissed) continue;
-    return fmt::format("{} of draw {} {}", primitiveName(primitive), numbers(draw["draw"]),
-                       fateText(primitive));
+bool isElsewhere(const Value& draw) { return draw["problem"].is("outside_viewport"); }
+
+/// Why one of these draws, within whose viewport the pixel lies, left it alone. Empty if none came close.
+std::string firstReason(const std::vector<const Value*>& draws, bool evenIfMissed) {
+  for (const Value* draw : draws) {
+    if (isElsewhere(*draw)) continue;
+    const std::string number = numbers((*draw)["draw"]);
+    if (draw->has("problem")) return fmt::format("draw {} {}", number, problemText(*draw));
+    for (const Value& primitive : (*draw)["primitives"].items()) {
+      if (evenIfMissed || !primitive["fate"].is("missed"))
+        return fmt::format("{} of draw {} {}", primitiveName(primitive), number, fateText(primitive));
+    }
   }
-  if (draw["problem"].is("no_viewport") || (draw.has("problem") && evenIfMissed))
-    return fmt::format("draw {} {}", numbers(draw["draw"]), problemText(draw));
   return {};
 }
 
+/// A primitive that was rejected says more than one that merely missed.
 std::string whyNothingDrew(const std::vector<const Value*>& draws) {
   for (const bool evenIfMissed : {false, true}) {
-    for (const Value* draw : draws) {
-      std::string reason = whyNotDrawn(*draw, evenIfMissed);
-      if (!reason.empty()) return reason;
-    }
+    std::string reason = firstReason(draws, evenIfMissed);
+    if (!reason.empty()) return reason;
   }
-  return "no draw came near it";
+  const size_t elsewhere = std::ranges::count_if(draws, [](const Value* draw) { return isElsewhere(*draw); });
+  if (elsewhere == 0) return "no draw came near it";
+  return fmt::format("no draw covers it, and it is outside the viewport of {}", counted(elsewhere, "draw"));
 }
 
 std::string howDrawn(const Value& draw) {
@@ -99,8 +106,8 @@ std::string howDrawn(const Value& draw) {
   const Value& primitive = *std::find_if(primitives.rbegin(), primitives.rend(),
                                          [](const Value& one) { return one["fate"].is("drawn"); });
   const bool blended = primitive["blends"].at(0)["enabled"].flag();
-  const std::string text = fmt::format("{} of draw {} {}", primitiveName(primitive), numbers(draw["draw"]),
-                                       blended ? "was blended into it" : "drew it");
+  std::string text = fmt::format("{} of draw {} {}", primitiveName(primitive), numbers(draw["draw"]),
+                                 blended ? "was blended into it" : "drew it");
   for (const Value& sample : primitive["samples"].items()) {
     if (!sample["view"]["bound"].flag())
       return fmt::format("{}, reading zeros from {}, where no texture is bound", text,
@@ -281,7 +288,10 @@ std::string summarize(const Value& report) {
     const Value& kind = (*step)["kind"];
     if (kind.is("draw")) {
       const Value& draw = report["draws"].at(--drawsLeft);
-      if ((*step)["wrote"].flag()) return fmt::format("{}: {}.", subject, howDrawn(draw));
+      if ((*step)["wrote"].flag()) {
+        const std::string later = firstReason(idle, false);
+        return fmt::format("{}: {}{}.", subject, howDrawn(draw), later.empty() ? "" : "; later, " + later);
+      }
       idle.push_back(&draw);
     } else if (!(*step)["followed"].flag()) {
       return fmt::format("{}, as the {} left it: {}.", subject, kind.text(), whyNothingDrew(idle));
@@ -300,13 +310,17 @@ Passage tellStory(const Value& report) {
     chapter.add("Fix: " + advice["fix"].text());
   }
   size_t draws = 0;
+  Passage elsewhere = {.text = "Some draws have their viewport elsewhere:"};
   for (const Value& step : report["history"].items()) {
-    if (step["kind"].is("draw")) {
-      tellDraw(story, step, report["draws"].at(draws++), report);
-    } else {
+    if (!step["kind"].is("draw")) {
       tellTransfer(story, step, report);
+    } else if (const Value& draw = report["draws"].at(draws++); isElsewhere(draw)) {
+      elsewhere.add(fmt::format("Draw {} {}.", numbers(draw["draw"]), problemText(draw)));
+    } else {
+      tellDraw(story, step, draw, report);
     }
   }
+  if (!elsewhere.details.empty()) story.details.push_back(std::move(elsewhere));
   if (const Value& target = report["target"]; report.has("stored")) {
     story.add(fmt::format("At the end of frame {}, {} ({} {}) holds the bytes {} there.",
                           numbers(report["frame"]), targetName(target), sizeText(target),
