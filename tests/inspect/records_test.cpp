@@ -392,5 +392,10 @@ TEST_P(Records, AreOfTheChosenFrameAndSurviveAnAbruptExit) {
   EXPECT_EQ(first, (Rgba{102, 0, 0, 255}));
 }
 
+TEST_P(Records, IncludeWorkThatWasNeverFlushed) {
+  EXPECT_EXIT((fill({1, 0, 0, 1}), _exit(0)), testing::ExitedWithCode(0), "");
+  EXPECT_EQ(last("stored")["targets"][0]["stored"]["value"], Json({1, 0, 0, 1}));
+}
+
 }  // namespace
 }  // namespace weft::test
