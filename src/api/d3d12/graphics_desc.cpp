@@ -88,7 +88,12 @@ std::vector<core::VertexAttribute> link(const D3D12_INPUT_LAYOUT_DESC& layout, c
                          element.InputSlotClass == kPerInstance, element.InstanceDataStepRate}});
   }
   core::resolveInputLayout(elements);
-  return debug::refusingAs(debug::kLayoutLacksSemantic, [&] { return core::linkInputLayout(elements, shader.program().inputSignature); });
+  try {
+    return core::linkInputLayout(elements, shader.program().inputSignature);
+  } catch (const Error& error) {
+    debug::refuse(debug::kLayoutLacksSemantic, "{} Add one, or correct its SemanticName and SemanticIndex.",
+                  error.what());
+  }
 }
 
 core::StreamOutputLayout link(const D3D12_STREAM_OUTPUT_DESC& desc, const core::Shader& shader) {
@@ -123,12 +128,15 @@ void check(const Link& link) {
              shader::sameSemanticName(each.semanticName, input.semanticName);
     });
     if (output == link.outputs.end()) {
-      debug::refuse(debug::kLinkageSemantic, "The {} shader takes {}{}, which the {} shader does not output. Give both one structure.",
-                  shader::stageName(link.to), input.semanticName, input.semanticIndex,
-                  shader::stageName(link.from));
+      debug::refuse(debug::kLinkageSemantic,
+                    "The {} shader takes {}{}, which the {} shader does not output. Give both one structure.",
+                    shader::stageName(link.to), input.semanticName, input.semanticIndex,
+                    shader::stageName(link.from));
     }
     if (output->reg == input.reg && (input.usedMask & ~output->mask) == 0) continue;
-    debug::refuse(output->reg == input.reg ? debug::kLinkageMask : debug::kLinkageRegister, "The {} shader takes {}{} from other registers or components than the {} shader puts it in; "
+    debug::refuse(
+        output->reg == input.reg ? debug::kLinkageMask : debug::kLinkageRegister,
+        "The {} shader takes {}{} from other registers or components than the {} shader puts it in; "
         "declare the same members in the same order in both.",
         shader::stageName(link.to), input.semanticName, input.semanticIndex, shader::stageName(link.from));
   }

@@ -22,20 +22,24 @@ Subresources rangeOf(const core::Resource& resource, Subresources range) {
 
 Touch touchView(DebugLayer& layer, const char* call, const core::Resource& resource,
                 const core::ShaderViewDesc& view, uint32_t state, std::string role) {
-  const Subresources range = {view.firstMip, view.mipCount, view.firstSlice, view.sliceCount, planeOf(view.format)};
-  return {call, layer.find(&resource, view.byteOffset), Touch::Use{rangeOf(resource, range), state, std::move(role)}};
+  const Subresources range = {view.firstMip, view.mipCount, view.firstSlice, view.sliceCount,
+                              planeOf(view.format)};
+  return {call, layer.find(&resource, view.byteOffset),
+          Touch::Use{rangeOf(resource, range), state, std::move(role)}};
 }
 
 /// Its object is null for a null descriptor or a sampler.
 Touch touchDescriptor(DebugLayer& layer, const char* call, const core::Descriptor& descriptor,
                       const UsedRegister& used) {
   if (const core::ShaderView* view = descriptor.shaderView()) {
-    const uint32_t state = used.stage == shader::Stage::Pixel ? D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE
-                                                              : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
+    const uint32_t state = used.stage == shader::Stage::Pixel
+                               ? D3D12_RESOURCE_STATE_PIXEL_SHADER_RESOURCE
+                               : D3D12_RESOURCE_STATE_NON_PIXEL_SHADER_RESOURCE;
     return touchView(layer, call, view->resource(), view->desc(), state, used.description);
   }
   if (const core::UnorderedView* view = descriptor.unorderedView())
-    return touchView(layer, call, *view->resource, view->desc, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, used.description);
+    return touchView(layer, call, *view->resource, view->desc, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                     used.description);
   const core::BufferRange constants = descriptor.constantBuffer();
   return {call, layer.find(constants.buffer, constants.offset),
           Touch::Use{{}, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER, used.description}};
@@ -63,17 +67,21 @@ struct Finding {
 /// What is wrong with the descriptor that a register finds in a heap's table.
 std::optional<Finding> inspect(const core::DescriptorTable& table, const UsedRegister& used) {
   if (used.location.offset >= table.count)
-    return Finding{&kDescriptorPastHeap, "is past the heap's end. Make the heap larger, or start the table earlier"};
+    return Finding{&kDescriptorPastHeap,
+                   "is past the heap's end. Make the heap larger, or start the table earlier"};
   const core::Descriptor descriptor = table[used.location.offset];
   const char* maker = wordsFor(used.kind).maker;
   if (used.kind == DescriptorKind::Sampler ? !descriptor.sampler() : isUnwritten(descriptor)) {
-    return Finding{&kUninitialisedDescriptor,
-                   fmt::format("is uninitialised. Write it with {} before ExecuteCommandLists, or correct the "
-                               "table's handle", maker)};
+    return Finding{
+        &kUninitialisedDescriptor,
+        fmt::format("is uninitialised. Write it with {} before ExecuteCommandLists, or correct the "
+                    "table's handle",
+                    maker)};
   }
   if (isOrphaned(descriptor)) {
-    return Finding{&kDescriptorOfReleased,
-                   "names a resource that has been released. Keep the resource, or write the descriptor again"};
+    return Finding{
+        &kDescriptorOfReleased,
+        "names a resource that has been released. Keep the resource, or write the descriptor again"};
   }
   if (descriptor.kind() == used.kind || descriptor.kind() == DescriptorKind::Null) return {};
   return Finding{&kDescriptorType, fmt::format("is {}. Write it with {}, or correct the table's handle",
@@ -82,11 +90,12 @@ std::optional<Finding> inspect(const core::DescriptorTable& table, const UsedReg
 
 void reportUnset(debug::Sink& sink, const char* call, const RootLayout& layout, uint32_t parameter,
                  const UsedRegister& used) {
-  constexpr std::pair<const debug::Message*, const char*> kTypes[] = {{&kUnsetTable, "DescriptorTable"},
-                                                                      {&kUnsetConstants, "32BitConstants"},
-                                                                      {&kUnsetRootCbv, "ConstantBufferView"},
-                                                                      {&kUnsetRootSrv, "ShaderResourceView"},
-                                                                      {&kUnsetRootUav, "UnorderedAccessView"}};
+  constexpr std::pair<const debug::Message*, const char*> kTypes[] = {
+      {&kUnsetTable, "DescriptorTable"},
+      {&kUnsetConstants, "32BitConstants"},
+      {&kUnsetRootCbv, "ConstantBufferView"},
+      {&kUnsetRootSrv, "ShaderResourceView"},
+      {&kUnsetRootUav, "UnorderedAccessView"}};
   const auto [message, setter] = kTypes[static_cast<size_t>(layout.signature().parameters[parameter].type)];
   sink.say(*message, call,
            "Root parameter {} of the {} is not set, but it holds {}. Call Set{}Root{} after setting the root "
@@ -151,7 +160,8 @@ void ListLog::use(const core::TargetView& view, uint32_t state, std::string role
 }
 
 void ListLog::use(const core::UnorderedView& view, std::string role) {
-  add(touchView(layer_, call_, *view.resource, view.desc, D3D12_RESOURCE_STATE_UNORDERED_ACCESS, std::move(role)));
+  add(touchView(layer_, call_, *view.resource, view.desc, D3D12_RESOURCE_STATE_UNORDERED_ACCESS,
+                std::move(role)));
 }
 
 void ListLog::transition(const D3D12_RESOURCE_BARRIER& barrier, D3D12_COMMAND_LIST_TYPE list) {
@@ -161,15 +171,17 @@ void ListLog::transition(const D3D12_RESOURCE_BARRIER& barrier, D3D12_COMMAND_LI
   const Transition change = {given.Subresource, number(given.StateBefore), number(given.StateAfter),
                              number(barrier.Flags)};
   if (change.before == change.after) {
-    return layer_.sink().say(kBarrierChangesNothing, call_,
-                             "The {} has a barrier from {} to the same state. Leave it out, or use a UAV barrier to "
-                             "order unordered accesses.",
-                             resource.watched()->name(), stateName(change.before));
+    return layer_.sink().say(
+        kBarrierChangesNothing, call_,
+        "The {} has a barrier from {} to the same state. Leave it out, or use a UAV barrier to "
+        "order unordered accesses.",
+        resource.watched()->name(), stateName(change.before));
   }
   if (const uint32_t foreign = (change.before | change.after) & ~statesOf(list); foreign != 0) {
-    layer_.sink().say(kBarrierListType, call_,
-                      "The barrier of the {} names {}, which a {} list does not have. Record it in a direct list.",
-                      resource.watched()->name(), stateName(foreign), listTypeName(list));
+    layer_.sink().say(
+        kBarrierListType, call_,
+        "The barrier of the {} names {}, which a {} list does not have. Record it in a direct list.",
+        resource.watched()->name(), stateName(foreign), listTypeName(list));
   }
   add({call_, resource.watched(), change});
 }
@@ -178,11 +190,12 @@ void ListLog::checkTarget(const core::TargetView& view, D3D12_CPU_DESCRIPTOR_HAN
   if (view != kUnwrittenTarget && view != kOrphanedTarget) return;
   const DescriptorHeap& heap = *device_.descriptorHeaps().find(handle.ptr);
   const bool unwritten = view == kUnwrittenTarget;
-  layer_.sink().say(unwritten ? kBadHandle : kDescriptorOfReleased, call_,
-                    "Descriptor {} of the {} {}. Write it with {} first, or correct the handle.",
-                    AddressSpace<DescriptorHeap>::offsetOf(handle.ptr) / DescriptorHeap::kIncrement,
-                    heap.watched()->name(), unwritten ? "is uninitialised" : "names a resource that has been released",
-                    heap.type() == D3D12_DESCRIPTOR_HEAP_TYPE_RTV ? "CreateRenderTargetView" : "CreateDepthStencilView");
+  layer_.sink().say(
+      unwritten ? kBadHandle : kDescriptorOfReleased, call_,
+      "Descriptor {} of the {} {}. Write it with {} first, or correct the handle.",
+      AddressSpace<DescriptorHeap>::offsetOf(handle.ptr) / DescriptorHeap::kIncrement, heap.watched()->name(),
+      unwritten ? "is uninitialised" : "names a resource that has been released",
+      heap.type() == D3D12_DESCRIPTOR_HEAP_TYPE_RTV ? "CreateRenderTargetView" : "CreateDepthStencilView");
 }
 
 void ListLog::work(const core::Command& command, const Pipeline& pipeline, const RootArguments& root) {
@@ -203,8 +216,8 @@ void ListLog::work(const core::Command& command, const Pipeline& pipeline, const
 void ListLog::useDepthStencil(const core::DrawState& state) {
   const core::DepthStencilState& tests = state.pipeline->desc().depthStencil;
   const auto usePlane = [&](uint32_t plane, bool writes, const char* role) {
-    use(state.targets->depthStencil, writes ? D3D12_RESOURCE_STATE_DEPTH_WRITE : D3D12_RESOURCE_STATE_DEPTH_READ, role,
-        plane);
+    use(state.targets->depthStencil,
+        writes ? D3D12_RESOURCE_STATE_DEPTH_WRITE : D3D12_RESOURCE_STATE_DEPTH_READ, role, plane);
   };
   if (tests.depthTest) usePlane(0, tests.depthWrite, "the depth target");
   if (tests.stencilTest) usePlane(1, writesStencil(tests), "the stencil target");
@@ -214,11 +227,13 @@ void ListLog::drawn(const core::DrawState& state, bool indexed) {
   const core::GraphicsPipelineDesc& pipeline = state.pipeline->desc();
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
     if (state.targets->colors[slot].resource && pipeline.blend.targets[slot].writeMask != 0)
-      use(state.targets->colors[slot], D3D12_RESOURCE_STATE_RENDER_TARGET, fmt::format("render target {}", slot));
+      use(state.targets->colors[slot], D3D12_RESOURCE_STATE_RENDER_TARGET,
+          fmt::format("render target {}", slot));
   }
   useDepthStencil(state);
   for (uint32_t slot = 0; slot < state.vertexBuffers.size(); ++slot) {
-    if (std::ranges::none_of(pipeline.attributes, [&](const auto& each) { return each.source.slot == slot; })) continue;
+    if (std::ranges::none_of(pipeline.attributes, [&](const auto& each) { return each.source.slot == slot; }))
+      continue;
     use(state.vertexBuffers[slot].range, D3D12_RESOURCE_STATE_VERTEX_AND_CONSTANT_BUFFER,
         fmt::format("vertex buffer {}", slot));
   }
@@ -227,10 +242,11 @@ void ListLog::drawn(const core::DrawState& state, bool indexed) {
   const core::Resource* target = state.targets->colors[0].resource;
   if (!target) target = state.targets->depthStencil.resource;
   if (target && !state.viewports.empty() && state.scissors.empty()) {
-    layer_.sink().say(kNoScissor, call_,
-                      "No scissor rectangle is set, and Direct3D 12 always tests one, so nothing is drawn to the {}. "
-                      "Call RSSetScissorRects with the target's size.",
-                      debug::named("target", target));
+    layer_.sink().say(
+        kNoScissor, call_,
+        "No scissor rectangle is set, and Direct3D 12 always tests one, so nothing is drawn to the {}. "
+        "Call RSSetScissorRects with the target's size.",
+        debug::named("target", target));
   }
 }
 
@@ -244,17 +260,20 @@ void ListLog::shaded(std::span<const core::DescriptorTable> tables, const Pipeli
     const std::optional<uint32_t> index = pipeline.parameterOf(used.location.table);
     if (!index) continue;
     const uint64_t bit = uint64_t{1} << *index;
+    if (used.optional && !root.isSet(*index)) continue;
     if ((std::exchange(checked, checked | bit) & bit) != 0) continue;
     const core::DescriptorTable& table = tables[used.location.table];
     const Heap& heap = used.kind == DescriptorKind::Sampler ? samplers_ : views_;
     if (!root.isSet(*index)) {
       reportUnset(layer_.sink(), call_, *root.layout(), *index, used);
-    } else if (parameters[*index].type == RootParameterType::Table && table.descriptors + table.count != heap.end) {
-      layer_.sink().say(kBadTable, call_,
-                        "The table of root parameter {}, which holds {}, is from an earlier heap, but "
-                        "SetDescriptorHeaps has since set {}. Keep a draw's descriptors in one heap of each type, and "
-                        "set the tables again after SetDescriptorHeaps.",
-                        *index, used.description, heap.watched ? "the " + heap.watched->name() : "none of its type");
+    } else if (parameters[*index].type == RootParameterType::Table &&
+               table.descriptors + table.count != heap.end) {
+      layer_.sink().say(
+          kBadTable, call_,
+          "The table of root parameter {}, which holds {}, is from an earlier heap, but "
+          "SetDescriptorHeaps has since set {}. Keep a draw's descriptors in one heap of each type, and "
+          "set the tables again after SetDescriptorHeaps.",
+          *index, used.description, heap.watched ? "the " + heap.watched->name() : "none of its type");
     } else {
       good |= bit;
     }
@@ -268,12 +287,14 @@ void ListLog::readDescriptors(const Shading& shading, std::vector<Touch>& touche
     const std::optional<uint32_t> index = shading.pipeline->parameterOf(used.location.table);
     if (!index || used.indexed || (shading.goodParameters >> *index & 1) == 0) continue;
     const core::DescriptorTable& table = shading.tables[used.location.table];
-    if (const auto finding = parameters[*index].type == RootParameterType::Table ? inspect(table, used) : std::nullopt) {
+    if (const auto finding =
+            parameters[*index].type == RootParameterType::Table ? inspect(table, used) : std::nullopt) {
+      if (used.optional) continue;
       const Heap& heap = used.kind == DescriptorKind::Sampler ? shading.samplers : shading.views;
       layer_.sink().say(*finding->message, shading.call,
                         "Descriptor {} of the {}, which root parameter {} gives to {}, {}.",
-                        uint64_t{heap.count} - table.count + used.location.offset, heap.watched->name(), *index,
-                        used.description, finding->trouble);
+                        uint64_t{heap.count} - table.count + used.location.offset, heap.watched->name(),
+                        *index, used.description, finding->trouble);
       continue;
     }
     Touch touch = touchDescriptor(layer_, shading.call, table[used.location.offset], used);

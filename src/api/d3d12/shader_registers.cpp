@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "debug/draw_checks.h"
 #include "shader/program.h"
 
 namespace weft::d3d12 {
@@ -39,13 +40,12 @@ DescriptorKind kindOf(shader::BindingKind kind) {
   }
 }
 
-DescriptorKind kindOf(shader::RegisterType type) {
-  switch (type) {
-    case shader::RegisterType::ConstantBuffer: return DescriptorKind::ConstantBuffer;
-    case shader::RegisterType::Resource: return DescriptorKind::ShaderView;
-    case shader::RegisterType::Sampler: return DescriptorKind::Sampler;
-    case shader::RegisterType::UnorderedAccessView: return DescriptorKind::UnorderedView;
-    default: return DescriptorKind::Null;
+shader::RegisterType typeOf(DescriptorKind kind) {
+  switch (kind) {
+    case DescriptorKind::ConstantBuffer: return shader::RegisterType::ConstantBuffer;
+    case DescriptorKind::ShaderView: return shader::RegisterType::Resource;
+    case DescriptorKind::Sampler: return shader::RegisterType::Sampler;
+    default: return shader::RegisterType::UnorderedAccessView;
   }
 }
 
@@ -69,8 +69,8 @@ bool covers(const core::TableLayout& table, DescriptorKind kind, const shader::B
 }
 
 const debug::Message& mismatchOf(Stage stage) {
-  constexpr const debug::Message* kMessages[shader::kStageCount] = {&kVertexRoot,   &kHullRoot,  &kDomainRoot,
-                                                                    &kGeometryRoot, &kPixelRoot, &kComputeRoot};
+  constexpr const debug::Message* kMessages[shader::kStageCount] = {
+      &kVertexRoot, &kHullRoot, &kDomainRoot, &kGeometryRoot, &kPixelRoot, &kComputeRoot};
   return *kMessages[static_cast<size_t>(stage)];
 }
 
@@ -83,10 +83,11 @@ void checkRootAccess(const RootLayout& layout, const shader::Program& program) {
       D3D12_ROOT_SIGNATURE_FLAG_DENY_PIXEL_SHADER_ROOT_ACCESS};
   if ((layout.signature().flags & kDenials[static_cast<size_t>(program.stage)]) == 0) return;
   if (program.constantBuffers.empty() && program.resources.empty() && program.unorderedViews.empty()) return;
-  debug::refuse(mismatchOf(program.stage),
-                "The {} shader reads constants or resources, but the flags of the {} deny it access. Take out that "
-                "stage's DENY flag.",
-                shader::stageName(program.stage), layout.name());
+  debug::refuse(
+      mismatchOf(program.stage),
+      "The {} shader reads constants or resources, but the flags of the {} deny it access. Take out that "
+      "stage's DENY flag.",
+      shader::stageName(program.stage), layout.name());
 }
 
 void checkRegister(const RootLayout& layout, const shader::Program& program, DescriptorKind kind,
@@ -102,13 +103,15 @@ void checkRegister(const RootLayout& layout, const shader::Program& program, Des
   if (hidden) {
     cause = fmt::format(
         "{} of the {} has it, but is visible only to the {} shader. Give that D3D12_SHADER_VISIBILITY_ALL",
-        *hidden < layout.signature().parameters.size() ? fmt::format("parameter {}", *hidden) : "a static sampler",
+        *hidden < layout.signature().parameters.size() ? fmt::format("parameter {}", *hidden)
+                                                       : "a static sampler",
         layout.name(), shader::stageName(*tables[*hidden].visibility));
   } else {
     const bool array = binding.count > 1 && binding.count != shader::Binding::kUnbounded;
-    cause = fmt::format("the {} lacks {}. Add a {}, or change the shader's register", layout.name(),
-                        array ? fmt::format("one range for all {} of its elements", binding.count) : "it",
-                        kind == DescriptorKind::Sampler ? "static sampler or a range" : "parameter or a range");
+    cause =
+        fmt::format("the {} lacks {}. Add a {}, or change the shader's register", layout.name(),
+                    array ? fmt::format("one range for all {} of its elements", binding.count) : "it",
+                    kind == DescriptorKind::Sampler ? "static sampler or a range" : "parameter or a range");
   }
   debug::refuse(mismatchOf(program.stage),
                 "The {} shader declares register {}{} in space {}{}, to which nothing can be bound: {}.",
@@ -124,7 +127,7 @@ std::set<uint32_t> namedElements(const shader::Program& program, DescriptorKind 
     for (const shader::Instruction& instruction : body.instructions) {
       for (const auto* operands : {&instruction.dst, &instruction.src}) {
         for (const shader::Operand& operand : *operands) {
-          if (kindOf(operand.type) == kind && operand.reg() == array.id && !operand.index[1].relative)
+          if (operand.type == typeOf(kind) && operand.reg() == array.id && !operand.index[1].relative)
             elements.insert(operand.index[1].offset - array.reg);
         }
       }
@@ -161,14 +164,23 @@ std::vector<UsedRegister> usedRegisters(const core::Pipeline& pipeline) {
     const shader::Program& program = pipeline.shader(stage)->program();
     forEachBinding(program, [&](const shader::Binding& binding, DescriptorKind kind, size_t index) {
       const core::BindingLocation start = locationOf(pipeline.locations(stage), kind, index);
+      const auto alwaysUses = [&](const shader::Body& body) {
+        return debug::isAlwaysUsed(body, typeOf(kind), binding.id);
+      };
+      const bool optional = !alwaysUses(program) && std::ranges::none_of(program.hullPhases, alwaysUses);
       const auto add = [&](uint32_t element, bool indexed) {
         const uint32_t reg = binding.reg + element;
-        used.push_back({stage, kind, {start.table, start.offset + element}, indexed,
+        used.push_back({stage,
+                        kind,
+                        {start.table, start.offset + element},
+                        indexed,
+                        optional,
                         fmt::format("the {} shader's {}{}{}{}", shader::stageName(stage), letterOf(kind), reg,
                                     binding.space == 0 ? "" : fmt::format(" in space {}", binding.space),
                                     variableAt(program, kind, binding.space, reg))});
       };
-      const std::set<uint32_t> elements = binding.count == 1 ? std::set{0U} : namedElements(program, kind, binding);
+      const std::set<uint32_t> elements =
+          binding.count == 1 ? std::set{0U} : namedElements(program, kind, binding);
       for (const uint32_t element : elements) add(element, false);
       if (elements.empty()) add(0, true);
     });

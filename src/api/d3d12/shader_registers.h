@@ -16,6 +16,8 @@ struct UsedRegister {
   core::BindingLocation location;
   /// It stands for an array that is indexed at run time, so nobody knows which descriptors are read.
   bool indexed = false;
+  /// Only a branch reads it, so a program may well give it nothing.
+  bool optional = false;
   std::string description;  ///< Such as "the pixel shader's t0 ('bricks')".
 };
 

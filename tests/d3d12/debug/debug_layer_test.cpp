@@ -377,6 +377,18 @@ TEST_P(DebugLayer12, OnlyElementsNamedByLiteralsAreChecked) {
   EXPECT_THAT(text, HasSubstr("Descriptor 1"));
 }
 
+TEST_P(DebugLayer12, WhatOnlyABranchReadsMayBeLeftEmpty) {
+  constexpr const char* kOptional = R"(
+    Texture2D t; bool textured;
+    float4 main() : SV_Target { [branch] if (textured) return t.Load(0); return 1; })";
+  setPipeline(kOptional);
+  list->SetGraphicsRootConstantBufferView(1, zeros->GetGPUVirtualAddress());
+  draw();
+  setAll(kOptional);
+  draw();
+  EXPECT_IDS();
+}
+
 TEST_P(DebugLayer12, RootParametersUnsetOrOutOfRange) {
   root->SetName(L"Scene");
   setPipeline();
