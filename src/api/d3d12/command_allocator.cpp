@@ -122,8 +122,10 @@ bool RecordingPool::reset() {
 
 HRESULT CommandAllocator::Reset() {
   constexpr const char* kCall = "ID3D12CommandAllocator::Reset";
-  if (pool_->reset()) return watched() ? com::guard(kCall, [&] { device().debugLayer()->checkReset(*watched()); }) : S_OK;
-  debug::reportFailure(kAllocatorRecording, kCall, "A list is recording with this allocator; close it first.");
+  if (pool_->reset())
+    return watched() ? com::guard(kCall, [&] { device().debugLayer()->checkReset(*watched()); }) : S_OK;
+  debug::reportFailure(kAllocatorRecording, kCall,
+                       "A list is recording with this allocator; close it first.");
   return E_FAIL;
 }
 

@@ -33,8 +33,9 @@ void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* i
   steps_.clear();
   stepData_.reset();
   record("Reset", kQueued | kShading, [&] {
- if (log_) log_->need(allocator_);
- setPipeline(initialState); });
+    if (log_) log_->need(allocator_);
+    setPipeline(initialState);
+  });
 }
 
 HRESULT CommandList::Reset(ID3D12CommandAllocator* allocator, ID3D12PipelineState* initialState) {
@@ -64,13 +65,19 @@ void CommandList::noteFailure(HRESULT result) {
 }
 
 void CommandList::refuseCall() const {
-  if (!pool_) debug::refuse(kListClosed, "The {} is closed; call Reset before recording.", label("command list", watched().get()));
+  if (!pool_)
+    debug::refuse(kListClosed, "The {} is closed; call Reset before recording.",
+                  label("command list", watched().get()));
   failInvalid("A command list of the {} type cannot record this call.", listTypeName(type_));
 }
 
 void CommandList::checkClosed() const {
-  if (pool_) debug::refuse(kExecutedOpen, "The {} is still open; call Close before executing it.", label("command list", watched().get()));
-  if (FAILED(result_)) debug::refuse(kExecutedFailed, "The {} cannot be executed, because its Close failed.", label("command list", watched().get()));
+  if (pool_)
+    debug::refuse(kExecutedOpen, "The {} is still open; call Close before executing it.",
+                  label("command list", watched().get()));
+  if (FAILED(result_))
+    debug::refuse(kExecutedFailed, "The {} cannot be executed, because its Close failed.",
+                  label("command list", watched().get()));
 }
 
 ExecutableList CommandList::executable() const {

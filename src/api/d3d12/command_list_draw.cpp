@@ -28,13 +28,18 @@ BoundHeaps checkedHeaps(std::span<ID3D12DescriptorHeap* const> given) {
   for (ID3D12DescriptorHeap* pointer : given) {
     const DescriptorHeap& heap = required(DescriptorHeap::from(pointer), "descriptor heap");
     if (!heap.shaderVisible())
-      debug::refuse(kBadHeaps, "The {} was made without D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, so it cannot be set.", label("heap", heap.watched().get()));
+      debug::refuse(kBadHeaps,
+                    "The {} was made without D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, so it cannot be set.",
+                    label("heap", heap.watched().get()));
     const DescriptorHeap*& slot =
         heap.type() == D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER ? heaps.samplers : heaps.views;
     if (slot) {
- debug::refuse(kBadHeaps, "Two heaps have the same type, but only one of each can be set. Put the descriptors of the {} "
- "into the {}.", label("second heap", heap.watched().get()), label("first heap", slot->watched().get()));
-}
+      debug::refuse(
+          kBadHeaps,
+          "Two heaps have the same type, but only one of each can be set. Put the descriptors of the {} "
+          "into the {}.",
+          label("second heap", heap.watched().get()), label("first heap", slot->watched().get()));
+    }
     slot = &heap;
   }
   return heaps;
@@ -57,7 +62,7 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
     const BoundHeaps given = checkedHeaps(arrayOf(heaps, count, "array of heaps"));
     if (!isBundle()) {
       encoder_->heaps() = given;
- if (log_) log_->setHeaps(given.views, given.samplers);
+      if (log_) log_->setHeaps(given.views, given.samplers);
       for (const DescriptorHeap* heap : {given.views, given.samplers}) {
         if (heap) encoder_->recording().keep(heap->descriptors());
       }
@@ -66,7 +71,8 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
     encode([given](Encoder& encoder) {
       const BoundHeaps& bound = encoder.heaps();
       if ((given.views && given.views != bound.views) || (given.samplers && given.samplers != bound.samplers))
-        debug::refuse(kBundleHeaps, "The bundle sets other descriptor heaps than this list has; set the same ones first.");
+        debug::refuse(kBundleHeaps,
+                      "The bundle sets other descriptor heaps than this list has; set the same ones first.");
     });
   });
 }

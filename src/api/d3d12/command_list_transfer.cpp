@@ -22,7 +22,10 @@ std::vector<core::Rect> rectsOf(const D3D12_RECT* given, UINT count) {
 const Resource& keptDestination(Recording& recording, ID3D12Resource* given) {
   const Resource& resource = recording.keepResource(given, "destination");
   if (resource.heapType() == D3D12_HEAP_TYPE_UPLOAD)
-    debug::refuse(kWrongState, "The {} is in an upload heap, which commands cannot write; use a default or read-back heap.", label("destination", resource.watched().get()));
+    debug::refuse(
+        kWrongState,
+        "The {} is in an upload heap, which commands cannot write; use a default or read-back heap.",
+        label("destination", resource.watched().get()));
   return resource;
 }
 
@@ -31,9 +34,10 @@ void copyBytes(core::CommandList& commands, const core::BufferRange& to, const c
 }
 
 void logCopy(ListLog& log, ID3D12Resource* destination, ID3D12Resource* source,
- uint32_t destinationSubresource = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES,
- uint32_t sourceSubresource = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES) {
-  log.use(*Resource::from(destination), D3D12_RESOURCE_STATE_COPY_DEST, "the destination", destinationSubresource);
+             uint32_t destinationSubresource = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES,
+             uint32_t sourceSubresource = D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES) {
+  log.use(*Resource::from(destination), D3D12_RESOURCE_STATE_COPY_DEST, "the destination",
+          destinationSubresource);
   // Direct3D has no state for a copy within one buffer, which Weft allows, so only the write is checked.
   if (source == destination && sourceSubresource == destinationSubresource) return;
   log.use(*Resource::from(source), D3D12_RESOURCE_STATE_COPY_SOURCE, "the source", sourceSubresource);
@@ -57,12 +61,15 @@ void writeImmediate(Recording& recording, const D3D12_WRITEBUFFERIMMEDIATE_PARAM
 
 void checkState(const Resource& resource, const char* name, uint32_t state) {
   if ((state & ~(kWriteStates | kReadStates)) != 0)
-    debug::refuse(kBarrierBits, "{} is {:#x}, which holds a state that this device does not have.", name, state);
+    debug::refuse(kBarrierBits, "{} is {:#x}, which holds a state that this device does not have.", name,
+                  state);
   if ((state & kWriteStates) != 0 && !std::has_single_bit(state))
-    debug::refuse(kBarrierCombination, "{} is {:#x}, but a state that writes cannot be combined with another.", name, state);
+    debug::refuse(kBarrierCombination,
+                  "{} is {:#x}, but a state that writes cannot be combined with another.", name, state);
   const auto need = [&](uint32_t states, D3D12_RESOURCE_FLAGS flag, const char* flagName) {
     if ((state & states) != 0 && (resource.desc().Flags & flag) == 0)
-      debug::refuse(kBarrierNeedsFlag, "{} is {:#x}, which needs a {} made with D3D12_RESOURCE_FLAG_{}.", name, state, label("resource", resource.watched().get()), flagName);
+      debug::refuse(kBarrierNeedsFlag, "{} is {:#x}, which needs a {} made with D3D12_RESOURCE_FLAG_{}.",
+                    name, state, label("resource", resource.watched().get()), flagName);
   };
   need(D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, "ALLOW_RENDER_TARGET");
   need(D3D12_RESOURCE_STATE_DEPTH_WRITE, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL, "ALLOW_DEPTH_STENCIL");
@@ -74,8 +81,9 @@ void checkTransition(const D3D12_RESOURCE_TRANSITION_BARRIER& transition) {
   const Resource& resource = required(Resource::from(transition.pResource), "barrier's resource");
   if (transition.Subresource != D3D12_RESOURCE_BARRIER_ALL_SUBRESOURCES &&
       transition.Subresource >= resource.subresourceCount()) {
-    debug::refuse(kBarrierSubresource, "The barrier names subresource {}, but the {} has {}.", transition.Subresource, label("resource", resource.watched().get()),
-                resource.subresourceCount());
+    debug::refuse(kBarrierSubresource, "The barrier names subresource {}, but the {} has {}.",
+                  transition.Subresource, label("resource", resource.watched().get()),
+                  resource.subresourceCount());
   }
   checkState(resource, "StateBefore", number(transition.StateBefore));
   checkState(resource, "StateAfter", number(transition.StateAfter));
@@ -89,7 +97,7 @@ void CommandList::ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, cons
     std::array<float, 4> value;
     std::copy_n(&required(color, "colour"), value.size(), value.begin());
     const core::TargetView view = encoder_->recording().keepTarget(handle, D3D12_DESCRIPTOR_HEAP_TYPE_RTV);
- if (log_) log_->use(view, D3D12_RESOURCE_STATE_RENDER_TARGET, "the target to clear");
+    if (log_) log_->use(view, D3D12_RESOURCE_STATE_RENDER_TARGET, "the target to clear");
     if (view.resource) encoder_->commands().clearRenderTarget(view, value, rectsOf(rects, rectCount));
   });
 }
@@ -98,8 +106,10 @@ void CommandList::ClearDepthStencilView(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D1
                                         FLOAT depth, UINT8 stencil, UINT rectCount, const D3D12_RECT* rects) {
   record(__func__, kDirect, [&] {
     const core::TargetView view = encoder_->recording().keepTarget(handle, D3D12_DESCRIPTOR_HEAP_TYPE_DSV);
- if (log_ && (number(flags) & D3D12_CLEAR_FLAG_DEPTH) != 0) log_->use(view, D3D12_RESOURCE_STATE_DEPTH_WRITE, "the depth target to clear");
- if (log_ && (number(flags) & D3D12_CLEAR_FLAG_STENCIL) != 0) log_->use(view, D3D12_RESOURCE_STATE_DEPTH_WRITE, "the stencil target to clear", 1);
+    if (log_ && (number(flags) & D3D12_CLEAR_FLAG_DEPTH) != 0)
+      log_->use(view, D3D12_RESOURCE_STATE_DEPTH_WRITE, "the depth target to clear");
+    if (log_ && (number(flags) & D3D12_CLEAR_FLAG_STENCIL) != 0)
+      log_->use(view, D3D12_RESOURCE_STATE_DEPTH_WRITE, "the stencil target to clear", 1);
     if (!view.resource) return;
     encoder_->commands().clearDepthStencil(
         view, (number(flags) & D3D12_CLEAR_FLAG_DEPTH) != 0 ? std::optional(depth) : std::nullopt,
@@ -124,7 +134,7 @@ void CommandList::clearUnorderedView(const char* call, D3D12_CPU_DESCRIPTOR_HAND
     if (!view || view->resource != &viewed.core())
       failInvalid("The descriptor at the CPU handle is not an unordered access view of the resource.");
     encoder_->commands().clearUnorderedView(*view, value, rectsOf(rects, rectCount));
- if (log_) log_->use(*view, "the view to clear");
+    if (log_) log_->use(*view, "the view to clear");
   });
 }
 
@@ -158,7 +168,7 @@ void CommandList::CopyBufferRegion(ID3D12Resource* destination, UINT64 destinati
   record(__func__, kQueued, [&] {
     copyBytes(encoder_->commands(), keptDestination(*recording_, destination).range(destinationOffset, size),
               recording_->keepResource(source, "source").range(sourceOffset, size));
- if (log_) logCopy(*log_, destination, source);
+    if (log_) logCopy(*log_, destination, source);
   });
 }
 
@@ -168,7 +178,9 @@ void CommandList::CopyTextureRegion(const D3D12_TEXTURE_COPY_LOCATION* destinati
     keptDestination(*recording_, required(destination, "destination").pResource);
     recording_->keepResource(required(source, "source").pResource, "source");
     copyTextureRegion(*recording_, *destination, x, y, z, *source, box);
- if (log_) logCopy(*log_, destination->pResource, source->pResource, subresourceOf(*destination), subresourceOf(*source));
+    if (log_)
+      logCopy(*log_, destination->pResource, source->pResource, subresourceOf(*destination),
+              subresourceOf(*source));
   });
 }
 
@@ -177,7 +189,7 @@ void CommandList::CopyResource(ID3D12Resource* destination, ID3D12Resource* sour
     const Resource& to = keptDestination(*recording_, destination);
     const Resource& from = recording_->keepResource(source, "source");
     if (log_) logCopy(*log_, destination, source);
- if (!to.isBuffer() || !from.isBuffer()) return encoder_->commands().copyResource(to.core(), from.core());
+    if (!to.isBuffer() || !from.isBuffer()) return encoder_->commands().copyResource(to.core(), from.core());
     const uint64_t size = from.desc().Width;
     if (to.desc().Width != size) {
       failInvalid("The source has {} bytes and the destination {}; use CopyBufferRegion for different sizes.",
@@ -193,9 +205,10 @@ void CommandList::ResolveSubresource(ID3D12Resource* destination, UINT destinati
     encoder_->commands().resolve({&keptDestination(*recording_, destination).core(), destinationSubresource,
                                   &recording_->keepResource(source, "source").core(), sourceSubresource,
                                   toFormat(format)});
- if (!log_) return;
- log_->use(*Resource::from(destination), D3D12_RESOURCE_STATE_RESOLVE_DEST, "the destination", destinationSubresource);
- log_->use(*Resource::from(source), D3D12_RESOURCE_STATE_RESOLVE_SOURCE, "the source", sourceSubresource);
+    if (!log_) return;
+    log_->use(*Resource::from(destination), D3D12_RESOURCE_STATE_RESOLVE_DEST, "the destination",
+              destinationSubresource);
+    log_->use(*Resource::from(source), D3D12_RESOURCE_STATE_RESOLVE_SOURCE, "the source", sourceSubresource);
   });
 }
 
@@ -214,8 +227,8 @@ void CommandList::ResourceBarrier(UINT count, const D3D12_RESOURCE_BARRIER* barr
         failInvalid("A barrier's flags are {:#x}; they must be NONE, BEGIN_ONLY or END_ONLY.",
                     number(barrier.Flags));
       if (barrier.Type != D3D12_RESOURCE_BARRIER_TYPE_TRANSITION) continue;
- checkTransition(barrier.Transition);
- if (log_) log_->transition(barrier, type_);
+      checkTransition(barrier.Transition);
+      if (log_) log_->transition(barrier, type_);
     }
   });
 }

@@ -278,8 +278,10 @@ void execute(Encoder& encoder, const std::shared_ptr<const RecordLayout>& layout
   for (const Argument& argument : layout->changes())
     change({encoder.recording(), encoder.commands(), encoder.arguments(layout->point())}, argument,
            kZeros.data());
-  // Only now is the state that of every record, as far as it is known, so the debug layer looks at an empty run.
-  if (encoder.recording().log()) encoder.workIndirectly(layout->point(), layout->indexed(), {.records = arguments.records, .maxCount = 0});
+  // Only now is the state that of every record, as far as it is known, so the debug layer looks at an empty
+  // run.
+  if (encoder.recording().log())
+    encoder.workIndirectly(layout->point(), layout->indexed(), {.records = arguments.records, .maxCount = 0});
 }
 
 }  // namespace
@@ -308,10 +310,10 @@ void CommandList::ExecuteIndirect(ID3D12CommandSignature* signature, UINT maxCou
     encode([layout, arguments, kept = buffer.storage().shared()](Encoder& encoder) {
       encoder.recording().keep(kept);
       if (ListLog* log = encoder.recording().log()) {
- log->use(arguments.records, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the argument buffer");
- log->use(arguments.count, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the count buffer");
-}
-execute(encoder, layout, arguments);
+        log->use(arguments.records, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the argument buffer");
+        log->use(arguments.count, D3D12_RESOURCE_STATE_INDIRECT_ARGUMENT, "the count buffer");
+      }
+      execute(encoder, layout, arguments);
     });
   });
 }

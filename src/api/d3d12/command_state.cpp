@@ -50,24 +50,33 @@ std::optional<TargetSetup> setupOf(const core::RenderTargets& targets) {
 
 void checkRootSignature(BindPoint point, const RootLayout* given, const RootLayout& needed) {
   const bool draws = point == BindPoint::Graphics;
-  if (given) { if (given->matches(needed)) return;
- debug::refuse(draws ? kOtherDrawRoot : kOtherDispatchRoot, "The {} that is set is not the one that the pipeline state was made with. Set that {}.", given->name(), needed.name()); }
+  if (given) {
+    if (given->matches(needed)) return;
+    debug::refuse(draws ? kOtherDrawRoot : kOtherDispatchRoot,
+                  "The {} that is set is not the one that the pipeline state was made with. Set that {}.",
+                  given->name(), needed.name());
+  }
   if (needed.bindings()->tables.empty()) return;
-  debug::refuse(draws ? kNoDrawRoot : kNoDispatchRoot, "No root signature is set; call {}.", draws
-                                                        ? "SetGraphicsRootSignature before drawing"
-                                                        : "SetComputeRootSignature before dispatching");
+  debug::refuse(
+      draws ? kNoDrawRoot : kNoDispatchRoot, "No root signature is set; call {}.",
+      draws ? "SetGraphicsRootSignature before drawing" : "SetComputeRootSignature before dispatching");
 }
 
-/// What to do about a table's handle that is not in the heap that is set. `heap` is the one that it points at.
+/// What to do about a table's handle that is not in the heap that is set. `heap` is the one that it points
+/// at.
 std::string adviceOnTable(const DescriptorHeap* heap, bool samplers, const BoundHeaps& heaps) {
   const DescriptorHeap* bound = samplers ? heaps.samplers : heaps.views;
   if (!heap || heap == bound || !heap->shaderVisible())
     return "Add a number of increments to GetGPUDescriptorHandleForHeapStart of a shader-visible heap.";
   const std::string name = label("heap", heap->watched().get());
   if (samplers != (heap->type() == D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER))
-    return fmt::format("It is in a {} of the other type; correct the handle or the parameter's number.", name);
-  if (!bound) return fmt::format("This list has set none; call SetDescriptorHeaps with the handle's {} first.", name);
-  return fmt::format("It is in a second {}, but tables can come from only one of each type; copy the descriptors into one.", name);
+    return fmt::format("It is in a {} of the other type; correct the handle or the parameter's number.",
+                       name);
+  if (!bound)
+    return fmt::format("This list has set none; call SetDescriptorHeaps with the handle's {} first.", name);
+  return fmt::format(
+      "It is in a second {}, but tables can come from only one of each type; copy the descriptors into one.",
+      name);
 }
 
 }  // namespace
@@ -75,7 +84,7 @@ std::string adviceOnTable(const DescriptorHeap* heap, bool samplers, const Bound
 void RootArguments::setLayout(const RootLayout* layout) {
   if (layout_ && layout && layout_->matches(*layout)) return;
   layout_ = layout;
- set_ = 0;
+  set_ = 0;
   changeAll();
   if (!layout) return;
   constants_ = {};
@@ -102,21 +111,24 @@ void RootArguments::setTable(Device& device, const BoundHeaps& heaps, uint32_t i
   const bool bound = heap && heap == (samplers ? heaps.samplers : heaps.views);
   const core::DescriptorTable table = bound ? heap->tableAt(handle) : core::DescriptorTable();
   if (!table.descriptors) {
-    debug::refuse(kBadTable, "The handle {:#x} for root parameter {} is not in the {} heap given to SetDescriptorHeaps. {}",
- handle.ptr, index, samplers ? "sampler" : "CBV_SRV_UAV", adviceOnTable(heap, samplers, heaps));
+    debug::refuse(
+        kBadTable,
+        "The handle {:#x} for root parameter {} is not in the {} heap given to SetDescriptorHeaps. {}",
+        handle.ptr, index, samplers ? "sampler" : "CBV_SRV_UAV", adviceOnTable(heap, samplers, heaps));
   }
   arguments_[index].table = table;
- set_ |= bit(index);
+  set_ |= bit(index);
   changed_ |= bit(index);
 }
 
 void RootArguments::setConstants(uint32_t index, uint32_t first, std::span<const std::byte> words) {
   const uint32_t available = parameter(index, RootParameterType::Constants).constantCount;
   if (const uint64_t end = first + words.size() / sizeof(uint32_t); end > available)
-    debug::refuse(kBadConstants, "The constants end at word {}, but root parameter {} has {}.", end, index, available);
+    debug::refuse(kBadConstants, "The constants end at word {}, but root parameter {} has {}.", end, index,
+                  available);
   if (words.empty()) return;
   std::memcpy(&constants_[layout_->firstConstant(index) + first], words.data(), words.size());
- set_ |= bit(index);
+  set_ |= bit(index);
   changed_ |= bit(index);
 }
 
@@ -126,11 +138,11 @@ void RootArguments::setAddress(Recording& recording, RootParameterType type, uin
   const uint32_t alignment =
       type == RootParameterType::Cbv ? D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT : sizeof(uint32_t);
   if ((address & (alignment - 1)) != 0)
-    debug::refuse(misuseOf(type), "The address is {:#x}, but {} must start at a multiple of {}.", address, nameOf(type),
-                alignment);
+    debug::refuse(misuseOf(type), "The address is {:#x}, but {} must start at a multiple of {}.", address,
+                  nameOf(type), alignment);
   Argument& argument = arguments_[index];
   set_ |= bit(index);
- if (address == argument.address) return;
+  if (address == argument.address) return;
   argument.constants = recording.keepBufferAt(address, kMaxConstantBufferBytes);
   argument.address = address;
   changed_ |= bit(index);
@@ -204,7 +216,7 @@ void Encoder::clearState() {
 void Encoder::setPipeline(const std::shared_ptr<const Pipeline>& pipeline) {
   if (pipeline.get() == state_.pipeline) return;
   recording_.keep(pipeline);
- if (ListLog* log = recording_.log()) log->setPipeline(pipeline.get());
+  if (ListLog* log = recording_.log()) log->setPipeline(pipeline.get());
   state_.pipeline = pipeline.get();
   prepared_.reset();
 }
@@ -231,11 +243,15 @@ void Encoder::setStreamOutput(uint32_t slot, const core::StreamOutputView& view)
 
 void Encoder::checkTopology() {
   if (state_.topology == core::Topology::Undefined)
-    debug::refuse(debug::kNoTopology, "No primitive topology is set; call IASetPrimitiveTopology. A bundle must set its own.");
+    debug::refuse(debug::kNoTopology,
+                  "No primitive topology is set; call IASetPrimitiveTopology. A bundle must set its own.");
   if (typeOf(state_.topology) != state_.pipeline->topologyType() && !std::exchange(reportedTopology_, true)) {
     // Hardware draws in spite of it.
-    debug::reportFailure(kTopologyType, "Draw", fmt::format("The primitive topology is not of the pipeline state's PrimitiveTopologyType. It is {}; set another, "
- "or change the {}.", static_cast<int>(state_.topology), label("state", state_.pipeline)));
+    debug::reportFailure(kTopologyType, "Draw",
+                         fmt::format("The primitive topology is not of the pipeline state's "
+                                     "PrimitiveTopologyType. It is {}; set another, "
+                                     "or change the {}.",
+                                     static_cast<int>(state_.topology), label("state", state_.pipeline)));
   }
 }
 
@@ -265,14 +281,15 @@ const Pipeline& Encoder::prepare(BindPoint point) {
 }
 
 inline void Encoder::logWork(BindPoint point) {
-  if (ListLog* log = recording_.log()) log->work(commands().commands().back(), *state_.pipeline, arguments(point));
+  if (ListLog* log = recording_.log())
+    log->work(commands().commands().back(), *state_.pipeline, arguments(point));
 }
 
 void Encoder::draw(const core::DrawArguments& arguments) {
   if (arguments.count == 0 || arguments.instanceCount == 0) return;
   prepare(BindPoint::Graphics);
   commands().draw(arguments);
- logWork(BindPoint::Graphics);
+  logWork(BindPoint::Graphics);
 }
 
 void Encoder::dispatch(const std::array<uint32_t, 3>& groups) {

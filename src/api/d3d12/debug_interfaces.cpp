@@ -10,7 +10,8 @@ namespace {
 class Debug final : public com::Object<ID3D12Debug3, ID3D12Debug>, public ID3D12Debug1 {
  public:
   HRESULT QueryInterface(REFIID iid, void** object) override {
-    if (iid == __uuidof(ID3D12Debug1)) return com::queryInterface(static_cast<ID3D12Debug1*>(this), iid, object);
+    if (iid == __uuidof(ID3D12Debug1))
+      return com::queryInterface(static_cast<ID3D12Debug1*>(this), iid, object);
     return Object::QueryInterface(iid, object);
   }
   ULONG AddRef() override { return Object::AddRef(); }

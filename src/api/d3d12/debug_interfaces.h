@@ -1,8 +1,8 @@
 // The interfaces that a device has only with the debug layer.
 #pragma once
 
-#include "api/d3d12/debug_layer.h"
 #include "api/com/info_queue.h"
+#include "api/d3d12/debug_layer.h"
 
 namespace weft::d3d12 {
 
@@ -25,7 +25,8 @@ class DebugInterfaces final : public ID3D12DebugDevice {
  private:
   IUnknown& device_;
   DebugLayer& layer_;
-  com::InfoQueue<ID3D12InfoQueue, D3D12_MESSAGE, D3D12_INFO_QUEUE_FILTER, D3D12_MESSAGE_ID_STRING_FROM_APPLICATION>
+  com::InfoQueue<ID3D12InfoQueue, D3D12_MESSAGE, D3D12_INFO_QUEUE_FILTER,
+                 D3D12_MESSAGE_ID_STRING_FROM_APPLICATION>
       queue_;
 };
 

@@ -77,10 +77,11 @@ void DebugLayer::release(const Watch& object) noexcept {
     const auto entry = std::find_if(first, end, [&](const auto& each) { return each.second == object; });
     if (entry != end) resources_.erase(entry);
     if (!isInUse(*object)) return;
-    sink_.say(kReleasedInUse, "Release",
-              "The {} is released while a queue may still be using it. Keep it until a fence, signalled after "
-              "ExecuteCommandLists, has been reached.",
-              object->name());
+    sink_.say(
+        kReleasedInUse, "Release",
+        "The {} is released while a queue may still be using it. Keep it until a fence, signalled after "
+        "ExecuteCommandLists, has been reached.",
+        object->name());
   });
 }
 
@@ -99,10 +100,11 @@ Watch DebugLayer::find(const core::Resource* resource, uint32_t offset) {
 void DebugLayer::checkReset(const Watched& allocator) {
   const std::lock_guard lock(mutex_);
   if (!isInUse(allocator)) return;
-  sink_.say(kAllocatorInUse, "ID3D12CommandAllocator::Reset",
-            "The {} is reset while a queue may still be running its lists. First wait for a fence signalled after "
-            "ExecuteCommandLists, or give each frame in flight an allocator of its own.",
-            allocator.name());
+  sink_.say(
+      kAllocatorInUse, "ID3D12CommandAllocator::Reset",
+      "The {} is reset while a queue may still be running its lists. First wait for a fence signalled after "
+      "ExecuteCommandLists, or give each frame in flight an allocator of its own.",
+      allocator.name());
 }
 
 void DebugLayer::reportLive(const char* call, bool detail) {
@@ -112,8 +114,9 @@ void DebugLayer::reportLive(const char* call, bool detail) {
             debug::named("device", this), live_.size());
   if (!detail) return;
   for (const auto& [serial, object] : live_) {
-    sink_.say(*object->kind.live, call, "The {}, number {} of the device's objects, is still alive. Release it.",
-              object->name(), serial);
+    sink_.say(*object->kind.live, call,
+              "The {}, number {} of the device's objects, is still alive. Release it.", object->name(),
+              serial);
   }
 }
 
@@ -184,7 +187,8 @@ uint64_t DebugLayer::execute(const std::shared_ptr<Lane>& lane, std::vector<Touc
 void DebugLayer::present(Lane& lane, const Watch& buffer) {
   const std::lock_guard lock(mutex_);
   enqueue(lane, [this, buffer] {
-    replay({{"Present", buffer, Touch::Use{{}, D3D12_RESOURCE_STATE_PRESENT, "the frame to present"}}}, false);
+    replay({{"Present", buffer, Touch::Use{{}, D3D12_RESOURCE_STATE_PRESENT, "the frame to present"}}},
+           false);
     return true;
   });
 }

@@ -18,8 +18,8 @@ struct Lane {
   bool copies = false;
   uint64_t submitted = 0;
   std::atomic<uint64_t> completed = 0;
-  /// What was complete when the program last looked at a fence. Later work counts as running, so that finding a
-  /// missing wait does not depend on timing.
+  /// What was complete when the program last looked at a fence. Later work counts as running, so that finding
+  /// a missing wait does not depend on timing.
   uint64_t seen = 0;
   /// Work whose states cannot be checked until a fence is signalled. Each returns whether it is done.
   std::deque<std::function<bool()>> waiting;
@@ -31,16 +31,24 @@ struct ObjectKind {
 };
 
 constexpr ObjectKind objectKind(const ID3D12CommandQueue*) { return {"command queue", &kLiveQueue}; }
-constexpr ObjectKind objectKind(const ID3D12CommandAllocator*) { return {"command allocator", &kLiveAllocator}; }
+constexpr ObjectKind objectKind(const ID3D12CommandAllocator*) {
+  return {"command allocator", &kLiveAllocator};
+}
 constexpr ObjectKind objectKind(const ID3D12CommandList*) { return {"command list", &kLiveList}; }
 constexpr ObjectKind objectKind(const ID3D12PipelineState*) { return {"pipeline state", &kLivePipeline}; }
 constexpr ObjectKind objectKind(const ID3D12Resource*) { return {"resource", &kLiveResource}; }
-constexpr ObjectKind objectKind(const ID3D12DescriptorHeap*) { return {"descriptor heap", &kLiveDescriptorHeap}; }
-constexpr ObjectKind objectKind(const ID3D12RootSignature*) { return {"root signature", &kLiveRootSignature}; }
+constexpr ObjectKind objectKind(const ID3D12DescriptorHeap*) {
+  return {"descriptor heap", &kLiveDescriptorHeap};
+}
+constexpr ObjectKind objectKind(const ID3D12RootSignature*) {
+  return {"root signature", &kLiveRootSignature};
+}
 constexpr ObjectKind objectKind(const ID3D12Heap*) { return {"heap", &kLiveHeap}; }
 constexpr ObjectKind objectKind(const ID3D12Fence*) { return {"fence", &kLiveFence}; }
 constexpr ObjectKind objectKind(const ID3D12QueryHeap*) { return {"query heap", &kLiveQueryHeap}; }
-constexpr ObjectKind objectKind(const ID3D12CommandSignature*) { return {"command signature", &kLiveCommandSignature}; }
+constexpr ObjectKind objectKind(const ID3D12CommandSignature*) {
+  return {"command signature", &kLiveCommandSignature};
+}
 
 /// An object, as the layer follows it. Lists keep it after the object has gone. Its address is the key of the
 /// object's name, and the layer's mutex guards what changes.

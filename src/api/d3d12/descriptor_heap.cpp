@@ -122,21 +122,23 @@ template <typename Element>
 std::span<Element> DescriptorHeap::at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle,
                                       D3D12_DESCRIPTOR_HEAP_TYPE type, uint32_t count) {
   DescriptorHeap* heap = device.descriptorHeaps().find(handle.ptr);
-  if (!heap) debug::refuse(kBadHandle, "The descriptor handle {:#x} lies in no heap that is alive.", handle.ptr);
+  if (!heap)
+    debug::refuse(kBadHandle, "The descriptor handle {:#x} lies in no heap that is alive.", handle.ptr);
   if (heap->type() != number(type))
     debug::refuse(kBadHandle, "The handle lies in a heap of type {}, but this call needs one of type {}.",
-                nameOf(heap->type()), nameOf(number(type)));
+                  nameOf(heap->type()), nameOf(number(type)));
   const uint32_t offset = AddressSpace<DescriptorHeap>::offsetOf(handle.ptr);
   if (offset % kIncrement != 0) {
-    debug::refuse(kBadHandle, 
+    debug::refuse(
+        kBadHandle,
         "The handle is {} bytes into its heap, but must be a multiple of GetDescriptorHandleIncrementSize, "
         "{}.",
         offset, kIncrement);
   }
   const uint32_t first = offset / kIncrement;
   if (uint64_t{first} + count > heap->desc_.NumDescriptors)
-    debug::refuse(kBadHandle, "The call reaches descriptor {}, but the heap has {}.", uint64_t{first} + count - 1,
-                heap->desc_.NumDescriptors);
+    debug::refuse(kBadHandle, "The call reaches descriptor {}, but the heap has {}.",
+                  uint64_t{first} + count - 1, heap->desc_.NumDescriptors);
   uint32_t used = heap->usedEnd_.load(std::memory_order_relaxed);
   while (used < first + count && !heap->usedEnd_.compare_exchange_weak(used, first + count)) {
   }
@@ -155,7 +157,8 @@ template std::span<core::TargetView> DescriptorHeap::at(Device&, D3D12_CPU_DESCR
 void DescriptorHeap::forget(const core::Resource& resource) {
   if (type() == D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV) {
     for (core::Descriptor& descriptor : std::span(descriptors_.get(), usedEnd_.load())) {
-      if (resourceOf(descriptor) == &resource) descriptor = watched() ? orphanedDescriptor() : core::Descriptor();
+      if (resourceOf(descriptor) == &resource)
+        descriptor = watched() ? orphanedDescriptor() : core::Descriptor();
     }
   } else if (holdsTargets(type())) {
     for (core::TargetView& view : std::span(targets_).first(usedEnd_)) {

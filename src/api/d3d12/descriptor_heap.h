@@ -8,10 +8,14 @@
 
 namespace weft::d3d12 {
 
-// With the debug layer, descriptors that were never written, and those whose resource has gone, are null in ways
-// that it can tell from a null descriptor, and that copying keeps.
-inline core::Descriptor unwrittenDescriptor() { return core::Descriptor(static_cast<core::Sampler*>(nullptr)); }
-inline core::Descriptor orphanedDescriptor() { return core::Descriptor(static_cast<core::ShaderView*>(nullptr)); }
+// With the debug layer, descriptors that were never written, and those whose resource has gone, are null in
+// ways that it can tell from a null descriptor, and that copying keeps.
+inline core::Descriptor unwrittenDescriptor() {
+  return core::Descriptor(static_cast<core::Sampler*>(nullptr));
+}
+inline core::Descriptor orphanedDescriptor() {
+  return core::Descriptor(static_cast<core::ShaderView*>(nullptr));
+}
 inline bool isUnwritten(const core::Descriptor& descriptor) {
   return descriptor.kind() == core::DescriptorKind::Sampler && !descriptor.sampler();
 }

@@ -39,8 +39,7 @@ ComPtr<dxgi::Adapter> chooseAdapter(IUnknown* given) {
 
 }  // namespace
 
-Device::Device(std::unique_ptr<core::Device> core, LUID adapter)
-    : core_(std::move(core)), adapter_(adapter) {
+Device::Device(std::unique_ptr<core::Device> core, LUID adapter) : core_(std::move(core)), adapter_(adapter) {
   if (debugLayer_) debugInterfaces_ = std::make_unique<DebugInterfaces>(*this, *debugLayer_);
 }
 

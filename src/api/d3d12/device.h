@@ -163,7 +163,8 @@ template <typename Interface, typename... Bases>
 class Child : public Object<Interface, Bases..., ID3D12DeviceChild> {
  public:
   explicit Child(Device& device) : device_(&device) {
-    if (device.debugLayer()) watched_ = device.debugLayer()->watch(objectKind(static_cast<Interface*>(nullptr)));
+    if (device.debugLayer())
+      watched_ = device.debugLayer()->watch(objectKind(static_cast<Interface*>(nullptr)));
   }
 
   Device& device() const { return *device_.Get(); }

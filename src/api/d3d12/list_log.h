@@ -60,7 +60,8 @@ class ListLog {
   void add(Touch touch);
   void drawn(const core::DrawState& state, bool indexed);
   void useDepthStencil(const core::DrawState& state);
-  void shaded(std::span<const core::DescriptorTable> tables, const Pipeline& pipeline, const RootArguments& root);
+  void shaded(std::span<const core::DescriptorTable> tables, const Pipeline& pipeline,
+              const RootArguments& root);
   void readDescriptors(const Shading& shading, std::vector<Touch>& touches) const;
 
   Device& device_;

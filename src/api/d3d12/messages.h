@@ -9,9 +9,9 @@
 
 namespace weft::d3d12 {
 
-#define WEFT_ROW(name, severity, category, id)                                            \
-  inline constexpr debug::Message name = {debug::Severity::severity, debug::Category::category, {}, \
-                                          {D3D12_MESSAGE_ID_##id, #id}}
+#define WEFT_ROW(name, severity, category, id) \
+  inline constexpr debug::Message name = {     \
+      debug::Severity::severity, debug::Category::category, {}, {D3D12_MESSAGE_ID_##id, #id}}
 
 // Resource states.
 WEFT_ROW(kWrongState, Error, Execution, INVALID_SUBRESOURCE_STATE);

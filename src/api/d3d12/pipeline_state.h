@@ -73,7 +73,9 @@ class PipelineState final : public Child<ID3D12PipelineState, ID3D12Pageable> {
  public:
   template <typename Desc>
   PipelineState(Device& device, const Desc& desc)
-      : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc, watched())) { shareNameWith(pipeline_.get()); }
+      : Child(device), pipeline_(std::make_shared<Pipeline>(device, desc, watched())) {
+    shareNameWith(pipeline_.get());
+  }
 
   /// Null for null. Throws Error for one of another device.
   static const std::shared_ptr<const Pipeline>& pipelineOf(Device& device, ID3D12PipelineState* state);

@@ -124,7 +124,7 @@ void CommandList::ResolveQueryData(ID3D12QueryHeap* heap, D3D12_QUERY_TYPE type,
         alignedRange(recording_->keepResource(destination, "destination"), offset, from.size);
     core::CommandList& commands = encoder_->commands();
     if (log_) log_->use(to, D3D12_RESOURCE_STATE_COPY_DEST, "the destination");
- commands.suspendPredicate(true);
+    commands.suspendPredicate(true);
     commands.copyBuffer({to.buffer, to.offset, from});
     commands.suspendPredicate(false);
   });
@@ -137,7 +137,7 @@ void CommandList::SetPredication(ID3D12Resource* buffer, UINT64 offset, D3D12_PR
     encoder_->commands().setPredicate(
         {alignedRange(recording_->keepResource(buffer, "buffer"), offset, sizeof(uint64_t)),
          operation == D3D12_PREDICATION_OP_EQUAL_ZERO});
- if (log_) log_->use(*Resource::from(buffer), D3D12_RESOURCE_STATE_PREDICATION, "the predicate");
+    if (log_) log_->use(*Resource::from(buffer), D3D12_RESOURCE_STATE_PREDICATION, "the predicate");
   });
 }
 

@@ -67,7 +67,7 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
 
   D3D12_COMMAND_QUEUE_DESC desc_;
   std::shared_ptr<Lane> lane_;  ///< Null while the debug layer is off.
-  std::mutex checkingMutex_;  ///< Keeps the lane's batches in the order of the queue's.
+  std::mutex checkingMutex_;    ///< Keeps the lane's batches in the order of the queue's.
   std::mutex mutex_;
   std::vector<std::shared_ptr<const void>> held_;
   uint64_t submitted_ = 0;

@@ -111,7 +111,8 @@ Resource::Resource(Device& device, const D3D12_RESOURCE_DESC& desc, D3D12_RESOUR
   const bool displayed = (home_.flags & D3D12_HEAP_FLAG_ALLOW_DISPLAY) != 0;
   const char* buffer = heapType() == D3D12_HEAP_TYPE_UPLOAD ? "upload buffer" : "buffer";
   const char* texture = displayed ? "back buffer" : "texture";
-  device.debugLayer()->watchResource(watched(), isBuffer() ? buffer : texture,
+  device.debugLayer()->watchResource(
+      watched(), isBuffer() ? buffer : texture,
       ResourceStates(desc_, planeCount(core().desc().format), heapType(), number(state)),
       {&core(), home_.offset, isBuffer() ? static_cast<uint32_t>(desc_.Width) : UINT32_MAX});
 }
@@ -234,7 +235,8 @@ HRESULT Device::CreateCommittedResource(const D3D12_HEAP_PROPERTIES* properties,
       shape = bufferDesc(committedBytes(*desc, *properties), *properties);
       shape.usage.renderTarget = target;
     }
-    return com::make<Resource>(*this, complete(*desc, shape), state, Resource::Home{.properties = onTheOnlyNode(*properties),
+    return com::make<Resource>(*this, complete(*desc, shape), state,
+                               Resource::Home{.properties = onTheOnlyNode(*properties),
                                               .flags = flags,
                                               .storage = std::make_shared<Storage>(*this, shape)});
   });
@@ -250,7 +252,8 @@ HRESULT Device::CreatePlacedResource(ID3D12Heap* heap, UINT64 offset, const D3D1
     validatePlacement(heapDesc.Properties, heapDesc.Flags, *desc, state, clearValue);
     checkFit(heapDesc, offset, *desc);
     const bool buffer = shape.dimension == core::Dimension::Buffer;
-    return com::make<Resource>(*this, complete(*desc, shape), state, Resource::Home{heapDesc.Properties, heapDesc.Flags, heap,
+    return com::make<Resource>(*this, complete(*desc, shape), state,
+                               Resource::Home{heapDesc.Properties, heapDesc.Flags, heap,
                                               buffer ? own.buffer() : std::make_shared<Storage>(*this, shape),
                                               buffer ? static_cast<uint32_t>(offset) : 0});
   });

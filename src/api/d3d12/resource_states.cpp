@@ -19,10 +19,20 @@ uint32_t endOf(uint32_t first, uint32_t count, uint32_t total) {
 }  // namespace
 
 std::string stateName(uint32_t state) {
-  constexpr const char* kBits[] = {"VERTEX_AND_CONSTANT_BUFFER", "INDEX_BUFFER", "RENDER_TARGET",
-                                   "UNORDERED_ACCESS", "DEPTH_WRITE", "DEPTH_READ", "NON_PIXEL_SHADER_RESOURCE",
-                                   "PIXEL_SHADER_RESOURCE", "STREAM_OUT", "INDIRECT_ARGUMENT", "COPY_DEST",
-                                   "COPY_SOURCE", "RESOLVE_DEST", "RESOLVE_SOURCE"};
+  constexpr const char* kBits[] = {"VERTEX_AND_CONSTANT_BUFFER",
+                                   "INDEX_BUFFER",
+                                   "RENDER_TARGET",
+                                   "UNORDERED_ACCESS",
+                                   "DEPTH_WRITE",
+                                   "DEPTH_READ",
+                                   "NON_PIXEL_SHADER_RESOURCE",
+                                   "PIXEL_SHADER_RESOURCE",
+                                   "STREAM_OUT",
+                                   "INDIRECT_ARGUMENT",
+                                   "COPY_DEST",
+                                   "COPY_SOURCE",
+                                   "RESOLVE_DEST",
+                                   "RESOLVE_SOURCE"};
   if (state == D3D12_RESOURCE_STATE_COMMON) return "COMMON (PRESENT)";
   if (state == D3D12_RESOURCE_STATE_GENERIC_READ) return "GENERIC_READ";
   std::string name;
@@ -59,7 +69,8 @@ bool ResourceStates::tryUse(Subresource& subresource, uint32_t needed) const {
   if (subresource.splitTo) return false;
   if (needed == D3D12_RESOURCE_STATE_COMMON) return subresource.state == needed;
   // What may write depth may test it too.
-  if ((subresource.state & (needed == D3D12_RESOURCE_STATE_DEPTH_READ ? kDepthStates : needed)) != 0) return true;
+  if ((subresource.state & (needed == D3D12_RESOURCE_STATE_DEPTH_READ ? kDepthStates : needed)) != 0)
+    return true;
   // Promoted reads add up, but a promoted write stays alone.
   const bool open = subresource.state == D3D12_RESOURCE_STATE_COMMON ||
                     (subresource.promoted && !writes(subresource.state | needed));
@@ -69,11 +80,13 @@ bool ResourceStates::tryUse(Subresource& subresource, uint32_t needed) const {
   return true;
 }
 
-void ResourceStates::use(const Site& site, const Subresources& range, uint32_t needed, std::string_view role) {
+void ResourceStates::use(const Site& site, const Subresources& range, uint32_t needed,
+                         std::string_view role) {
   std::optional<uint32_t> bad;
   for (uint32_t plane = 0; plane < planes_; ++plane) {
     if (range.plane.value_or(plane) != plane) continue;
-    for (uint32_t slice = range.firstSlice; slice < endOf(range.firstSlice, range.sliceCount, slices_); ++slice) {
+    for (uint32_t slice = range.firstSlice; slice < endOf(range.firstSlice, range.sliceCount, slices_);
+         ++slice) {
       for (uint32_t mip = range.firstMip; mip < endOf(range.firstMip, range.mipCount, mips_); ++mip) {
         const uint32_t index = (plane * slices_ + slice) * mips_ + mip;
         if (!tryUse(subresources_[index], needed) && !bad) bad = index;
@@ -85,10 +98,12 @@ void ResourceStates::use(const Site& site, const Subresources& range, uint32_t n
 
 std::string ResourceStates::describe(const Site& site, uint32_t index) const {
   const std::string resource = debug::named(site.kind, site.nameKey);
-  return subresources_.size() == 1 ? "The " + resource : fmt::format("Subresource {} of the {}", index, resource);
+  return subresources_.size() == 1 ? "The " + resource
+                                   : fmt::format("Subresource {} of the {}", index, resource);
 }
 
-void ResourceStates::reportUse(const Site& site, uint32_t index, uint32_t needed, std::string_view role) const {
+void ResourceStates::reportUse(const Site& site, uint32_t index, uint32_t needed,
+                               std::string_view role) const {
   const Subresource& subresource = subresources_[index];
   const std::string state = stateName(subresource.state);
   std::string trouble;
@@ -98,11 +113,12 @@ void ResourceStates::reportUse(const Site& site, uint32_t index, uint32_t needed
   } else if (fixedStates_ != 0) {
     trouble = fmt::format("its heap keeps it in {}. Use a resource in a default heap", state);
   } else {
-    trouble = fmt::format("it is in {0}{1}. Record a ResourceBarrier from {0} to {2} first", state,
-                          subresource.promoted ? ", to which an earlier use promoted it" : "", stateName(needed));
+    trouble =
+        fmt::format("it is in {0}{1}. Record a ResourceBarrier from {0} to {2} first", state,
+                    subresource.promoted ? ", to which an earlier use promoted it" : "", stateName(needed));
   }
-  site.sink.say(kWrongState, site.call, "{} is used as {}, which needs the state {}, but {}.", describe(site, index),
-                role, stateName(needed), trouble);
+  site.sink.say(kWrongState, site.call, "{} is used as {}, which needs the state {}, but {}.",
+                describe(site, index), role, stateName(needed), trouble);
 }
 
 /// A barrier may also start from a state that some use could have promoted the subresource to.
@@ -121,14 +137,17 @@ bool ResourceStates::checkTransition(const Site& site, uint32_t index, const Tra
   };
   if (barrier.flags == D3D12_RESOURCE_BARRIER_FLAG_END_ONLY) {
     if (!subresource.splitTo)
-      return complain(kUnmatchedEnd, "that is END_ONLY, and none has begun. Record the BEGIN_ONLY half first");
+      return complain(kUnmatchedEnd,
+                      "that is END_ONLY, and none has begun. Record the BEGIN_ONLY half first");
     if (*subresource.splitTo == barrier.after && subresource.state == barrier.before) return true;
-    return complain(kHalvesDiffer, fmt::format("its BEGIN_ONLY half goes from {} to {}. Give both the same states",
-                                               stateName(subresource.state), stateName(*subresource.splitTo)));
+    return complain(kHalvesDiffer,
+                    fmt::format("its BEGIN_ONLY half goes from {} to {}. Give both the same states",
+                                stateName(subresource.state), stateName(*subresource.splitTo)));
   }
   if (subresource.splitTo) {
-    return complain(kUnmatchedBegin, fmt::format("its split barrier to {} has not ended. Record the END_ONLY half first",
-                                                 stateName(*subresource.splitTo)));
+    return complain(kUnmatchedBegin,
+                    fmt::format("its split barrier to {} has not ended. Record the END_ONLY half first",
+                                stateName(*subresource.splitTo)));
   }
   if (isIn(subresource, barrier.before)) return true;
   return complain(kWrongStateBefore,
@@ -148,9 +167,10 @@ void ResourceStates::transition(const Site& site, const Transition& barrier) {
   bool good = true;
   for (uint32_t index = all ? 0 : barrier.subresource; index < end; ++index) {
     good = good && checkTransition(site, index, barrier);
-    subresources_[index] = barrier.flags == D3D12_RESOURCE_BARRIER_FLAG_BEGIN_ONLY
-                               ? Subresource{.state = barrier.before, .touched = true, .splitTo = barrier.after}
-                               : Subresource{.state = barrier.after, .touched = true};
+    subresources_[index] =
+        barrier.flags == D3D12_RESOURCE_BARRIER_FLAG_BEGIN_ONLY
+            ? Subresource{.state = barrier.before, .touched = true, .splitTo = barrier.after}
+            : Subresource{.state = barrier.after, .touched = true};
   }
 }
 

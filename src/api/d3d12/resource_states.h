@@ -75,7 +75,7 @@ class ResourceStates {
   uint32_t mips_;
   uint32_t slices_;
   uint32_t planes_;
-  bool bufferLike_;  ///< A buffer, or a texture with simultaneous access.
+  bool bufferLike_;           ///< A buffer, or a texture with simultaneous access.
   uint32_t fixedStates_ = 0;  ///< What an upload or read-back heap allows for good.
   std::vector<Subresource> subresources_;
 };

@@ -87,7 +87,8 @@ const char* nameOf(RootParameterType type) {
 }
 
 const debug::Message& misuseOf(RootParameterType type) {
-  constexpr const debug::Message* kMessages[] = {&kBadTable, &kBadConstants, &kBadRootCbv, &kBadRootSrv, &kBadRootUav};
+  constexpr const debug::Message* kMessages[] = {&kBadTable, &kBadConstants, &kBadRootCbv, &kBadRootSrv,
+                                                 &kBadRootUav};
   return *kMessages[static_cast<size_t>(type)];
 }
 
@@ -123,8 +124,11 @@ RootLayout::RootLayout(Device& device, shader::RootSignature signature) : signat
 void RootLayout::refuse(uint32_t index, RootParameterType type) const {
   const std::vector<shader::RootParameter>& parameters = signature_.parameters;
   if (index >= parameters.size())
-    debug::refuse(misuseOf(type), "The root parameter is number {}, but the {} has {}. Count from 0, or add the parameter.", index, name(), parameters.size());
-  debug::refuse(misuseOf(type), "Root parameter {} is {}, not {}. Use the call for its type in the {}.", index, nameOf(parameters[index].type), nameOf(type), name());
+    debug::refuse(misuseOf(type),
+                  "The root parameter is number {}, but the {} has {}. Count from 0, or add the parameter.",
+                  index, name(), parameters.size());
+  debug::refuse(misuseOf(type), "Root parameter {} is {}, not {}. Use the call for its type in the {}.",
+                index, nameOf(parameters[index].type), nameOf(type), name());
 }
 
 const std::shared_ptr<const RootLayout>& RootSignature::layoutOf(Device& device,

@@ -47,7 +47,9 @@ class RootLayout {
 class RootSignature final : public Child<ID3D12RootSignature> {
  public:
   RootSignature(Device& device, shader::RootSignature signature)
-      : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) { shareNameWith(layout_.get()); }
+      : Child(device), layout_(std::make_shared<RootLayout>(device, std::move(signature))) {
+    shareNameWith(layout_.get());
+  }
 
   /// Null for null. Throws Error for one of another device.
   static const std::shared_ptr<const RootLayout>& layoutOf(Device& device, ID3D12RootSignature* signature);

@@ -27,12 +27,14 @@ End footprintEnd(const Resource& buffer, const D3D12_PLACED_SUBRESOURCE_FOOTPRIN
   if (footprint.RowPitch % D3D12_TEXTURE_DATA_PITCH_ALIGNMENT != 0 ||
       placed.Offset % D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT != 0) {
     const bool source = std::string_view(name) == "source";
- const debug::Message& pitch = source ? kSourcePitch : kDestinationPitch;
- const debug::Message& placement = source ? kSourcePlacement : kDestinationPlacement;
- debug::refuse(footprint.RowPitch % D3D12_TEXTURE_DATA_PITCH_ALIGNMENT != 0 ? pitch : placement,
- "The {}'s RowPitch is {} and its Offset {} in the {}, but they must be multiples of {} and {}; "
- "GetCopyableFootprints gives such values.", name, footprint.RowPitch, placed.Offset, label("buffer", buffer.watched().get()), D3D12_TEXTURE_DATA_PITCH_ALIGNMENT,
-        D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT);
+    const debug::Message& pitch = source ? kSourcePitch : kDestinationPitch;
+    const debug::Message& placement = source ? kSourcePlacement : kDestinationPlacement;
+    debug::refuse(
+        footprint.RowPitch % D3D12_TEXTURE_DATA_PITCH_ALIGNMENT != 0 ? pitch : placement,
+        "The {}'s RowPitch is {} and its Offset {} in the {}, but they must be multiples of {} and {}; "
+        "GetCopyableFootprints gives such values.",
+        name, footprint.RowPitch, placed.Offset, label("buffer", buffer.watched().get()),
+        D3D12_TEXTURE_DATA_PITCH_ALIGNMENT, D3D12_TEXTURE_DATA_PLACEMENT_ALIGNMENT);
   }
   const Format format = toFormat(footprint.Format);
   const core::Extent extent = {footprint.Width, footprint.Height, footprint.Depth};
