@@ -96,9 +96,9 @@ std::string whyNothingDrew(const std::vector<const Value*>& draws) {
     std::string reason = firstReason(draws, evenIfMissed);
     if (!reason.empty()) return reason;
   }
-  const size_t elsewhere = std::ranges::count_if(draws, [](const Value* draw) { return isElsewhere(*draw); });
-  if (elsewhere == 0) return "no draw came near it";
-  return fmt::format("no draw covers it, and it is outside the viewport of {}", counted(elsewhere, "draw"));
+  const auto elsewhere = std::ranges::find_if(draws, [](const Value* draw) { return isElsewhere(*draw); });
+  if (elsewhere == draws.end()) return "no draw came near it";
+  return "no draw covers it, and it is outside the viewport of draw " + numbers((**elsewhere)["draw"]);
 }
 
 std::string howDrawn(const Value& draw) {
