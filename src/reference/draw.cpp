@@ -20,7 +20,10 @@ class VertexStage {
   VertexStage(const core::Draw& command, core::PipelineStatistics& statistics, Observer* observer)
       : command_(command),
         shader_(command.state->bound(), shader::Stage::Vertex, observer),
-        statistics_(statistics) {}
+        statistics_(statistics) {
+    if (observer != nullptr && command.arguments.indexed)
+      recent_.resize(std::min(command.arguments.count, kMaxRecent));
+  }
 
   Primitive run(const AssembledPrimitive& assembled) {
     std::swap(vertices_, previousVertices_);
@@ -37,7 +40,23 @@ class VertexStage {
   }
 
  private:
+  static constexpr uint32_t kMaxRecent = 4096;
+
+  struct Shaded {
+    std::optional<std::pair<uint32_t, uint32_t>> ids;
+    IoRegisters outputs;
+  };
+
+  /// An observed draw spends nearly all its time here and counts nothing, so it remembers more vertices.
   const IoRegisters& shade(uint32_t instanceId, uint32_t vertexId) {
+    if (recent_.empty()) return invoke(instanceId, vertexId);
+    Shaded& entry = recent_[vertexId % recent_.size()];
+    const std::pair ids = {instanceId, vertexId};
+    if (entry.ids != ids) entry = {ids, invoke(instanceId, vertexId)};
+    return entry.outputs;
+  }
+
+  const IoRegisters& invoke(uint32_t instanceId, uint32_t vertexId) {
     ++statistics_.vertexInvocations;
     invocation_.inputs = fetchVertex(command_, instanceId, vertexId);
     shader_.run({&invocation_, 1});
@@ -51,6 +70,7 @@ class VertexStage {
   AssembledPrimitive previous_;
   std::vector<IoRegisters> previousVertices_;
   std::vector<IoRegisters> vertices_;
+  std::vector<Shaded> recent_;
 };
 
 void runStages(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
