@@ -76,6 +76,12 @@ std::string problemText(const Value& draw) {
 
 bool isElsewhere(const Value& draw) { return draw["problem"].is("outside_viewport"); }
 
+/// Whether a primitive surely lay over the pixel. One with no place on the screen is told wherever it is.
+bool liesOverPixel(const Value& primitive) {
+  return primitive.has("barycentrics") && !primitive["fate"].is("missed") &&
+         !primitive["fate"].is("behind_eye");
+}
+
 /// Why one of these draws, within whose viewport the pixel lies, left it alone. Empty if none came close.
 std::string firstReason(const std::vector<const Value*>& draws, bool evenIfMissed) {
   for (const Value* draw : draws) {
@@ -83,7 +89,7 @@ std::string firstReason(const std::vector<const Value*>& draws, bool evenIfMisse
     const std::string number = numbers((*draw)["draw"]);
     if (draw->has("problem")) return fmt::format("draw {} {}", number, problemText(*draw));
     for (const Value& primitive : (*draw)["primitives"].items()) {
-      if (evenIfMissed || !primitive["fate"].is("missed"))
+      if (evenIfMissed || liesOverPixel(primitive))
         return fmt::format("{} of draw {} {}", primitiveName(primitive), number, fateText(primitive));
     }
   }
