@@ -74,6 +74,8 @@ class CommandList {
   void resolve(const Resolve& resolve);
   void generateMips(const ShaderView& view);
 
+  /// Adds a command of another list, which has validated it and keeps what it points at.
+  void append(const Command& command) { commands_.push_back(command); }
   std::span<const Command> commands() const { return commands_; }
 
  private:

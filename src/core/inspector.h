@@ -15,6 +15,8 @@ struct InspectorSettings {
   std::string folder;
   /// The debug name of a Resource, ShaderView or Sampler; empty if it has none.
   std::string (*nameOf)(const void* object) = nullptr;
+  /// The text of a file that the program compiled a shader from; empty if it must be read from disk.
+  std::string (*sourceOf)(const Hash& shader, const std::string& file) = nullptr;
 };
 
 /// There is one in a process, and it is never destroyed. All calls are thread-safe.

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "base/hash.h"
 #include "pipeline/host_resource.h"
@@ -25,14 +26,17 @@ constexpr size_t kBlockBytes = 4096;
 constexpr uintmax_t kMaxSourceBytes = 4 << 20;
 constexpr size_t kMaxTextLength = 400;
 
-std::vector<std::string> readLines(const std::string& path) {
-  std::vector<std::string> lines;
+std::string readSource(const std::string& path) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error) ||
-      std::filesystem::file_size(path, error) > kMaxSourceBytes)
-    return lines;
+  if (!std::filesystem::is_regular_file(path, error) || std::filesystem::file_size(path, error) > kMaxSourceBytes) return {};
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+std::vector<std::string> linesOf(const std::string& text) {
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) {
     line.erase(line.find_last_not_of(" \t\r") + 1);
     line.erase(0, line.find_first_not_of(" \t"));
     lines.push_back(line.substr(0, kMaxTextLength));
@@ -100,16 +104,19 @@ void Catalog::addName(Json& record, const void* object) const {
   if (!name.empty()) record["name"] = name.substr(0, kMaxTextLength);
 }
 
-void Catalog::addSource(Json& record, const shader::Program& program,
+void Catalog::addSource(Json& record, const core::Shader& shader,
                         const shader::Instruction& instruction) {
   const auto [fileIndex, line] = instruction.location;
   if (line == 0) return;
   record["line"] = line;
-  const std::string& file = program.sourceFiles[fileIndex];
+  const std::string& file = shader.program().sourceFiles[fileIndex];
   if (file.empty()) return;
   record["file"] = file.substr(0, kMaxTextLength);
-  const auto [entry, isNew] = sources_.try_emplace(file);
-  if (isNew) entry->second = readLines(file);
+  const auto [entry, isNew] = sources_.try_emplace({shader.hash().low, file});
+  if (isNew) {
+    const std::string kept = settings_.sourceOf != nullptr ? settings_.sourceOf(shader.hash(), file) : "";
+    entry->second = linesOf(kept.empty() ? readSource(file) : kept);
+  }
   if (line <= entry->second.size()) record["source"] = entry->second[line - 1];
 }
 

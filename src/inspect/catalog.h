@@ -53,7 +53,7 @@ class Catalog {
   /// Adds the key "name", if the object has one.
   void addName(Json& record, const void* object) const;
   /// Adds "file", "line" and "source", where they are known.
-  void addSource(Json& record, const shader::Program& program, const shader::Instruction& instruction);
+  void addSource(Json& record, const core::Shader& shader, const shader::Instruction& instruction);
 
   Json target(const core::TargetView& view);
   /// Replaces the target's picture. Null if there is no room for it.
@@ -68,7 +68,7 @@ class Catalog {
   const core::InspectorSettings& settings_;
   std::map<const core::Resource*, uint64_t> serials_;
   uint64_t lastSerial_ = 0;
-  std::map<std::string, std::vector<std::string>> sources_;
+  std::map<std::pair<uint64_t, std::string>, std::vector<std::string>> sources_;  ///< By shader and file.
   std::map<std::string, Json> levels_;  ///< By resource, subresource, format and contents.
   std::set<std::string> picturedTargets_;
   size_t allTargetBytes_ = 0;

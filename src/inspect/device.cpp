@@ -16,18 +16,12 @@ bool isOneOf(const core::Command& command) {
   return (std::holds_alternative<Types>(command) || ...);
 }
 
-/// Adds a command that another list has validated, by recording a stand-in and replacing it.
-void append(core::CommandList& list, const core::Command& command) {
-  list.suspendPredicate(false);
-  const_cast<core::Command&>(list.commands().back()) = command;
-}
-
 /// The adapter's queue, and the commands that wait to go to it.
 class Relay {
  public:
   explicit Relay(core::Device& adapter) : queue_(adapter.createQueue()) {}
 
-  void add(const core::Command& command) { append(waiting_, command); }
+  void add(const core::Command& command) { waiting_.append(command); }
   void add(const core::CommandList& list) {
     if (!waiting_.commands().empty()) complete();
     queue_->submit(list);
@@ -123,7 +117,7 @@ class Executor final : public core::Executor {
   void run(const core::Command& command) {
     if (isOneOf<core::Draw, core::DrawIndirect, core::DrawAuto, core::Generated>(command)) {
       single_.reset();
-      append(single_, command);
+      single_.append(command);
       return draws_.execute(single_);
     }
     relay_.add(command);

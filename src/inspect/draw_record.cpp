@@ -144,10 +144,10 @@ class PrimitiveWriter {
                                   {"value", componentsOf(element, story_.shader->inputs[element.reg])}});
     }
     for (const reference::TextureRead& read : story_.reads)
-      record["samples"].push_back(sampleRecord(catalog_, program, read));
+      record["samples"].push_back(sampleRecord(catalog_, *desc_.pixelShader, read));
     if (story_.omittedReads != 0) record["omitted_samples"] = story_.omittedReads;
     if (story_.discard != nullptr)
-      return catalog_.addSource(record["discard"] = Json::object(), program, *story_.discard);
+      return catalog_.addSource(record["discard"] = Json::object(), *desc_.pixelShader, *story_.discard);
     record["outputs"] = Json::array();
     for (size_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
       if (isOutput(slot)) record["outputs"].push_back({{"slot", slot}, {"value", output(slot)}});

@@ -275,7 +275,8 @@ class Steps {
 
 }  // namespace
 
-Json sampleRecord(Catalog& catalog, const shader::Program& program, const TextureRead& read) {
+Json sampleRecord(Catalog& catalog, const core::Shader& shader, const TextureRead& read) {
+  const shader::Program& program = shader.program();
   const reference::SampleRequest& request = read.request;
   const shader::ResourceDeclaration& declaration = program.resources[read.viewElement.position];
   const bool bound = read.view != nullptr && reference::shapeOf(read.view->desc().dimension).axes != 0;
@@ -284,7 +285,7 @@ Json sampleRecord(Catalog& catalog, const shader::Program& program, const Textur
   Json record = {
       {"instruction", instructionName(read.instruction->opcode)},
       {"result", colorRecord(bound ? read.view->desc().format : core::Format::Unknown, read.result)}};
-  catalog.addSource(record, program, *read.instruction);
+  catalog.addSource(record, shader, *read.instruction);
   const reference::TextureShape shape = reference::declaredShape(declaration.dimension);
   for (uint32_t c = 0; c < (shape.cube ? 3 : shape.axes) + (shape.array ? 1 : 0); ++c) {
     record["uv"].push_back(read.samplerElement ? number(request.coordinate[c])

@@ -7,6 +7,6 @@
 namespace weft::inspect {
 
 /// Takes the sampler's steps again, so the texture must be as the instruction found it.
-Json sampleRecord(Catalog& catalog, const shader::Program& program, const reference::TextureRead& read);
+Json sampleRecord(Catalog& catalog, const core::Shader& shader, const reference::TextureRead& read);
 
 }  // namespace weft::inspect

@@ -83,6 +83,7 @@ class StoryTest(ExplainCase):
                 self.assert_near(primitive["barycentrics"]["perspective"], [1 - u - v, u, v])
                 (sample,) = primitive["samples"]
                 self.assertEqual((sample["line"], sample["view"]["name"]), (6, "ramps"))
+                self.assertEqual(sample["source"], "float4 color = ramps.Sample(rampSampler, pixel.uv);")
                 self.assert_near(sample["uv"], [u, v])
                 self.assert_near(sample["ddx"], [1 / 32, 0])
                 self.assertEqual(list(values_of("lod", report)), [1])

@@ -5,6 +5,7 @@
 #include "api/d3dcompiler/blob.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "debug/sources.h"
 #include "hlsl/file_includes.h"
 #include "hlsl/flags.h"
 #include "hlsl/preprocess_text.h"
@@ -90,6 +91,8 @@ HRESULT compile(const Request& request, const hlsl::SourceFile& source) {
       hlsl::compileWithFlags(source, setup.options, request.flags, request.moreFlags);
   deliver(request, result.messages, result.bytecode.empty());
   if (result.bytecode.empty()) return result.needsMissingFeature ? E_NOTIMPL : E_FAIL;
+  if (debug::sourcesAreKept())
+    debug::keepSource(hashBytes(std::as_bytes(std::span(result.bytecode))), source.name, source.bytes);
   if (request.code) *request.code = makeBlob(result.bytecode);
   return S_OK;
 }
