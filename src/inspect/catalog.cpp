@@ -28,7 +28,9 @@ constexpr size_t kMaxTextLength = 400;
 
 std::string readSource(const std::string& path) {
   std::error_code error;
-  if (!std::filesystem::is_regular_file(path, error) || std::filesystem::file_size(path, error) > kMaxSourceBytes) return {};
+  if (!std::filesystem::is_regular_file(path, error) ||
+      std::filesystem::file_size(path, error) > kMaxSourceBytes)
+    return {};
   std::ifstream file(path);
   return {std::istreambuf_iterator<char>(file), {}};
 }
@@ -104,8 +106,7 @@ void Catalog::addName(Json& record, const void* object) const {
   if (!name.empty()) record["name"] = name.substr(0, kMaxTextLength);
 }
 
-void Catalog::addSource(Json& record, const core::Shader& shader,
-                        const shader::Instruction& instruction) {
+void Catalog::addSource(Json& record, const core::Shader& shader, const shader::Instruction& instruction) {
   const auto [fileIndex, line] = instruction.location;
   if (line == 0) return;
   record["line"] = line;

@@ -102,7 +102,8 @@ core::InspectorSettings parseInspectorSettings(std::string_view text) {
           .y = static_cast<int32_t>(next(0, kMaxCoordinate)),
           .frame = next(1, UINT64_MAX),
           .folder = std::string(rest),
-          .nameOf = debug::nameOf, .sourceOf = debug::sourceOf};
+          .nameOf = debug::nameOf,
+          .sourceOf = debug::sourceOf};
 }
 
 /// A queue that does nothing for this long is held by a fence, which the program may signal only later.
