@@ -82,7 +82,11 @@ class InstallTest(unittest.TestCase):
 
     def test_weft_tex_exports_only_its_api(self) -> None:
         symbols = run("nm", "-DCj", "--defined-only", self.prefix / "lib/libweft-tex.so")
-        self.assertEqual({name.split("::")[0] for name in symbols.splitlines()}, {"DirectX"})
+        others = {name.split("(")[0] for name in symbols.splitlines() if not name.startswith("DirectX::")}
+        self.assertIn("DirectX::LoadFromDDSFile", symbols)
+        self.assertEqual(
+            others, {"weft::uv::FitProjector", "weft::uv::ProjectPoints", "weft::uv::ProjectTriangles"}
+        )
 
     def test_pkg_config(self) -> None:
         flags = self.pkg_config("weft")

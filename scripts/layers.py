@@ -26,7 +26,9 @@ MAY_INCLUDE: dict[str, set[str]] = {
 TESTS_MAY_INCLUDE = {"reference"}
 
 # What the weft command, in tools/, may include besides the public headers.
-TOOLS_MAY_INCLUDE = {"debug", "hlsl", "image"}
+TOOLS_MAY_INCLUDE = {"hlsl", "image"}
+# And the names of the variables through which it switches the debug layer on.
+TOOLS_MAY_INCLUDE_HEADER = "debug/settings.h"
 
 # Outside headers that, within src/, belong to one place.
 CONFINED = [
@@ -62,7 +64,8 @@ def objection(path: str, header: str) -> str | None:
         return None
     own, included = source_folder(path), included_folder(path, header)
     if path.startswith("tools/") and included:
-        return None if included in reachable(TOOLS_MAY_INCLUDE) else f"tools may not use src/{included}"
+        allowed = included in reachable(TOOLS_MAY_INCLUDE) or header == TOOLS_MAY_INCLUDE_HEADER
+        return None if allowed else f"tools may not use src/{included}"
     if own is None:
         return "only the public headers may be used outside src/" if included else None
     for owner, pattern, home in CONFINED:

@@ -81,21 +81,31 @@ void checkOutput(const Site& site, const core::DrawState& state) {
     if (view.resource != nullptr) target = view.resource;
   }
   const shader::Program* pixel = pipeline.pixelShader ? &pipeline.pixelShader->program() : nullptr;
-  if (state.viewports.empty() &&
-      (target != nullptr || (pixel != nullptr && !pixel->unorderedViews.empty()))) {
-    site.sink.say(
-        kNoViewport, site.call,
-        "No viewport is set, so nothing is drawn to the {}. Call RSSetViewports with the target's size.",
-        named("target", target));
+  const bool drawsSomewhere = target != nullptr || (pixel != nullptr && !pixel->unorderedViews.empty());
+  const auto hasArea = [](const core::Viewport& each) { return each.width > 0 && each.height > 0; };
+  if (drawsSomewhere && std::ranges::none_of(state.viewports, hasArea)) {
+    site.sink.say(kNoViewport, site.call,
+                  "{}, so nothing is drawn to the {}. Call RSSetViewports with the target's size.",
+                  state.viewports.empty() ? "No viewport is set"
+                                          : fmt::format("The viewport is {}x{}", state.viewports[0].width,
+                                                        state.viewports[0].height),
+                  named("target", target));
+  }
+  if (drawsSomewhere && site.sink.api() == Api::Direct3D11 && pipeline.rasterizer.scissor &&
+      state.scissors.empty()) {
+    site.sink.say(kNoScissorRectangle, site.call,
+                  "ScissorEnable is TRUE but no rectangle is set, so nothing is drawn to the {}. Call "
+                  "RSSetScissorRects.",
+                  named("target", target));
   }
   if (target != nullptr || pixel == nullptr || state.pipeline->hasUnorderedAccess() ||
-      site.sink.api() != Api::Direct3D11 ||
       shader::findElement(pixel->outputSignature, shader::SystemValue::Target) == nullptr)
     return;
-  site.sink.say(kNoTarget, site.call,
-                "The {} writes SV_Target, but no target is bound. Call OMSetRenderTargets, and again after "
-                "each Present of a flip-model swap chain.",
-                site.name(*pipeline.pixelShader));
+  site.sink.say(
+      kNoTarget, site.call, "The {} writes SV_Target, but no target is bound. Call OMSetRenderTargets{}.",
+      site.name(*pipeline.pixelShader),
+      site.sink.api() == Api::Direct3D11 ? ", and again after each Present of a flip-model swap chain"
+                                         : " on each command list");
 }
 
 /// How a draw reads one vertex buffer slot.

@@ -66,6 +66,7 @@ WEFT_MESSAGE(kNoInputLayout, Error, Execution, {349, "DEVICE_DRAW_INPUTLAYOUT_NO
 WEFT_MESSAGE(kNoTopology, Error, Execution, {365, "DEVICE_DRAW_INVALID_PRIMITIVETOPOLOGY"},
              {219, "COMMAND_LIST_DRAW_INVALID_PRIMITIVETOPOLOGY"});
 WEFT_MESSAGE(kNoViewport, Error, Execution, {384, "DEVICE_DRAW_VIEWPORT_NOT_SET"}, {});
+WEFT_MESSAGE(kNoScissorRectangle, Warning, Execution, {}, {});
 WEFT_MESSAGE(kNoTarget, Warning, Execution, {0x300161, "DEVICE_DRAW_RENDERTARGETVIEW_NOT_SET"}, {});
 WEFT_MESSAGE(kNoVertexBuffer, Warning, Execution, {348, "DEVICE_DRAW_VERTEX_BUFFER_NOT_SET"},
              {202, "COMMAND_LIST_DRAW_VERTEX_BUFFER_NOT_SET"});

@@ -94,6 +94,26 @@ double addressed(double u, AddressMode mode) {
   return u;
 }
 
+/// A footprint in a volume, turned so that it has no third component. Its lengths stay as they are.
+reference::PixelFootprint inOwnPlane(const reference::PixelFootprint& footprint) {
+  const auto& [x, y] = footprint;
+  if (x[2] == 0 && y[2] == 0) return footprint;
+  const double lengthX = std::hypot(x[0], x[1], x[2]);
+  const double lengthY = std::hypot(y[0], y[1], y[2]);
+  const double along = lengthX != 0 ? (x[0] * y[0] + x[1] * y[1] + x[2] * y[2]) / lengthX : 0;
+  return {{lengthX, 0, 0}, {along, std::sqrt(std::max(lengthY * lengthY - along * along, 0.0)), 0}};
+}
+
+/// What makes reading the view undefined; null if it is what the shader declares.
+const char* mismatchOf(const shader::ResourceDeclaration& declaration, const core::ShaderViewDesc& view) {
+  const reference::TextureShape declared = reference::declaredShape(declaration.dimension);
+  const reference::TextureShape actual = reference::shapeOf(view.dimension);
+  if (declared.axes != actual.axes || declared.cube != actual.cube) return "dimension";
+  const shader::ReturnType type = declaration.returnType[0];
+  const bool integers = type == shader::ReturnType::Uint || type == shader::ReturnType::Sint;
+  return integers != format::info(view.format).isInteger() ? "type" : nullptr;
+}
+
 /// Adds to `record` the steps of a read of a texture that is bound.
 class Steps {
  public:
@@ -197,7 +217,7 @@ class Steps {
     record_["ddx"] = numbers(request_.gradients->x, components);
     record_["ddy"] = numbers(request_.gradients->y, components);
     const reference::PixelFootprint footprint = reference::measureFootprint(view_, request_);
-    const reference::Ellipse ellipse = reference::fitEllipse(footprint);
+    const reference::Ellipse ellipse = reference::fitEllipse(inOwnPlane(footprint));
     const bool point = ellipse.major == 0;
     record_["footprint"] = {{"x", numbers(footprint.x, std::max(shape_.axes, 2U))},
                             {"y", numbers(footprint.y, std::max(shape_.axes, 2U))},
@@ -301,7 +321,12 @@ Json sampleRecord(Catalog& catalog, const core::Shader& shader, const TextureRea
     described["bound"] = read.sampler != nullptr;
     if (read.sampler != nullptr) catalog.addName(described, read.sampler);
   }
-  if (bound) record["view"] = viewRecord(catalog, *read.view, Steps(read, sampler, record).slice());
+  if (bound) {
+    const char* mismatch = mismatchOf(declaration, read.view->desc());
+    record["view"] =
+        viewRecord(catalog, *read.view, mismatch == nullptr ? Steps(read, sampler, record).slice() : 0);
+    if (mismatch != nullptr) record["view"]["mismatch"] = mismatch;
+  }
   record["view"]["register"] = registerName('t', declaration, read.viewElement);
   record["view"]["bound"] = bound;
   return record;

@@ -158,6 +158,15 @@ TEST_P(DebugLayer, ADrawNeedsATargetAViewportAndATopology) {
   context->OMSetRenderTargets(0, nullptr, nullptr);
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_RENDERTARGETVIEW_NOT_SET, "OMSetRenderTargets");
   useTarget(4, 4);
+  D3D11_RASTERIZER_DESC scissored = noCulling();
+  scissored.ScissorEnable = TRUE;
+  useState(scissored);
+  EXPECT_THAT(messagesOf([&] { context->Draw(3, 0); }), HasSubstr("RSSetScissorRects. [warning]"));
+  EXPECT_THAT(take(),
+              testing::ElementsAre(testing::Pair(D3D11_MESSAGE_ID_UNKNOWN, HasSubstr("ScissorEnable"))));
+  useState(noCulling());
+  useViewport({0, 0, 0, 4, 0, 1});
+  EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_VIEWPORT_NOT_SET, "is 0x4");
   context->RSSetViewports(0, nullptr);
   EXPECT_FOUND(context->Draw(3, 0), DEVICE_DRAW_VIEWPORT_NOT_SET, "RSSetViewports");
   context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED);

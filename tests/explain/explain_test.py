@@ -16,7 +16,7 @@ from typing import Any
 
 WEFT, PROGRAM = os.environ["WEFT_COMMAND"], os.environ["WEFT_PROGRAM"]
 FAILURE, USAGE, NOT_FOUND = 1, 2, 127
-ANISOTROPIC, WRAP, SRGB = 0x55, 1, 29
+ANISOTROPIC, WRAP, SRGB, UINT = 0x55, 1, 29, 30
 MARKUP = "</title><script>document.title='run'</script><img src=x onerror=alert(1)>&amp;\""
 
 
@@ -120,6 +120,14 @@ class StoryTest(ExplainCase):
         for settings, answer in cases:
             with self.subTest(settings=settings):
                 self.assertIn(answer, self.text("", 0, **settings).splitlines()[0])
+
+    def test_a_view_of_the_wrong_type_is_the_answer(self) -> None:
+        self.assertEqual(covering(self.report(texture=UINT))["samples"][0]["view"]["mismatch"], "type")
+        self.assertIn("not of the type that the shader declares", self.text(texture=UINT).splitlines()[0])
+        self.assertNotIn("mismatch", covering(self.report())["samples"][0]["view"])
+
+    def test_a_load_out_of_range_is_explained(self) -> None:
+        self.assertIn("outside the view", self.text(code="color += ramps.Load(int3(999, 3, 0));"))
 
     def test_a_blend_is_worked_out(self) -> None:
         report = self.report(blend=1, code="color.a = 0.25;")
@@ -241,14 +249,15 @@ class Page(HTMLParser):
 
 class PageTest(ExplainCase):
     def write_page(self) -> Path:
-        (self.folder / "quad.hlsl").write_text("\n" * 5 + f"// {MARKUP}\n")
-        self.text("--html page.html", name=MARKUP, bias=0.5)
+        self.text("--html page.html", name=MARKUP, comment=MARKUP, bias=0.5)
         return self.folder / "page.html"
 
     def check_page(self, source: str) -> None:
         page = Page(source)
         self.assertIn(f'the texture "{MARKUP}"', page.words)
-        self.assertIn(f"quad.hlsl:6: // {MARKUP}", page.words)
+        self.assertIn(
+            f"quad.hlsl:6: float4 color = ramps.Sample(rampSampler, pixel.uv);// {MARKUP}", page.words
+        )
         self.assertFalse({"script", "img", "link"} & {tag for tag, _ in page.elements})
         for _, attributes in page.elements:
             self.assertRegex(attributes.get("href") or "#", "^(#|data:image/png;base64,)")

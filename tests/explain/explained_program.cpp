@@ -42,6 +42,7 @@ const std::map<std::string, std::string> kDefaults = {{"api", "11"},
                                                       {"texture", "28"},
                                                       {"name", "ramps"},
                                                       {"code", ""},
+                                                      {"comment", ""},
                                                       {"z", "0.5"},
                                                       // Direct3D 11 alone.
                                                       {"cull", "3"},
@@ -69,8 +70,9 @@ SamplerState rampSampler : register(s0);
 struct Pixel { float4 position : SV_Position; float2 uv : TEXCOORD; };
 Pixel vertexMain(float3 p : POSITION, float2 uv : TEXCOORD) { Pixel o = {float4(p, 1), uv}; return o; }
 float4 pixelMain(Pixel pixel) : SV_Target {
-  float4 color = ramps.Sample(rampSampler, pixel.uv);
-)" + settings["code"] + "\nreturn color; }";
+  float4 color = ramps.Sample(rampSampler, pixel.uv);)" +
+                             (settings["comment"].empty() ? "" : "// " + settings["comment"]) + "\n" +
+                             settings["code"] + "\nreturn color; }";
   ID3DBlob* code = nullptr;
   check(D3DCompile(source.data(), source.size(), "quad.hlsl", nullptr, nullptr, entry, profile, 0, 0, &code,
                    nullptr));

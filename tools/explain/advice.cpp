@@ -104,13 +104,12 @@ Verdict grazingAngle(const Case& c) {
       (c.sampler["anisotropic"].flag() && c.sampler["max_anisotropy"].number() > 1) ||
       !(minor > kLeastWidth && major > kLeastLength && major >= kLeastRatio * minor))
     return {};
-  return Advice{
-      fmt::format("{} is seen at a grazing angle without anisotropic filtering, so it {}.",
-                  textureName(c.view), c.sample["lod"].number() > 0 ? "blurs" : "aliases"),
-      fmt::format(
-          "The footprint is {} by {} texels, {} times as long as wide, and its length chooses the level.",
-          numberText(major), numberText(minor), numberText(major / minor)),
-      "Set the sampler's Filter to ANISOTROPIC and its MaxAnisotropy to 8 or 16."};
+  return Advice{fmt::format("{} is seen at a grazing angle without anisotropic filtering, so it {}.",
+                            textureName(c.view), c.sample["lod"].number() > 0 ? "blurs" : "aliases"),
+                fmt::format("The footprint is {} by {} texels, {} times as long as wide, and the level suits "
+                            "its length, not its width.",
+                            numberText(major), numberText(minor), numberText(major / minor)),
+                "Set the sampler's Filter to ANISOTROPIC and its MaxAnisotropy to 8 or 16."};
 }
 
 Verdict halfTexel(const Case& c) {

@@ -110,6 +110,8 @@ std::string texelPlace(const Value& texel, const Value& view) {
 
 void tellTexels(Passage& passage, const Value& sample) {
   const std::vector<Value>& texels = sample["texels"].items();
+  if (texels.empty() && !sample.has("sampler"))
+    passage.add("That texel is outside the view, so it reads as zeros.");
   if (texels.empty()) return;
   const std::string reader = sample.has("filter") ? "The " + sample["filter"].text() + " filter" : "It";
   Passage& list = passage.add(fmt::format("{} reads {}:", reader, counted(texels.size(), "texel")));
@@ -153,7 +155,12 @@ Passage tellSample(const Value& sample, const Value& report) {
                                          numbers(sample["uv"]), sample["instruction"].text()),
                      .sample = &sample};
   if (const std::string line = sourceLine(sample); !line.empty()) passage.add(line);
-  if (view["bound"].flag()) {
+  if (view.has("mismatch")) {
+    tellBindings(passage, sample);
+    passage.add(
+        fmt::format("That is not the {} that the shader declares, so Direct3D leaves the result undefined.",
+                    view["mismatch"].text()));
+  } else if (view["bound"].flag()) {
     tellBindings(passage, sample);
     tellLevel(passage, sample);
     tellAddressing(passage, sample);

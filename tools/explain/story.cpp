@@ -114,10 +114,19 @@ std::string howDrawn(const Value& draw) {
   const bool blended = primitive["blends"].at(0)["enabled"].flag();
   std::string text = fmt::format("{} of draw {} {}", primitiveName(primitive), numbers(draw["draw"]),
                                  blended ? "was blended into it" : "drew it");
+  const std::vector<Value>& blends = primitive["blends"].items();
+  if (!blends.empty() &&
+      std::ranges::all_of(blends, [](const Value& one) { return one["write_mask"].number() == 0; }))
+    return fmt::format("{} of draw {} covers it, but its write mask lets no channel through",
+                       primitiveName(primitive), numbers(draw["draw"]));
   for (const Value& sample : primitive["samples"].items()) {
     if (!sample["view"]["bound"].flag())
       return fmt::format("{}, reading zeros from {}, where no texture is bound", text,
                          sample["view"]["register"].text());
+    if (sample["view"].has("mismatch")) {
+      return fmt::format("{}, reading {}, which is not of the {} that the shader declares", text,
+                         textureName(sample["view"]), sample["view"]["mismatch"].text());
+    }
   }
   const Value& sample = primitive["samples"].at(0);
   if (sample.isNull()) return text;

@@ -37,8 +37,9 @@ std::vector<core::VertexAttribute> linkLayout(const InputLayout* layout, const S
                                  vertex.core()->program().inputSignature);
   } catch (const Error& error) {
     if (!layout) {
-      debug::refuse(debug::kNoInputLayout, "{} No layout is set for the {}; call IASetInputLayout.",
-                    error.what(), describeChild(vertex));
+      debug::refuse(debug::kNoInputLayout,
+                    "No input layout is set, but the {} has inputs. Call IASetInputLayout. {}",
+                    describeChild(vertex), error.what());
     }
     debug::refuse(debug::kLinkageSemantic, "{} Add it to the {}, or set the layout that was made for the {}.",
                   error.what(), describeChild(*layout), describeChild(vertex));
