@@ -1,0 +1,15 @@
+// Vulkan's declarations, and its results as errors. volk finds the loader at run time.
+#pragma once
+
+#include <volk.h>
+
+namespace weft::vulkan {
+
+/// Throws the Error that the result stands for: OutOfMemory, DeviceLost or Internal.
+[[noreturn]] void failCall(VkResult result, const char* call);
+
+inline void check(VkResult result, const char* call) {
+  if (result < VK_SUCCESS) failCall(result, call);
+}
+
+}  // namespace weft::vulkan

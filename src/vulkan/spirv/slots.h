@@ -1,0 +1,38 @@
+// The Vulkan descriptors through which a translated shader reaches its registers.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "shader/program.h"
+
+namespace weft::vulkan::spirv {
+
+/// Raw and structured buffers, and counters, are texel buffers of R32_UINT, which may start at any word.
+enum class SlotKind : uint8_t {
+  ConstantBuffer,      ///< A uniform buffer. Program::constantBuffers.
+  Sampler,             ///< Program::samplers.
+  SampledImage,        ///< Program::resources.
+  UniformTexelBuffer,  ///< Program::resources.
+  StorageImage,        ///< Program::unorderedViews.
+  StorageTexelBuffer,  ///< Program::unorderedViews.
+  Counter,             ///< A storage texel buffer of one word. Program::unorderedViews.
+};
+
+struct Slot {
+  SlotKind kind = SlotKind::ConstantBuffer;
+  uint32_t declaration = 0;  ///< An index into the program's list for the kind.
+  /// Atomics need the view as R32_UINT or R32_SINT, by the declared return type.
+  bool atomic = false;
+
+  // The pipeline's layout fills these in.
+  uint32_t set = 0;
+  uint32_t binding = 0;
+  /// More than 1 for an array. The shader sends an index past the declaration to the last, which is null.
+  uint32_t count = 1;
+};
+
+/// One for each declaration, and one more for each counter that the program uses.
+std::vector<Slot> slotsOf(const shader::Program& program);
+
+}  // namespace weft::vulkan::spirv
