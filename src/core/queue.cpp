@@ -205,6 +205,8 @@ void Queue::call(std::function<void()> action) {
   state_->push({.kind = State::Operation::Kind::Call, .action = std::move(action)});
 }
 
+Pacing Queue::pacing() const { return state_->executor->pacing(); }
+
 std::optional<Error> Queue::failure() const {
   const std::lock_guard lock(state_->mutex);
   return state_->failure;

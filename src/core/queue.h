@@ -1,6 +1,7 @@
 // Queues and fences: running command lists beside the thread that recorded them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -26,8 +27,17 @@ class Fence {
   void notify(uint64_t value, std::function<void()> reached);
 
  private:
+  friend class Queue;
   struct State;
   std::unique_ptr<State> state_;
+};
+
+/// How an adapter is best fed.
+struct Pacing {
+  /// If not 0, recording overlaps with running when lists are handed over after about this many calls.
+  uint32_t callsPerList = 0;
+  /// How long a thread that waits on the queue, or the queue's own, stays awake before it sleeps.
+  std::chrono::microseconds spin{0};
 };
 
 /// An adapter's half of a queue. Only the queue's thread calls it.
@@ -38,6 +48,17 @@ class Executor {
   virtual void execute(const CommandList& list) = 0;
   /// Completes all that was started, and makes its results visible in mapped memory.
   virtual void finish() = 0;
+
+  // For an adapter whose work runs beside the queue's thread.
+
+  /// Sends off all that was started, and returns a ticket for await(), or 0 if it is already complete.
+  virtual uint64_t launch() {
+    finish();
+    return 0;
+  }
+  /// Whether the work up to the ticket is complete, as after finish(). Waits up to `timeout` for that.
+  virtual bool await(uint64_t /*ticket*/, std::chrono::nanoseconds /*timeout*/) { return true; }
+  virtual Pacing pacing() const { return {}; }
 };
 
 /// Runs work in order on a thread of its own, which sleeps when idle. Every call returns at once.
@@ -57,6 +78,7 @@ class Queue {
   /// What the executor threw, if it has. The queue has then reported it and runs no more lists, but still
   /// signals.
   std::optional<Error> failure() const;
+  Pacing pacing() const;
 
  private:
   struct State;

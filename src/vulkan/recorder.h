@@ -1,9 +1,11 @@
 // The command buffer being filled, and the memory and objects that live until the GPU has run it.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <span>
 
 #include "vulkan/api.h"
 
@@ -29,25 +31,34 @@ class Recorder {
   Gpu& gpu() const { return gpu_; }
 
   /// The open command buffer.
-  VkCommandBuffer commands();
+  VkCommandBuffer commands() { return open_ != VK_NULL_HANDLE ? open_ : begin(); }
   /// The same, after a barrier that orders what follows after all earlier work. No rendering may be open.
   VkCommandBuffer commandsAfterBarrier();
 
   // Each lasts until the open submission has run. Offsets suit every usage.
   Scratch hostScratch(VkDeviceSize size);
   Scratch deviceScratch(VkDeviceSize size);
-  VkDescriptorSet allocateSet(VkDescriptorSetLayout layout);
+  /// `sizes` is needed only for a layout with more than 64 descriptors of one type.
+  VkDescriptorSet allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> sizes = {});
   void keep(std::shared_ptr<const void> object);
   /// Calls `action` once the open submission has run, before anyone is told that it has.
   void whenDone(std::function<void()> action);
 
   /// Submits what is recorded, makes its writes visible to the host, and returns its number.
+  /// With nothing recorded or kept, that is the number of the submission before.
   uint64_t submit();
-  void wait(uint64_t submission);
+  /// Whether the submission has run, within `timeout`. Frees and calls what was waiting for it.
+  bool wait(uint64_t submission, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
+  /// The number that the open submission will have.
+  uint64_t serial() const { return submitted_ + 1; }
 
  private:
   struct State;
+  VkCommandBuffer begin();
+
   Gpu& gpu_;
+  VkCommandBuffer open_ = VK_NULL_HANDLE;
+  uint64_t submitted_ = 0;
   std::unique_ptr<State> state_;
 };
 

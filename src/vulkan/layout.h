@@ -1,0 +1,65 @@
+// Where a pipeline's registers lie in Vulkan's descriptor sets.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/pipeline.h"
+#include "vulkan/api.h"
+#include "vulkan/spirv/slots.h"
+
+namespace weft::vulkan {
+
+class Gpu;
+
+/// Sets go by how often they change.
+enum SetIndex : uint8_t {
+  kConstantSet,  ///< Constant buffers, which are pushed.
+  kViewSet,      ///< Other single descriptors, and the constant buffers that are too many to push.
+  kArraySet,
+  kSetCount,
+};
+
+/// The Vulkan objects, which pipelines with the same bindings share so that descriptors stay bound.
+struct SharedLayout {
+  explicit SharedLayout(VkDevice owner) : device(owner) {}
+  SharedLayout(const SharedLayout&) = delete;
+  SharedLayout& operator=(const SharedLayout&) = delete;
+  ~SharedLayout();
+
+  VkDevice device;
+  VkPipelineLayout handle = VK_NULL_HANDLE;
+  std::array<VkDescriptorSetLayout, kSetCount> sets = {};
+  std::array<std::vector<VkDescriptorPoolSize>, kSetCount> sizes;
+};
+
+class Layout {
+ public:
+  /// One binding. Its number is its index in its set.
+  struct Entry {
+    spirv::Slot slot;
+    VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+    core::BindingLocation location;
+    shader::Stage stage = shader::Stage::Vertex;
+    const shader::Binding* declaration = nullptr;  ///< Of the type that the slot's kind says.
+  };
+
+  /// The pipeline's shaders outlive the layout. Throws Error if they need more than the GPU can bind.
+  Layout(Gpu& gpu, const core::Pipeline& pipeline);
+
+  VkPipelineLayout handle() const { return shared_->handle; }
+  /// The stage's slotsOf(), with sets, bindings and counts filled in.
+  std::span<const spirv::Slot> slots(shader::Stage stage) const { return slots_[static_cast<size_t>(stage)]; }
+
+  const std::shared_ptr<const SharedLayout>& shared() const { return shared_; }
+  std::span<const Entry> entries(SetIndex set) const { return entries_[set]; }
+
+ private:
+  std::array<std::vector<spirv::Slot>, shader::kStageCount> slots_;
+  std::array<std::vector<Entry>, kSetCount> entries_;
+  std::shared_ptr<const SharedLayout> shared_;
+};
+
+}  // namespace weft::vulkan
