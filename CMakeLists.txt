@@ -10,6 +10,6 @@ option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
 include(cmake/Targets.cmake)
 
 foreach(folder include src/base src/platform src/format src/image src/shader src/hlsl src/core src/debug src/pipeline src/reference src/cpu
-               src/inspect src/api tools examples bench tests packaging scripts)
+               src/inspect src/vulkan src/api tools examples bench tests packaging scripts)
   add_subdirectory(${folder})
 endforeach()

@@ -19,6 +19,7 @@ MAY_INCLUDE: dict[str, set[str]] = {
     "reference": {"pipeline"},
     "inspect": {"reference"},
     "cpu": {"pipeline"},
+    "vulkan": {"core"},
     "api": {"debug", "core", "hlsl", "image", "platform"},
 }
 
@@ -33,6 +34,7 @@ TOOLS_MAY_INCLUDE_HEADER = "debug/settings.h"
 # Outside headers that, within src/, belong to one place.
 CONFINED = [
     ("LLVM", re.compile(r"llvm(-c)?/"), "src/cpu/jit/"),
+    ("Vulkan", re.compile(r"volk\.h|vulkan/vulkan|spirv/unified1/"), "src/vulkan/"),
     (
         "COM",
         re.compile(r"(d3d|dxgi|wrl|windows|winerror|unknwn|guiddef)[^/]*$|(wrl|directx)/", re.I),

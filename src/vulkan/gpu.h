@@ -10,18 +10,38 @@ namespace weft::vulkan {
 
 class Allocator;
 class FormatTable;
+class SamplerPool;
+class Uploads;
 
 /// What a usable GPU may still lack, and the limits that the adapter works around.
 struct Abilities {
+  bool software = false;  ///< The driver runs on the processor.
+  VkDriverId driver{};
   bool imageViewMinLod = false;
   bool borderColorSwizzle = false;
+  bool minMaxFilters = false;
+  bool slicedVolumes = false;  ///< A storage view may have only some of a volume's slices.
   bool doubles = false;
   bool stencilExport = false;
   bool interlock = false;
   bool smoothLines = false;
   bool rectangularLines = false;
+  bool bresenhamLines = false;
+  bool wideLines = false;
+  bool logicOp = false;
+  bool listRestart = false;  ///< Of patches too.
+  bool provokingVertex = false;
+  bool streamOutputKeepsProvokingVertex = false;
+  bool mixedSamples = false;
+  bool variableMultisampleRate = false;
   bool depthRangeUnrestricted = false;
+  bool conditionalRendering = false;
+  bool primitivesGenerated = false;  ///< The query, with discarded rasterization and on any stream.
+  bool updateAfterBind = false;      ///< For every kind of image and texel buffer.
   uint32_t maxPushDescriptors = 0;
+  uint32_t maxVertexAttribDivisor = 0;
+  VkPhysicalDeviceVulkan12Properties properties12{};
+  VkPhysicalDeviceTransformFeedbackPropertiesEXT transformFeedback{};
 };
 
 /// Thread-safe.
@@ -39,9 +59,14 @@ class Gpu {
   const Abilities& abilities() const { return abilities_; }
   const FormatTable& formats() const { return *formats_; }
   Allocator& allocator() const { return *allocator_; }
+  SamplerPool& samplers() const { return *samplers_; }
+  Uploads& uploads() const { return *uploads_; }
 
   /// Everything goes to one queue, so a barrier orders a command after all that was submitted before it.
+  /// The first contents of every resource that exists by now are submitted ahead of it.
   void submit(const VkSubmitInfo2& submission);
+  /// Waits for the queue, and tells whether the device still works.
+  bool responds();
 
  private:
   VkPhysicalDevice physical_;
@@ -53,6 +78,8 @@ class Gpu {
   Abilities abilities_;
   std::unique_ptr<FormatTable> formats_;
   std::unique_ptr<Allocator> allocator_;
+  std::unique_ptr<SamplerPool> samplers_;
+  std::unique_ptr<Uploads> uploads_;
 };
 
 }  // namespace weft::vulkan

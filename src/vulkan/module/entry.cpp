@@ -1,0 +1,2 @@
+// The GPU adapter's exported symbols.
+#include "core/device.h"

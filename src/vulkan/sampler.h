@@ -1,0 +1,50 @@
+// Samplers. A Direct3D sampler becomes one of Vulkan's for each way in which shaders use it.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "core/sampler.h"
+#include "vulkan/api.h"
+
+namespace weft::vulkan {
+
+class Gpu;
+
+struct SamplerUse {
+  bool comparison = false;  ///< The shader declares a comparison sampler.
+  bool integer = false;     ///< It gathers from a texture of integers, which cannot be filtered.
+  /// ShaderView::components() of the texture that it reads. Worth giving only if Sampler::hasBorder().
+  VkComponentMapping components{};
+};
+
+/// Shares equal samplers, because a GPU may allow only 4,000. Thread-safe.
+class SamplerPool {
+ public:
+  explicit SamplerPool(Gpu& gpu);
+  ~SamplerPool();
+
+  /// What an empty slot does. Vulkan has no null sampler.
+  VkSampler null(const SamplerUse& use);
+
+ private:
+  friend class Sampler;
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// Thread-safe.
+class Sampler final : public core::Sampler {
+ public:
+  Sampler(Gpu& gpu, const core::SamplerDesc& desc);
+  ~Sampler() override;
+
+  static const Sampler& from(const core::Sampler& sampler) { return static_cast<const Sampler&>(sampler); }
+
+  /// It lasts as long as this sampler.
+  VkSampler handle(const SamplerUse& use) const;
+  bool hasBorder() const;
+};
+
+}  // namespace weft::vulkan

@@ -1,0 +1,45 @@
+// The descriptors through which a shader's declaration sees a view. One that does not suit it is null.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+
+#include "core/view.h"
+#include "shader/program.h"
+#include "vulkan/resource.h"
+
+namespace weft::vulkan {
+
+/// Thread-safe. Its handles belong to the resource.
+class ShaderView final : public core::ShaderView {
+ public:
+  /// Throws NotImplemented for a view that the GPU cannot give.
+  ShaderView(core::Resource& resource, const core::ShaderViewDesc& desc);
+
+  static const ShaderView& from(const core::ShaderView& view) { return static_cast<const ShaderView&>(view); }
+
+  /// The resource, or null if it has died, as it may have under an unused entry of a descriptor heap.
+  std::shared_ptr<Resource> retain() const { return owner_.lock(); }
+
+  // Each is null if the declared shape or type does not suit the view, or the resource has died.
+  VkImageView imageView(const shader::ResourceDeclaration& declaration) const;
+  VkBufferView bufferView(const shader::ResourceDeclaration& declaration) const;
+
+  /// The image view's swizzle.
+  const VkComponentMapping& components() const { return components_; }
+
+ private:
+  std::weak_ptr<Resource> owner_;
+  VkComponentMapping components_{};
+};
+
+// The same for an unordered access view. `atomic` asks for R32_UINT or R32_SINT, by the declared type.
+VkImageView storageImageView(const core::UnorderedView& view, const shader::ResourceDeclaration& declaration,
+                             bool atomic);
+VkBufferView storageBufferView(const core::UnorderedView& view,
+                               const shader::ResourceDeclaration& declaration, bool atomic);
+/// One word of R32_UINT, or null if the view has no counter.
+VkBufferView counterView(const core::UnorderedView& view);
+
+}  // namespace weft::vulkan
