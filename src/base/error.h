@@ -13,8 +13,10 @@ enum class ErrorCode {
   InvalidArgument,  ///< The caller broke a rule of Direct3D.
   NotImplemented,   ///< Legal Direct3D that Weft lacks; docs/support.md lists each.
   OutOfMemory,
-  NotFound,  ///< A file or an adapter.
-  Internal,  ///< A fault in Weft.
+  NotFound,    ///< A file or an adapter.
+  Internal,    ///< A fault in Weft.
+  DeviceLost,  ///< The GPU or its driver has gone, and the device with it.
+  DeviceHung,  ///< The device was given up because its work ran for too long.
 };
 
 class Error : public std::runtime_error {

@@ -12,6 +12,15 @@
 
 namespace weft::core {
 
+/// What differs between adapters, for the APIs' capability queries. The defaults are the CPU's.
+struct Capabilities {
+  bool doubles = true;
+  bool minMaxFiltering = true;
+  bool logicOps = true;
+  bool layerFromAnyStage = true;  ///< Viewport and layer indices from vertex and domain shaders.
+  bool unifiedMemory = true;
+};
+
 /// The public calls validate, once for every API and adapter, and throw Error; an adapter implements the
 /// private ones. All are thread-safe. The device outlives what it makes.
 class Device {
@@ -28,6 +37,12 @@ class Device {
   std::shared_ptr<GraphicsPipeline> createPipeline(GraphicsPipelineDesc desc);
   std::shared_ptr<ComputePipeline> createComputePipeline(ComputePipelineDesc desc);
   std::unique_ptr<Queue> createQueue();
+
+  virtual Capabilities capabilities() const { return {}; }
+  /// Whether a 2D texture can have this many samples. Asked only of what core/multisample.h allows.
+  virtual bool hasSampleCount(Format /*format*/, uint32_t /*count*/) const { return true; }
+  /// Whether the hardware has gone, which is for good. Calls that need it throw ErrorCode::DeviceLost.
+  virtual bool isLost() const { return false; }
 
  private:
   virtual std::shared_ptr<Resource> makeResource(const ResourceDesc& desc,

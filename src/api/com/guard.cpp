@@ -14,6 +14,8 @@ HRESULT toResult(ErrorCode code) {
     case ErrorCode::NotImplemented: return E_NOTIMPL;
     case ErrorCode::OutOfMemory: return E_OUTOFMEMORY;
     case ErrorCode::NotFound: return HRESULT_FROM_WIN32(ERROR_FILE_NOT_FOUND);
+    case ErrorCode::DeviceLost:
+    case ErrorCode::DeviceHung: return DXGI_ERROR_DEVICE_REMOVED;
     case ErrorCode::Internal: break;
   }
   return E_FAIL;
