@@ -1,0 +1,110 @@
+// A geometry shader's primitives and streams (§13).
+#include <algorithm>
+
+#include "base/error.h"
+#include "vulkan/spirv/stage_io.h"
+
+namespace weft::vulkan::spirv {
+namespace {
+
+using shader::Opcode;
+using shader::RegisterType;
+
+uint32_t inputVertexCount(const shader::GeometryLayout& layout) {
+  // By D3D_PRIMITIVE, whose patches follow.
+  constexpr std::array<uint32_t, 8> kCounts = {0, 1, 2, 3, 0, 0, 4, 6};
+  return layout.inputPrimitive < kCounts.size() ? kCounts[layout.inputPrimitive]
+                                                : layout.inputPrimitive - kCounts.size() + 1;
+}
+
+/// A patch is taken as the primitive that has as many vertices.
+spv::ExecutionMode inputMode(uint32_t vertexCount) {
+  switch (vertexCount) {
+    case 1: return spv::ExecutionModeInputPoints;
+    case 2: return spv::ExecutionModeInputLines;
+    case 3: return spv::ExecutionModeTriangles;
+    case 4: return spv::ExecutionModeInputLinesAdjacency;
+    case 6: return spv::ExecutionModeInputTrianglesAdjacency;
+    default: fail(ErrorCode::Internal, "No primitive has {} vertices.", vertexCount);
+  }
+}
+
+spv::ExecutionMode outputMode(const shader::GeometryLayout& layout) {
+  switch (static_cast<core::Topology>(layout.streams.front().topology)) {
+    case core::Topology::PointList: return spv::ExecutionModeOutputPoints;
+    case core::Topology::LineStrip: return spv::ExecutionModeOutputLineStrip;
+    default: return spv::ExecutionModeOutputTriangleStrip;
+  }
+}
+
+class GeometryIo final : public GraphicsIo {
+ public:
+  GeometryIo(Translator& translator, const Stages& stages)
+      : GraphicsIo(translator, stages),
+        layout_(program_.geometry),
+        inputs_(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput,
+                inputVertexCount(layout_)),
+        outputs_(translator, stages),
+        emitted_(builder_.variable(builder_.typeId(kUint), spv::StorageClassPrivate, builder_.uint(0).id)) {}
+
+  void writeMain() override {
+    builder_.require(spv::CapabilityGeometry);
+    builder_.executionMode(inputMode(inputVertexCount(layout_)));
+    builder_.executionMode(outputMode(layout_));
+    builder_.executionMode(spv::ExecutionModeOutputVertices, {layout_.maxOutputVertices});
+    builder_.executionMode(spv::ExecutionModeInvocations, {std::max(layout_.instanceCount, 1U)});
+    translator_.run(program_);
+  }
+
+  Value load(const shader::Operand& source) override {
+    switch (source.type) {
+      case RegisterType::Input: return loadOfVertex(inputs_, source);
+      case RegisterType::InputGsInstanceId: return loadBuiltIn(spv::BuiltInInvocationId);
+      default: return GraphicsIo::load(source);
+    }
+  }
+
+  void execute(const shader::Instruction& instruction) override {
+    const uint32_t stream = instruction.src.empty() ? 0 : instruction.src[0].reg();
+    switch (instruction.opcode) {
+      case Opcode::Emit:
+      case Opcode::EmitStream: emit(stream); break;
+      case Opcode::EmitThenCut:
+      case Opcode::EmitThenCutStream: emit(stream); [[fallthrough]];
+      case Opcode::Cut:
+      case Opcode::CutStream: toStream(spv::OpEndPrimitive, spv::OpEndStreamPrimitive, stream); break;
+      default: GraphicsIo::execute(instruction);
+    }
+  }
+
+ private:
+  void toStream(spv::Op plain, spv::Op named, uint32_t stream) {
+    outputs_.namesStreams() ? builder_.emit(named, {builder_.uint(stream)}) : builder_.emit(plain);
+  }
+
+  /// The shader ends with the last vertex that it has declared (§22.3.5). A subroutine's caller goes on, but
+  /// emits no more.
+  void emit(uint32_t stream) {
+    const Value before = emitted_.load();
+    builder_.when(before < layout_.maxOutputVertices, [&] {
+      outputs_.write(registers_, stream);
+      toStream(spv::OpEmitVertex, spv::OpEmitStreamVertex, stream);
+    });
+    const Value after = before + 1;
+    emitted_.store(after);
+    builder_.when(after >= layout_.maxOutputVertices, [this] { builder_.emit(spv::OpReturn); });
+  }
+
+  const shader::GeometryLayout& layout_;
+  Varyings inputs_;
+  VertexOutputs outputs_;
+  Pointer emitted_;
+};
+
+}  // namespace
+
+std::unique_ptr<StageIo> makeGeometryIo(Translator& translator, const Stages& stages) {
+  return std::make_unique<GeometryIo>(translator, stages);
+}
+
+}  // namespace weft::vulkan::spirv

@@ -1,0 +1,69 @@
+// Which components pass from each graphics stage to the next, and at which locations.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "core/pipeline.h"
+#include "shader/program.h"
+
+namespace weft::vulkan::spirv {
+
+/// One interface variable: neighbouring components of an output register, which are treated alike.
+struct Varying {
+  uint32_t stream = 0;
+  uint32_t reg = 0;
+  uint32_t first = 0;
+  uint32_t count = 0;
+  uint32_t location = 0;
+  /// What is Constant, as everything is before the rasterizer, is passed as integers to keep its bits.
+  shader::Interpolation interpolation = shader::Interpolation::Constant;
+  bool isRead = false;  ///< By the next stage.
+  const core::StreamOutputElement* streamed = nullptr;
+};
+
+/// Holds only what one stage writes and something uses. The next stage reads anything else as zero.
+struct Link {
+  std::vector<Varying> varyings;
+  uint32_t locationCount = 0;
+};
+
+struct RegisterComponent {
+  uint32_t reg = 0;
+  uint32_t component = 0;
+};
+
+class StageLinks {
+ public:
+  /// The description outlives the links. Throws Error if they need more locations than Vulkan has.
+  StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes);
+
+  const Link& outputsOf(shader::Stage stage) const { return outputs_[static_cast<size_t>(stage)]; }
+  const Link& inputsOf(shader::Stage stage) const { return outputsOf(sources_[static_cast<size_t>(stage)]); }
+  const Link& patchConstants() const { return patchConstants_; }
+
+ private:
+  std::array<Link, shader::kStageCount> outputs_;
+  std::array<shader::Stage, shader::kStageCount> sources_ = {};
+  Link patchConstants_;
+};
+
+/// Where the rasterized vertices hold a system value of one component.
+std::optional<RegisterComponent> findRasterized(const core::GraphicsPipelineDesc& desc,
+                                                shader::SystemValue value);
+
+/// The output that a component of a pixel shader's input comes from, unless the rasterizer makes it.
+std::optional<RegisterComponent> sourceOf(const core::GraphicsPipelineDesc& desc,
+                                          const shader::IoDeclaration& input, uint32_t component);
+
+/// Null if the hull shader passes its control points through (§10.6).
+const shader::HullPhase* controlPointPhase(const shader::Program& hull);
+
+/// Whether the pixel shader runs once for each of several samples (§3.5.4).
+bool shadesPerSample(const core::GraphicsPipelineDesc& desc);
+
+/// The components that a mask names, in order.
+std::vector<uint32_t> componentsOf(uint32_t mask);
+
+}  // namespace weft::vulkan::spirv
