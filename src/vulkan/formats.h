@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "core/resource.h"
@@ -48,6 +49,7 @@ class FormatTable {
   };
 
   explicit FormatTable(const std::function<Features(VkFormat)>& query);
+  explicit FormatTable(VkPhysicalDevice physical);
 
   /// Of any format that this table or exactFormat() gives.
   Features features(VkFormat format) const;
@@ -59,12 +61,16 @@ class FormatTable {
 
  private:
   bool has(VkFormat format, VkFormatFeatureFlags2 wanted) const;
+  Storage storageFor(Format format, VkFormatFeatureFlags2 uses) const;
 
-  std::vector<std::pair<VkFormat, Features>> features_;
+  std::map<VkFormat, Features> features_;
 };
 
 /// The format of a view of a texture that is kept in `storage`.
 VkFormat viewFormat(const Storage& storage, Format view);
+
+/// Every format that a view of the texture may have, the image's own first.
+std::vector<VkFormat> viewFormats(const core::ResourceDesc& desc, const Storage& storage);
 
 /// The unsigned integer format whose texels have this many bytes: 1, 2, 4, 8 or 16.
 VkFormat bitsFormat(uint32_t bytes);

@@ -19,6 +19,7 @@ struct Abilities {
   VkDriverId driver{};
   bool imageViewMinLod = false;
   bool borderColorSwizzle = false;
+  bool borderColorSwizzleFromImage = false;
   bool minMaxFilters = false;
   bool slicedVolumes = false;  ///< A storage view may have only some of a volume's slices.
   bool doubles = false;
@@ -41,6 +42,7 @@ struct Abilities {
   bool updateAfterBind = false;      ///< For every kind of image and texel buffer.
   uint32_t maxPushDescriptors = 0;
   uint32_t maxVertexAttribDivisor = 0;
+  uint32_t maxCustomBorderSamplers = 0;
   VkPhysicalDeviceVulkan12Properties properties12{};
   VkPhysicalDeviceTransformFeedbackPropertiesEXT transformFeedback{};
 };
@@ -70,6 +72,8 @@ class Gpu {
   bool responds();
 
  private:
+  void release();
+
   VkPhysicalDevice physical_;
   VkDevice device_ = VK_NULL_HANDLE;
   uint32_t queueFamily_ = 0;

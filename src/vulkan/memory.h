@@ -1,6 +1,7 @@
 // Device memory, handed out in pieces of large blocks.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,9 @@ enum class Placement : uint8_t {
   Stream,  ///< The host only writes it, and shaders read it: on the GPU, if the host can reach plenty there.
   Host,    ///< The host's cached memory, for staging and for whatever the host reads.
 };
+
+/// The memory types that can serve, best first.
+std::vector<uint32_t> memoryTypesFor(const VkPhysicalDeviceMemoryProperties& properties, Placement placement);
 
 /// A piece of memory, which is free again when this dies. Its contents start undefined.
 class Allocation {
@@ -55,6 +59,8 @@ class Allocator {
   // Each allocates memory and binds it, or throws OutOfMemory.
   Allocation bind(VkBuffer buffer, Placement placement);
   Allocation bind(VkImage image);
+  /// Makes a second buffer of the same bytes.
+  void bindAgain(VkBuffer buffer, const Allocation& allocation);
 
  private:
   friend class Allocation;
@@ -62,11 +68,13 @@ class Allocator {
 
   Allocation allocate(const Request& request);
   Allocation allocateFrom(uint32_t type, const Request& request);
+  Allocation pieceOf(MemoryBlock& block, VkDeviceSize offset, VkDeviceSize size);
   MemoryBlock* addBlock(uint32_t type, VkDeviceSize size, const Request& request, bool whole);
   void release(const Allocation& allocation);
 
   VkDevice device_;
   VkPhysicalDeviceMemoryProperties properties_;
+  std::array<std::vector<uint32_t>, 3> types_;  ///< For each Placement.
   std::mutex mutex_;
   std::vector<std::unique_ptr<MemoryBlock>> blocks_;
 };
@@ -82,11 +90,14 @@ class DeviceBuffer {
   VkBuffer handle() const { return buffer_; }
   VkDeviceSize size() const { return size_; }
   std::byte* data() const { return memory_.data(); }
+  /// The same bytes as a uniform texel buffer alone: a view's format must suit every usage of its buffer.
+  VkBuffer readOnlyTexels(Allocator& allocator);
 
  private:
   VkDevice device_;
   VkDeviceSize size_;
   VkBuffer buffer_ = VK_NULL_HANDLE;
+  VkBuffer readOnlyTexels_ = VK_NULL_HANDLE;
   Allocation memory_;
 };
 

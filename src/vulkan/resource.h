@@ -1,6 +1,7 @@
 // Buffers and images, and the Vulkan views of them that last as long as they do.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -62,6 +63,7 @@ class Buffer final : public Resource {
   VkBufferView view(VkFormat format, VkDeviceSize offset, VkDeviceSize bytes);
 
  private:
+  std::vector<Layout> levels_;  ///< Of the first array slice, and then where the second starts.
   DeviceBuffer buffer_;
   std::mutex mutex_;
   std::map<std::tuple<VkFormat, VkDeviceSize, VkDeviceSize>, VkBufferView> views_;
@@ -73,7 +75,7 @@ class Image final : public Resource {
  public:
   struct ViewKey {
     VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
-    /// viewFormat() of a format of the texture's family. A multisampled colour image, or a typeless one with
+    /// viewFormat() of a format of the texture's family. A multisampled colour image, or one with
     /// unordered access, also allows bitsFormat().
     VkFormat format = VK_FORMAT_UNDEFINED;
     VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT;
@@ -83,6 +85,9 @@ class Image final : public Resource {
     /// Of a volume, these are depth slices in an attachment or storage view, and 0 and 1 in a sampled one.
     uint32_t firstSlice = 0;
     uint32_t sliceCount = 1;
+    /// Of a sampled view. Each is a VkComponentSwizzle.
+    std::array<uint8_t, 4> components{};
+    float minLod = 0;
     auto operator<=>(const ViewKey&) const = default;
   };
 
@@ -106,6 +111,9 @@ class Image final : public Resource {
   VkImageView targetView(const core::TargetView& target);
 
  private:
+  void create();
+  VkImageView createView(const ViewKey& key) const;
+
   Storage storage_;
   std::vector<VkFormat> viewFormats_;
   VkImageUsageFlags usage_ = 0;

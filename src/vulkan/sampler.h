@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <vector>
 
 #include "core/sampler.h"
 #include "vulkan/api.h"
@@ -37,14 +38,20 @@ class SamplerPool {
 /// Thread-safe.
 class Sampler final : public core::Sampler {
  public:
-  Sampler(Gpu& gpu, const core::SamplerDesc& desc);
-  ~Sampler() override;
+  Sampler(SamplerPool& pool, const core::SamplerDesc& desc);
 
   static const Sampler& from(const core::Sampler& sampler) { return static_cast<const Sampler&>(sampler); }
 
   /// It lasts as long as this sampler.
   VkSampler handle(const SamplerUse& use) const;
   bool hasBorder() const;
+
+ private:
+  SamplerPool& pool_;
+  /// By comparison and integer, for views with no swizzle.
+  mutable std::array<std::atomic<VkSampler>, 4> plain_{};
+  /// What this sampler holds of the pool, whose lock guards it.
+  mutable std::vector<std::shared_ptr<const VkSampler>> held_;
 };
 
 }  // namespace weft::vulkan

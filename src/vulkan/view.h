@@ -30,8 +30,15 @@ class ShaderView final : public core::ShaderView {
   const VkComponentMapping& components() const { return components_; }
 
  private:
+  void describeImage(const Image& image);
+
   std::weak_ptr<Resource> owner_;
   VkComponentMapping components_{};
+  Image::ViewKey key_;
+  uint32_t samples_ = 1;
+  // The view as it describes itself, made at first use.
+  mutable std::atomic<VkImageView> image_ = VK_NULL_HANDLE;
+  mutable std::atomic<VkBufferView> buffer_ = VK_NULL_HANDLE;
 };
 
 // The same for an unordered access view. `atomic` asks for R32_UINT or R32_SINT, by the declared type.

@@ -1,0 +1,74 @@
+// Opening a Vulkan device, and its one queue.
+#include "vulkan/gpu.h"
+
+#include "vulkan/device_features.h"
+#include "vulkan/formats.h"
+#include "vulkan/memory.h"
+#include "vulkan/sampler.h"
+#include "vulkan/uploads.h"
+
+namespace weft::vulkan {
+namespace {
+
+VkDevice createDevice(VkPhysicalDevice physical, const DeviceFeatures& features) {
+  const float priority = 1;
+  const VkDeviceQueueCreateInfo queue = {.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                         .queueFamilyIndex = features.queueFamily(),
+                                         .queueCount = 1,
+                                         .pQueuePriorities = &priority};
+  const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+                                   .pNext = &features.chain(),
+                                   .queueCreateInfoCount = 1,
+                                   .pQueueCreateInfos = &queue,
+                                   .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
+                                   .ppEnabledExtensionNames = features.extensions().data()};
+  VkDevice device = VK_NULL_HANDLE;
+  check(vkCreateDevice(physical, &info, nullptr, &device), "vkCreateDevice");
+  return device;
+}
+
+}  // namespace
+
+Gpu::Gpu(VkPhysicalDevice physical) : physical_(physical) {
+  const DeviceFeatures features(physical);
+  queueFamily_ = features.queueFamily();
+  limits_ = features.limits();
+  abilities_ = features.abilities();
+  formats_ = std::make_unique<FormatTable>(physical);
+  VkPhysicalDeviceMemoryProperties memory;
+  vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+
+  device_ = createDevice(physical, features);
+  try {
+    vkGetDeviceQueue(device_, queueFamily_, 0, &queue_);
+    allocator_ = std::make_unique<Allocator>(device_, memory);
+    samplers_ = std::make_unique<SamplerPool>(*this);
+    uploads_ = std::make_unique<Uploads>(*this);
+  } catch (...) {
+    release();
+    throw;
+  }
+}
+
+Gpu::~Gpu() { release(); }
+
+void Gpu::release() {
+  vkDeviceWaitIdle(device_);
+  uploads_.reset();
+  samplers_.reset();
+  allocator_.reset();
+  vkDestroyDevice(device_, nullptr);
+}
+
+void Gpu::submit(const VkSubmitInfo2& submission) {
+  if (uploads_) uploads_->flush();
+  const std::scoped_lock lock(queueMutex_);
+  check(vkQueueSubmit2(queue_, 1, &submission, VK_NULL_HANDLE), "vkQueueSubmit2");
+}
+
+bool Gpu::responds() {
+  const std::scoped_lock lock(queueMutex_);
+  return vkQueueWaitIdle(queue_) != VK_ERROR_DEVICE_LOST;
+}
+
+}  // namespace weft::vulkan
