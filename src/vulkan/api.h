@@ -8,6 +8,9 @@ namespace weft::vulkan {
 /// Throws the Error that the result stands for: OutOfMemory, DeviceLost or Internal.
 [[noreturn]] void failCall(VkResult result, const char* call);
 
+/// How often failCall() has been told of a lost device, on any GPU.
+uint32_t lossCount();
+
 inline void check(VkResult result, const char* call) {
   if (result < VK_SUCCESS) failCall(result, call);
 }

@@ -60,43 +60,66 @@ void DeviceFeatures::readFeatures(VkPhysicalDevice physical) {
   const auto want = [&](const char* extension, auto& features, VkStructureType type) {
     if (use(extension)) attach(core_, features, type);
   };
-  want(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
-  want(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, borderColor_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT);
-  want(VK_EXT_BORDER_COLOR_SWIZZLE_EXTENSION_NAME, borderSwizzle_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BORDER_COLOR_SWIZZLE_FEATURES_EXT);
-  want(VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME, depthClip_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT);
-  want(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedback_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT);
-  want(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, divisor_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT);
-  want(VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME, minLod_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_VIEW_MIN_LOD_FEATURES_EXT);
-  want(VK_EXT_FRAGMENT_SHADER_INTERLOCK_EXTENSION_NAME, interlock_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT);
-  want(VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME, lines_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT);
-  want(VK_EXT_PRIMITIVE_TOPOLOGY_LIST_RESTART_EXTENSION_NAME, listRestart_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT);
-  want(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, provokingVertex_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT);
-  want(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, conditional_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
-  want(VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME, primitivesGenerated_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT);
-  want(VK_EXT_4444_FORMATS_EXTENSION_NAME, formats4444_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_4444_FORMATS_FEATURES_EXT);
+  want(VK_EXT_ROBUSTNESS_2_EXTENSION_NAME, robustness_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ROBUSTNESS_2_FEATURES_EXT);
+  want(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, borderColor_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_FEATURES_EXT);
+  want(VK_EXT_BORDER_COLOR_SWIZZLE_EXTENSION_NAME, borderSwizzle_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_BORDER_COLOR_SWIZZLE_FEATURES_EXT);
+  want(VK_EXT_DEPTH_CLIP_ENABLE_EXTENSION_NAME, depthClip_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DEPTH_CLIP_ENABLE_FEATURES_EXT);
+  want(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedback_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_FEATURES_EXT);
+  want(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, divisor_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_FEATURES_EXT);
+  want(VK_EXT_IMAGE_VIEW_MIN_LOD_EXTENSION_NAME, minLod_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_VIEW_MIN_LOD_FEATURES_EXT);
+  want(VK_EXT_FRAGMENT_SHADER_INTERLOCK_EXTENSION_NAME, interlock_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FRAGMENT_SHADER_INTERLOCK_FEATURES_EXT);
+  want(VK_EXT_LINE_RASTERIZATION_EXTENSION_NAME, lines_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_LINE_RASTERIZATION_FEATURES_EXT);
+  want(VK_EXT_PRIMITIVE_TOPOLOGY_LIST_RESTART_EXTENSION_NAME, listRestart_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT);
+  want(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, provokingVertex_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT);
+  want(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, conditional_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
+  want(VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME, primitivesGenerated_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT);
+  want(VK_EXT_4444_FORMATS_EXTENSION_NAME, formats4444_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_4444_FORMATS_FEATURES_EXT);
   want(kSlicedViewExtension, slicedViews_, slicedViews_.sType);
   use(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   use(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
   use(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
-  use(VK_EXT_MEMORY_BUDGET_EXTENSION_NAME);
+  use(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
   vkGetPhysicalDeviceFeatures2(physical, &core_);
 }
 
 // These may cost something merely by being on, or bring rules of their own. The rest stay on.
 void DeviceFeatures::dropUnusedFeatures() {
   VkPhysicalDeviceFeatures& core = core_.features;
-  for (VkBool32* feature :
-       {&core.sparseBinding, &core.sparseResidencyBuffer, &core.sparseResidencyImage2D,
-        &core.sparseResidencyImage3D, &core.sparseResidency2Samples, &core.sparseResidency4Samples,
-        &core.sparseResidency8Samples, &core.sparseResidency16Samples, &core.sparseResidencyAliased,
-        &core.shaderResourceResidency, &core11_.protectedMemory, &core12_.bufferDeviceAddress,
-        &core12_.bufferDeviceAddressCaptureReplay, &core12_.bufferDeviceAddressMultiDevice,
-        &core12_.vulkanMemoryModel, &core12_.vulkanMemoryModelDeviceScope,
-        &core12_.vulkanMemoryModelAvailabilityVisibilityChains,
-        &core12_.descriptorBindingUniformBufferUpdateAfterBind,
-        &core12_.descriptorBindingStorageBufferUpdateAfterBind,
-        &core13_.descriptorBindingInlineUniformBlockUpdateAfterBind}) {
+  for (VkBool32* feature : {&core.sparseBinding,
+                            &core.sparseResidencyBuffer,
+                            &core.sparseResidencyImage2D,
+                            &core.sparseResidencyImage3D,
+                            &core.sparseResidency2Samples,
+                            &core.sparseResidency4Samples,
+                            &core.sparseResidency8Samples,
+                            &core.sparseResidency16Samples,
+                            &core.sparseResidencyAliased,
+                            &core.shaderResourceResidency,
+                            &core11_.protectedMemory,
+                            &core12_.bufferDeviceAddress,
+                            &core12_.bufferDeviceAddressCaptureReplay,
+                            &core12_.bufferDeviceAddressMultiDevice,
+                            &core12_.vulkanMemoryModel,
+                            &core12_.vulkanMemoryModelDeviceScope,
+                            &core12_.vulkanMemoryModelAvailabilityVisibilityChains,
+                            &core12_.descriptorBindingUniformBufferUpdateAfterBind,
+                            &core12_.descriptorBindingStorageBufferUpdateAfterBind,
+                            &core13_.descriptorBindingInlineUniformBlockUpdateAfterBind}) {
     *feature = VK_FALSE;
   }
 }
@@ -108,10 +131,16 @@ void DeviceFeatures::readProperties(VkPhysicalDevice physical) {
   const auto want = [&](const char* extension, auto& properties, VkStructureType type) {
     if (uses(extension)) attach(properties_, properties, type);
   };
-  want(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, pushProperties_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR);
-  want(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedbackProperties_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT);
-  want(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, divisorProperties_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_EXT);
-  want(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, borderProperties_, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_PROPERTIES_EXT);
+  want(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, pushProperties_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PUSH_DESCRIPTOR_PROPERTIES_KHR);
+  want(VK_EXT_TRANSFORM_FEEDBACK_EXTENSION_NAME, feedbackProperties_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TRANSFORM_FEEDBACK_PROPERTIES_EXT);
+  want(VK_EXT_VERTEX_ATTRIBUTE_DIVISOR_EXTENSION_NAME, divisorProperties_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VERTEX_ATTRIBUTE_DIVISOR_PROPERTIES_EXT);
+  want(VK_EXT_CUSTOM_BORDER_COLOR_EXTENSION_NAME, borderProperties_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CUSTOM_BORDER_COLOR_PROPERTIES_EXT);
+  want(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME, locationProperties_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SAMPLE_LOCATIONS_PROPERTIES_EXT);
   vkGetPhysicalDeviceProperties2(physical, &properties_);
 }
 
@@ -178,6 +207,8 @@ Abilities DeviceFeatures::abilities() const {
   const VkPhysicalDeviceFeatures& core = core_.features;
   Abilities has;
   has.software = properties_.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  has.unifiedMemory =
+      has.software || properties_.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_INTEGRATED_GPU;
   has.driver = properties12_.driverID;
   has.imageViewMinLod = minLod_.minLod;
   has.borderColorSwizzle = borderSwizzle_.borderColorSwizzle;
@@ -192,7 +223,8 @@ Abilities DeviceFeatures::abilities() const {
   has.bresenhamLines = lines_.bresenhamLines;
   has.wideLines = core.wideLines;
   has.logicOp = core.logicOp;
-  has.listRestart = listRestart_.primitiveTopologyListRestart && listRestart_.primitiveTopologyPatchListRestart;
+  has.listRestart =
+      listRestart_.primitiveTopologyListRestart && listRestart_.primitiveTopologyPatchListRestart;
   has.provokingVertex = uses(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME);
   has.streamOutputKeepsProvokingVertex = provokingVertex_.transformFeedbackPreservesProvokingVertex;
   has.mixedSamples = uses(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
@@ -206,6 +238,8 @@ Abilities DeviceFeatures::abilities() const {
                         core12_.descriptorBindingStorageImageUpdateAfterBind &&
                         core12_.descriptorBindingUniformTexelBufferUpdateAfterBind &&
                         core12_.descriptorBindingStorageTexelBufferUpdateAfterBind;
+  if (locationProperties_.variableSampleLocations)
+    has.sampleLocationCounts = locationProperties_.sampleLocationSampleCounts;
   has.maxPushDescriptors = pushProperties_.maxPushDescriptors;
   has.maxVertexAttribDivisor = divisorProperties_.maxVertexAttribDivisor;
   has.maxCustomBorderSamplers = borderProperties_.maxCustomBorderColorSamplers;

@@ -64,6 +64,7 @@ class DeviceFeatures {
   VkPhysicalDeviceTransformFeedbackPropertiesEXT feedbackProperties_{};
   VkPhysicalDeviceVertexAttributeDivisorPropertiesEXT divisorProperties_{};
   VkPhysicalDeviceCustomBorderColorPropertiesEXT borderProperties_{};
+  VkPhysicalDeviceSampleLocationsPropertiesEXT locationProperties_{};
 };
 
 }  // namespace weft::vulkan

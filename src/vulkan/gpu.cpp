@@ -16,12 +16,13 @@ VkDevice createDevice(VkPhysicalDevice physical, const DeviceFeatures& features)
                                          .queueFamilyIndex = features.queueFamily(),
                                          .queueCount = 1,
                                          .pQueuePriorities = &priority};
-  const VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                                   .pNext = &features.chain(),
-                                   .queueCreateInfoCount = 1,
-                                   .pQueueCreateInfos = &queue,
-                                   .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
-                                   .ppEnabledExtensionNames = features.extensions().data()};
+  const VkDeviceCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+      .pNext = &features.chain(),
+      .queueCreateInfoCount = 1,
+      .pQueueCreateInfos = &queue,
+      .enabledExtensionCount = static_cast<uint32_t>(features.extensions().size()),
+      .ppEnabledExtensionNames = features.extensions().data()};
   VkDevice device = VK_NULL_HANDLE;
   check(vkCreateDevice(physical, &info, nullptr, &device), "vkCreateDevice");
   return device;
@@ -63,12 +64,19 @@ void Gpu::release() {
 void Gpu::submit(const VkSubmitInfo2& submission) {
   if (uploads_) uploads_->flush();
   const std::scoped_lock lock(queueMutex_);
-  check(vkQueueSubmit2(queue_, 1, &submission, VK_NULL_HANDLE), "vkQueueSubmit2");
+  const VkResult result = vkQueueSubmit2(queue_, 1, &submission, VK_NULL_HANDLE);
+  if (result == VK_ERROR_DEVICE_LOST) lost_ = true;
+  check(result, "vkQueueSubmit2");
 }
 
-bool Gpu::responds() {
-  const std::scoped_lock lock(queueMutex_);
-  return vkQueueWaitIdle(queue_) != VK_ERROR_DEVICE_LOST;
+// A failed call does not say which device it was made on, so after one each GPU asks its own queue.
+bool Gpu::isLost() {
+  if (const uint32_t losses = lossCount(); !lost_ && losses != lossesSeen_) {
+    const std::scoped_lock lock(queueMutex_);
+    if (vkQueueWaitIdle(queue_) == VK_ERROR_DEVICE_LOST) lost_ = true;
+    lossesSeen_ = losses;
+  }
+  return lost_;
 }
 
 }  // namespace weft::vulkan

@@ -1,6 +1,7 @@
 // One Vulkan device, which all of a process's Direct3D devices on that GPU share.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -16,6 +17,7 @@ class Uploads;
 /// What a usable GPU may still lack, and the limits that the adapter works around.
 struct Abilities {
   bool software = false;  ///< The driver runs on the processor.
+  bool unifiedMemory = false;
   VkDriverId driver{};
   bool imageViewMinLod = false;
   bool borderColorSwizzle = false;
@@ -40,6 +42,7 @@ struct Abilities {
   bool conditionalRendering = false;
   bool primitivesGenerated = false;  ///< The query, with discarded rasterization and on any stream.
   bool updateAfterBind = false;      ///< For every kind of image and texel buffer.
+  VkSampleCountFlags sampleLocationCounts = 0;  ///< The counts whose positions each pipeline may choose.
   uint32_t maxPushDescriptors = 0;
   uint32_t maxVertexAttribDivisor = 0;
   uint32_t maxCustomBorderSamplers = 0;
@@ -68,8 +71,8 @@ class Gpu {
   /// Everything goes to one queue, so a barrier orders a command after all that was submitted before it.
   /// The first contents of every resource that exists by now are submitted ahead of it.
   void submit(const VkSubmitInfo2& submission);
-  /// Waits for the queue, and tells whether the device still works.
-  bool responds();
+  /// Whether some call has found the device lost, which is for good.
+  bool isLost();
 
  private:
   void release();
@@ -79,6 +82,8 @@ class Gpu {
   uint32_t queueFamily_ = 0;
   VkQueue queue_ = VK_NULL_HANDLE;
   std::mutex queueMutex_;
+  std::atomic<bool> lost_ = false;
+  std::atomic<uint32_t> lossesSeen_ = lossCount();
   VkPhysicalDeviceLimits limits_{};
   Abilities abilities_;
   std::unique_ptr<FormatTable> formats_;

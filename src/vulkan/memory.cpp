@@ -31,9 +31,10 @@ constexpr VkMemoryPropertyFlags kMappable =
 constexpr VkBufferUsageFlags kEveryUsage =
     VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT |
     VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT |
-    VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_INDEX_BUFFER_BIT |
-    VK_BUFFER_USAGE_VERTEX_BUFFER_BIT | VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT |
-    VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
+    VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT | VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
+    VK_BUFFER_USAGE_INDEX_BUFFER_BIT | VK_BUFFER_USAGE_VERTEX_BUFFER_BIT |
+    VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT |
+    VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_COUNTER_BUFFER_BIT_EXT;
 
 /// Lower is better.
 int rank(VkMemoryPropertyFlags flags, VkDeviceSize heapSize, Placement placement) {
@@ -48,7 +49,8 @@ int rank(VkMemoryPropertyFlags flags, VkDeviceSize heapSize, Placement placement
 }
 
 VkBuffer createBuffer(VkDevice device, VkDeviceSize size, VkBufferUsageFlags usage) {
-  const VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
+  const VkBufferCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size, .usage = usage};
   VkBuffer buffer = VK_NULL_HANDLE;
   check(vkCreateBuffer(device, &info, nullptr, &buffer), "vkCreateBuffer");
   return buffer;
@@ -56,12 +58,14 @@ VkBuffer createBuffer(VkDevice device, VkDeviceSize size, VkBufferUsageFlags usa
 
 }  // namespace
 
-std::vector<uint32_t> memoryTypesFor(const VkPhysicalDeviceMemoryProperties& properties, Placement placement) {
+std::vector<uint32_t> memoryTypesFor(const VkPhysicalDeviceMemoryProperties& properties,
+                                     Placement placement) {
   std::vector<uint32_t> types;
   for (uint32_t type = 0; type < properties.memoryTypeCount; ++type) {
     const VkMemoryPropertyFlags flags = properties.memoryTypes[type].propertyFlags;
     const bool special = (flags & ~(kLocal | kCached | kMappable)) != 0;
-    if (!special && (placement == Placement::Device || (flags & kMappable) == kMappable)) types.push_back(type);
+    if (!special && (placement == Placement::Device || (flags & kMappable) == kMappable))
+      types.push_back(type);
   }
   std::ranges::stable_sort(types, {}, [&](uint32_t type) {
     const VkMemoryType& each = properties.memoryTypes[type];
@@ -99,7 +103,9 @@ struct Allocator::Request {
   VkImage image = VK_NULL_HANDLE;
   bool dedicated = false;
 
-  MemoryPool pool(uint32_t type) const { return {type, image != VK_NULL_HANDLE, placement != Placement::Device}; }
+  MemoryPool pool(uint32_t type) const {
+    return {type, image != VK_NULL_HANDLE, placement != Placement::Device};
+  }
 };
 
 Allocation::~Allocation() {
@@ -116,7 +122,8 @@ void Allocation::swap(Allocation& other) noexcept {
 
 Allocator::Allocator(VkDevice device, const VkPhysicalDeviceMemoryProperties& properties)
     : device_(device), properties_(properties) {
-  for (size_t i = 0; i < types_.size(); ++i) types_[i] = memoryTypesFor(properties, static_cast<Placement>(i));
+  for (size_t i = 0; i < types_.size(); ++i)
+    types_[i] = memoryTypesFor(properties, static_cast<Placement>(i));
 }
 
 Allocator::~Allocator() = default;
@@ -131,7 +138,8 @@ Allocation Allocator::bind(VkBuffer buffer, Placement placement) {
 }
 
 void Allocator::bindAgain(VkBuffer buffer, const Allocation& allocation) {
-  check(vkBindBufferMemory(device_, buffer, allocation.block_->memory, allocation.offset_), "vkBindBufferMemory");
+  check(vkBindBufferMemory(device_, buffer, allocation.block_->memory, allocation.offset_),
+        "vkBindBufferMemory");
 }
 
 Allocation Allocator::bind(VkImage image) {
@@ -140,11 +148,24 @@ Allocation Allocator::bind(VkImage image) {
   VkMemoryDedicatedRequirements own = {.sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_REQUIREMENTS};
   VkMemoryRequirements2 needs = {.sType = VK_STRUCTURE_TYPE_MEMORY_REQUIREMENTS_2, .pNext = &own};
   vkGetImageMemoryRequirements2(device_, &info, &needs);
-  const bool dedicated = own.requiresDedicatedAllocation ||
-                         (own.prefersDedicatedAllocation && needs.memoryRequirements.size >= kSmallestDedicated);
-  Allocation allocation = allocate({.needs = needs.memoryRequirements, .image = image, .dedicated = dedicated});
-  check(vkBindImageMemory(device_, image, allocation.block_->memory, allocation.offset_), "vkBindImageMemory");
+  const bool dedicated =
+      own.requiresDedicatedAllocation ||
+      (own.prefersDedicatedAllocation && needs.memoryRequirements.size >= kSmallestDedicated);
+  Allocation allocation =
+      allocate({.needs = needs.memoryRequirements, .image = image, .dedicated = dedicated});
+  check(vkBindImageMemory(device_, image, allocation.block_->memory, allocation.offset_),
+        "vkBindImageMemory");
   return allocation;
+}
+
+uint64_t Allocator::localBytes() {
+  const std::scoped_lock lock(mutex_);
+  uint64_t bytes = 0;
+  for (const auto& block : blocks_) {
+    if ((properties_.memoryTypes[block->pool.type].propertyFlags & kLocal) != 0)
+      bytes += block->ranges.size();
+  }
+  return bytes;
 }
 
 Allocation Allocator::allocate(const Request& request) {
@@ -163,7 +184,8 @@ Allocation Allocator::allocateFrom(uint32_t type, const Request& request) {
     VkDeviceSize pooled = 0;
     for (const auto& block : blocks_) {
       if (block->whole || block->pool != request.pool(type)) continue;
-      if (const auto offset = block->ranges.take(size, request.needs.alignment)) return pieceOf(*block, *offset, size);
+      if (const auto offset = block->ranges.take(size, request.needs.alignment))
+        return pieceOf(*block, *offset, size);
       pooled += block->ranges.size();
     }
     const VkDeviceSize blockSize = std::clamp(std::max(pooled, 2 * size), kFirstBlock, kLargestBlock);
@@ -173,7 +195,8 @@ Allocation Allocator::allocateFrom(uint32_t type, const Request& request) {
     }
   }
   MemoryBlock* block = addBlock(type, request.needs.size, request, true);
-  if (block == nullptr && std::erase_if(blocks_, [](const auto& each) { return each->ranges.allFree(); }) != 0)
+  if (block == nullptr &&
+      std::erase_if(blocks_, [](const auto& each) { return each->ranges.allFree(); }) != 0)
     block = addBlock(type, request.needs.size, request, true);
   if (block == nullptr) return {};
   block->ranges.take(request.needs.size, 1);

@@ -62,6 +62,9 @@ class Allocator {
   /// Makes a second buffer of the same bytes.
   void bindAgain(VkBuffer buffer, const Allocation& allocation);
 
+  /// What has been taken from the driver, of the GPU's own memory.
+  uint64_t localBytes();
+
  private:
   friend class Allocation;
   struct Request;

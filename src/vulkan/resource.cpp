@@ -48,13 +48,15 @@ VkImageType imageType(Dimension dimension) {
   return dimension == Dimension::Texture2D ? VK_IMAGE_TYPE_2D : VK_IMAGE_TYPE_3D;
 }
 
-VkImageUsageFlags usageOf(const core::ResourceDesc& desc, const Storage& storage, VkFormatFeatureFlags2 features) {
+VkImageUsageFlags usageOf(const core::ResourceDesc& desc, const Storage& storage,
+                          VkFormatFeatureFlags2 features) {
   VkImageUsageFlags usage =
       VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT | VK_IMAGE_USAGE_SAMPLED_BIT;
   if (storage.isDepth()) return usage | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT;
   // Part of a volume is cleared by drawing to it.
   const bool volumeWritten = desc.dimension == Dimension::Texture3D && desc.usage.unorderedAccess;
-  if (desc.usage.renderTarget || desc.sampleCount > 1 || volumeWritten) usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+  if (desc.usage.renderTarget || desc.sampleCount > 1 || volumeWritten)
+    usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
   // An sRGB texture may ask for unordered access, but can have no such view.
   if (desc.usage.unorderedAccess && (features & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) != 0)
     usage |= VK_IMAGE_USAGE_STORAGE_BIT;
@@ -70,13 +72,14 @@ VkImageCreateFlags flagsOf(const core::ResourceDesc& desc, VkImageUsageFlags usa
 }
 
 void checkCreatable(const Gpu& gpu, const core::ResourceDesc& desc, const VkImageCreateInfo& image) {
-  const VkPhysicalDeviceImageFormatInfo2 info = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2,
-                                                 .pNext = image.pNext,
-                                                 .format = image.format,
-                                                 .type = image.imageType,
-                                                 .tiling = image.tiling,
-                                                 .usage = image.usage,
-                                                 .flags = image.flags};
+  const VkPhysicalDeviceImageFormatInfo2 info = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_IMAGE_FORMAT_INFO_2,
+      .pNext = image.pNext,
+      .format = image.format,
+      .type = image.imageType,
+      .tiling = image.tiling,
+      .usage = image.usage,
+      .flags = image.flags};
   VkImageFormatProperties2 answer = {.sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_PROPERTIES_2};
   const VkResult result = vkGetPhysicalDeviceImageFormatProperties2(gpu.physical(), &info, &answer);
   const std::string_view name = format::info(desc.format).name;
@@ -87,18 +90,32 @@ void checkCreatable(const Gpu& gpu, const core::ResourceDesc& desc, const VkImag
   if ((most.sampleCounts & image.samples) == 0)
     failInvalid("This GPU has no {} texture with {} samples.", name, desc.sampleCount);
   if (desc.width > most.maxExtent.width || desc.height > most.maxExtent.height ||
-      desc.depth > most.maxExtent.depth || desc.arraySize > most.maxArrayLayers || desc.mipLevels > most.maxMipLevels) {
-    fail(ErrorCode::OutOfMemory, "A {} texture on this GPU has at most {}x{}x{} texels, {} slices and {} levels.", name,
-         most.maxExtent.width, most.maxExtent.height, most.maxExtent.depth, most.maxArrayLayers, most.maxMipLevels);
+      desc.depth > most.maxExtent.depth || desc.arraySize > most.maxArrayLayers ||
+      desc.mipLevels > most.maxMipLevels) {
+    fail(ErrorCode::OutOfMemory,
+         "A {} texture on this GPU has at most {}x{}x{} texels, {} slices and {} levels.", name,
+         most.maxExtent.width, most.maxExtent.height, most.maxExtent.depth, most.maxArrayLayers,
+         most.maxMipLevels);
   }
 }
 
 }  // namespace
 
+VkSampleCountFlags sampleCountsOf(const Gpu& gpu, Format format) {
+  const core::ResourceDesc desc = {.dimension = Dimension::Texture2D, .format = format, .sampleCount = 2};
+  const Storage storage = gpu.formats().storage(desc);
+  VkImageFormatProperties most;
+  const VkResult result =
+      vkGetPhysicalDeviceImageFormatProperties(gpu.physical(), storage.format, VK_IMAGE_TYPE_2D,
+                                               VK_IMAGE_TILING_OPTIMAL, usageOf(desc, storage, 0), 0, &most);
+  return result == VK_SUCCESS ? most.sampleCounts : VkSampleCountFlags{VK_SAMPLE_COUNT_1_BIT};
+}
+
 Buffer::Buffer(Gpu& gpu, const core::ResourceDesc& desc)
     : Resource(gpu, desc),
       levels_(layOut(desc)),
-      buffer_(gpu, alignUp(levels_.empty() ? desc.width : levels_.back().offset * desc.arraySize, kVectorBytes),
+      buffer_(gpu,
+              alignUp(levels_.empty() ? desc.width : levels_.back().offset * desc.arraySize, kVectorBytes),
               placementOf(desc)) {}
 
 Buffer::~Buffer() {
@@ -122,12 +139,14 @@ VkBufferView Buffer::view(VkFormat format, VkDeviceSize offset, VkDeviceSize byt
   const std::scoped_lock lock(mutex_);
   VkBufferView& view = views_[{format, offset, bytes}];
   if (view != VK_NULL_HANDLE) return view;
-  const bool writable = (gpu().formats().features(format).buffer & VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT) != 0;
-  const VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                                       .buffer = writable ? handle() : buffer_.readOnlyTexels(gpu().allocator()),
-                                       .format = format,
-                                       .offset = offset,
-                                       .range = bytes};
+  const bool writable =
+      (gpu().formats().features(format).buffer & VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT) != 0;
+  const VkBufferViewCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+      .buffer = writable ? handle() : buffer_.readOnlyTexels(gpu().allocator()),
+      .format = format,
+      .offset = offset,
+      .range = bytes};
   VkBufferView created = VK_NULL_HANDLE;
   check(vkCreateBufferView(gpu().handle(), &info, nullptr, &created), "vkCreateBufferView");
   return view = created;
@@ -157,17 +176,18 @@ void Image::create() {
   const VkImageFormatListCreateInfo list = {.sType = VK_STRUCTURE_TYPE_IMAGE_FORMAT_LIST_CREATE_INFO,
                                             .viewFormatCount = static_cast<uint32_t>(viewFormats_.size()),
                                             .pViewFormats = viewFormats_.data()};
-  const VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-                                  .pNext = casts ? &list : nullptr,
-                                  .flags = flagsOf(desc(), usage_) | (casts ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0),
-                                  .imageType = imageType(desc().dimension),
-                                  .format = storage_.format,
-                                  .extent = {desc().width, desc().height, desc().depth},
-                                  .mipLevels = desc().mipLevels,
-                                  .arrayLayers = desc().arraySize,
-                                  .samples = static_cast<VkSampleCountFlagBits>(desc().sampleCount),
-                                  .tiling = VK_IMAGE_TILING_OPTIMAL,
-                                  .usage = usage_};
+  const VkImageCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+      .pNext = casts ? &list : nullptr,
+      .flags = flagsOf(desc(), usage_) | (casts ? VK_IMAGE_CREATE_MUTABLE_FORMAT_BIT : 0),
+      .imageType = imageType(desc().dimension),
+      .format = storage_.format,
+      .extent = {desc().width, desc().height, desc().depth},
+      .mipLevels = desc().mipLevels,
+      .arrayLayers = desc().arraySize,
+      .samples = static_cast<VkSampleCountFlagBits>(desc().sampleCount),
+      .tiling = VK_IMAGE_TILING_OPTIMAL,
+      .usage = usage_};
   checkCreatable(gpu(), desc(), info);
   check(vkCreateImage(gpu().handle(), &info, nullptr, &image_), "vkCreateImage");
 }
@@ -189,16 +209,19 @@ VkImageView Image::view(const ViewKey& key) {
 
 VkImageView Image::createView(const ViewKey& key) const {
   // An sRGB view of a storage image is legal only because it names its own usage.
-  VkImageViewUsageCreateInfo usage = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO, .usage = key.usage};
+  VkImageViewUsageCreateInfo usage = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+                                      .usage = key.usage};
   const VkImageViewMinLodCreateInfoEXT clamp = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_MIN_LOD_CREATE_INFO_EXT,
                                                 .minLod = key.minLod};
   if (key.minLod > 0) usage.pNext = &clamp;
 
   const bool volume = key.type == VK_IMAGE_VIEW_TYPE_3D;
   const SlicedViewCreateInfo slices = {.sliceOffset = key.firstSlice, .sliceCount = key.sliceCount};
-  if (volume && key.usage == VK_IMAGE_USAGE_STORAGE_BIT && key.sliceCount != core::mipExtent(desc(), key.firstMip).depth) {
+  if (volume && key.usage == VK_IMAGE_USAGE_STORAGE_BIT &&
+      key.sliceCount != core::mipExtent(desc(), key.firstMip).depth) {
     if (!gpu().abilities().slicedVolumes)
-      failNotImplemented("unordered access to only some slices of a volume on a GPU without VK_EXT_image_sliced_view_of_3d");
+      failNotImplemented(
+          "unordered access to only some slices of a volume on a GPU without VK_EXT_image_sliced_view_of_3d");
     usage.pNext = &slices;
   }
 
@@ -210,20 +233,23 @@ VkImageView Image::createView(const ViewKey& key) const {
       .viewType = key.type,
       .format = key.format,
       .components = {component(0), component(1), component(2), component(3)},
-      .subresourceRange = {key.aspects, key.firstMip, key.mipCount, volume ? 0 : key.firstSlice, volume ? 1 : key.sliceCount}};
+      .subresourceRange = {key.aspects, key.firstMip, key.mipCount, volume ? 0 : key.firstSlice,
+                           volume ? 1 : key.sliceCount}};
   VkImageView view = VK_NULL_HANDLE;
   check(vkCreateImageView(gpu().handle(), &info, nullptr, &view), "vkCreateImageView");
   return view;
 }
 
 VkImageView Image::targetView(const core::TargetView& target) {
-  return view({.type = desc().dimension == Dimension::Texture1D ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_2D_ARRAY,
-               .format = viewFormat(storage_, target.format),
-               .usage = usage_ & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT),
-               .aspects = storage_.aspects,
-               .firstMip = target.mip,
-               .firstSlice = target.firstSlice,
-               .sliceCount = target.sliceCount});
+  return view(
+      {.type = desc().dimension == Dimension::Texture1D ? VK_IMAGE_VIEW_TYPE_1D_ARRAY
+                                                        : VK_IMAGE_VIEW_TYPE_2D_ARRAY,
+       .format = viewFormat(storage_, target.format),
+       .usage = usage_ & (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT),
+       .aspects = storage_.aspects,
+       .firstMip = target.mip,
+       .firstSlice = target.firstSlice,
+       .sliceCount = target.sliceCount});
 }
 
 }  // namespace weft::vulkan

@@ -36,7 +36,8 @@ inline bool isImage(const core::ResourceDesc& desc) {
   return desc.dimension != core::Dimension::Buffer && desc.memory == core::Memory::Device;
 }
 
-/// A buffer, or a mappable texture in its DXGI format's own bytes. It has a VkBuffer to itself, with every usage.
+/// A buffer, or a mappable texture in its DXGI format's own bytes. It has a VkBuffer to itself, with every
+/// usage.
 class Buffer final : public Resource {
  public:
   /// Rows and slices are tightly packed. The offset is a multiple of 64 and of the format's block.
@@ -69,8 +70,8 @@ class Buffer final : public Resource {
   std::map<std::tuple<VkFormat, VkDeviceSize, VkDeviceSize>, VkBufferView> views_;
 };
 
-/// Every image can be copied to and from, and sampled. It can be drawn to if it is a target, is multisampled or
-/// has a depth format. It can be a storage image if it has unordered access.
+/// Every image can be copied to and from, and sampled. It can be drawn to if it is a target, is multisampled
+/// or has a depth format. It can be a storage image if it has unordered access.
 class Image final : public Resource {
  public:
   struct ViewKey {
@@ -100,7 +101,7 @@ class Image final : public Resource {
   const Storage& storage() const { return storage_; }
   VkImageUsageFlags usage() const { return usage_; }
   VkImageSubresourceRange wholeRange() const {
-    return {storage_.aspects, 0, desc().mipLevels, 0, desc().arraySize};
+    return {storage_.aspects, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS};
   }
   core::Texels map(uint32_t subresource) override;
 
@@ -122,6 +123,9 @@ class Image final : public Resource {
   std::mutex mutex_;
   std::map<ViewKey, VkImageView> views_;
 };
+
+/// The sample counts that a 2D target of the format can have.
+VkSampleCountFlags sampleCountsOf(const Gpu& gpu, Format format);
 
 /// Null for an empty slot.
 inline VkBuffer bufferOf(const core::BufferRange& range) {

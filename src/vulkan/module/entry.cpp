@@ -1,2 +1,6 @@
-// The GPU adapter's exported symbols.
-#include "core/device.h"
+// The GPU adapter's one exported symbol.
+#include "vulkan/instance.h"
+
+extern "C" [[gnu::visibility("default")]] weft::core::GpuModule* weftGpuModule() {
+  return &weft::vulkan::Instance::get();
+}
