@@ -36,7 +36,6 @@ struct Abilities {
   bool provokingVertex = false;
   bool streamOutputKeepsProvokingVertex = false;
   bool mixedSamples = false;
-  VkSampleCountFlags sampleLocationCounts = 0;  ///< Those for which a pipeline may place the samples.
   bool variableMultisampleRate = false;
   bool depthRangeUnrestricted = false;
   bool conditionalRendering = false;
