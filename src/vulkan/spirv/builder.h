@@ -116,6 +116,7 @@ class Builder {
   std::vector<Id> interface_;
   std::vector<Function> functions_;  ///< Those being written, innermost last.
   std::map<Section, Id> declared_;
+  std::array<std::array<Id, 4>, 5> typeIds_{};  ///< By scalar and count.
   std::map<Id, Type> types_;
   std::map<Id, std::vector<Id>> parts_;
   std::map<Id, std::array<uint32_t, 4>> constants_;

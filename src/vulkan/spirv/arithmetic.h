@@ -1,0 +1,10 @@
+// The instructions that compute from registers alone.
+#pragma once
+
+#include "vulkan/spirv/registers.h"
+
+namespace weft::vulkan::spirv {
+
+void translateArithmetic(Registers& registers, const shader::Instruction& instruction);
+
+}  // namespace weft::vulkan::spirv

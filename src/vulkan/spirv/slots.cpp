@@ -1,0 +1,34 @@
+// Chooses a kind of descriptor for each declaration.
+#include "vulkan/spirv/slots.h"
+
+#include "vulkan/spirv/usage.h"
+
+namespace weft::vulkan::spirv {
+namespace {
+
+bool isBuffer(const shader::ResourceDeclaration& declaration) {
+  using enum shader::ResourceDimension;
+  return declaration.dimension == Buffer || declaration.dimension == RawBuffer ||
+         declaration.dimension == StructuredBuffer;
+}
+
+}  // namespace
+
+std::vector<Slot> slotsOf(const shader::Program& program) {
+  using enum SlotKind;
+  std::vector<Slot> slots;
+  for (uint32_t i = 0; i < program.constantBuffers.size(); ++i) slots.push_back({ConstantBuffer, i});
+  for (uint32_t i = 0; i < program.samplers.size(); ++i) slots.push_back({Sampler, i});
+  for (uint32_t i = 0; i < program.resources.size(); ++i)
+    slots.push_back({isBuffer(program.resources[i]) ? UniformTexelBuffer : SampledImage, i});
+  const Usage usage(program);
+  for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
+    const ViewUsage& view = usage.views[i];
+    slots.push_back(
+        {isBuffer(program.unorderedViews[i]) ? StorageTexelBuffer : StorageImage, i, view.atomic});
+    if (view.counted) slots.push_back({Counter, i, true});
+  }
+  return slots;
+}
+
+}  // namespace weft::vulkan::spirv

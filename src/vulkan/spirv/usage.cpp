@@ -1,0 +1,45 @@
+// One pass over every instruction.
+#include "vulkan/spirv/usage.h"
+
+namespace weft::vulkan::spirv {
+namespace {
+
+using shader::Opcode;
+
+void note(Opcode opcode, ViewUsage& view) {
+  switch (opcode) {
+    case Opcode::ResInfo:
+    case Opcode::BufInfo: break;
+    case Opcode::LdUavTyped:
+    case Opcode::LdRaw:
+    case Opcode::LdStructured: view.read = true; break;
+    case Opcode::StoreUavTyped:
+    case Opcode::StoreRaw:
+    case Opcode::StoreStructured: view.written = true; break;
+    case Opcode::ImmAtomicAlloc:
+    case Opcode::ImmAtomicConsume: view.counted = true; break;
+    default: view.read = view.written = view.atomic = true;
+  }
+}
+
+}  // namespace
+
+Usage::Usage(const shader::Program& program) : views(program.unorderedViews.size()) {
+  const auto scan = [&](const shader::Body& body) {
+    for (const shader::Instruction& instruction : body.instructions) {
+      doubles |= shader::info(instruction.opcode).has(shader::kDouble);
+      syncsViews |= (instruction.syncFlags & (kSyncViews | kSyncViewsInGroup)) != 0;
+      for (const auto* operands : {&instruction.dst, &instruction.src}) {
+        for (const shader::Operand& operand : *operands) {
+          if (operand.type != shader::RegisterType::UnorderedAccessView) continue;
+          const auto* declaration = shader::findBinding(program.unorderedViews, operand.reg());
+          note(instruction.opcode, views[declaration - program.unorderedViews.data()]);
+        }
+      }
+    }
+  };
+  scan(program);
+  for (const shader::HullPhase& phase : program.hullPhases) scan(phase);
+}
+
+}  // namespace weft::vulkan::spirv
