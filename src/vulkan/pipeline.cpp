@@ -8,6 +8,7 @@
 #include "vulkan/gpu.h"
 #include "vulkan/layout.h"
 #include "vulkan/pipeline_state.h"
+#include "vulkan/spirv/stage_patches.h"
 #include "vulkan/spirv/stages.h"
 
 namespace weft::vulkan {
@@ -56,6 +57,10 @@ VkPipeline compile(const Gpu& gpu, const GraphicsPipeline& pipeline, const Varia
     if (shader == nullptr || (stage == Stage::Pixel && !stages.options.rasterizes)) continue;
     modules.add(stage,
                 spirv::translateStage(stages, shader->program(), layout.slots(stage), spirv::targetOf(gpu)));
+  }
+  if (spirv::packsPatches(pipeline.desc())) {
+    modules.add(Stage::Hull, spirv::packingHullShader(stages));
+    modules.add(Stage::Domain, spirv::packingDomainShader(stages));
   }
   const VkGraphicsPipelineCreateInfo info = state.createInfo(modules.stages(), layout.handle());
   VkPipeline handle = VK_NULL_HANDLE;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "vulkan/formats.h"
 #include "vulkan/gpu.h"
+#include "vulkan/spirv/stage_patches.h"
 
 namespace weft::vulkan {
 namespace {
@@ -40,8 +41,7 @@ VkPrimitiveTopology untessellatedTopology(const core::GraphicsPipelineDesc& desc
   if (points == 3) return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
   if (points == 4 && desc.geometryShader) return VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
   if (points == 6 && desc.geometryShader) return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
-  failNotImplemented(fmt::format("patches of {} control points that go straight to {} on a GPU", points,
-                                 desc.geometryShader ? "a geometry shader" : "stream output"));
+  failNotImplemented("streaming out patches of over 3 control points on a GPU");
 }
 
 VkPrimitiveTopology topologyOf(const core::GraphicsPipelineDesc& desc, Topology topology) {
@@ -56,8 +56,9 @@ VkPrimitiveTopology topologyOf(const core::GraphicsPipelineDesc& desc, Topology 
     case Topology::TriangleListAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
     case Topology::TriangleStripAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
     default:
-      return desc.hullShader ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
-                             : untessellatedTopology(desc, core::controlPointCount(topology));
+      return desc.hullShader || spirv::packsPatches(desc)
+                 ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
+                 : untessellatedTopology(desc, core::controlPointCount(topology));
   }
 }
 
@@ -253,20 +254,21 @@ FixedState::FixedState(const Gpu& gpu, const GraphicsPipeline& pipeline, const V
 
 VkGraphicsPipelineCreateInfo FixedState::createInfo(std::span<const VkPipelineShaderStageCreateInfo> stages,
                                                     VkPipelineLayout layout) const {
-  return {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
-          .pNext = &rendering_,
-          .stageCount = static_cast<uint32_t>(stages.size()),
-          .pStages = stages.data(),
-          .pVertexInputState = &vertices_,
-          .pInputAssemblyState = &assembly_,
-          .pTessellationState = desc_.hullShader ? &tessellation_ : nullptr,
-          .pViewportState = &viewports_,
-          .pRasterizationState = &rasterizer_,
-          .pMultisampleState = &samples_,
-          .pDepthStencilState = &depthStencil_,
-          .pColorBlendState = &blend_,
-          .pDynamicState = &dynamic_,
-          .layout = layout};
+  return {
+      .sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+      .pNext = &rendering_,
+      .stageCount = static_cast<uint32_t>(stages.size()),
+      .pStages = stages.data(),
+      .pVertexInputState = &vertices_,
+      .pInputAssemblyState = &assembly_,
+      .pTessellationState = assembly_.topology == VK_PRIMITIVE_TOPOLOGY_PATCH_LIST ? &tessellation_ : nullptr,
+      .pViewportState = &viewports_,
+      .pRasterizationState = &rasterizer_,
+      .pMultisampleState = &samples_,
+      .pDepthStencilState = &depthStencil_,
+      .pColorBlendState = &blend_,
+      .pDynamicState = &dynamic_,
+      .layout = layout};
 }
 
 /// An empty slot is left out: it gives an alpha of 0 (§8.20), where Vulkan's would give 1.

@@ -1,8 +1,9 @@
 // A geometry shader's primitives and streams (§13).
 #include <algorithm>
+#include <optional>
 
-#include "base/error.h"
 #include "vulkan/spirv/stage_io.h"
+#include "vulkan/spirv/stage_patches.h"
 
 namespace weft::vulkan::spirv {
 namespace {
@@ -10,22 +11,14 @@ namespace {
 using shader::Opcode;
 using shader::RegisterType;
 
-uint32_t inputVertexCount(const shader::GeometryLayout& layout) {
-  // By D3D_PRIMITIVE, whose patches follow.
-  constexpr std::array<uint32_t, 8> kCounts = {0, 1, 2, 3, 0, 0, 4, 6};
-  return layout.inputPrimitive < kCounts.size() ? kCounts[layout.inputPrimitive]
-                                                : layout.inputPrimitive - kCounts.size() + 1;
-}
-
-/// A patch is taken as the primitive that has as many vertices.
+/// A patch is taken as the primitive that has as many vertices, or else is packed into a line.
 spv::ExecutionMode inputMode(uint32_t vertexCount) {
   switch (vertexCount) {
     case 1: return spv::ExecutionModeInputPoints;
-    case 2: return spv::ExecutionModeInputLines;
     case 3: return spv::ExecutionModeTriangles;
     case 4: return spv::ExecutionModeInputLinesAdjacency;
     case 6: return spv::ExecutionModeInputTrianglesAdjacency;
-    default: fail(ErrorCode::Internal, "No primitive has {} vertices.", vertexCount);
+    default: return spv::ExecutionModeInputLines;
   }
 }
 
@@ -42,10 +35,15 @@ class GeometryIo final : public GraphicsIo {
   GeometryIo(Translator& translator, const Stages& stages)
       : GraphicsIo(translator, stages),
         layout_(program_.geometry),
-        inputs_(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput,
-                inputVertexCount(layout_)),
         outputs_(translator, stages),
-        emitted_(builder_.variable(builder_.typeId(kUint), spv::StorageClassPrivate, builder_.uint(0).id)) {}
+        emitted_(builder_.variable(builder_.typeId(kUint), spv::StorageClassPrivate, builder_.uint(0).id)) {
+    if (packsPatches(stages.desc)) {
+      patch_.emplace(builder_, stages);
+    } else {
+      inputs_.emplace(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput,
+                      inputVertexCount(layout_));
+    }
+  }
 
   void writeMain() override {
     builder_.require(spv::CapabilityGeometry);
@@ -58,7 +56,10 @@ class GeometryIo final : public GraphicsIo {
 
   Value load(const shader::Operand& source) override {
     switch (source.type) {
-      case RegisterType::Input: return loadOfVertex(inputs_, source);
+      case RegisterType::Input:
+        if (inputs_) return loadOfVertex(*inputs_, source);
+        return chooseRegister(
+            source, [&](uint32_t reg) { return patch_->load(reg, translator_.index(source.index[0])); });
       case RegisterType::InputGsInstanceId: return loadBuiltIn(spv::BuiltInInvocationId);
       default: return GraphicsIo::load(source);
     }
@@ -96,7 +97,8 @@ class GeometryIo final : public GraphicsIo {
   }
 
   const shader::GeometryLayout& layout_;
-  Varyings inputs_;
+  std::optional<Varyings> inputs_;
+  std::optional<PackedPatch> patch_;
   VertexOutputs outputs_;
   Pointer emitted_;
 };

@@ -1,0 +1,38 @@
+// Takes whole patches to a geometry shader, which in Vulkan sees at most six vertices.
+//
+// Two generated tessellation shaders turn each patch into one line, whose vertices hold all its control
+// points.
+#pragma once
+
+#include <vector>
+
+#include "vulkan/spirv/stages.h"
+
+namespace weft::vulkan::spirv {
+
+/// The vertices of a geometry shader's input primitive.
+uint32_t inputVertexCount(const shader::GeometryLayout& layout);
+
+/// Whether a geometry shader takes patches of a size that none of Vulkan's primitives has.
+bool packsPatches(const core::GraphicsPipelineDesc& desc);
+
+/// Each throws Error if the patch is too large for a vertex.
+std::vector<uint32_t> packingHullShader(const Stages& stages);
+std::vector<uint32_t> packingDomainShader(const Stages& stages);
+
+/// The geometry shader's input.
+class PackedPatch {
+ public:
+  PackedPatch(Builder& builder, const Stages& stages);
+
+  /// A whole register as a Uint4, which is zero for a control point that does not exist.
+  Value load(uint32_t reg, Value point) const;
+
+ private:
+  Builder& builder_;
+  const Link& link_;
+  uint32_t pointCount_;
+  Pointer line_;
+};
+
+}  // namespace weft::vulkan::spirv
