@@ -36,5 +36,8 @@ add_library(weft_vulkan STATIC ${sources} ${shader_headers} $<TARGET_OBJECTS:wef
 target_include_directories(weft_vulkan SYSTEM PRIVATE ${generated})
 target_link_libraries(weft_vulkan PUBLIC weft_core ${CMAKE_DL_LIBS})
 
-weft_test(vulkan_test SOURCES ${tests} LINK weft_vulkan weft_reference)
+if(WEFT_BUILD_TESTS)
+  find_library(WEFT_SPIRV_TOOLS SPIRV-Tools REQUIRED)
+endif()
+weft_test(vulkan_test SOURCES ${tests} LINK weft_vulkan weft_reference ${WEFT_SPIRV_TOOLS})
 weft_adapter(gpu SOURCES module/entry.cpp LINK weft_vulkan)

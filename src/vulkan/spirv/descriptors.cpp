@@ -123,21 +123,23 @@ Handle Descriptors::choose(const Slot& slot, Pointer variable, const shader::Bin
 
 // The bound buffer's size is what counts, not the declared one (§7.5), and robust access gives zeros past it.
 Value Descriptors::constant(const shader::Operand& operand) {
+  const shader::Index& element = operand.element();
+  if (!element.relative && element.offset >= shader::kMaxConstantVectors)
+    return builder_.constant(kFloat4, 0);
   const uint32_t position = positionOf(program_.constantBuffers, operand);
   const shader::ConstantBufferDeclaration& declaration = program_.constantBuffers[position];
   const Slot& slot = slotOf(position, {SlotKind::ConstantBuffer});
   const Pointer buffers = variable(slot, spv::StorageClassUniform, [&] {
-    const bool sized = declaration.vectorCount != 0 && !declaration.dynamicallyIndexed;
-    const uint32_t count = sized ? declaration.vectorCount : shader::kMaxConstantVectors;
-    const Id block = builder_.structOf({builder_.arrayOf(builder_.typeId(kFloat4), count, kVectorBytes)});
+    const Id vectors = builder_.arrayOf(builder_.typeId(kFloat4), shader::kMaxConstantVectors, kVectorBytes);
+    const Id block = builder_.structOf({vectors});
     builder_.decorate(block, spv::DecorationBlock);
     builder_.decorateMember(block, 0, spv::DecorationOffset, {0});
     return block;
   });
   const Handle buffer = choose(slot, buffers, declaration, operand);
-  Value index = indexer_(operand.element());
+  Value index = indexer_(element);
   // A larger index could wrap around when the driver turns it into bytes.
-  if (operand.element().relative) index = min(index, shader::kMaxConstantVectors);
+  if (element.relative) index = min(index, shader::kMaxConstantVectors);
   const Pointer vector = buffer.pointer[0][index];
   buffer.marked(vector.id);
   return vector.load();
