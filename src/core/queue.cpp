@@ -1,6 +1,7 @@
 // The queue's thread, and fences.
 #include "core/queue.h"
 
+#include <immintrin.h>
 #include <pthread.h>
 
 #include <atomic>
@@ -13,12 +14,39 @@
 #include <vector>
 
 namespace weft::core {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long the queue's thread waits for its adapter before it looks for new work.
+constexpr std::chrono::nanoseconds kAwaitSlice = 1ms;
+/// With nothing running, new work comes at once or not for a long time, so the spin is cut by this factor.
+constexpr int kIdleSpinDivisor = 8;
+constexpr int kPollsPerYield = 16;
+
+/// Whether `done` came true within `time`.
+template <typename Done>
+bool spinUntil(std::chrono::nanoseconds time, Done done) {
+  if (time == 0ns) return false;
+  const auto deadline = std::chrono::steady_clock::now() + time;
+  do {
+    for (int poll = 0; poll < kPollsPerYield; ++poll) {
+      if (done()) return true;
+      _mm_pause();
+    }
+    std::this_thread::yield();
+  } while (std::chrono::steady_clock::now() < deadline);
+  return false;
+}
+
+}  // namespace
 
 struct Fence::State {
   std::atomic<uint64_t> value;  ///< Changed under the mutex; atomic so that polling takes no lock.
   std::mutex mutex;
   std::condition_variable changed;
   std::multimap<uint64_t, std::function<void()>> listeners;
+  std::atomic<std::chrono::microseconds> spin{0us};  ///< Of the queue that was last told to signal it.
 };
 
 Fence::Fence(uint64_t value) : state_(std::make_unique<State>()) { state_->value = value; }
@@ -53,9 +81,10 @@ void Fence::notify(uint64_t value, std::function<void()> reached) {
 }
 
 void Fence::wait(uint64_t value) const {
-  if (state_->value >= value) return;
+  const auto reached = [&] { return state_->value >= value; };
+  if (reached() || spinUntil(state_->spin.load(), reached)) return;
   std::unique_lock lock(state_->mutex);
-  state_->changed.wait(lock, [&] { return state_->value >= value; });
+  state_->changed.wait(lock, reached);
 }
 
 struct Queue::State {
@@ -82,11 +111,16 @@ struct Queue::State {
   };
 
   std::unique_ptr<Executor> executor;
-  bool unfinished = false;  ///< Whether a list has been started since the last finish().
+  Pacing pacing;
+  bool unlaunched = false;  ///< Whether a list has been started since the last launch().
+  uint64_t ticket = 0;      ///< Of the last launch.
+  /// Signals and calls, each with the ticket that it waits for.
+  std::deque<std::pair<uint64_t, Operation>> due;
 
   std::mutex mutex;
   std::condition_variable changed;
   std::deque<Operation> operations;
+  std::atomic<size_t> queued = 0;  ///< The number of operations, for polling without the lock.
   bool stopping = false;
   std::shared_ptr<Gate> gate;    ///< Of the latest wait.
   std::optional<Error> failure;  ///< Written only by the queue's thread, which may read it without the lock.
@@ -96,17 +130,20 @@ struct Queue::State {
     {
       const std::lock_guard lock(mutex);
       operations.push_back(std::move(operation));
+      ++queued;
     }
     changed.notify_one();
   }
 
   /// Empty once the queue is stopping and has run dry.
   std::optional<Operation> pop() {
+    if (pacing.callsPerList != 0) keepWatch();
     std::unique_lock lock(mutex);
     changed.wait(lock, [&] { return stopping || !operations.empty(); });
     if (operations.empty()) return std::nullopt;
     Operation operation = std::move(operations.front());
     operations.pop_front();
+    --queued;
     return operation;
   }
 
@@ -130,9 +167,43 @@ struct Queue::State {
     }
   }
 
-  void finish() {
-    if (unfinished) callExecutor([&] { executor->finish(); });
-    unfinished = false;
+  void launch() {
+    if (unlaunched) callExecutor([&] { ticket = executor->launch(); });
+    unlaunched = false;
+  }
+
+  /// Performs the signals and calls whose work is complete, waiting up to `timeout` for each.
+  void settle(std::chrono::nanoseconds timeout) {
+    while (!due.empty()) {
+      const auto& [awaited, operation] = due.front();
+      bool complete = true;
+      if (awaited != 0) callExecutor([&, own = awaited] { complete = executor->await(own, timeout); });
+      if (!complete) return;
+      if (operation.kind == Operation::Kind::Signal) {
+        operation.fence->signal(operation.value);
+      } else {
+        operation.action();
+      }
+      due.pop_front();
+    }
+  }
+
+  void drain() {
+    while (!due.empty()) settle(kAwaitSlice);
+  }
+
+  /// Looks after the work that runs beside this thread, until there is more to start or none left.
+  void keepWatch() {
+    const auto hasWork = [&] { return queued != 0; };
+    if (!hasWork()) launch();
+    const auto settled = [&] {
+      settle(0ns);
+      return hasWork() || due.empty();
+    };
+    if (!settled() && !spinUntil(pacing.spin, settled)) {
+      while (!hasWork() && !due.empty()) settle(kAwaitSlice);
+    }
+    spinUntil(pacing.spin / kIdleSpinDivisor, hasWork);
   }
 
   void waitFor(Fence& fence, uint64_t value) {
@@ -151,32 +222,35 @@ struct Queue::State {
     pthread_setname_np(pthread_self(), "weft-queue");
     // A thread inherits its creator's rounding mode and traps, and results may depend on neither.
     std::fesetenv(FE_DFL_ENV);
-    while (const std::optional<Operation> operation = pop()) {
+    while (std::optional<Operation> operation = pop()) {
       switch (operation->kind) {
         case Operation::Kind::Execute:
           callExecutor([&] { executor->execute(*operation->list); });
-          unfinished = true;
+          unlaunched = true;
           break;
         case Operation::Kind::Signal:
-          finish();
-          operation->fence->signal(operation->value);
+        case Operation::Kind::Call:
+          launch();
+          due.emplace_back(ticket, std::move(*operation));
+          if (pacing.callsPerList == 0) drain();
           break;
         case Operation::Kind::Wait:
           // Work that was put off must not see what is written while the queue waits.
-          finish();
+          launch();
+          if (operation->fence->value() >= operation->value) break;
+          drain();
           waitFor(*operation->fence, operation->value);
-          break;
-        case Operation::Kind::Call:
-          finish();
-          operation->action();
           break;
       }
     }
-    finish();
+    launch();
+    drain();
+    if (ticket != 0) callExecutor([&] { executor->finish(); });
   }
 };
 
 Queue::Queue(std::unique_ptr<Executor> executor) : state_(std::make_unique<State>()) {
+  state_->pacing = executor->pacing();
   state_->executor = std::move(executor);
   state_->thread = std::thread(&State::serve, state_.get());
 }
@@ -194,6 +268,7 @@ Queue::~Queue() {
 void Queue::submit(const CommandList& list) { state_->push({.list = &list}); }
 
 void Queue::signal(std::shared_ptr<Fence> fence, uint64_t value) {
+  fence->state_->spin = state_->pacing.spin;
   state_->push({.kind = State::Operation::Kind::Signal, .fence = std::move(fence), .value = value});
 }
 
@@ -205,7 +280,7 @@ void Queue::call(std::function<void()> action) {
   state_->push({.kind = State::Operation::Kind::Call, .action = std::move(action)});
 }
 
-Pacing Queue::pacing() const { return state_->executor->pacing(); }
+Pacing Queue::pacing() const { return state_->pacing; }
 
 std::optional<Error> Queue::failure() const {
   const std::lock_guard lock(state_->mutex);

@@ -3,6 +3,7 @@
 
 #include <cfenv>
 #include <functional>
+#include <thread>
 
 #include "core/command_list.h"
 #include "core/test_objects.h"
@@ -19,6 +20,28 @@ class LoggingExecutor : public Executor {
 
  private:
   std::function<void(char)> log_;
+};
+
+/// Counts the lists that it starts in one fence, and completes as many as the other says.
+class ConcurrentExecutor : public Executor {
+ public:
+  ConcurrentExecutor(Fence& started, Fence& completed) : started_(started), completed_(completed) {}
+  void execute(const CommandList& /*list*/) override { ++lists_; }
+  void finish() override { completed_.wait(launch()); }
+  uint64_t launch() override {
+    started_.signal(lists_);
+    return lists_;
+  }
+  bool await(uint64_t ticket, std::chrono::nanoseconds timeout) override {
+    std::this_thread::sleep_for(timeout);
+    return completed_.value() >= ticket;
+  }
+  Pacing pacing() const override { return {.callsPerList = 1, .spin = std::chrono::microseconds(50)}; }
+
+ private:
+  Fence& started_;
+  Fence& completed_;
+  uint64_t lists_ = 0;
 };
 
 class QueueTest : public testing::Test {
@@ -70,6 +93,40 @@ TEST_F(QueueTest, CallsComeAfterEarlierWorkAndAWaitDoesNotHoldUpTheEnd) {
   }
   fence->signal(1);
   EXPECT_EQ(calls, "efc");
+}
+
+TEST_F(QueueTest, ASignalWaitsForConcurrentWorkButLaterListsDoNot) {
+  Fence started;
+  Fence completed;
+  Queue queue(std::make_unique<ConcurrentExecutor>(started, completed));
+  queue.submit(list);
+  queue.signal(fence, 1);
+  queue.submit(list);
+  queue.call([this] { calls += 'c'; });
+  queue.signal(fence, 2);
+  queue.submit(list);
+  started.wait(3);
+  EXPECT_EQ(fence->value(), 0);
+  completed.signal(1);
+  fence->wait(1);
+  EXPECT_EQ(calls, "");
+  completed.signal(3);
+  fence->wait(2);
+  EXPECT_EQ(calls, "c");
+}
+
+TEST_F(QueueTest, AWaitDoesNotHoldBackEarlierSignalsOfConcurrentWork) {
+  Fence started;
+  Fence completed;
+  Queue queue(std::make_unique<ConcurrentExecutor>(started, completed));
+  queue.submit(list);
+  queue.signal(fence, 1);
+  queue.wait(std::make_shared<Fence>(), 1);
+  queue.submit(list);
+  started.wait(1);
+  completed.signal(2);
+  fence->wait(1);
+  EXPECT_EQ(started.value(), 1);
 }
 
 TEST_F(QueueTest, AFenceTellsEachListenerOnceWhenItsValueIsReached) {
