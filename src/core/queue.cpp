@@ -4,6 +4,7 @@
 #include <immintrin.h>
 #include <pthread.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cfenv>
 #include <condition_variable>
@@ -206,6 +207,12 @@ struct Queue::State {
     spinUntil(pacing.spin / kIdleSpinDivisor, hasWork);
   }
 
+  /// Whether the wait's fence has its value, and no earlier signal is still to change that.
+  bool isPassed(const Operation& wait) const {
+    return wait.fence->value() >= wait.value &&
+           std::ranges::none_of(due, [&](const auto& each) { return each.second.fence == wait.fence; });
+  }
+
   void waitFor(Fence& fence, uint64_t value) {
     const auto own = std::make_shared<Gate>();
     {
@@ -237,7 +244,7 @@ struct Queue::State {
         case Operation::Kind::Wait:
           // Work that was put off must not see what is written while the queue waits.
           launch();
-          if (operation->fence->value() >= operation->value) break;
+          if (isPassed(*operation)) break;
           drain();
           waitFor(*operation->fence, operation->value);
           break;

@@ -22,6 +22,8 @@ enum SetIndex : uint8_t {
   kSetCount,
 };
 
+constexpr uint32_t kMaxPushed = 32;
+
 /// The Vulkan objects, which pipelines with the same bindings share so that descriptors stay bound.
 struct SharedLayout {
   explicit SharedLayout(VkDevice owner) : device(owner) {}

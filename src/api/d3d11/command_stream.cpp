@@ -1,6 +1,7 @@
 // Submitting batches, throttling, and reclaiming what they used.
 #include "api/d3d11/command_stream.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <utility>
 
@@ -10,7 +11,8 @@
 namespace weft::d3d11 {
 namespace {
 
-constexpr uint64_t kMaxBatchesInFlight = 2;
+/// The first early batch is this much shorter than the adapter likes, so that it starts soon.
+constexpr uint32_t kFirstBatchDivisor = 8;
 constexpr uint32_t kScratchBlockSize = 1U << 20;
 constexpr uint32_t kScratchAlignment = 64;
 
@@ -19,6 +21,8 @@ constexpr uint32_t kScratchAlignment = 64;
 CommandStream::CommandStream(core::Device& device)
     : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue()) {
   hasInspector_ = std::getenv("WEFT_INSPECT") != nullptr;
+  callsPerList_ = queue_->pacing().callsPerList;
+  resetBudget();
 }
 
 CommandStream::~CommandStream() {
@@ -43,9 +47,32 @@ void CommandStream::beginBatch() {
 }
 
 void CommandStream::endBatchIfDue() {
-  if (!isOverBudget() && !dxgi::isInspecting()) return;
-  submit();
-  dxgi::awaitInspector(*queue_);
+  if (isOverBudget() || dxgi::isInspecting()) {
+    submit();
+    dxgi::awaitInspector(*queue_);
+  } else if (calls_ >= earlyEnd_) {
+    endEarly();
+  }
+}
+
+void CommandStream::endEarly() {
+  handOver();
+  earlyEnd_ = calls_ + std::min(calls_, callsPerList_);
+  collect();
+}
+
+void CommandStream::resetBudget() {
+  calls_ = 0;
+  bytes_ = 0;
+  retiredBytes_ = 0;
+  earlyEnd_ = callsPerList_ != 0 ? callsPerList_ / kFirstBatchDivisor : UINT32_MAX;
+}
+
+void CommandStream::handOver() {
+  if (!open_) return;
+  const Batch& batch = *submitted_.emplace_back(std::move(open_));
+  queue_->submit(batch.list);
+  queue_->signal(fence_, batch.serial);
 }
 
 void CommandStream::setPredicate(const core::SetPredicate& predicate) {
@@ -54,15 +81,12 @@ void CommandStream::setPredicate(const core::SetPredicate& predicate) {
 }
 
 void CommandStream::submit() {
-  if (open_) {
-    const Batch& batch = *submitted_.emplace_back(std::move(open_));
-    queue_->submit(batch.list);
-    queue_->signal(fence_, batch.serial);
-    if (batch.serial > kMaxBatchesInFlight) fence_->wait(batch.serial - kMaxBatchesInFlight);
+  handOver();
+  if (serial() != marks_.back()) {
+    fence_->wait(marks_.front());
+    marks_ = {marks_.back(), serial()};
   }
-  calls_ = 0;
-  bytes_ = 0;
-  retiredBytes_ = 0;
+  resetBudget();
   collect();
 }
 

@@ -4,6 +4,7 @@
 // batch uses: whatever dies or is replaced is kept until every batch begun by then has finished.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -38,7 +39,7 @@ class CommandStream {
   /// Ends an API call that recorded or allocated something, and submits the batch if it is over budget.
   void endCall() {
     ++calls_;
-    if (isOverBudget() || hasInspector_) endBatchIfDue();
+    if (calls_ >= earlyEnd_ || isOverBudget() || hasInspector_) endBatchIfDue();
   }
 
   /// Submits the open batch, if there is one. Waits if the queue is too far behind.
@@ -90,6 +91,11 @@ class CommandStream {
   }
   /// In the frame that is inspected, each call is run before the program can crash.
   void endBatchIfDue();
+  void handOver();
+  /// For an adapter that works beside the program: ends a batch early, and leaves the budget as it is.
+  void endEarly();
+  /// Starts the budget afresh.
+  void resetBudget();
   /// Frees or recycles what finished batches used.
   void collect();
   /// The caller holds `retiredMutex_`.
@@ -106,6 +112,10 @@ class CommandStream {
   bool hasInspector_ = false;
   uint32_t calls_ = 0;
   uint64_t bytes_ = 0;
+  uint32_t callsPerList_ = 0;
+  uint32_t earlyEnd_ = 0;  ///< The value of `calls_` at which the open batch ends early.
+  /// The batches that the last calls of submit() ended with, oldest first. The program gets no further ahead.
+  std::array<uint64_t, 2> marks_ = {};
 
   UploadPool pool_;
   UploadBlock scratch_;

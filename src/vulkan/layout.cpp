@@ -1,0 +1,202 @@
+// Giving each register a binding, and sharing the layouts that result.
+#include "vulkan/layout.h"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+
+#include "base/error.h"
+#include "vulkan/gpu.h"
+
+namespace weft::vulkan {
+namespace {
+
+using spirv::SlotKind;
+
+/// Sets have a fixed size, so an unbounded array ends somewhere.
+constexpr uint32_t kMaxUnboundedViews = 1U << 17;
+constexpr uint32_t kMaxUnboundedSamplers = 2048;
+
+constexpr VkShaderStageFlagBits stageBit(shader::Stage stage) {
+  switch (stage) {
+    case shader::Stage::Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
+    case shader::Stage::Hull: return VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
+    case shader::Stage::Domain: return VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT;
+    case shader::Stage::Geometry: return VK_SHADER_STAGE_GEOMETRY_BIT;
+    case shader::Stage::Pixel: return VK_SHADER_STAGE_FRAGMENT_BIT;
+    default: return VK_SHADER_STAGE_COMPUTE_BIT;
+  }
+}
+
+Layout::Entry entryOf(const shader::Program& program, const core::StageLocations& locations,
+                      const spirv::Slot& slot) {
+  const auto entry = [&](VkDescriptorType type, const auto& declarations, const auto& places) {
+    return Layout::Entry{slot, type, places[slot.declaration], program.stage, &declarations[slot.declaration]};
+  };
+  switch (slot.kind) {
+    case SlotKind::ConstantBuffer:
+      return entry(VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, program.constantBuffers, locations.constantBuffers);
+    case SlotKind::Sampler: return entry(VK_DESCRIPTOR_TYPE_SAMPLER, program.samplers, locations.samplers);
+    case SlotKind::SampledImage:
+      return entry(VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE, program.resources, locations.resources);
+    case SlotKind::UniformTexelBuffer:
+      return entry(VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER, program.resources, locations.resources);
+    case SlotKind::StorageImage:
+      return entry(VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, program.unorderedViews, locations.unorderedViews);
+    default:
+      return entry(VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, program.unorderedViews, locations.unorderedViews);
+  }
+}
+
+core::DescriptorKind coreKind(SlotKind kind) {
+  switch (kind) {
+    case SlotKind::ConstantBuffer: return core::DescriptorKind::ConstantBuffer;
+    case SlotKind::Sampler: return core::DescriptorKind::Sampler;
+    case SlotKind::SampledImage:
+    case SlotKind::UniformTexelBuffer: return core::DescriptorKind::ShaderView;
+    default: return core::DescriptorKind::UnorderedView;
+  }
+}
+
+/// The registers from the declaration's first to the end of the range that holds it.
+uint32_t restOfRange(const core::BindingLayout& layout, const Layout::Entry& entry) {
+  const shader::Binding& binding = *entry.declaration;
+  for (const core::BindingRange& range : layout.tables[entry.location.table].ranges) {
+    if (range.kind != coreKind(entry.slot.kind) || range.space != binding.space ||
+        binding.reg < range.firstRegister)
+      continue;
+    const uint32_t skipped = binding.reg - range.firstRegister;
+    if (skipped < range.count) return range.count - skipped;
+  }
+  return 1;
+}
+
+/// How many descriptors of the type one stage may have.
+uint32_t stageLimit(const VkPhysicalDeviceLimits& limits, VkDescriptorType type) {
+  switch (type) {
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER: return limits.maxPerStageDescriptorUniformBuffers;
+    case VK_DESCRIPTOR_TYPE_SAMPLER: return limits.maxPerStageDescriptorSamplers;
+    case VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE:
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER: return limits.maxPerStageDescriptorSampledImages;
+    default: return limits.maxPerStageDescriptorStorageImages;
+  }
+}
+
+bool isUnbounded(const Layout::Entry& entry) { return entry.declaration->count == shader::Binding::kUnbounded; }
+
+/// Gives each array its length, and one more for the null at its end. Unbounded ones share half of what the
+/// GPU allows.
+void sizeArrays(const Gpu& gpu, const core::BindingLayout& layout, std::span<Layout::Entry> arrays) {
+  const auto unbounded = static_cast<uint32_t>(std::ranges::count_if(arrays, isUnbounded));
+  for (Layout::Entry& entry : arrays) {
+    const uint32_t limit = std::min(stageLimit(gpu.limits(), entry.type), gpu.limits().maxPerStageResources);
+    uint32_t length = entry.declaration->count;
+    if (isUnbounded(entry)) {
+      length = std::min({restOfRange(layout, entry), std::max(limit / 2 / unbounded, 1U),
+                         entry.slot.kind == SlotKind::Sampler ? kMaxUnboundedSamplers : kMaxUnboundedViews});
+    }
+    if (length >= limit) {
+      fail(ErrorCode::NotImplemented,
+           "The {} shader declares an array of {} descriptors, but this GPU binds at most {}.",
+           shader::stageName(entry.stage), length, limit - 1);
+    }
+    entry.slot.count = length + 1;
+  }
+}
+
+void createSet(SharedLayout& shared, SetIndex set, std::span<const Layout::Entry> entries) {
+  std::vector<VkDescriptorSetLayoutBinding> bindings;
+  std::map<VkDescriptorType, uint32_t> counts;
+  for (const Layout::Entry& entry : entries) {
+    bindings.push_back({.binding = entry.slot.binding,
+                        .descriptorType = entry.type,
+                        .descriptorCount = entry.slot.count,
+                        .stageFlags = static_cast<VkShaderStageFlags>(stageBit(entry.stage))});
+    counts[entry.type] += entry.slot.count;
+  }
+  for (const auto& [type, count] : counts) shared.sizes[set].push_back({type, count});
+
+  const auto count = static_cast<uint32_t>(bindings.size());
+  const std::vector<VkDescriptorBindingFlags> flags(count, VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT);
+  const VkDescriptorSetLayoutBindingFlagsCreateInfo partial = {
+      .sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO,
+      .bindingCount = count,
+      .pBindingFlags = flags.data()};
+  VkDescriptorSetLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+                                          .pNext = set == kArraySet ? &partial : nullptr,
+                                          .bindingCount = count,
+                                          .pBindings = bindings.data()};
+  if (set == kConstantSet) info.flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR;
+  check(vkCreateDescriptorSetLayout(shared.device, &info, nullptr, &shared.sets[set]),
+        "vkCreateDescriptorSetLayout");
+}
+
+using Sets = std::array<std::vector<Layout::Entry>, kSetCount>;
+
+std::shared_ptr<const SharedLayout> create(VkDevice device, const Sets& sets) {
+  auto shared = std::make_shared<SharedLayout>(device);
+  uint32_t count = kSetCount;
+  while (count != 0 && sets[count - 1].empty()) --count;
+  for (uint32_t set = 0; set < count; ++set) createSet(*shared, static_cast<SetIndex>(set), sets[set]);
+  const VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+                                           .setLayoutCount = count,
+                                           .pSetLayouts = shared->sets.data()};
+  check(vkCreatePipelineLayout(device, &info, nullptr, &shared->handle), "vkCreatePipelineLayout");
+  return shared;
+}
+
+std::shared_ptr<const SharedLayout> share(VkDevice device, const Sets& sets) {
+  using Key = std::pair<VkDevice, std::vector<std::array<uint32_t, 4>>>;
+  struct Known {
+    std::mutex mutex;
+    std::map<Key, std::weak_ptr<const SharedLayout>> layouts;
+  };
+  // Never destroyed, since a program may make pipelines as it exits.
+  static Known& known = *new Known;
+
+  Key key = {device, {}};
+  for (const auto& entries : sets) {
+    for (const Layout::Entry& entry : entries) {
+      key.second.push_back({entry.slot.set, static_cast<uint32_t>(entry.type), entry.slot.count,
+                            static_cast<uint32_t>(entry.stage)});
+    }
+  }
+  const std::lock_guard lock(known.mutex);
+  std::weak_ptr<const SharedLayout>& weak = known.layouts[key];
+  std::shared_ptr<const SharedLayout> shared = weak.lock();
+  if (!shared) weak = shared = create(device, sets);
+  return shared;
+}
+
+}  // namespace
+
+SharedLayout::~SharedLayout() {
+  vkDestroyPipelineLayout(device, handle, nullptr);
+  for (VkDescriptorSetLayout set : sets) vkDestroyDescriptorSetLayout(device, set, nullptr);
+}
+
+Layout::Layout(Gpu& gpu, const core::Pipeline& pipeline) {
+  const uint32_t pushable = std::min(gpu.abilities().maxPushDescriptors, kMaxPushed);
+  for (size_t index = 0; index < shader::kStageCount; ++index) {
+    const auto stage = static_cast<shader::Stage>(index);
+    const core::Shader* shader = pipeline.shader(stage);
+    if (shader == nullptr) continue;
+    slots_[index] = spirv::slotsOf(shader->program());
+    for (spirv::Slot& slot : slots_[index]) {
+      Entry entry = entryOf(shader->program(), pipeline.locations(stage), slot);
+      const bool pushed = slot.kind == SlotKind::ConstantBuffer && entries_[kConstantSet].size() < pushable;
+      slot.set = entry.declaration->count != 1 ? kArraySet : pushed ? kConstantSet : kViewSet;
+      slot.binding = entries_[slot.set].size();
+      entry.slot = slot;
+      entries_[slot.set].push_back(entry);
+    }
+  }
+
+  sizeArrays(gpu, pipeline.layout(), entries_[kArraySet]);
+  for (std::vector<spirv::Slot>& slots : slots_) {
+    for (spirv::Slot& slot : slots) slot = entries_[slot.set][slot.binding].slot;
+  }
+  shared_ = share(gpu.handle(), entries_);
+}
+
+}  // namespace weft::vulkan
