@@ -48,6 +48,31 @@ Layout::Entry entryOf(const shader::Program& program, const core::StageLocations
   }
 }
 
+/// A sampler that reads both floats and integers must filter, which gathering integers ignores.
+void findTextures(Layout::Entry& sampler, const shader::Program& program,
+                  const core::StageLocations& locations) {
+  bool floats = false;
+  bool integers = false;
+  const auto search = [&](const shader::Body& body) {
+    for (const shader::Instruction& instruction : body.instructions) {
+      const auto find = [&](shader::RegisterType type) {
+        return std::ranges::find(instruction.src, type, &shader::Operand::type);
+      };
+      const auto used = find(shader::RegisterType::Sampler);
+      if (used == instruction.src.end() || used->reg() != sampler.declaration->id) continue;
+      const shader::ResourceDeclaration* texture =
+          shader::findBinding(program.resources, find(shader::RegisterType::Resource)->reg());
+      const shader::ReturnType type = texture->returnType[0];
+      (type == shader::ReturnType::Sint || type == shader::ReturnType::Uint ? integers : floats) = true;
+      if (!sampler.texture && texture->count == 1)
+        sampler.texture = locations.resources[texture - program.resources.data()];
+    }
+  };
+  search(program);
+  std::ranges::for_each(program.hullPhases, search);
+  sampler.readsIntegers = integers && !floats;
+}
+
 core::DescriptorKind coreKind(SlotKind kind) {
   switch (kind) {
     case SlotKind::ConstantBuffer: return core::DescriptorKind::ConstantBuffer;
@@ -92,8 +117,10 @@ void sizeArrays(const Gpu& gpu, const core::BindingLayout& layout, std::span<Lay
     const uint32_t limit = std::min(stageLimit(gpu.limits(), entry.type), gpu.limits().maxPerStageResources);
     uint32_t length = entry.declaration->count;
     if (isUnbounded(entry)) {
-      length = std::min({restOfRange(layout, entry), std::max(limit / 2 / unbounded, 1U),
+      const uint32_t rest = restOfRange(layout, entry);
+      length = std::min({rest, std::max(limit / 2 / unbounded, 1U),
                          entry.slot.kind == SlotKind::Sampler ? kMaxUnboundedSamplers : kMaxUnboundedViews});
+      entry.cut = length < rest;
     }
     if (length >= limit) {
       fail(ErrorCode::NotImplemented,
@@ -184,6 +211,7 @@ Layout::Layout(Gpu& gpu, const core::Pipeline& pipeline) {
     slots_[index] = spirv::slotsOf(shader->program());
     for (spirv::Slot& slot : slots_[index]) {
       Entry entry = entryOf(shader->program(), pipeline.locations(stage), slot);
+      if (slot.kind == SlotKind::Sampler) findTextures(entry, shader->program(), pipeline.locations(stage));
       const bool pushed = slot.kind == SlotKind::ConstantBuffer && entries_[kConstantSet].size() < pushable;
       slot.set = entry.declaration->count != 1 ? kArraySet : pushed ? kConstantSet : kViewSet;
       slot.binding = entries_[slot.set].size();

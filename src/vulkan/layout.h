@@ -3,6 +3,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -46,6 +47,11 @@ class Layout {
     core::BindingLocation location;
     shader::Stage stage = shader::Stage::Vertex;
     const shader::Binding* declaration = nullptr;  ///< Of the type that the slot's kind says.
+    bool cut = false;  ///< An unbounded array that ends before its range does.
+
+    // Of a sampler, since Vulkan's depend on what they read.
+    bool readsIntegers = false;
+    std::optional<core::BindingLocation> texture;  ///< The first that it reads, unless that is in an array.
   };
 
   /// The pipeline's shaders outlive the layout. Throws Error if they need more than the GPU can bind.

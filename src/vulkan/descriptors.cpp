@@ -1,0 +1,268 @@
+// Turning the core's descriptors into Vulkan's, and writing only those that have changed.
+#include "vulkan/descriptors.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+
+#include "base/error.h"
+#include "core/limits.h"
+#include "vulkan/gpu.h"
+#include "vulkan/recorder.h"
+#include "vulkan/sampler.h"
+#include "vulkan/view.h"
+
+namespace weft::vulkan {
+namespace {
+
+using spirv::SlotKind;
+
+constexpr uint32_t kMaxConstantBytes = core::kMaxConstantBufferVectors * 4 * sizeof(float);
+/// Direct3D leaves an index past the end of a heap undefined. This many read as null all the same.
+constexpr uint32_t kNullsAfterHeap = 4096;
+constexpr size_t kMaxArraySets = 64;
+
+const shader::ResourceDeclaration& resourceOf(const Layout::Entry& entry) {
+  return static_cast<const shader::ResourceDeclaration&>(*entry.declaration);
+}
+
+/// The program may be rewriting an element that no shader reads, so one that changes meanwhile is null.
+core::Descriptor readSteadily(const core::DescriptorTable& table, uint32_t index) {
+  const core::Descriptor first = table[index];
+  std::atomic_thread_fence(std::memory_order_acquire);
+  const core::Descriptor second = table[index];
+  const bool steady = first.kind() == second.kind() && first.constantBuffer() == second.constantBuffer() &&
+                      first.shaderView() == second.shaderView() &&
+                      first.unorderedView() == second.unorderedView();
+  if (!steady) return {};
+  return first.kind() == core::DescriptorKind::ConstantBuffer ? core::Descriptor(first.constantBuffer())
+                                                              : first;
+}
+
+void warnOfLongArray(const Layout::Entry& entry, const core::DescriptorTable& table) {
+  static std::atomic_flag warned;
+  const uint32_t length = entry.slot.count - 1;
+  if (!entry.cut || warned.test()) return;
+  for (uint32_t index = entry.location.offset + length; index < table.count; ++index) {
+    if (table[index].kind() == core::DescriptorKind::Null) continue;
+    if (warned.test_and_set()) return;
+    return report("running a command list",
+                  fmt::format("On this GPU an unbounded array ends after {} descriptors, but the heap has "
+                              "more. The rest read as null.",
+                              length));
+  }
+}
+
+VkWriteDescriptorSet writeOf(VkDescriptorSet set, const Layout::Entry& entry) {
+  return {.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+          .dstSet = set,
+          .dstBinding = entry.slot.binding,
+          .descriptorCount = 1,
+          .descriptorType = entry.type};
+}
+
+bool sameTables(std::span<const Layout::Entry> entries, std::span<const core::DescriptorTable> known,
+                Descriptors::Tables tables) {
+  for (size_t i = 0; i < entries.size(); ++i) {
+    if (known[i] != tables[entries[i].location.table]) return false;
+  }
+  return true;
+}
+
+void rememberTables(std::span<const Layout::Entry> entries, std::vector<core::DescriptorTable>& known,
+                    Descriptors::Tables tables) {
+  known.resize(entries.size());
+  for (size_t i = 0; i < entries.size(); ++i) known[i] = tables[entries[i].location.table];
+}
+
+}  // namespace
+
+bool Descriptors::Info::operator==(const Info& other) const {
+  return buffer.buffer == other.buffer.buffer && buffer.offset == other.buffer.offset &&
+         buffer.range == other.buffer.range && image.sampler == other.image.sampler &&
+         image.imageView == other.image.imageView && texels == other.texels;
+}
+
+Descriptors::Descriptors(Recorder& recorder, VkPipelineBindPoint point)
+    : recorder_(recorder),
+      point_(point),
+      constantAlignment_(recorder.gpu().limits().minUniformBufferOffsetAlignment) {
+  for (uint32_t i = 0; i < kMaxPushed; ++i) {
+    pushWrites_[i] = writeOf(VK_NULL_HANDLE, {.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
+    pushWrites_[i].pBufferInfo = &pushInfos_[i];
+  }
+}
+
+void Descriptors::forgetTables() {
+  forgetBindings();
+  arraySets_.clear();
+}
+
+void Descriptors::bind(const Layout& layout, Tables tables) {
+  const bool sameLayout = layout_ == &layout;
+  const bool disturbed = !sameLayout && (layout_ == nullptr || shared_ != layout.shared().get());
+  if (disturbed) {
+    shared_ = layout.shared().get();
+    bound_ = {};
+    if (serial_ != recorder_.serial()) {
+      serial_ = recorder_.serial();
+      viewLayout_ = nullptr;
+      arraySets_.clear();
+    }
+  }
+  layout_ = &layout;
+  pushConstantBuffers(layout, tables, disturbed);
+  if (!layout.entries(kViewSet).empty()) bindSet(layout, kViewSet, viewSet(layout, tables, sameLayout));
+  if (!layout.entries(kArraySet).empty()) bindSet(layout, kArraySet, arraySet(layout, tables));
+}
+
+void Descriptors::bindSet(const Layout& layout, SetIndex index, VkDescriptorSet set) {
+  if (bound_[index] == set) return;
+  bound_[index] = set;
+  vkCmdBindDescriptorSets(recorder_.commands(), point_, layout.handle(), index, 1, &set, 0, nullptr);
+}
+
+inline VkDescriptorBufferInfo Descriptors::constantBuffer(const core::BufferRange& range) {
+  if (range.size == 0) return {VK_NULL_HANDLE, 0, VK_WHOLE_SIZE};
+  const Buffer& buffer = Buffer::from(*range.buffer);
+  const uint32_t size = std::min(range.size, kMaxConstantBytes);
+  if ((range.offset & (constantAlignment_ - 1)) == 0) [[likely]]
+    return {buffer.handle(), range.offset, size};
+  return realigned(buffer, range.offset, size);
+}
+
+VkDescriptorBufferInfo Descriptors::realigned(const Buffer& buffer, uint32_t offset, uint32_t size) {
+  // The offsets that programs give are multiples of 256, which suits every GPU. Only uploads lie closer.
+  if (buffer.data() == nullptr)
+    fail(ErrorCode::Internal, "Constants start at byte {} of a buffer, which this GPU cannot bind.", offset);
+  const Scratch copy = recorder_.hostScratch(size);
+  std::memcpy(copy.data, buffer.data() + offset, size);
+  return {copy.buffer, copy.offset, size};
+}
+
+void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool all) {
+  const std::span<const Layout::Entry> entries = layout.entries(kConstantSet);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < entries.size(); ++i) {
+    const core::BindingLocation location = entries[i].location;
+    const core::BufferRange range = tables[location.table][location.offset].constantBuffer();
+    if (!all && range == pushed_[i]) continue;
+    pushed_[i] = range;
+    pushInfos_[count] = constantBuffer(range);
+    pushWrites_[count++].dstBinding = i;
+  }
+  if (count == 0) return;
+  vkCmdPushDescriptorSetKHR(recorder_.commands(), point_, layout.handle(), kConstantSet, count,
+                            pushWrites_.data());
+}
+
+Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::Descriptor& descriptor,
+                                       Tables tables) {
+  Info info = {.image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL}};
+  const core::ShaderView* view = descriptor.shaderView();
+  const core::UnorderedView* unordered = descriptor.unorderedView();
+  switch (entry.slot.kind) {
+    case SlotKind::ConstantBuffer: info.buffer = constantBuffer(descriptor.constantBuffer()); break;
+    case SlotKind::Sampler: info.image.sampler = sampler(entry, descriptor.sampler(), tables); break;
+    case SlotKind::SampledImage:
+      if (view) info.image.imageView = ShaderView::from(*view).imageView(resourceOf(entry));
+      break;
+    case SlotKind::UniformTexelBuffer:
+      if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry));
+      break;
+    case SlotKind::StorageImage:
+      if (unordered) info.image.imageView = storageImageView(*unordered, resourceOf(entry), entry.slot.atomic);
+      break;
+    case SlotKind::StorageTexelBuffer:
+      if (unordered) info.texels = storageBufferView(*unordered, resourceOf(entry), entry.slot.atomic);
+      break;
+    case SlotKind::Counter:
+      if (unordered) info.texels = counterView(*unordered);
+      break;
+  }
+  return info;
+}
+
+VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* given, Tables tables) const {
+  const auto& declaration = static_cast<const shader::SamplerDeclaration&>(*entry.declaration);
+  SamplerUse use = {.comparison = declaration.mode == shader::SamplerMode::Comparison,
+                    .integer = entry.readsIntegers};
+  if (given == nullptr) return recorder_.gpu().samplers().null(use);
+  const Sampler& own = Sampler::from(*given);
+  if (entry.texture && own.hasBorder()) {
+    if (const core::ShaderView* view = tables[entry.texture->table][entry.texture->offset].shaderView())
+      use.components = ShaderView::from(*view).components();
+  }
+  return own.handle(use);
+}
+
+VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables, bool sameLayout) {
+  const std::span<const Layout::Entry> entries = layout.entries(kViewSet);
+  if (sameLayout && sameTables(entries, viewTables_, tables)) return viewSet_;
+  rememberTables(entries, viewTables_, tables);
+
+  bool changed = std::exchange(viewLayout_, shared_) != shared_;
+  viewInfos_.resize(entries.size());
+  for (size_t i = 0; i < entries.size(); ++i) {
+    const Info info = resolve(entries[i], viewTables_[i][entries[i].location.offset], tables);
+    changed |= info != viewInfos_[i];
+    viewInfos_[i] = info;
+  }
+  if (!changed) return viewSet_;
+
+  viewSet_ = recorder_.allocateSet(shared_->sets[kViewSet], shared_->sizes[kViewSet]);
+  viewWrites_.clear();
+  for (size_t i = 0; i < entries.size(); ++i) {
+    VkWriteDescriptorSet& write = viewWrites_.emplace_back(writeOf(viewSet_, entries[i]));
+    write.pImageInfo = &viewInfos_[i].image;
+    write.pBufferInfo = &viewInfos_[i].buffer;
+    write.pTexelBufferView = &viewInfos_[i].texels;
+  }
+  vkUpdateDescriptorSets(shared_->device, viewWrites_.size(), viewWrites_.data(), 0, nullptr);
+  return viewSet_;
+}
+
+VkDescriptorSet Descriptors::arraySet(const Layout& layout, Tables tables) {
+  const std::span<const Layout::Entry> entries = layout.entries(kArraySet);
+  for (const ArraySet& known : arraySets_) {
+    if (known.layout == &layout && sameTables(entries, known.tables, tables)) return known.set;
+  }
+  ArraySet made = {.layout = &layout,
+                   .set = recorder_.allocateSet(shared_->sets[kArraySet], shared_->sizes[kArraySet])};
+  rememberTables(entries, made.tables, tables);
+  for (const Layout::Entry& entry : entries) writeArray(made.set, entry, tables);
+  if (arraySets_.size() == kMaxArraySets) arraySets_.erase(arraySets_.begin());
+  return arraySets_.emplace_back(std::move(made)).set;
+}
+
+void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables) {
+  const core::DescriptorTable& table = tables[entry.location.table];
+  warnOfLongArray(entry, table);
+  const uint32_t last = entry.slot.count - 1;
+  const uint32_t held = std::min(last, table.count - std::min(table.count, entry.location.offset));
+  const uint32_t count = std::min(last, held + kNullsAfterHeap);
+
+  const Info null = resolve(entry, {}, tables);
+  const bool isBuffer = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
+  const bool isTexels = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
+                        entry.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
+  const auto writeAll = [&]<typename Field>(Field Info::* field, const Field* VkWriteDescriptorSet::* pointer) {
+    std::vector<Field> elements(count, null.*field);
+    for (uint32_t i = 0; i < held; ++i) {
+      const core::Descriptor descriptor = readSteadily(table, entry.location.offset + i);
+      if (descriptor.kind() != core::DescriptorKind::Null)
+        elements[i] = resolve(entry, descriptor, tables).*field;
+    }
+    std::array<VkWriteDescriptorSet, 2> writes = {writeOf(set, entry), writeOf(set, entry)};
+    writes[0].descriptorCount = count;
+    writes[0].*pointer = elements.data();
+    writes[1].dstArrayElement = last;
+    writes[1].*pointer = &(null.*field);
+    vkUpdateDescriptorSets(shared_->device, writes.size(), writes.data(), 0, nullptr);
+  };
+  if (isBuffer) return writeAll(&Info::buffer, &VkWriteDescriptorSet::pBufferInfo);
+  if (isTexels) return writeAll(&Info::texels, &VkWriteDescriptorSet::pTexelBufferView);
+  writeAll(&Info::image, &VkWriteDescriptorSet::pImageInfo);
+}
+
+}  // namespace weft::vulkan

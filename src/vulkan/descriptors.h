@@ -1,0 +1,78 @@
+// Keeping a command buffer's descriptors in step with the core's tables.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "vulkan/layout.h"
+
+namespace weft::vulkan {
+
+class Buffer;
+class Recorder;
+
+/// The descriptors of one bind point.
+class Descriptors {
+ public:
+  using Tables = std::span<const core::DescriptorTable>;
+
+  Descriptors(Recorder& recorder, VkPipelineBindPoint point);
+
+  /// Records whatever differs from the call before.
+  void bind(const Layout& layout, Tables tables);
+
+  /// Call when something else may have bound descriptors, or the command buffer has changed.
+  void forgetBindings() { layout_ = nullptr; }
+  /// Call between lists, when tables at the same addresses may come to hold other descriptors.
+  void forgetTables();
+
+ private:
+  /// Any one descriptor, as Vulkan takes it.
+  struct Info {
+    VkDescriptorBufferInfo buffer{};
+    VkDescriptorImageInfo image{};
+    VkBufferView texels = VK_NULL_HANDLE;
+    bool operator==(const Info& other) const;
+  };
+
+  struct ArraySet {
+    const Layout* layout = nullptr;
+    std::vector<core::DescriptorTable> tables;  ///< One for each entry.
+    VkDescriptorSet set = VK_NULL_HANDLE;
+  };
+
+  void pushConstantBuffers(const Layout& layout, Tables tables, bool all);
+  /// Each returns a set with the tables' descriptors, which may be an earlier one.
+  VkDescriptorSet viewSet(const Layout& layout, Tables tables, bool sameLayout);
+  VkDescriptorSet arraySet(const Layout& layout, Tables tables);
+  void writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables);
+  void bindSet(const Layout& layout, SetIndex index, VkDescriptorSet set);
+
+  VkDescriptorBufferInfo constantBuffer(const core::BufferRange& range);
+  VkDescriptorBufferInfo realigned(const Buffer& buffer, uint32_t offset, uint32_t size);
+  VkSampler sampler(const Layout::Entry& entry, const core::Sampler* given, Tables tables) const;
+  Info resolve(const Layout::Entry& entry, const core::Descriptor& descriptor, Tables tables);
+
+  Recorder& recorder_;
+  VkPipelineBindPoint point_;
+  VkDeviceSize constantAlignment_;
+
+  const Layout* layout_ = nullptr;
+  const SharedLayout* shared_ = nullptr;
+  std::array<VkDescriptorSet, kSetCount> bound_ = {};
+  std::array<core::BufferRange, kMaxPushed> pushed_;
+  std::array<VkDescriptorBufferInfo, kMaxPushed> pushInfos_ = {};
+  std::array<VkWriteDescriptorSet, kMaxPushed> pushWrites_ = {};
+
+  // Sets last only as long as their submission.
+  uint64_t serial_ = 0;
+  VkDescriptorSet viewSet_ = VK_NULL_HANDLE;
+  const SharedLayout* viewLayout_ = nullptr;
+  std::vector<core::DescriptorTable> viewTables_;  ///< One for each entry.
+  std::vector<Info> viewInfos_;
+  std::vector<VkWriteDescriptorSet> viewWrites_;
+  std::vector<ArraySet> arraySets_;
+};
+
+}  // namespace weft::vulkan

@@ -1,0 +1,192 @@
+// A list shares what has not changed between its draws, so most comparisons here are of pointers.
+#include "vulkan/draws.h"
+
+#include <algorithm>
+
+#include "base/bits.h"
+#include "base/prefetch.h"
+#include "vulkan/indirect.h"
+#include "vulkan/pass.h"
+#include "vulkan/queries.h"
+#include "vulkan/resource.h"
+#include "vulkan/stream_output.h"
+#include "vulkan/transfer/transfer.h"
+
+namespace weft::vulkan {
+namespace {
+
+/// Enough that the copy has a buffer to itself, past whose end robust access reads zeros too.
+constexpr uint32_t kMaxPaddingIndices = 1U << 18;
+
+template <typename T>
+bool identical(std::span<const T> a, std::span<const T> b) {
+  return a.data() == b.data() && a.size() == b.size();
+}
+
+uint32_t indexShift(core::Format format) { return format == core::Format::R16Uint ? 1 : 2; }
+
+uint32_t indexCount(const core::IndexBufferView& view) { return view.range.size >> indexShift(view.format); }
+
+/// Whether Vulkan can bind the view as it is.
+bool isBindable(const core::IndexBufferView& view) {
+  return indexCount(view) != 0 && (view.range.offset & lowBits(indexShift(view.format))) == 0;
+}
+
+bool streamsOut(const core::GraphicsPipeline& pipeline) {
+  return !pipeline.desc().streamOutput.elements.empty();
+}
+
+}  // namespace
+
+Draws::Draws(Transfers& transfers, Queries& queries, Pass& pass)
+    : transfers_(transfers),
+      recorder_(transfers.recorder()),
+      queries_(queries),
+      pass_(pass),
+      descriptors_(recorder_, VK_PIPELINE_BIND_POINT_GRAPHICS) {}
+
+void Draws::forgetLists() {
+  last_ = nullptr;
+  descriptors_.forgetTables();
+}
+
+inline VkCommandBuffer Draws::prepare(const core::DrawState& state) {
+  if (&state != last_ || !pass_.isOpen()) apply(state);
+  queries_.resume();
+  if (streamsOut_) beginStreamOutput(recorder_, state);
+  return recorder_.commands();
+}
+
+inline void Draws::conclude(const core::DrawState& state) {
+  if (!writesMemory_) return;
+  if (streamsOut_) endStreamOutput(recorder_, state);
+  pass_.end();
+}
+
+inline void Draws::bindIndices(VkBuffer buffer, VkDeviceSize offset, core::Format format) {
+  const IndexBinding wanted = {buffer, offset, format};
+  if (wanted == indices_) return;
+  indices_ = wanted;
+  vkCmdBindIndexBuffer(recorder_.commands(), buffer, offset,
+                       format == core::Format::R16Uint ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
+}
+
+Scratch Draws::copyIndices(const core::IndexBufferView& view, uint32_t first, uint32_t count) {
+  const uint32_t shift = indexShift(view.format);
+  const uint32_t held = std::min(count, indexCount(view) - std::min(first, indexCount(view)));
+  const VkDeviceSize bytes = VkDeviceSize{std::min(count, held + kMaxPaddingIndices)} << shift;
+  pass_.end();
+  const Scratch copy = recorder_.deviceScratch(alignUp(bytes, sizeof(uint32_t)));
+  vkCmdFillBuffer(recorder_.commands(), copy.buffer, copy.offset, copy.size, 0);
+  if (held == 0) return copy;
+  pass_.flush();
+  const VkBufferCopy region = {view.range.offset + (first << shift), copy.offset, held << shift};
+  vkCmdCopyBuffer(recorder_.commandsAfterBarrier(), bufferOf(view.range), copy.buffer, 1, &region);
+  return copy;
+}
+
+void Draws::run(const core::Draw& draw) {
+  const core::DrawState& state = *draw.state;
+  const core::DrawArguments& given = draw.arguments;
+  const core::IndexBufferView& view = state.indexBuffer;
+  if (!given.indexed) {
+    vkCmdDraw(prepare(state), given.count, given.instanceCount, given.first, given.firstInstance);
+    return conclude(state);
+  }
+  const bool inPlace = isBindable(view) && uint64_t{given.first} + given.count <= indexCount(view);
+  const Scratch indices = inPlace ? Scratch{bufferOf(view.range), view.range.offset}
+                                  : copyIndices(view, given.first, given.count);
+  VkCommandBuffer commands = prepare(state);
+  bindIndices(indices.buffer, indices.offset, view.format);
+  vkCmdDrawIndexed(commands, given.count, given.instanceCount, inPlace ? given.first : 0, given.baseVertex,
+                   given.firstInstance);
+  conclude(state);
+}
+
+void Draws::run(const core::DrawIndirect& draw) {
+  const core::DrawState& state = *draw.state;
+  const core::IndexBufferView& view = state.indexBuffer;
+  Scratch indices = {bufferOf(view.range), view.range.offset};
+  if (draw.indexed && !isBindable(view)) indices = copyIndices(view, 0, UINT32_MAX);
+  VkCommandBuffer commands = prepare(state);
+  if (draw.indexed) bindIndices(indices.buffer, indices.offset, view.format);
+  drawIndirect(commands, draw);
+  conclude(state);
+}
+
+void Draws::run(const core::DrawAuto& draw) {
+  pass_.flush();
+  const PreparedRecords records = vulkan::prepare(transfers_, draw);
+  vkCmdDrawIndirect(prepare(*draw.state), records.buffer, records.offset, records.count,
+                    sizeof(VkDrawIndirectCommand));
+  conclude(*draw.state);
+}
+
+void Draws::apply(const core::DrawState& state) {
+  prefetchLaterRecord<Intent::Read>(&state);
+  bool all = last_ == nullptr || !pass_.isOpen();
+  if (all || state.pipeline != last_->pipeline || state.targets != last_->targets ||
+      !identical(state.viewports, last_->viewports)) {
+    streamsOut_ = streamsOut(*state.pipeline);
+    writesMemory_ = streamsOut_ || state.pipeline->hasUnorderedAccess();
+    if (writesMemory_ || !pass_.suits(state)) {
+      pass_.begin(state);
+      all = true;
+    }
+  }
+  if (all) {
+    descriptors_.forgetBindings();
+    indices_ = {};
+    compiled_ = {};
+  }
+  applyFixedState(state, all);
+  if (all || state.pipeline != last_->pipeline || !identical(state.tables, last_->tables))
+    descriptors_.bind(GraphicsPipeline::from(*state.pipeline).vulkanLayout(), state.tables);
+  last_ = &state;
+}
+
+inline void Draws::applyFixedState(const core::DrawState& state, bool all) {
+  VkCommandBuffer commands = recorder_.commands();
+  const GraphicsPipeline& pipeline = GraphicsPipeline::from(*state.pipeline);
+  const bool newPipeline = all || state.pipeline != last_->pipeline;
+  const bool newVertices = all || !identical(state.vertexBuffers, last_->vertexBuffers);
+  if (newPipeline || newVertices || state.topology != last_->topology ||
+      state.indexBuffer.format != last_->indexBuffer.format) {
+    const GraphicsPipeline::Compiled before = std::exchange(compiled_, pipeline.compiled(state));
+    const bool rebound = compiled_.handle != before.handle;
+    if (rebound) vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, compiled_.handle);
+    if (newVertices || compiled_.dynamicStrides != before.dynamicStrides) bindVertices(state);
+  }
+
+  const auto sameClipping = [&](const GraphicsPipeline& other) {
+    return other.viewportCount() == pipeline.viewportCount() &&
+           other.desc().rasterizer.scissor == pipeline.desc().rasterizer.scissor;
+  };
+  if (all || !identical(state.viewports, last_->viewports) || !identical(state.scissors, last_->scissors) ||
+      (newPipeline && !sameClipping(GraphicsPipeline::from(*last_->pipeline))))
+    setViewports(commands, recorder_.gpu(), state, pass_.area());
+  if (all || state.blendConstant != last_->blendConstant)
+    vkCmdSetBlendConstants(commands, state.blendConstant.data());
+  if (all || state.stencilReference != last_->stencilReference)
+    vkCmdSetStencilReference(commands, VK_STENCIL_FACE_FRONT_AND_BACK, state.stencilReference);
+}
+
+void Draws::bindVertices(const core::DrawState& state) {
+  if (state.vertexBuffers.empty()) return;
+  std::array<VkBuffer, core::kMaxVertexBuffers> buffers;
+  std::array<VkDeviceSize, core::kMaxVertexBuffers> offsets;
+  std::array<VkDeviceSize, core::kMaxVertexBuffers> sizes;
+  std::array<VkDeviceSize, core::kMaxVertexBuffers> strides;
+  for (size_t slot = 0; slot < state.vertexBuffers.size(); ++slot) {
+    const auto& [range, stride] = state.vertexBuffers[slot];
+    const bool empty = range.size == 0;
+    buffers[slot] = empty ? VK_NULL_HANDLE : bufferOf(range);
+    offsets[slot] = empty ? 0 : range.offset;
+    sizes[slot] = range.size;
+    strides[slot] = empty ? 0 : stride;
+  }
+  vkCmdBindVertexBuffers2(recorder_.commands(), 0, state.vertexBuffers.size(), buffers.data(), offsets.data(),
+                          sizes.data(), compiled_.dynamicStrides ? strides.data() : nullptr);
+}
+
+}  // namespace weft::vulkan

@@ -1,0 +1,158 @@
+// Putting the units of work in order, and deciding when the GPU gets them.
+#include "vulkan/executor.h"
+
+#include <algorithm>
+
+#include "core/command_list.h"
+#include "vulkan/draws.h"
+#include "vulkan/gpu.h"
+#include "vulkan/indirect.h"
+#include "vulkan/pass.h"
+#include "vulkan/queries.h"
+#include "vulkan/transfer/transfer.h"
+
+namespace weft::vulkan {
+namespace {
+
+using namespace std::chrono_literals;
+
+// A submission costs about as much as a hundred draws. An idle GPU gets a short one, and each after that is
+// twice as long as the last.
+constexpr uint32_t kFirstSubmissionCommands = 128;
+constexpr uint32_t kMaxSubmissionCommands = 2048;
+constexpr uint32_t kCallsPerList = 2048;
+/// Beside a wait that is longer than this, waking a thread is quick.
+constexpr std::chrono::microseconds kSpin = 4ms;
+
+template <typename Command>
+constexpr bool kIgnoresPredicate =
+    std::is_base_of_v<core::Query, Command> || std::is_same_v<Command, core::WriteBuffer> ||
+    std::is_same_v<Command, core::SetPredicate> || std::is_same_v<Command, core::SuspendPredicate>;
+
+class Executor final : public core::Executor {
+ public:
+  explicit Executor(Gpu& gpu) : recorder_(gpu) {}
+
+  void execute(const core::CommandList& list) override {
+    skipping_ = suspended_ = false;
+    if (recorded_ == 0 && recorder_.wait(recorder_.serial() - 1, 0ns)) budget_ = kFirstSubmissionCommands;
+    runAll(list);
+  }
+
+  uint64_t launch() override {
+    interrupt();
+    recorded_ = 0;
+    return recorder_.submit();
+  }
+  bool await(uint64_t ticket, std::chrono::nanoseconds timeout) override {
+    return recorder_.wait(ticket, timeout);
+  }
+  void finish() override { recorder_.wait(launch()); }
+
+  core::Pacing pacing() const override {
+    // A driver that runs on the processor needs the time that spinning would take.
+    return {kCallsPerList, recorder_.gpu().abilities().software ? 0us : kSpin};
+  }
+
+ private:
+  void runAll(const core::CommandList& list) {
+    const auto runOne = [this]<typename Command>(const Command& command) {
+      if (kIgnoresPredicate<Command> || !skipping_ || suspended_) run(command);
+    };
+    const std::span<const core::Command> commands = list.commands();
+    for (size_t i = 0; i < commands.size(); ++i) {
+      std::visit(runOne, commands[i]);
+      // The end of the list is likely to be submitted anyway.
+      if (++recorded_ < budget_ || commands.size() - i <= budget_ / 2) continue;
+      launch();
+      budget_ = std::min(2 * budget_, kMaxSubmissionCommands);
+    }
+    draws_.forgetLists();
+    computeDescriptors_.forgetTables();
+  }
+
+  /// Records all that has been put off, so that a transfer may follow.
+  void interrupt() {
+    pass_.flush();
+    queries_.writeResults();
+  }
+
+  void run(const core::Draw& draw) { draws_.run(draw); }
+  void run(const core::DrawIndirect& draw) { draws_.run(draw); }
+  void run(const core::DrawAuto& draw) { draws_.run(draw); }
+  void run(const core::ClearRenderTarget& clear) { pass_.clear(clear); }
+  void run(const core::ClearDepthStencil& clear) { pass_.clear(clear); }
+
+  template <typename Transfer>
+  void run(const Transfer& transfer) {
+    interrupt();
+    transfers_.run(transfer);
+  }
+
+  void bind(const core::Dispatch& dispatch) {
+    const ComputePipeline& pipeline = ComputePipeline::from(*dispatch.pipeline);
+    vkCmdBindPipeline(recorder_.commandsAfterBarrier(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
+    computeDescriptors_.forgetBindings();
+    computeDescriptors_.bind(pipeline.vulkanLayout(), dispatch.tables);
+    queries_.resume();
+  }
+
+  void run(const core::Dispatch& dispatch) {
+    pass_.flush();
+    bind(dispatch);
+    vkCmdDispatch(recorder_.commands(), dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
+    queries_.pause();
+  }
+
+  void run(const core::DispatchIndirect& dispatch) {
+    interrupt();
+    const PreparedRecords records = prepare(transfers_, dispatch);
+    for (uint32_t i = 0; i < records.count; ++i) {
+      bind(dispatch.dispatch);
+      vkCmdDispatchIndirect(recorder_.commands(), records.buffer,
+                            records.offset + i * sizeof(VkDispatchIndirectCommand));
+      queries_.pause();
+    }
+  }
+
+  void run(const core::Generated& command) {
+    interrupt();
+    core::CommandList list;
+    generate(transfers_, command, list);
+    runAll(list);
+  }
+
+  void run(const core::BeginQuery& query) { queries_.run(query); }
+
+  void run(const core::EndQuery& query) {
+    if (query.type == core::QueryType::Timestamp && !pass_.isOpen()) pass_.flush();
+    queries_.run(query);
+  }
+
+  void run(const core::SetPredicate& predicate) {
+    skipping_ = false;
+    if (predicate.value.buffer == nullptr) return;
+    interrupt();
+    skipping_ = skips(transfers_, predicate);
+  }
+
+  void run(const core::SuspendPredicate& command) { suspended_ = command.suspended; }
+
+  Recorder recorder_;
+  Transfers transfers_{recorder_};
+  Queries queries_{transfers_};
+  Pass pass_{transfers_, queries_};
+  Draws draws_{transfers_, queries_, pass_};
+  Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE};
+
+  bool skipping_ = false;
+  bool suspended_ = false;
+  uint32_t recorded_ = 0;  ///< Commands since the last launch().
+  uint32_t budget_ = kFirstSubmissionCommands;
+};
+
+}  // namespace
+
+std::unique_ptr<core::Executor> makeExecutor(Gpu& gpu) { return std::make_unique<Executor>(gpu); }
+
+}  // namespace weft::vulkan
