@@ -2,6 +2,7 @@
 #include "vulkan/draws.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/bits.h"
 #include "base/prefetch.h"

@@ -6,11 +6,14 @@
 #include "api/d3d12/arguments.h"
 #include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
+#include "base/bits.h"
 
 namespace weft::d3d12 {
 namespace {
 
 constexpr uint32_t kUploadBlockBytes = 64 << 10;
+/// What most GPUs need to read constants in place.
+constexpr uint32_t kUploadAlignment = 64;
 constexpr uint32_t kVectorWords = 4;
 
 bool isIdle(const std::shared_ptr<Recording>& recording) {
@@ -66,7 +69,7 @@ core::BufferRange Recording::upload(std::span<const uint32_t> words) {
   core::Resource& buffer = *uploadBlocks_[block];
   auto* destination = reinterpret_cast<uint32_t*>(buffer.map(0).data + offset);
   std::fill(std::copy(words.begin(), words.end(), destination), destination + paddedWords, 0);
-  uploadedBytes_ += size;
+  uploadedBytes_ += alignUp(size, kUploadAlignment);
   return {&buffer, offset, size};
 }
 
