@@ -172,10 +172,10 @@ Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::D
       if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry));
       break;
     case SlotKind::StorageImage:
-      if (unordered) info.image.imageView = storageImageView(*unordered, resourceOf(entry), entry.slot.atomic);
+      if (unordered) info.image.imageView = storageImageView(*unordered, resourceOf(entry), entry.slot);
       break;
     case SlotKind::StorageTexelBuffer:
-      if (unordered) info.texels = storageBufferView(*unordered, resourceOf(entry), entry.slot.atomic);
+      if (unordered) info.texels = storageBufferView(*unordered, resourceOf(entry), entry.slot);
       break;
     case SlotKind::Counter:
       if (unordered) info.texels = counterView(*unordered);
@@ -247,7 +247,8 @@ void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Ta
   const bool isBuffer = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
   const bool isTexels = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
                         entry.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
-  const auto writeAll = [&]<typename Field>(Field Info::* field, const Field* VkWriteDescriptorSet::* pointer) {
+  const auto writeAll = [&]<typename Field>(Field Info::* field,
+                                            const Field* VkWriteDescriptorSet::* pointer) {
     std::vector<Field> elements(count, null.*field);
     for (uint32_t i = 0; i < held; ++i) {
       const core::Descriptor descriptor = readSteadily(table, entry.location.offset + i);

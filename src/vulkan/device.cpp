@@ -44,25 +44,13 @@ class Device final : public core::Device {
   std::shared_ptr<core::Resource> makeResource(const core::ResourceDesc& desc,
                                                std::span<const core::ConstTexels> initialData) override {
     try {
-      return makeFilled(desc, initialData);
+      return gpu_->uploads().create(desc, initialData);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::OutOfMemory) throw;
     }
     // Uploads hold staging memory, and resources that have since been released.
     gpu_->uploads().finish();
-    return makeFilled(desc, initialData);
-  }
-
-  std::shared_ptr<Resource> makeFilled(const core::ResourceDesc& desc,
-                                       std::span<const core::ConstTexels> data) {
-    std::shared_ptr<Resource> resource;
-    if (isImage(desc)) {
-      resource = std::make_shared<Image>(*gpu_, desc);
-    } else {
-      resource = std::make_shared<Buffer>(*gpu_, desc);
-    }
-    gpu_->uploads().initialize(resource, data);
-    return resource;
+    return gpu_->uploads().create(desc, initialData);
   }
 
   std::shared_ptr<core::ShaderView> makeShaderView(core::Resource& resource,

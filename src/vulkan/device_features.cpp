@@ -118,6 +118,8 @@ void DeviceFeatures::dropUnusedFeatures() {
                             &core12_.vulkanMemoryModelDeviceScope,
                             &core12_.vulkanMemoryModelAvailabilityVisibilityChains,
                             &core12_.descriptorBindingUniformBufferUpdateAfterBind,
+                            &core12_.descriptorBindingUniformTexelBufferUpdateAfterBind,
+                            &core12_.descriptorBindingStorageTexelBufferUpdateAfterBind,
                             &core12_.descriptorBindingStorageBufferUpdateAfterBind,
                             &core13_.descriptorBindingInlineUniformBlockUpdateAfterBind}) {
     *feature = VK_FALSE;
@@ -234,10 +236,6 @@ Abilities DeviceFeatures::abilities() const {
   has.primitivesGenerated = primitivesGenerated_.primitivesGeneratedQuery &&
                             primitivesGenerated_.primitivesGeneratedQueryWithRasterizerDiscard &&
                             primitivesGenerated_.primitivesGeneratedQueryWithNonZeroStreams;
-  has.updateAfterBind = core12_.descriptorBindingSampledImageUpdateAfterBind &&
-                        core12_.descriptorBindingStorageImageUpdateAfterBind &&
-                        core12_.descriptorBindingUniformTexelBufferUpdateAfterBind &&
-                        core12_.descriptorBindingStorageTexelBufferUpdateAfterBind;
   if (locationProperties_.variableSampleLocations)
     has.sampleLocationCounts = locationProperties_.sampleLocationSampleCounts;
   has.maxPushDescriptors = pushProperties_.maxPushDescriptors;

@@ -9,6 +9,7 @@
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
 #include "vulkan/queries.h"
+#include "vulkan/stand_in.h"
 #include "vulkan/transfer/transfer.h"
 
 namespace weft::vulkan {
@@ -28,6 +29,18 @@ template <typename Command>
 constexpr bool kIgnoresPredicate =
     std::is_base_of_v<core::Query, Command> || std::is_same_v<Command, core::WriteBuffer> ||
     std::is_same_v<Command, core::SetPredicate> || std::is_same_v<Command, core::SuspendPredicate>;
+
+using Bindings = std::pair<const Layout*, std::span<const core::DescriptorTable>>;
+
+template <typename AnyDraw>
+  requires requires(AnyDraw draw) { draw.state; }
+Bindings bindingsOf(const AnyDraw& draw) {
+  return {&GraphicsPipeline::from(*draw.state->pipeline).vulkanLayout(), draw.state->tables};
+}
+Bindings bindingsOf(const core::Dispatch& dispatch) {
+  return {&ComputePipeline::from(*dispatch.pipeline).vulkanLayout(), dispatch.tables};
+}
+Bindings bindingsOf(const core::DispatchIndirect& indirect) { return bindingsOf(indirect.dispatch); }
 
 class Executor final : public core::Executor {
  public:
@@ -57,7 +70,12 @@ class Executor final : public core::Executor {
  private:
   void runAll(const core::CommandList& list) {
     const auto runOne = [this]<typename Command>(const Command& command) {
-      if (kIgnoresPredicate<Command> || !skipping_ || suspended_) run(command);
+      if (!kIgnoresPredicate<Command> && skipping_ && !suspended_) return;
+      if constexpr (requires { bindingsOf(command); }) {
+        if (recorder_.gpu().hasStandIns()) [[unlikely]]
+          return runWithStandIns(command);
+      }
+      run(command);
     };
     const std::span<const core::Command> commands = list.commands();
     for (size_t i = 0; i < commands.size(); ++i) {
@@ -75,6 +93,18 @@ class Executor final : public core::Executor {
   void interrupt() {
     pass_.flush();
     queries_.writeResults();
+  }
+
+  template <typename Command>
+  void runWithStandIns(const Command& command) {
+    const auto [layout, tables] = bindingsOf(command);
+    const BoundStandIns standIns(*layout, tables);
+    if (standIns.empty()) return run(command);
+    interrupt();
+    standIns.fill(transfers_);
+    run(command);
+    interrupt();
+    standIns.writeBack(transfers_);
   }
 
   void run(const core::Draw& draw) { draws_.run(draw); }

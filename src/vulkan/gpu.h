@@ -40,7 +40,6 @@ struct Abilities {
   bool depthRangeUnrestricted = false;
   bool conditionalRendering = false;
   bool primitivesGenerated = false;  ///< The query, with discarded rasterization and on any stream.
-  bool updateAfterBind = false;      ///< For every kind of image and texel buffer.
   VkSampleCountFlags sampleLocationCounts = 0;  ///< The counts whose positions each pipeline may choose.
   uint32_t maxPushDescriptors = 0;
   uint32_t maxVertexAttribDivisor = 0;
@@ -72,8 +71,11 @@ class Gpu {
   void submit(const VkSubmitInfo2& submission);
   /// Whether some call has found the device lost, which is for good.
   bool isLost();
+  /// Whether any resource may be seen through a stand-in.
+  bool hasStandIns() const { return standIns_.load(std::memory_order_relaxed) != 0; }
 
  private:
+  friend class Resource;
   void release();
 
   VkPhysicalDevice physical_;
@@ -83,6 +85,7 @@ class Gpu {
   std::mutex queueMutex_;
   std::atomic<bool> lost_ = false;
   std::atomic<uint32_t> lossesSeen_ = lossCount();
+  std::atomic<uint32_t> standIns_ = 0;
   VkPhysicalDeviceLimits limits_{};
   Abilities abilities_;
   std::unique_ptr<FormatTable> formats_;

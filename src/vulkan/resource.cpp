@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "base/bits.h"
 #include "base/error.h"
@@ -111,6 +112,22 @@ VkSampleCountFlags sampleCountsOf(const Gpu& gpu, Format format) {
   return result == VK_SUCCESS ? most.sampleCounts : VkSampleCountFlags{VK_SAMPLE_COUNT_1_BIT};
 }
 
+Resource::~Resource() {
+  if (expectsStandIns_) --gpu_.standIns_;
+}
+
+void Resource::expectStandIns() {
+  const std::scoped_lock lock(standInMutex_);
+  if (!std::exchange(expectsStandIns_, true)) ++gpu_.standIns_;
+}
+
+Resource& Resource::standIn(const StandInKey& key, const std::function<std::shared_ptr<Resource>()>& make) {
+  const std::scoped_lock lock(standInMutex_);
+  std::shared_ptr<Resource>& copy = standIns_[key];
+  if (!copy) copy = make();
+  return *copy;
+}
+
 Buffer::Buffer(Gpu& gpu, const core::ResourceDesc& desc)
     : Resource(gpu, desc),
       levels_(layOut(desc)),
@@ -157,6 +174,10 @@ Image::Image(Gpu& gpu, const core::ResourceDesc& desc)
       storage_(gpu.formats().storage(desc)),
       viewFormats_(viewFormats(desc, storage_)),
       usage_(usageOf(desc, storage_, gpu.formats().features(storage_.format).image)) {
+  if (desc.usage.unorderedAccess && !format::info(desc.format).srgb) {
+    const bool padded = format::info(desc.format).family == Format::B8G8R8X8Typeless;
+    if (padded || storage_.substitute || (usage_ & VK_IMAGE_USAGE_STORAGE_BIT) == 0) expectStandIns();
+  }
   create();
   try {
     memory_ = gpu.allocator().bind(image_);

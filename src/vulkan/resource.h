@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,15 +21,32 @@ class Gpu;
 /// A Buffer or an Image. Thread-safe. Its contents start undefined, and an image's layout too.
 class Resource : public core::Resource, public std::enable_shared_from_this<Resource> {
  public:
+  struct StandInKey {
+    Format format = Format::Unknown;
+    uint32_t byteOffset = 0;
+    uint32_t elementCount = 0;
+    std::array<core::Swizzle, 4> swizzle{};
+    auto operator<=>(const StandInKey&) const = default;
+  };
+
+  ~Resource() override;
+
   static Resource& from(core::Resource& resource) { return static_cast<Resource&>(resource); }
 
   Gpu& gpu() const { return gpu_; }
+
+  /// Has draws and dispatches look for stand-ins for as long as this resource lives.
+  void expectStandIns();
+  Resource& standIn(const StandInKey& key, const std::function<std::shared_ptr<Resource>()>& make);
 
  protected:
   Resource(Gpu& gpu, const core::ResourceDesc& desc) : core::Resource(desc), gpu_(gpu) {}
 
  private:
   Gpu& gpu_;
+  std::mutex standInMutex_;
+  bool expectsStandIns_ = false;
+  std::map<StandInKey, std::shared_ptr<Resource>> standIns_;
 };
 
 /// Whether the resource is an Image: a texture in device memory.

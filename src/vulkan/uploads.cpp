@@ -47,10 +47,23 @@ void fillMapped(Buffer& buffer, std::span<const core::ConstTexels> data) {
 
 uint64_t roughBytes(const core::ResourceDesc& desc) {
   if (desc.dimension == core::Dimension::Buffer) return desc.width;
-  return format::imageBytes(desc.format, desc.width, desc.height, desc.depth) * desc.arraySize * desc.sampleCount;
+  return format::imageBytes(desc.format, desc.width, desc.height, desc.depth) * desc.arraySize *
+         desc.sampleCount;
 }
 
 }  // namespace
+
+std::shared_ptr<Resource> Uploads::create(const core::ResourceDesc& desc,
+                                          std::span<const core::ConstTexels> data) {
+  std::shared_ptr<Resource> resource;
+  if (isImage(desc)) {
+    resource = std::make_shared<Image>(recorder_.gpu(), desc);
+  } else {
+    resource = std::make_shared<Buffer>(recorder_.gpu(), desc);
+  }
+  initialize(resource, data);
+  return resource;
+}
 
 void Uploads::initialize(const std::shared_ptr<Resource>& resource, std::span<const core::ConstTexels> data) {
   if (resource->desc().memory != core::Memory::Device) return fillMapped(Buffer::from(*resource), data);

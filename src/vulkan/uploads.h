@@ -17,14 +17,16 @@ class Uploads {
  public:
   explicit Uploads(Gpu& gpu) : recorder_(gpu), transfers_(recorder_) {}
 
-  /// Gives a resource its data, or zeros if that is empty. It waits only if the GPU is a whole batch behind.
-  void initialize(const std::shared_ptr<Resource>& resource, std::span<const core::ConstTexels> data);
+  /// A resource that holds the data, or zeros if that is empty. It waits only if the GPU is a whole batch
+  /// behind.
+  std::shared_ptr<Resource> create(const core::ResourceDesc& desc, std::span<const core::ConstTexels> data);
   /// Submits what has gathered, and frees what earlier batches held if they have run.
   void flush();
   /// Submits and waits, so that no dead resource's memory is held any longer.
   void finish();
 
  private:
+  void initialize(const std::shared_ptr<Resource>& resource, std::span<const core::ConstTexels> data);
   void submit();
 
   /// Recursive, because the recorder submits through the Gpu, which flushes.

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "vulkan/gpu.h"
+#include "vulkan/stand_in.h"
 
 namespace weft::vulkan {
 namespace {
@@ -33,8 +34,11 @@ VkImageViewType typeOf(ViewDimension dimension) {
 }
 
 /// Programs often bind an array where one texture is declared, or the reverse, and GPUs let them.
-std::optional<VkImageViewType> typeAsDeclared(VkImageViewType own, uint32_t samples, ResourceDimension declared) {
-  const auto when = [](bool suits, VkImageViewType type) { return suits ? std::optional(type) : std::nullopt; };
+std::optional<VkImageViewType> typeAsDeclared(VkImageViewType own, uint32_t samples,
+                                              ResourceDimension declared) {
+  const auto when = [](bool suits, VkImageViewType type) {
+    return suits ? std::optional(type) : std::nullopt;
+  };
   const bool line = own == VK_IMAGE_VIEW_TYPE_1D || own == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
   const bool volume = own == VK_IMAGE_VIEW_TYPE_3D;
   const bool cube = own == VK_IMAGE_VIEW_TYPE_CUBE || own == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
@@ -69,7 +73,8 @@ NumericType declaredKind(const shader::ResourceDeclaration& declaration) {
   return declaration.returnType[0] == ReturnType::Sint ? NumericType::Sint : NumericType::Float;
 }
 
-/// The format itself if it is of the declared kind, else one of its family that gives the same bits, else Unknown.
+/// The format itself if it is of the declared kind, else one of its family that gives the same bits, else
+/// Unknown.
 Format formatAsDeclared(Format format, const shader::ResourceDeclaration& declaration) {
   const format::FormatInfo& own = format::info(format);
   const NumericType declared = declaredKind(declaration);
@@ -114,13 +119,16 @@ bool isStencilView(Format format) {
 /// Where each of the DXGI format's channels is found. A channel that the image lacks too is left alone, so
 /// that most views have no swizzle.
 std::array<VkComponentSwizzle, 4> channelsOf(Format format, const Storage& storage) {
-  std::array sources = {VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_G, VK_COMPONENT_SWIZZLE_B, VK_COMPONENT_SWIZZLE_A};
+  std::array sources = {VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_G, VK_COMPONENT_SWIZZLE_B,
+                        VK_COMPONENT_SWIZZLE_A};
   if (isStencilView(format))
-    return {VK_COMPONENT_SWIZZLE_ZERO, VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_ZERO, VK_COMPONENT_SWIZZLE_A};
+    return {VK_COMPONENT_SWIZZLE_ZERO, VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_ZERO,
+            VK_COMPONENT_SWIZZLE_A};
   const format::FormatInfo& row = format::info(format);
   if (storage.isDepth() || (!storage.substitute && row.family != Format::B8G8R8X8Typeless)) return sources;
   for (size_t c = 0; c < sources.size(); ++c) {
-    if (!row.channels[c].present()) sources[c] = c == 3 ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_ZERO;
+    if (!row.channels[c].present())
+      sources[c] = c == 3 ? VK_COMPONENT_SWIZZLE_ONE : VK_COMPONENT_SWIZZLE_ZERO;
   }
   return sources;
 }
@@ -129,13 +137,17 @@ std::array<VkComponentSwizzle, 4> channelsOf(Format format, const Storage& stora
 
 ShaderView::ShaderView(core::Resource& resource, const core::ShaderViewDesc& desc)
     : core::ShaderView(resource, desc), owner_(Resource::from(resource).weak_from_this()) {
-  if (!isBuffer(desc)) {
+  Resource& own = Resource::from(resource);
+  if (readsThroughStandIn(own, desc)) {
+    own.expectStandIns();
+    const StandIn copy = standInFor(own, desc);
+    standIn_ = std::make_unique<ShaderView>(copy.resource, copy.view);
+    components_ = standIn_->components_;
+  } else if (isBuffer(desc)) {
+    checkBufferView(own.gpu(), desc, VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT);
+  } else {
     describeImage(Image::from(resource));
-    return;
   }
-  checkBufferView(Resource::from(resource).gpu(), desc, VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT);
-  if (core::isTyped(desc) && desc.swizzle != core::ShaderViewDesc().swizzle)
-    failNotImplemented("a component mapping for a view of a buffer on a GPU");
 }
 
 void ShaderView::describeImage(const Image& image) {
@@ -148,11 +160,8 @@ void ShaderView::describeImage(const Image& image) {
           .mipCount = view.mipCount,
           .firstSlice = view.firstSlice,
           .sliceCount = view.sliceCount};
-  if (storage.isDepth()) {
+  if (storage.isDepth())
     key_.aspects = isStencilView(view.format) ? VK_IMAGE_ASPECT_STENCIL_BIT : VK_IMAGE_ASPECT_DEPTH_BIT;
-    if (!isStencilView(view.format) && !row.supports(format::Capability::Comparison))
-      failNotImplemented(fmt::format("reading a depth target as {} on a GPU", row.name));
-  }
 
   std::array<VkComponentSwizzle, 4> channels = channelsOf(view.format, storage);
   if (view.minLod > static_cast<float>(view.firstMip + view.mipCount - 1)) {
@@ -167,7 +176,11 @@ void ShaderView::describeImage(const Image& image) {
   }
 
   // Vulkan leaves ONE undefined for depth and stencil, whose alpha is one anyway.
-  const std::array sources = {channels[0], channels[1], channels[2], channels[3], VK_COMPONENT_SWIZZLE_ZERO,
+  const std::array sources = {channels[0],
+                              channels[1],
+                              channels[2],
+                              channels[3],
+                              VK_COMPONENT_SWIZZLE_ZERO,
                               storage.isDepth() ? VK_COMPONENT_SWIZZLE_A : VK_COMPONENT_SWIZZLE_ONE};
   std::array<VkComponentSwizzle, 4> chosen{};
   for (size_t c = 0; c < chosen.size(); ++c) {
@@ -180,12 +193,14 @@ void ShaderView::describeImage(const Image& image) {
 }
 
 VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration) const {
+  if (standIn_) return standIn_->imageView(declaration);
   if (isBuffer(desc()) || owner_.expired()) return VK_NULL_HANDLE;
   const std::optional<VkImageViewType> type = typeAsDeclared(key_.type, samples_, declaration.dimension);
   const Format format = formatAsDeclared(desc().format, declaration);
   if (!type || format == Format::Unknown) return VK_NULL_HANDLE;
   const bool own = type == key_.type && format == desc().format;
-  if (VkImageView known = image_.load(std::memory_order_acquire); own && known != VK_NULL_HANDLE) return known;
+  if (VkImageView known = image_.load(std::memory_order_acquire); own && known != VK_NULL_HANDLE)
+    return known;
 
   const std::shared_ptr<Resource> owner = retain();
   if (!owner) return VK_NULL_HANDLE;
@@ -202,13 +217,15 @@ VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration
 }
 
 VkBufferView ShaderView::bufferView(const shader::ResourceDeclaration& declaration) const {
+  if (standIn_) return standIn_->bufferView(declaration);
   const core::ShaderViewDesc& view = desc();
   if (!declaresBuffer(view, declaration.dimension) || owner_.expired()) return VK_NULL_HANDLE;
   const bool typed = core::isTyped(view);
   const Format format = typed ? formatAsDeclared(view.format, declaration) : Format::R32Uint;
   if (format == Format::Unknown) return VK_NULL_HANDLE;
   const bool own = !typed || format == view.format;
-  if (VkBufferView known = buffer_.load(std::memory_order_acquire); own && known != VK_NULL_HANDLE) return known;
+  if (VkBufferView known = buffer_.load(std::memory_order_acquire); own && known != VK_NULL_HANDLE)
+    return known;
 
   const std::shared_ptr<Resource> owner = retain();
   if (!owner) return VK_NULL_HANDLE;
@@ -229,16 +246,17 @@ Format unorderedFormat(Format view, const shader::ResourceDeclaration& declarati
 }  // namespace
 
 VkImageView storageImageView(const core::UnorderedView& view, const shader::ResourceDeclaration& declaration,
-                             bool atomic) {
+                             const spirv::Slot& slot) {
   const core::ShaderViewDesc& desc = view.desc;
   if (isBuffer(desc)) return VK_NULL_HANDLE;
-  const std::optional<VkImageViewType> type = typeAsDeclared(typeOf(desc.dimension), 1, declaration.dimension);
-  const Format format = unorderedFormat(desc.format, declaration, atomic);
+  const std::optional<VkImageViewType> type =
+      typeAsDeclared(typeOf(desc.dimension), 1, declaration.dimension);
+  const Format format = unorderedFormat(desc.format, declaration, slot.atomic);
   if (!type || format == Format::Unknown) return VK_NULL_HANDLE;
   Image& image = Image::from(*view.resource);
-  if ((image.usage() & VK_IMAGE_USAGE_STORAGE_BIT) == 0) {
-    fail(ErrorCode::NotImplemented, "This GPU has no unordered access to a {} render target.",
-         format::info(desc.format).name);
+  if (writesThroughStandIn(image, desc.format, slot.read)) {
+    const StandIn copy = standInFor(image, desc);
+    return storageImageView({&copy.resource, copy.view}, declaration, slot);
   }
   Image::ViewKey key = {.format = viewFormat(image.storage(), format),
                         .usage = VK_IMAGE_USAGE_STORAGE_BIT,
@@ -249,12 +267,15 @@ VkImageView storageImageView(const core::UnorderedView& view, const shader::Reso
   return image.allows(key.format) ? image.view(key) : VK_NULL_HANDLE;
 }
 
-VkBufferView storageBufferView(const core::UnorderedView& view, const shader::ResourceDeclaration& declaration,
-                               bool atomic) {
+VkBufferView storageBufferView(const core::UnorderedView& view,
+                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot) {
   const core::ShaderViewDesc& desc = view.desc;
   if (!declaresBuffer(desc, declaration.dimension)) return VK_NULL_HANDLE;
-  const Format format = core::isTyped(desc) ? unorderedFormat(desc.format, declaration, atomic) : Format::R32Uint;
+  const Format format =
+      core::isTyped(desc) ? unorderedFormat(desc.format, declaration, slot.atomic) : Format::R32Uint;
   if (format == Format::Unknown) return VK_NULL_HANDLE;
+  if (format == Format::B8G8R8X8Unorm && slot.read)
+    failNotImplemented("loads from an unordered access view of a B8G8R8X8_UNORM buffer on a GPU");
   Buffer& buffer = Buffer::from(*view.resource);
   checkBufferView(buffer.gpu(), desc, VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT);
   return buffer.view(exactFormat(format), desc.byteOffset, bytesOf(desc));

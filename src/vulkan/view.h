@@ -8,6 +8,7 @@
 #include "core/view.h"
 #include "shader/program.h"
 #include "vulkan/resource.h"
+#include "vulkan/spirv/slots.h"
 
 namespace weft::vulkan {
 
@@ -26,6 +27,7 @@ class ShaderView final : public core::ShaderView {
   VkImageView imageView(const shader::ResourceDeclaration& declaration) const;
   VkBufferView bufferView(const shader::ResourceDeclaration& declaration) const;
 
+  bool hasStandIn() const { return standIn_ != nullptr; }
   /// The image view's swizzle.
   const VkComponentMapping& components() const { return components_; }
 
@@ -33,6 +35,7 @@ class ShaderView final : public core::ShaderView {
   void describeImage(const Image& image);
 
   std::weak_ptr<Resource> owner_;
+  std::unique_ptr<ShaderView> standIn_;  ///< If there is one, it gives the handles.
   VkComponentMapping components_{};
   Image::ViewKey key_;
   uint32_t samples_ = 1;
@@ -41,11 +44,11 @@ class ShaderView final : public core::ShaderView {
   mutable std::atomic<VkBufferView> buffer_ = VK_NULL_HANDLE;
 };
 
-// The same for an unordered access view. `atomic` asks for R32_UINT or R32_SINT, by the declared type.
+// The same for an unordered access view.
 VkImageView storageImageView(const core::UnorderedView& view, const shader::ResourceDeclaration& declaration,
-                             bool atomic);
+                             const spirv::Slot& slot);
 VkBufferView storageBufferView(const core::UnorderedView& view,
-                               const shader::ResourceDeclaration& declaration, bool atomic);
+                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot);
 /// One word of R32_UINT, or null if the view has no counter.
 VkBufferView counterView(const core::UnorderedView& view);
 

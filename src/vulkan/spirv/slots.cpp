@@ -25,7 +25,7 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
   for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
     const ViewUsage& view = usage.views[i];
     slots.push_back(
-        {isBuffer(program.unorderedViews[i]) ? StorageTexelBuffer : StorageImage, i, view.atomic});
+        {isBuffer(program.unorderedViews[i]) ? StorageTexelBuffer : StorageImage, i, view.atomic, view.read});
     if (view.counted) slots.push_back({Counter, i, true});
   }
   return slots;

@@ -1,0 +1,187 @@
+// Choosing stand-ins, and moving texels between them and their originals.
+#include "vulkan/stand_in.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "core/limits.h"
+#include "format/texel.h"
+#include "vulkan/gpu.h"
+#include "vulkan/layout.h"
+#include "vulkan/transfer/transfer.h"
+#include "vulkan/uploads.h"
+#include "vulkan/view.h"
+
+namespace weft::vulkan {
+namespace {
+
+using Swizzles = std::array<core::Swizzle, 4>;
+constexpr Swizzles kNoSwizzle = core::ShaderViewDesc().swizzle;
+
+bool isDepth(const Resource& resource) {
+  return isImage(resource.desc()) && static_cast<const Image&>(resource).storage().isDepth();
+}
+
+/// A format that every GPU can load and store, and that holds any texel of this one exactly.
+Format widened(Format format) {
+  if (format::info(format).family == Format::R32Typeless) return format;
+  const format::NumericType type = format::info(format).type();
+  if (type == format::NumericType::Uint) return Format::R32G32B32A32Uint;
+  return type == format::NumericType::Sint ? Format::R32G32B32A32Sint : Format::R32G32B32A32Float;
+}
+
+/// A buffer of the texels in another format, which lasts until the open submission has run.
+Buffer& converted(Recorder& recorder, std::span<const std::byte> texels, Format from, Format to,
+                  const Swizzles& swizzle) {
+  const size_t fromBytes = format::info(from).blockBytes;
+  const size_t toBytes = format::info(to).blockBytes;
+  const size_t count = texels.size() / fromBytes;
+  const auto buffer = std::make_shared<Buffer>(
+      recorder.gpu(),
+      core::ResourceDesc{.width = static_cast<uint32_t>(count * toBytes), .memory = core::Memory::Readback});
+  recorder.keep(buffer);
+  const uint32_t one = format::defaultTexel(from)[3];
+  for (size_t i = 0; i < count; ++i) {
+    const format::Texel texel = format::unpackTexel(from, &texels[i * fromBytes]);
+    const std::array choices = {texel[0], texel[1], texel[2], texel[3], 0U, one};
+    format::Texel chosen;
+    for (size_t c = 0; c < chosen.size(); ++c) chosen[c] = choices[static_cast<size_t>(swizzle[c])];
+    format::packTexel(to, chosen, buffer->data() + i * toBytes);
+  }
+  return *buffer;
+}
+
+core::CopyLocation packedIn(Buffer& buffer, Format format, const core::Extent& extent) {
+  return {.resource = &buffer,
+          .format = format,
+          .extent = extent,
+          .rowPitch = static_cast<uint32_t>(format::rowBytes(format, extent.width)),
+          .slicePitch = static_cast<uint32_t>(format::imageBytes(format, extent.width, extent.height))};
+}
+
+/// A texture, and the format in which its texels are understood.
+struct Seen {
+  Resource& texture;
+  Format format;
+};
+
+void copyTexels(Transfers& transfers, const Seen& to, const Seen& from, const core::ShaderViewDesc& view) {
+  const core::ResourceDesc& desc = from.texture.desc();
+  const bool volume = desc.dimension == core::Dimension::Texture3D;
+  for (uint32_t i = 0; i < view.mipCount * (volume ? 1 : view.sliceCount); ++i) {
+    const uint32_t mip = view.firstMip + i % view.mipCount;
+    const uint32_t subresource = desc.subresource(mip, volume ? 0 : view.firstSlice + i / view.mipCount);
+    core::Box box = {.extent = core::mipExtent(desc, mip)};
+    if (volume)
+      box = {.z = view.firstSlice, .extent = {box.extent.width, box.extent.height, view.sliceCount}};
+    core::CopyTexture copy = {.destination = {&to.texture, subresource},
+                              .z = box.z,
+                              .source = {&from.texture, subresource},
+                              .sourceBox = box};
+    if (to.format != from.format) {
+      Recorder& recorder = transfers.recorder();
+      const auto bytes = static_cast<uint32_t>(
+          format::imageBytes(from.format, box.extent.width, box.extent.height, box.extent.depth));
+      const auto staging = std::make_shared<Buffer>(
+          recorder.gpu(), core::ResourceDesc{.width = bytes, .memory = core::Memory::Readback});
+      recorder.keep(staging);
+      transfers.run(core::CopyTexture{.destination = packedIn(*staging, from.format, box.extent),
+                                      .source = copy.source,
+                                      .sourceBox = box});
+      const std::vector<std::byte> texels = transfers.read({staging.get(), 0, bytes});
+      copy.source =
+          packedIn(converted(recorder, texels, from.format, to.format, kNoSwizzle), to.format, box.extent);
+      copy.sourceBox.z = 0;
+    }
+    transfers.run(copy);
+  }
+}
+
+}  // namespace
+
+bool readsThroughStandIn(const Resource& resource, const core::ShaderViewDesc& view) {
+  const format::FormatInfo& row = format::info(view.format);
+  if (view.dimension == core::ViewDimension::TypedBuffer) {
+    const VkFormatFeatureFlags2 features = resource.gpu().formats().features(exactFormat(view.format)).buffer;
+    return view.swizzle != kNoSwizzle || row.family == Format::B8G8R8X8Typeless ||
+           (features & VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT) == 0;
+  }
+  return isDepth(resource) && (row.family == Format::R32Typeless || row.family == Format::R16Typeless) &&
+         !row.supports(format::Capability::Comparison);
+}
+
+bool writesThroughStandIn(const Image& image, Format view, bool read) {
+  if ((image.usage() & VK_IMAGE_USAGE_STORAGE_BIT) == 0) return true;
+  // What is stored in the channels that these lack shows only to a load, which has no swizzle to hide it.
+  if (view == Format::A8Unorm || view == Format::B8G8R8X8Unorm) return read;
+  return image.storage().substitute;
+}
+
+StandIn standInFor(Resource& original, const core::ShaderViewDesc& view) {
+  core::ResourceDesc desc = original.desc();
+  core::ShaderViewDesc same = view;
+  Resource::StandInKey key = {.format = view.format};
+  desc.memory = core::Memory::Device;
+  desc.usage = {.shaderResource = true, .unorderedAccess = desc.usage.unorderedAccess};
+  if (!isDepth(original)) same.format = widened(view.format);
+  if (desc.dimension == core::Dimension::Buffer) {
+    key = {view.format, view.byteOffset, view.elementCount, view.swizzle};
+    if (uint64_t{view.elementCount} * format::info(same.format).blockBytes > core::kMaxResourceBytes)
+      fail(ErrorCode::OutOfMemory, "The GPU cannot convert a view of {} elements.", view.elementCount);
+    desc.width = view.elementCount * format::info(same.format).blockBytes;
+    same.byteOffset = 0;
+    same.swizzle = kNoSwizzle;
+  } else {
+    desc.format = same.format;
+  }
+  return {original.standIn(key, [&] { return original.gpu().uploads().create(desc, {}); }), same};
+}
+
+BoundStandIns::BoundStandIns(const Layout& layout, std::span<const core::DescriptorTable> tables) {
+  const auto note = [&](const spirv::Slot& slot, const core::Descriptor& descriptor) {
+    if (const core::UnorderedView* view = descriptor.unorderedView()) {
+      if (slot.kind != spirv::SlotKind::StorageImage || !isImage(view->resource->desc())) return;
+      Image& image = Image::from(*view->resource);
+      if (writesThroughStandIn(image, view->desc.format, slot.read))
+        uses_.push_back({image.shared_from_this(), view->desc, true});
+    } else if (const core::ShaderView* read = descriptor.shaderView()) {
+      if (!ShaderView::from(*read).hasStandIn()) return;
+      if (auto original = ShaderView::from(*read).retain())
+        uses_.push_back({std::move(original), read->desc()});
+    }
+  };
+  for (const SetIndex set : {kViewSet, kArraySet}) {
+    for (const Layout::Entry& entry : layout.entries(set)) {
+      const core::DescriptorTable& table = tables[entry.location.table];
+      // An array's last element is always null.
+      const uint64_t end = uint64_t{entry.location.offset} + std::max(entry.slot.count - 1, 1U);
+      for (uint32_t i = entry.location.offset; i < std::min<uint64_t>(end, table.count); ++i)
+        note(entry.slot, table[i]);
+    }
+  }
+}
+
+void BoundStandIns::fill(Transfers& transfers) const {
+  for (const auto& [original, view, written] : uses_) {
+    transfers.recorder().keep(original);
+    const StandIn copy = standInFor(*original, view);
+    if (isImage(original->desc())) {
+      copyTexels(transfers, {copy.resource, copy.view.format}, {*original, view.format}, view);
+      continue;
+    }
+    const std::vector<std::byte> texels =
+        transfers.read({original.get(), view.byteOffset, view.elementCount * core::elementBytes(view)});
+    Buffer& wide = converted(transfers.recorder(), texels, view.format, copy.view.format, view.swizzle);
+    transfers.run(core::CopyBuffer{&copy.resource, 0, {&wide, 0, wide.desc().width}});
+  }
+}
+
+void BoundStandIns::writeBack(Transfers& transfers) const {
+  for (const auto& [original, view, written] : uses_) {
+    if (!written) continue;
+    const StandIn copy = standInFor(*original, view);
+    copyTexels(transfers, {*original, view.format}, {copy.resource, copy.view.format}, view);
+  }
+}
+
+}  // namespace weft::vulkan

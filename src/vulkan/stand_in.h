@@ -1,0 +1,50 @@
+// Views that Vulkan cannot give. Shaders get a copy in another format, which is refreshed around each use.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/binding.h"
+#include "vulkan/resource.h"
+
+namespace weft::vulkan {
+
+class Layout;
+class Transfers;
+
+/// For a shader resource view: a depth target read as anything but depth or stencil, or a typed buffer with a
+/// swizzle, an unused channel or a format that the GPU lacks.
+bool readsThroughStandIn(const Resource& resource, const core::ShaderViewDesc& view);
+/// For an unordered access view of a texture whose image would not round or fill as its format does.
+/// `read` is whether the shader loads from it.
+bool writesThroughStandIn(const Image& image, Format view, bool read);
+
+/// The copy, which belongs to the original, and the same view of it.
+struct StandIn {
+  Resource& resource;
+  core::ShaderViewDesc view;
+};
+StandIn standInFor(Resource& original, const core::ShaderViewDesc& view);
+
+/// The stand-ins of one draw or dispatch. Worth making only if Gpu::hasStandIns().
+class BoundStandIns {
+ public:
+  BoundStandIns(const Layout& layout, std::span<const core::DescriptorTable> tables);
+
+  bool empty() const { return uses_.empty(); }
+  // These are transfers. All but the copies of depth convert on the host, and so wait for the GPU.
+  void fill(Transfers& transfers) const;
+  void writeBack(Transfers& transfers) const;
+
+ private:
+  struct Use {
+    std::shared_ptr<Resource> original;
+    core::ShaderViewDesc view;
+    bool written = false;
+  };
+
+  std::vector<Use> uses_;
+};
+
+}  // namespace weft::vulkan
