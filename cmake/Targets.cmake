@@ -32,9 +32,11 @@ if(WEFT_BUILD_TESTS)
   find_package(GTest REQUIRED)
   weft_precompile(test_prefix -fPIE -O0 -DGTEST_HAS_PTHREAD=1)
 
-  # Tests keep compiled routines in the build tree, and not in the user's cache, however they are started.
-  add_library(weft_test_cache OBJECT ${PROJECT_SOURCE_DIR}/tests/own_cache.cpp)
-  target_compile_definitions(weft_test_cache PRIVATE WEFT_TEST_CACHE="${WEFT_TEST_CACHE}")
+  # What holds for every test program, however it is started.
+  add_library(weft_test_environment OBJECT ${PROJECT_SOURCE_DIR}/tests/environment.cpp
+                                           ${PROJECT_SOURCE_DIR}/tests/validation_log.cpp)
+  target_compile_definitions(weft_test_environment PRIVATE WEFT_TEST_CACHE="${WEFT_TEST_CACHE}")
+  target_link_libraries(weft_test_environment PRIVATE GTest::gtest)
 endif()
 
 # weft_test(NAME SOURCES file... [LINK target...]): a GoogleTest program, run by CTest as one test.
@@ -47,7 +49,7 @@ function(weft_test name)
   # Optimising test bodies takes longer than running them.
   target_compile_options(${name} PRIVATE -O0)
   # GoogleTest's main comes first, because weft-win32 has one too.
-  target_link_libraries(${name} PRIVATE weft_test_prefix weft_test_cache GTest::gtest_main ${ARG_LINK} GTest::gmock)
+  target_link_libraries(${name} PRIVATE weft_test_prefix weft_test_environment GTest::gtest_main ${ARG_LINK} GTest::gmock)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
@@ -83,6 +85,6 @@ function(weft_python_test name)
   if(WEFT_BUILD_TESTS)
     find_program(WEFT_PYTHON python3 REQUIRED)
     add_test(NAME ${name} COMMAND ${WEFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "XDG_CACHE_HOME=${WEFT_TEST_CACHE};${ARGN}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "XDG_CACHE_HOME=${WEFT_TEST_CACHE};WEFT_ADAPTER=cpu;${ARGN}")
   endif()
 endfunction()

@@ -200,7 +200,7 @@ void checkIndexRange(const Site& site, const core::DrawState& state, const core:
 /// Follows a list, to know which buffers no longer hold what they held before it.
 class ListChecker {
  public:
-  explicit ListChecker(Sink& sink) : sink_(sink) {}
+  ListChecker(Sink& sink, IndexReader& reader) : sink_(sink), reader_(reader) {}
 
   void operator()(const core::Draw& draw) {
     const Site site = {sink_, draw.arguments.indexed ? "DrawIndexedInstanced" : "DrawInstanced"};
@@ -209,7 +209,7 @@ class ListChecker {
     if (!draw.arguments.indexed || indices.buffer == nullptr || written_.contains(indices.buffer) ||
         (shadersWrote_ && indices.buffer->desc().usage.unorderedAccess))
       return;
-    checkIndexValues(site, *draw.state, draw.arguments, indices.buffer->map(0).data + indices.offset);
+    checkIndexValues(site, *draw.state, draw.arguments, reader_.read(indices));
   }
   void operator()(const core::DrawIndirect& draw) {
     if (draw.arguments.maxCount != 0) check({sink_, "ExecuteIndirect"}, *draw.state, nullptr);
@@ -238,6 +238,7 @@ class ListChecker {
   }
 
   Sink& sink_;
+  IndexReader& reader_;
   std::set<const core::Resource*> written_;
   bool shadersWrote_ = false;
 };
@@ -311,9 +312,9 @@ void checkIndexValues(const Site& site, const core::DrawState& state, const core
   }
 }
 
-void checkList(Sink& sink, const core::CommandList& list) noexcept {
+void checkList(Sink& sink, const core::CommandList& list, IndexReader& indices) noexcept {
   try {
-    ListChecker checker(sink);
+    ListChecker checker(sink, indices);
     for (const core::Command& command : list.commands()) std::visit(checker, command);
   } catch (const std::exception& error) {
     report("The debug layer", error.what());

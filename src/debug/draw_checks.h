@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "core/commands.h"
+#include "debug/index_reader.h"
 #include "debug/sink.h"
 #include "shader/program.h"
 
@@ -44,6 +45,6 @@ void checkBindings(const Site& site, const core::BoundTables& bound);
 
 /// checkDraw, checkIndexValues and checkBindings on each command, under the names of Direct3D 12's calls.
 /// Call it on the queue's thread just before the list runs, as from Queue::call. It does not throw.
-void checkList(Sink& sink, const core::CommandList& list) noexcept;
+void checkList(Sink& sink, const core::CommandList& list, IndexReader& indices) noexcept;
 
 }  // namespace weft::debug

@@ -1,27 +1,8 @@
 // Making devices, finding their adapters, and asking what they support.
-#include <cstdlib>
-#include <optional>
-
 #include "d3d11/object_fixture.h"
 
 namespace weft::test {
 namespace {
-
-/// Sets an environment variable, or unsets it for null, until the end of the scope.
-class Variable {
- public:
-  Variable(const char* name, const char* value) : name_(name) {
-    if (const char* old = std::getenv(name)) old_ = old;
-    assign(value);
-  }
-  ~Variable() { assign(old_ ? old_->c_str() : nullptr); }
-
- private:
-  void assign(const char* value) { value ? setenv(name_, value, 1) : unsetenv(name_); }
-
-  const char* name_;
-  std::optional<std::string> old_;
-};
 
 HRESULT createDevice(D3D_DRIVER_TYPE type, ID3D11Device** device,
                      const std::vector<D3D_FEATURE_LEVEL>& levels = {}, IDXGIAdapter* adapter = nullptr) {
@@ -43,13 +24,11 @@ std::wstring adapterName(D3D_DRIVER_TYPE type) {
   return desc.Description;
 }
 
-TEST(CreateDevice, HardwareAndWarpTakeTheCpuAdapter) {
-  for (const char* choice : {static_cast<const char*>(nullptr), "cpu"}) {
-    const Variable variable("WEFT_ADAPTER", choice);
-    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_HARDWARE), L"Weft CPU adapter");
-    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_WARP), L"Weft CPU adapter");
-    EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_REFERENCE), L"Weft reference adapter");
-  }
+TEST(CreateDevice, TheEnvironmentCanForceTheCpuAdapter) {
+  const Variable variable("WEFT_ADAPTER", "cpu");
+  EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_HARDWARE), L"Weft CPU adapter");
+  EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_WARP), L"Weft CPU adapter");
+  EXPECT_EQ(adapterName(D3D_DRIVER_TYPE_REFERENCE), L"Weft reference adapter");
 }
 
 TEST(CreateDevice, TheEnvironmentCanForceTheReference) {

@@ -30,7 +30,7 @@ class ObjectTest : public testing::Test, public Renderer {
   static constexpr UINT kReadAndWritten = D3D11_BIND_SHADER_RESOURCE | D3D11_BIND_RENDER_TARGET;
   static constexpr DXGI_FORMAT kColor = DXGI_FORMAT_R8G8B8A8_UNORM;
 
-  ObjectTest() : Renderer(Adapter::Reference) {}
+  ObjectTest() : Renderer(gpuOr(Adapter::Reference)) {}
 
   ComPtr<ID3D11Buffer> create(const D3D11_BUFFER_DESC& desc) {
     ComPtr<ID3D11Buffer> buffer;

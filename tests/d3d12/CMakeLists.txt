@@ -1,7 +1,7 @@
-# Direct3D 12 as a program sees it, on both adapters.
+# Direct3D 12 as a program sees it, on each adapter.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-weft_test(d3d12_test SOURCES ${sources} LINK weft)
+weft_test(d3d12_test SOURCES ${sources} LINK weft_test_adapters)
 
 # A program of its own, since the debug layer cannot be switched off again.
-weft_test(d3d12_debug_test SOURCES debug/debug_layer_test.cpp fixture.cpp LINK weft weft::win32)
+weft_test(d3d12_debug_test SOURCES debug/debug_layer_test.cpp fixture.cpp LINK weft_test_adapters weft::win32)

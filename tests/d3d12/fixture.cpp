@@ -4,7 +4,6 @@
 #include <d3dcompiler.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <stdexcept>
 
 namespace weft::test {
@@ -36,7 +35,6 @@ D3D12_GRAPHICS_PIPELINE_STATE_DESC describePipeline(ID3DBlob* vs, ID3DBlob* ps, 
 }
 
 Direct3D12Test::Direct3D12Test() {
-  setenv("WEFT_ADAPTER", GetParam(), 1);
   check(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)));
   queue = makeQueue(D3D12_COMMAND_LIST_TYPE_DIRECT);
   list = makeList();

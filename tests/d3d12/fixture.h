@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "support/adapters.h"
+
 namespace weft::test {
 
 using Microsoft::WRL::ComPtr;
@@ -50,9 +52,9 @@ struct List {
   ID3D12GraphicsCommandList* operator->() const { return commands.Get(); }
 };
 
-/// The parameter names the adapter. An object that is given as a plain pointer is kept by the fixture until
+/// An object that is given as a plain pointer is kept by the fixture until
 /// release() or the end of the test, so that lists may name it.
-class Direct3D12Test : public testing::TestWithParam<const char*> {
+class Direct3D12Test : public testing::TestWithParam<Adapter> {
  protected:
   Direct3D12Test();
   ~Direct3D12Test() override;
@@ -146,6 +148,7 @@ class Direct3D12Test : public testing::TestWithParam<const char*> {
  private:
   ID3D12Resource* uploadBytes(std::span<const std::byte> bytes, UINT64 leastBytes);
 
+  Variable choice_{"WEFT_ADAPTER", settingOf(GetParam())};
   std::vector<ComPtr<IUnknown>> kept_;
 };
 
@@ -158,6 +161,6 @@ class Direct3D12Test : public testing::TestWithParam<const char*> {
 #define EXPECT_COMPLAINT(calls, words) \
   EXPECT_PRED_FORMAT2(testing::IsSubstring, words, complaint([&] { calls; }))
 
-#define WEFT_ON_BOTH_ADAPTERS(Suite)                                       \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("cpu", "reference"), \
-                           [](const auto& each) { return std::string(each.param); })
+#define WEFT_ON_BOTH_ADAPTERS(Suite)                                                   \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(weft::test::testedAdapters()), \
+                           testing::PrintToStringParamName())

@@ -18,6 +18,6 @@ testing::AssertionResult near(const Float4& actual, const Float4& expected, floa
 }  // namespace weft::test
 
 /// Makes each TEST_P of `Suite`, a class derived from AdapterTest, run as On/Suite.Name/Reference and so on.
-#define WEFT_ON_EVERY_ADAPTER(Suite)                                            \
-  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(weft::test::kAdapters), \
+#define WEFT_ON_EVERY_ADAPTER(Suite)                                                   \
+  INSTANTIATE_TEST_SUITE_P(On, Suite, testing::ValuesIn(weft::test::testedAdapters()), \
                            testing::PrintToStringParamName())

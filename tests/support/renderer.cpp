@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ostream>
 #include <stdexcept>
 
 namespace weft::test {
@@ -35,10 +34,6 @@ D3D11_BLEND alphaFactor(D3D11_BLEND factor) {
 }
 
 }  // namespace
-
-std::ostream& operator<<(std::ostream& stream, Adapter adapter) {
-  return stream << (adapter == Adapter::Reference ? "Reference" : "Cpu");
-}
 
 void check(HRESULT result, const char* file, int line) {
   if (SUCCEEDED(result)) return;
@@ -89,6 +84,7 @@ UINT texelBytes(DXGI_FORMAT format) {
 }
 
 Renderer::Renderer(Adapter adapter) {
+  const Variable choice("WEFT_ADAPTER", settingOf(adapter));
   const D3D_DRIVER_TYPE type =
       adapter == Adapter::Reference ? D3D_DRIVER_TYPE_REFERENCE : D3D_DRIVER_TYPE_HARDWARE;
   const D3D_FEATURE_LEVEL level = D3D_FEATURE_LEVEL_11_1;

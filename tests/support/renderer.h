@@ -7,19 +7,16 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
-#include <iosfwd>
 #include <string>
 #include <vector>
+
+#include "support/adapters.h"
 
 namespace weft::test {
 
 using Microsoft::WRL::ComPtr;
 using Float4 = std::array<float, 4>;
 using Uint4 = std::array<uint32_t, 4>;
-
-enum class Adapter : uint8_t { Reference, Cpu };
-constexpr Adapter kAdapters[] = {Adapter::Reference, Adapter::Cpu};
-std::ostream& operator<<(std::ostream& stream, Adapter adapter);
 
 /// Throws, which fails the test, if `result` is a failure.
 void check(HRESULT result, const char* file = __builtin_FILE(), int line = __builtin_LINE());

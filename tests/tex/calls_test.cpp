@@ -241,7 +241,7 @@ TEST(Files, EveryCutOfAFileFailsWithAMessage) {
 
 class OnDevice : public testing::Test, public weft::test::Renderer {
  protected:
-  OnDevice() : Renderer(weft::test::Adapter::Cpu) {
+  OnDevice() : Renderer(gpuOr(weft::test::Adapter::Cpu)) {
     std::string name = testing::TempDir() + "weft-tex-XXXXXX";
     if (!mkdtemp(name.data())) throw std::runtime_error("Cannot make " + name);
     folder = name;

@@ -130,7 +130,7 @@ std::vector<Float4> sampleImage(Renderer& renderer, const image::TextureInfo& in
 TEST(PublicFiles, GiveTheirValuesToAShader) {
   const std::vector<ExpectedTexture> files = image::test::expectedTextures();
   if (files.empty()) GTEST_SKIP() << image::test::kNoSharedTextures;
-  Renderer renderer(Adapter::Cpu);
+  Renderer renderer(gpuOr(Adapter::Cpu));
   renderer.useStandardPipeline();
   renderer.useSampler(sampling(D3D11_FILTER_MIN_MAG_MIP_POINT));
   for (const ExpectedTexture& file : files) {

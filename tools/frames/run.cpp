@@ -62,7 +62,6 @@ void chooseAdapter(const cli::Arguments& arguments) {
   constexpr std::string_view kAdapters[] = {"cpu", "gpu", "reference"};
   const std::optional<uint32_t> choice = arguments.choice("--adapter", kAdapters);
   if (!choice) return;
-  if (kAdapters[*choice] == "gpu") failNotImplemented("the GPU adapter; use --adapter cpu");
   setVariable("WEFT_ADAPTER", std::string(kAdapters[*choice]));
 }
 
@@ -172,7 +171,7 @@ cli::Command describe() {
                       {"--save", "OUT.png",
                        "Save frame N, or else the last. With %d or %04d in the name, save every frame, "
                        "numbered from 1."},
-                      {"--adapter", "NAME", "cpu, gpu or reference. The GPU adapter is not implemented."},
+                      {"--adapter", "NAME", "cpu, gpu or reference. By default, a GPU if there is one."},
                       {"--debug", "",
                        "Give every device the debug layer, which explains the program's mistakes."},
                       {"--strict", "", "As --debug, and fail the run if the layer finds an error."},

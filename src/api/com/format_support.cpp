@@ -50,7 +50,7 @@ uint32_t formatSupport(const format::FormatInfo& info) {
   return support;
 }
 
-uint32_t formatSupport2(const format::FormatInfo& info) {
+uint32_t formatSupport2(const format::FormatInfo& info, const core::Capabilities& adapter) {
   constexpr UINT kAtomics =
       D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_ADD | D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_BITWISE_OPS |
       D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_COMPARE_STORE_OR_COMPARE_EXCHANGE |
@@ -60,9 +60,15 @@ uint32_t formatSupport2(const format::FormatInfo& info) {
   if (format::allowsUnorderedAccess(info))
     support |= D3D11_FORMAT_SUPPORT2_UAV_TYPED_LOAD | D3D11_FORMAT_SUPPORT2_UAV_TYPED_STORE;
   if (info.family == format::Format::R32Typeless && info.isInteger()) support |= kAtomics;
-  if (info.supports(format::Capability::RenderTarget) && info.type() == format::NumericType::Uint)
+  if (adapter.logicOps && info.supports(format::Capability::RenderTarget) &&
+      info.type() == format::NumericType::Uint)
     support |= D3D11_FORMAT_SUPPORT2_OUTPUT_MERGER_LOGIC_OP;
   return support;
+}
+
+uint32_t qualityLevels(const core::Device& device, format::Format format, uint32_t sampleCount) {
+  const uint32_t levels = core::sampleQualityLevels(format, sampleCount);
+  return levels != 0 && (sampleCount == 1 || device.hasSampleCount(format, sampleCount)) ? levels : 0;
 }
 
 }  // namespace weft::com

@@ -108,7 +108,8 @@ void Context::recordChecked(const char* call, bool readsIndices,
     core::CommandList& list = stream_.list();
     const size_t before = list.commands().size();
     body(list);
-    if (list.commands().size() > before) debugLayer_->checkCommand(call, list.commands().back(), state_);
+    if (list.commands().size() > before)
+      debugLayer_->checkCommand(call, list.commands().back(), state_, device().indexReader());
     stream_.endCall();
   });
 }

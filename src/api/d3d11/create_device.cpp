@@ -11,6 +11,7 @@ namespace {
 
 using dxgi::AdapterRole;
 
+/// Null, after a message, if a GPU is demanded and there is none.
 com::ComPtr<dxgi::Adapter> chooseAdapter(IDXGIAdapter* adapter, uint32_t driverType, HMODULE software) {
   if ((adapter != nullptr) != (driverType == D3D_DRIVER_TYPE_UNKNOWN)) {
     failInvalid(
@@ -20,14 +21,15 @@ com::ComPtr<dxgi::Adapter> chooseAdapter(IDXGIAdapter* adapter, uint32_t driverT
   }
   if ((software != nullptr) != (driverType == D3D_DRIVER_TYPE_SOFTWARE))
     failInvalid("A software module goes with D3D_DRIVER_TYPE_SOFTWARE, and only with it.");
-  const auto make = [](dxgi::AdapterKind kind, AdapterRole role) {
-    return com::make<dxgi::Adapter>(dxgi::createFactory(), kind, role);
+  const auto make = [](AdapterRole role) {
+    return dxgi::createAdapter(dxgi::defaultAdapter("D3D11CreateDevice", role));
   };
   switch (driverType) {
     case D3D_DRIVER_TYPE_UNKNOWN: return dxgi::Adapter::from(*adapter);
-    case D3D_DRIVER_TYPE_HARDWARE: return make(dxgi::defaultAdapterKind(), AdapterRole::Hardware);
-    case D3D_DRIVER_TYPE_WARP: return make(dxgi::defaultAdapterKind(), AdapterRole::Software);
-    case D3D_DRIVER_TYPE_REFERENCE: return make(dxgi::AdapterKind::Reference, AdapterRole::Software);
+    case D3D_DRIVER_TYPE_HARDWARE: return make(AdapterRole::Hardware);
+    case D3D_DRIVER_TYPE_WARP: return make(AdapterRole::Software);
+    case D3D_DRIVER_TYPE_REFERENCE:
+      return dxgi::createAdapter(dxgi::Listing{{dxgi::AdapterKind::Reference}, AdapterRole::Software});
     case D3D_DRIVER_TYPE_NULL:
     case D3D_DRIVER_TYPE_SOFTWARE: failNotImplemented("the NULL and SOFTWARE driver types");
     default: failInvalid("The driver type is {}, which is no D3D_DRIVER_TYPE.", driverType);
@@ -69,6 +71,7 @@ WEFT_EXPORT HRESULT D3D11CreateDevice(IDXGIAdapter* adapter, D3D_DRIVER_TYPE dri
   if (levelOutput) *levelOutput = {};
   return com::guard(__func__, [&] {
     const auto chosen = d3d11::chooseAdapter(adapter, d3d11::number(driverType), software);
+    if (!chosen) return DXGI_ERROR_UNSUPPORTED;
     const auto level = d3d11::chooseLevel(levels, levelCount);
     if (!level) {
       report("D3D11CreateDevice", "None of the feature levels asked for is supported; Weft has 9_1 to 11_1.");

@@ -142,7 +142,8 @@ HRESULT DebugLayer::ReportLiveDeviceObjects(D3D11_RLDO_FLAGS flags) {
   });
 }
 
-void DebugLayer::checkCommand(const char* call, const core::Command& command, const Bindings& bindings) {
+void DebugLayer::checkCommand(const char* call, const core::Command& command, const Bindings& bindings,
+                              debug::IndexReader& reader) {
   const auto key = [](const Child* child) -> const void* { return child; };
   std::array<const void*, core::kMaxVertexBuffers> vertexBuffers{};
   for (size_t i = 0; i < vertexBuffers.size(); ++i)
@@ -159,7 +160,7 @@ void DebugLayer::checkCommand(const char* call, const core::Command& command, co
     checkDrawState(site, *draw->state, &draw->arguments);
     if (!draw->arguments.indexed || !indices || !hasKnownContents(*indices)) return;
     const core::BufferRange& range = draw->state->indexBuffer.range;
-    debug::checkIndexValues(site, *draw->state, draw->arguments, range.buffer->map(0).data + range.offset);
+    debug::checkIndexValues(site, *draw->state, draw->arguments, reader.read(range));
   } else if (const auto* indirect = std::get_if<core::DrawIndirect>(&command)) {
     checkDrawState(site, *indirect->state, nullptr);
   } else if (const auto* streamed = std::get_if<core::DrawAuto>(&command)) {

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "api/d3d11/bindings.h"
+#include "debug/index_reader.h"
 #include "debug/sink.h"
 
 namespace weft::d3d11 {
@@ -25,7 +26,8 @@ class DebugLayer final : public ID3D11Debug {
   void reportAtExit();
 
   /// Checks a draw or dispatch that has just been recorded with these bindings.
-  void checkCommand(const char* call, const core::Command& command, const Bindings& bindings);
+  void checkCommand(const char* call, const core::Command& command, const Bindings& bindings,
+                    debug::IndexReader& reader);
 
   // Each reports that the runtime has settled a hazard.
   void sayResourceIsOutput(const char* call, shader::Stage stage, UINT slot, const View& view);

@@ -6,6 +6,7 @@
 #include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/debug_layer.h"
+#include "api/dxgi/removal_reason.h"
 #include "debug/settings.h"
 
 namespace weft::d3d11 {
@@ -62,7 +63,7 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
       debugLayer_((flags & D3D11_CREATE_DEVICE_DEBUG) || debug::isForced()
                       ? std::make_unique<DebugLayer>(*this)
                       : nullptr),
-      core_(dxgi::createCoreDevice(adapter->kind())),
+      core_(dxgi::createCoreDevice(adapter->id())),
       stream_(*core_),
       context_(makeChild<Context>(*this)) {}
 
@@ -85,7 +86,9 @@ HRESULT Device::QueryInterface(REFIID iid, void** object) {
 }
 
 HRESULT Device::GetDeviceRemovedReason() {
-  return com::guard(__func__, [&] { return stream_.failed() ? DXGI_ERROR_DRIVER_INTERNAL_ERROR : S_OK; });
+  return com::guard(__func__, [&] {
+    return dxgi::removalReason(*core_, stream_.queue().failure(), DXGI_ERROR_DRIVER_INTERNAL_ERROR);
+  });
 }
 
 HRESULT Device::SetExceptionMode(UINT flags) {

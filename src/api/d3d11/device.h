@@ -7,6 +7,7 @@
 #include "api/d3d11/device_lock.h"
 #include "api/d3d11/state.h"
 #include "api/dxgi/device.h"
+#include "debug/index_reader.h"
 
 namespace weft::d3d11 {
 
@@ -22,6 +23,7 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
 
   core::Device& core() const { return *core_; }
   CommandStream& stream() { return stream_; }
+  debug::IndexReader& indexReader() { return indexReader_; }
   Context& immediateContext() const { return *context_; }
   DeviceLock& lock() { return lock_; }
   /// Null while the layer is off.
@@ -123,6 +125,7 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
 
   // Each member from here on needs those above it while it is destroyed.
   std::unique_ptr<core::Device> core_;
+  debug::IndexReader indexReader_{*core_};
   CommandStream stream_;
   StateTable blendStates_;
   StateTable depthStencilStates_;

@@ -62,7 +62,7 @@ class Presenter final : public dxgi::Presenter {
   void flush() override { device_->immediateContext().Flush(); }
   void submit(const core::CommandList& list) override { device_->stream().queue().submit(list); }
   void call(std::function<void()> action) override { device_->stream().queue().call(std::move(action)); }
-  bool failed() override { return device_->stream().failed(); }
+  bool failed() override { return device_->GetDeviceRemovedReason() != S_OK; }
 
  private:
   com::ComPtr<Device> device_;

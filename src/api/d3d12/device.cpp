@@ -9,6 +9,7 @@
 #include "api/d3d12/storage.h"
 #include "api/dxgi/adapter.h"
 #include "api/dxgi/factory.h"
+#include "api/dxgi/removal_reason.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -27,10 +28,10 @@ core::SamplerDesc translate(const D3D12_SAMPLER_DESC& given) {
   return desc;
 }
 
+/// Null, after a message, if a GPU is demanded and there is none.
 ComPtr<dxgi::Adapter> chooseAdapter(IUnknown* given) {
   if (!given)
-    return com::make<dxgi::Adapter>(dxgi::createFactory(), dxgi::defaultAdapterKind(),
-                                    dxgi::AdapterRole::Hardware);
+    return dxgi::createAdapter(dxgi::defaultAdapter("D3D12CreateDevice", dxgi::AdapterRole::Hardware));
   ComPtr<IDXGIAdapter> adapter;
   if (FAILED(given->QueryInterface(IID_PPV_ARGS(&adapter))))
     failInvalid("The adapter is no IDXGIAdapter; pass one from a DXGI factory, or null.");
@@ -82,13 +83,20 @@ void Device::addQueue(Queue& queue) {
 
 void Device::removeQueue(Queue& queue) {
   const std::lock_guard lock(queuesMutex_);
-  removed_ = removed_ || queue.failed();
+  noteFailure(queue.failure());
   std::erase(queues_, &queue);
+}
+
+void Device::noteFailure(const std::optional<Error>& failure) {
+  const HRESULT reason = dxgi::removalReason(*core_, failure, DXGI_ERROR_DEVICE_HUNG);
+  if (reason != S_OK) removal_.remove(reason);
 }
 
 HRESULT Device::GetDeviceRemovedReason() {
   const std::lock_guard lock(queuesMutex_);
-  return removed_ || std::ranges::any_of(queues_, &Queue::failed) ? DXGI_ERROR_DEVICE_HUNG : S_OK;
+  for (const Queue* queue : queues_) noteFailure(queue->failure());
+  noteFailure(std::nullopt);
+  return removal_.reason();
 }
 
 }  // namespace weft::d3d12
@@ -99,6 +107,7 @@ WEFT_EXPORT HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL minim
   com::clearOutput(output);
   return com::guard(__func__, [&] {
     const auto chosen = d3d12::chooseAdapter(adapter);
+    if (!chosen) return DXGI_ERROR_UNSUPPORTED;
     switch (com::number(minimumLevel)) {
       case D3D_FEATURE_LEVEL_1_0_CORE:
       case D3D_FEATURE_LEVEL_11_0:
@@ -114,9 +123,7 @@ WEFT_EXPORT HRESULT D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL minim
                     com::number(minimumLevel));
     }
     if (!output) return S_FALSE;
-    DXGI_ADAPTER_DESC desc;
-    chosen->GetDesc(&desc);
-    return com::make<d3d12::Device>(dxgi::createCoreDevice(chosen->kind()), desc.AdapterLuid)
+    return com::make<d3d12::Device>(dxgi::createCoreDevice(chosen->id()), chosen->luid())
         ->QueryInterface(iid, output);
   });
 }

@@ -10,6 +10,7 @@
 #include "api/d3d12/address_space.h"
 #include "api/d3d12/debug_layer.h"
 #include "api/d3d12/object.h"
+#include "api/d3d12/removal.h"
 #include "base/hash.h"
 #include "core/device.h"
 
@@ -51,6 +52,10 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
 
   void addQueue(Queue& queue);
   void removeQueue(Queue& queue);
+
+  /// Removes the device if a queue has this failure, or if its GPU has gone.
+  void noteFailure(const std::optional<Error>& failure);
+  Removal& removal() { return removal_; }
 
   // root_signature.cpp, pipeline_state*.cpp, query.cpp and command_*.cpp
   HRESULT CreateRootSignature(UINT nodeMask, const void* blob, SIZE_T size, REFIID iid,
@@ -154,7 +159,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
 
   std::mutex queuesMutex_;
   std::vector<Queue*> queues_;
-  bool removed_ = false;  ///< Whether a queue that has gone had failed.
+  Removal removal_;
 };
 
 /// An object that keeps its device alive. `Bases` are the interfaces between `Interface` and

@@ -6,7 +6,6 @@
 #include "api/com/format_support.h"
 #include "api/d3d12/device.h"
 #include "api/d3d12/resource_rules.h"
-#include "core/multisample.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -29,22 +28,22 @@ HRESULT check(D3D12_FEATURE_DATA_FEATURE_LEVELS& query) {
   return best != 0 ? S_OK : DXGI_ERROR_UNSUPPORTED;
 }
 
-HRESULT check(D3D12_FEATURE_DATA_FORMAT_SUPPORT& query) {
+HRESULT check(D3D12_FEATURE_DATA_FORMAT_SUPPORT& query, const core::Device& device) {
   constexpr uint32_t kOnlyIn11 = D3D11_FORMAT_SUPPORT_CPU_LOCKABLE | D3D11_FORMAT_SUPPORT_MIP_AUTOGEN;
   const uint32_t support = number(query.Format) == DXGI_FORMAT_UNKNOWN
                                ? uint32_t{D3D12_FORMAT_SUPPORT1_BUFFER}
                                : com::formatSupport(format::info(toFormat(query.Format))) & ~kOnlyIn11;
   query.Support1 = static_cast<D3D12_FORMAT_SUPPORT1>(support);
-  query.Support2 =
-      static_cast<D3D12_FORMAT_SUPPORT2>(com::formatSupport2(format::info(toFormat(query.Format))));
+  query.Support2 = static_cast<D3D12_FORMAT_SUPPORT2>(
+      com::formatSupport2(format::info(toFormat(query.Format)), device.capabilities()));
   return support != 0 ? S_OK : E_FAIL;
 }
 
-HRESULT check(D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS& query) {
+HRESULT check(D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS& query, const core::Device& device) {
   query.NumQualityLevels = 0;
   if (query.SampleCount == 0 || query.SampleCount > D3D12_MAX_MULTISAMPLE_SAMPLE_COUNT) return E_FAIL;
   if (number(query.Flags) == D3D12_MULTISAMPLE_QUALITY_LEVELS_FLAG_NONE)
-    query.NumQualityLevels = core::sampleQualityLevels(toFormat(query.Format), query.SampleCount);
+    query.NumQualityLevels = com::qualityLevels(device, toFormat(query.Format), query.SampleCount);
   return S_OK;
 }
 
@@ -89,19 +88,20 @@ Data& denyOnNode(void* data, UINT size) {
 }
 
 template <typename Data>
-void describeArchitecture(void* data, UINT size) {
+void describeArchitecture(void* data, UINT size, const core::Capabilities& adapter) {
   Data& architecture = denyOnNode<Data>(data, size);
-  architecture.UMA = architecture.CacheCoherentUMA = TRUE;
+  architecture.UMA = architecture.CacheCoherentUMA = adapter.unifiedMemory;
 }
 
-void checkOptions(uint32_t feature, void* data, UINT size) {
+void checkOptions(uint32_t feature, void* data, UINT size, const core::Capabilities& adapter) {
   switch (feature) {
     case D3D12_FEATURE_D3D12_OPTIONS: {
       auto& options = deny<D3D12_FEATURE_DATA_D3D12_OPTIONS>(data, size);
-      options.DoublePrecisionFloatShaderOps = TRUE;
-      options.OutputMergerLogicOp = TRUE;
+      options.DoublePrecisionFloatShaderOps = adapter.doubles;
+      options.OutputMergerLogicOp = adapter.logicOps;
       options.TypedUAVLoadAdditionalFormats = TRUE;
-      options.VPAndRTArrayIndexFromAnyShaderFeedingRasterizerSupportedWithoutGSEmulation = TRUE;
+      options.VPAndRTArrayIndexFromAnyShaderFeedingRasterizerSupportedWithoutGSEmulation =
+          adapter.layerFromAnyStage;
       options.ResourceBindingTier = D3D12_RESOURCE_BINDING_TIER_3;
       options.ResourceHeapTier = D3D12_RESOURCE_HEAP_TIER_2;
       options.MaxGPUVirtualAddressBitsPerResource = kResourceAddressBits;
@@ -123,9 +123,11 @@ void checkOptions(uint32_t feature, void* data, UINT size) {
       featureData<D3D12_FEATURE_DATA_GPU_VIRTUAL_ADDRESS_SUPPORT>(data, size) = {kResourceAddressBits,
                                                                                  kProcessAddressBits};
       break;
-    case D3D12_FEATURE_ARCHITECTURE: describeArchitecture<D3D12_FEATURE_DATA_ARCHITECTURE>(data, size); break;
+    case D3D12_FEATURE_ARCHITECTURE:
+      describeArchitecture<D3D12_FEATURE_DATA_ARCHITECTURE>(data, size, adapter);
+      break;
     case D3D12_FEATURE_ARCHITECTURE1:
-      describeArchitecture<D3D12_FEATURE_DATA_ARCHITECTURE1>(data, size);
+      describeArchitecture<D3D12_FEATURE_DATA_ARCHITECTURE1>(data, size, adapter);
       break;
     case D3D12_FEATURE_PROTECTED_RESOURCE_SESSION_SUPPORT:
       denyOnNode<D3D12_FEATURE_DATA_PROTECTED_RESOURCE_SESSION_SUPPORT>(data, size);
@@ -169,16 +171,16 @@ HRESULT Device::CheckFeatureSupport(D3D12_FEATURE feature, void* data, UINT size
       case D3D12_FEATURE_FEATURE_LEVELS:
         return check(featureData<D3D12_FEATURE_DATA_FEATURE_LEVELS>(data, size));
       case D3D12_FEATURE_FORMAT_SUPPORT:
-        return check(featureData<D3D12_FEATURE_DATA_FORMAT_SUPPORT>(data, size));
+        return check(featureData<D3D12_FEATURE_DATA_FORMAT_SUPPORT>(data, size), *core_);
       case D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS:
-        return check(featureData<D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS>(data, size));
+        return check(featureData<D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS>(data, size), *core_);
       case D3D12_FEATURE_FORMAT_INFO: return check(featureData<D3D12_FEATURE_DATA_FORMAT_INFO>(data, size));
       case D3D12_FEATURE_SHADER_MODEL: return check(featureData<D3D12_FEATURE_DATA_SHADER_MODEL>(data, size));
       case D3D12_FEATURE_ROOT_SIGNATURE:
         return check(featureData<D3D12_FEATURE_DATA_ROOT_SIGNATURE>(data, size));
       case D3D12_FEATURE_COMMAND_QUEUE_PRIORITY:
         return check(featureData<D3D12_FEATURE_DATA_COMMAND_QUEUE_PRIORITY>(data, size));
-      default: checkOptions(number(feature), data, size); return S_OK;
+      default: checkOptions(number(feature), data, size, core_->capabilities()); return S_OK;
     }
   });
 }

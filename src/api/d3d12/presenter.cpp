@@ -62,7 +62,7 @@ class Presenter final : public dxgi::Presenter {
     queue_->submit({std::shared_ptr<void>(), &list});
   }
   void call(std::function<void()> action) override { queue_->call(std::move(action)); }
-  bool failed() override { return queue_->failed(); }
+  bool failed() override { return queue_->device().GetDeviceRemovedReason() != S_OK; }
 
  private:
   ComPtr<Queue> queue_;

@@ -17,6 +17,7 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
   Fence(Device& device, uint64_t value, D3D12_FENCE_FLAGS flags)
       : Child(device), core_(std::make_shared<core::Fence>(value)), flags_(flags) {
     if (watched()) watched()->promised = value;
+    device.removal().add(*core_);
   }
 
   static Fence& from(ID3D12Fence* fence) { return static_cast<Fence&>(required(fence, "fence")); }
@@ -36,7 +37,7 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
   UINT64 GetCompletedValue() override {
     const uint64_t value = core_->value();
     if (watched()) device().debugLayer()->observe();
-    return value;
+    return device().removal().reason() == S_OK ? value : UINT64_MAX;
   }
   HRESULT SetEventOnCompletion(UINT64 value, HANDLE event) override {
     return com::guard(__func__, [&] {
@@ -49,11 +50,14 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
     return com::guard(__func__, [&] {
       if (watched()) device().debugLayer()->signal(nullptr, watched(), value);
       core_->signal(value);
+      device().removal().settle(*core_);
     });
   }
   D3D12_FENCE_FLAGS GetCreationFlags() override { return flags_; }
 
  private:
+  ~Fence() override { device().removal().forget(*core_); }
+
   std::shared_ptr<core::Fence> core_;
   D3D12_FENCE_FLAGS flags_;
 };
@@ -88,7 +92,7 @@ const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
 }  // namespace
 
 Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
-    : Child(device), desc_(desc), core_(device.core().createQueue()) {
+    : Child(device), desc_(desc), indices_(device.core()), core_(device.core().createQueue()) {
   if (watched()) lane_ = device.debugLayer()->addLane(desc.Type == D3D12_COMMAND_LIST_TYPE_COPY);
   device.addQueue(*this);
 }
@@ -100,7 +104,10 @@ Queue::~Queue() {
 
 void Queue::releaseHeld() {
   if (held_.empty()) return;
-  core_->call([this, held = std::exchange(held_, {}), reached = submitted_] { completed_ = reached; });
+  core_->call([this, queue = core_.get(), held = std::exchange(held_, {}), reached = submitted_] {
+    completed_ = reached;
+    device().noteFailure(queue->failure());
+  });
 }
 
 void Queue::submit(std::shared_ptr<const core::CommandList> commands) {
@@ -138,7 +145,7 @@ void Queue::submitChecked(std::vector<ExecutableList>& batch) {
   const std::lock_guard lock(checkingMutex_);
   const uint64_t number = layer.execute(lane_, std::move(touches));
   for (ExecutableList& list : batch) {
-    call([&layer, commands = list.commands] { debug::checkList(layer.sink(), *commands); });
+    call([this, &layer, commands = list.commands] { debug::checkList(layer.sink(), *commands, indices_); });
     submit(std::move(list.commands));
   }
   call([lane = lane_, number] { lane->completed = number; });
@@ -171,6 +178,7 @@ HRESULT Queue::Signal(ID3D12Fence* fence, UINT64 value) {
     const std::lock_guard lock(mutex_);
     releaseHeld();
     core_->signal(own.core(), value);
+    core_->call([this, reached = own.core()] { device().removal().settle(*reached); });
   });
 }
 

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "api/d3d12/device.h"
+#include "debug/index_reader.h"
 
 namespace weft::d3d12 {
 
@@ -35,7 +36,7 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void keep(const std::shared_ptr<const void>& object);
   /// Has the debug layer check that the buffer can be presented after the work so far.
   void checkPresent(const Watch& buffer);
-  bool failed() const { return core_->failure().has_value(); }
+  std::optional<Error> failure() const { return core_->failure(); }
 
   void ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) override;
   HRESULT Signal(ID3D12Fence* fence, UINT64 value) override;
@@ -72,6 +73,7 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   std::vector<std::shared_ptr<const void>> held_;
   uint64_t submitted_ = 0;
   std::atomic<uint64_t> completed_ = 0;
+  debug::IndexReader indices_;  ///< For the queue's thread.
   std::unique_ptr<core::Queue> core_;
 };
 

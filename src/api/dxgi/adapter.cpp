@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -23,12 +24,7 @@ constexpr UINT kVendorId = 'W' | 'E' << 8 | 'F' << 16 | 'T' << 24;
 /// Windows lets an adapter share half of the machine's memory.
 UINT64 sharedMemory() { return static_cast<UINT64>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE) / 2; }
 
-/// An adapter that shares the machine's memory counts it all as local.
-UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) {
-  return group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL ? sharedMemory() : 0;
-}
-
-/// The process's resident memory, which is where resources live.
+/// The process's resident memory, where resources live unless a GPU has memory of its own.
 UINT64 residentMemory() {
   std::FILE* file = std::fopen("/proc/self/statm", "re");
   if (!file) return 0;
@@ -57,21 +53,34 @@ HRESULT Adapter::EnumOutputs(UINT index, IDXGIOutput** output) {
   if (!output) return E_INVALIDARG;
   *output = nullptr;
   // As on Windows, no monitor is attached to the software adapter.
-  if (index != 0 || role_ != AdapterRole::Hardware) return DXGI_ERROR_NOT_FOUND;
+  if (index != 0 || listing_.role != AdapterRole::Hardware) return DXGI_ERROR_NOT_FOUND;
   return com::guard(__func__, [&] { *output = createOutput(this).Detach(); });
+}
+
+const core::GpuInfo* Adapter::gpu() const {
+  return id().kind == AdapterKind::Gpu ? &listGpus().gpus[id().gpu] : nullptr;
+}
+
+/// An adapter that shares the machine's memory counts it all as local.
+UINT64 Adapter::budget(DXGI_MEMORY_SEGMENT_GROUP group) const {
+  const UINT64 own = dedicatedMemory();
+  if (group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL) return own != 0 ? own : sharedMemory();
+  return own != 0 && group == DXGI_MEMORY_SEGMENT_GROUP_NON_LOCAL ? sharedMemory() : 0;
 }
 
 template <typename Desc>
 HRESULT Adapter::describe(Desc* desc) const {
   if (!desc) return E_INVALIDARG;
   *desc = {};
-  wcscpy(desc->Description, kind_ == AdapterKind::Cpu ? L"Weft CPU adapter" : L"Weft reference adapter");
-  desc->VendorId = kVendorId;
-  desc->DeviceId = static_cast<UINT>(kind_) + 1;
+  const std::string name = nameOf(id());
+  std::copy_n(name.begin(), std::min(name.size(), std::size(desc->Description) - 1), desc->Description);
+  desc->VendorId = gpu() ? gpu()->vendorId : kVendorId;
+  desc->DeviceId = gpu() ? gpu()->deviceId : listing_.number();
+  desc->DedicatedVideoMemory = dedicatedMemory();
   desc->SharedSystemMemory = sharedMemory();
   desc->AdapterLuid = luid();
   if constexpr (requires { desc->Flags; }) {
-    if (role_ == AdapterRole::Software)
+    if (listing_.role == AdapterRole::Software)
       desc->Flags = static_cast<decltype(desc->Flags)>(DXGI_ADAPTER_FLAG_SOFTWARE);
   }
   return S_OK;
@@ -86,13 +95,16 @@ HRESULT Adapter::QueryVideoMemoryInfo(UINT node, DXGI_MEMORY_SEGMENT_GROUP group
                                       DXGI_QUERY_VIDEO_MEMORY_INFO* info) {
   if (node != 0 || !info) return E_INVALIDARG;
   *info = {};
-  if (budget(group) != 0) *info = {budget(group), residentMemory(), budget(group) / 2, reservation_};
+  if (budget(group) == 0) return S_OK;
+  const bool onGpu = dedicatedMemory() != 0 && group == DXGI_MEMORY_SEGMENT_GROUP_LOCAL;
+  *info = {budget(group), onGpu ? usedGpuMemory(id().gpu) : residentMemory(), budget(group) / 2,
+           reservations_[group]};
   return S_OK;
 }
 
 HRESULT Adapter::SetVideoMemoryReservation(UINT node, DXGI_MEMORY_SEGMENT_GROUP group, UINT64 bytes) {
   if (node != 0 || bytes > budget(group) / 2) return E_INVALIDARG;
-  if (budget(group) != 0) reservation_ = bytes;
+  if (budget(group) != 0) reservations_[group] = bytes;
   return S_OK;
 }
 

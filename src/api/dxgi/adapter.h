@@ -1,25 +1,22 @@
 // DXGI adapters: the names under which programs see Weft's adapter modules.
 #pragma once
 
-#include "api/dxgi/adapter_module.h"
+#include "api/dxgi/choice.h"
 #include "api/dxgi/object.h"
 
 namespace weft::dxgi {
 
-/// Programs often skip adapters flagged as software, so the default one stands in for hardware.
-enum class AdapterRole { Hardware, Software };
-
 class Adapter final
     : public Object<IDXGIAdapter4, IDXGIAdapter3, IDXGIAdapter2, IDXGIAdapter1, IDXGIAdapter> {
  public:
-  Adapter(com::ComPtr<IDXGIFactory1> factory, AdapterKind kind, AdapterRole role)
-      : factory_(std::move(factory)), kind_(kind), role_(role) {}
+  Adapter(com::ComPtr<IDXGIFactory1> factory, const Listing& listing)
+      : factory_(std::move(factory)), listing_(listing) {}
 
   /// Throws Error if the adapter is not one of Weft's.
   static com::ComPtr<Adapter> from(IDXGIAdapter& adapter);
 
-  AdapterKind kind() const { return kind_; }
-  LUID luid() const { return {static_cast<DWORD>(kind_) + 1, static_cast<LONG>(role_)}; }
+  AdapterId id() const { return listing_.id; }
+  LUID luid() const { return {listing_.number(), listing_.roleNumber()}; }
 
   HRESULT QueryInterface(REFIID iid, void** object) override;
   HRESULT GetParent(REFIID iid, void** parent) override { return factory_->QueryInterface(iid, parent); }
@@ -46,11 +43,14 @@ class Adapter final
  private:
   template <typename Desc>
   HRESULT describe(Desc* desc) const;
+  /// Null for an adapter that runs on the CPU.
+  const core::GpuInfo* gpu() const;
+  UINT64 dedicatedMemory() const { return gpu() ? gpu()->dedicatedMemory : 0; }
+  UINT64 budget(DXGI_MEMORY_SEGMENT_GROUP group) const;
 
   com::ComPtr<IDXGIFactory1> factory_;
-  AdapterKind kind_;
-  AdapterRole role_;
-  std::atomic<UINT64> reservation_ = 0;
+  Listing listing_;
+  std::atomic<UINT64> reservations_[2] = {};  ///< By segment group.
 };
 
 }  // namespace weft::dxgi

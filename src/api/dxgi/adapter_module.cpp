@@ -86,6 +86,12 @@ Function loadFunction(const char* file, const char* symbol) {
   return reinterpret_cast<Function>(function);
 }
 
+core::GpuModule& gpuModule() {
+  static core::GpuModule* const module =
+      loadFunction<core::GpuModuleFunction>("gpu.so", core::kGpuModuleSymbol)();
+  return *module;
+}
+
 core::InspectorSettings parseInspectorSettings(std::string_view text) {
   std::string_view rest = text;
   const auto next = [&](uint64_t low, uint64_t high) {
@@ -142,16 +148,29 @@ void drain(Queue& queue) {
 
 }  // namespace
 
-AdapterKind defaultAdapterKind() {
-  const std::string_view name = environment("WEFT_ADAPTER");
-  if (name.empty() || name == "cpu") return AdapterKind::Cpu;
-  if (name == "reference") return AdapterKind::Reference;
-  failInvalid("WEFT_ADAPTER is \"{}\"; set it to \"cpu\" or \"reference\", or leave it unset.", name);
+const core::GpuList& listGpus() {
+  // Never destroyed, since a program may make a device while it exits.
+  static const core::GpuList* const list = [] {
+    try {
+      return new core::GpuList(gpuModule().list());
+    } catch (const Error& error) {
+      return new core::GpuList{.problem = error.what()};
+    }
+  }();
+  return *list;
 }
 
-std::unique_ptr<core::Device> createCoreDevice(AdapterKind kind) {
+std::string nameOf(AdapterId adapter) {
+  if (adapter.kind == AdapterKind::Gpu) return listGpus().gpus[adapter.gpu].name;
+  return adapter.kind == AdapterKind::Cpu ? "Weft CPU adapter" : "Weft reference adapter";
+}
+
+uint64_t usedGpuMemory(uint32_t gpu) { return gpuModule().usedMemory(gpu); }
+
+std::unique_ptr<core::Device> createCoreDevice(AdapterId id) {
+  if (id.kind == AdapterKind::Gpu) return gpuModule().createDevice(id.gpu);
   std::unique_ptr<core::Device> adapter(
-      loadFunction<core::CreateDeviceFunction>(moduleName(kind), core::kCreateDeviceSymbol)());
+      loadFunction<core::CreateDeviceFunction>(moduleName(id.kind), core::kCreateDeviceSymbol)());
   const std::string_view settings = environment("WEFT_INSPECT");
   return settings.empty() ? std::move(adapter) : loadInspector(settings).wrap(std::move(adapter));
 }

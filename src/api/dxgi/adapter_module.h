@@ -1,23 +1,34 @@
-// Choosing an adapter, and loading the module that implements it.
+// Loading the modules that implement adapters.
 #pragma once
 
 #include <memory>
 
-#include "core/device.h"
+#include "core/gpu_module.h"
 
 namespace weft::dxgi {
 
 class Presenter;
 
-enum class AdapterKind { Cpu, Reference };
+enum class AdapterKind { Cpu, Reference, Gpu };
 
-/// The adapter for a program that does not ask for the reference: WEFT_ADAPTER's, or else the CPU adapter.
-/// Throws Error if the variable names no adapter.
-AdapterKind defaultAdapterKind();
+struct AdapterId {
+  AdapterKind kind = AdapterKind::Cpu;
+  uint32_t gpu = 0;  ///< Its place in listGpus().
+
+  bool operator==(const AdapterId&) const = default;
+};
+
+/// The first call loads Vulkan and its drivers. If that fails, the list is empty and says why.
+const core::GpuList& listGpus();
+
+std::string nameOf(AdapterId adapter);
+
+/// The bytes that the process has taken from a GPU's own memory.
+uint64_t usedGpuMemory(uint32_t gpu);
 
 /// Loads the adapter's module from weft/ beside this library, for the life of the process. If WEFT_INSPECT
 /// is set, the inspector wraps it. Throws Error.
-std::unique_ptr<core::Device> createCoreDevice(AdapterKind kind);
+std::unique_ptr<core::Device> createCoreDevice(AdapterId id);
 
 /// Whether the inspector is recording the frame that the program is making.
 bool isInspecting();

@@ -8,8 +8,8 @@
 namespace weft::dxgi {
 namespace {
 
-// As on Windows, the software adapter comes last.
-constexpr AdapterRole kRoles[] = {AdapterRole::Hardware, AdapterRole::Software};
+/// Even a machine with no GPU lists this many.
+constexpr UINT kFewestAdapters = 2;
 
 class Factory final : public Object<IDXGIFactory7, IDXGIFactory6, IDXGIFactory5, IDXGIFactory4, IDXGIFactory3,
                                     IDXGIFactory2, IDXGIFactory1, IDXGIFactory> {
@@ -35,27 +35,16 @@ class Factory final : public Object<IDXGIFactory7, IDXGIFactory6, IDXGIFactory5,
   HRESULT EnumAdapters1(UINT index, IDXGIAdapter1** adapter) override {
     return enumerate(__func__, index, __uuidof(IDXGIAdapter1), reinterpret_cast<void**>(adapter));
   }
-  HRESULT EnumAdapterByGpuPreference(UINT index, DXGI_GPU_PREFERENCE, REFIID iid, void** adapter) override {
-    return enumerate(__func__, index, iid, adapter);
+  HRESULT EnumAdapterByGpuPreference(UINT index, DXGI_GPU_PREFERENCE preference, REFIID iid,
+                                     void** adapter) override {
+    return enumerate(__func__, index, iid, adapter, preference == DXGI_GPU_PREFERENCE_MINIMUM_POWER);
   }
   HRESULT EnumWarpAdapter(REFIID iid, void** adapter) override {
-    return enumerate(__func__, std::size(kRoles) - 1, iid, adapter);
+    const char* call = __func__;
+    return giveAdapter(call, iid, adapter, [&] { return defaultAdapter(call, AdapterRole::Software); });
   }
-
-  HRESULT EnumAdapterByLuid(LUID luid, REFIID iid, void** output) override {
-    if (!output) return DXGI_ERROR_INVALID_CALL;
-    *output = nullptr;
-    return com::guard(__func__, [&] {
-      for (const AdapterKind kind : {AdapterKind::Cpu, AdapterKind::Reference}) {
-        for (const AdapterRole role : kRoles) {
-          const auto adapter = com::make<Adapter>(this, kind, role);
-          const LUID own = adapter->luid();
-          if (own.LowPart == luid.LowPart && own.HighPart == luid.HighPart)
-            return adapter->QueryInterface(iid, output);
-        }
-      }
-      return DXGI_ERROR_NOT_FOUND;
-    });
+  HRESULT EnumAdapterByLuid(LUID luid, REFIID iid, void** adapter) override {
+    return giveAdapter(__func__, iid, adapter, [&] { return findAdapter(luid.LowPart, luid.HighPart); });
   }
 
   /// Weft does not watch a window's keys, so the flags, which turn that off, change nothing.
@@ -124,13 +113,23 @@ class Factory final : public Object<IDXGIFactory7, IDXGIFactory6, IDXGIFactory5,
   HRESULT UnregisterAdaptersChangedEvent(DWORD) override { return S_OK; }
 
  private:
-  HRESULT enumerate(const char* call, UINT index, REFIID iid, void** adapter) {
+  template <typename Find>
+  HRESULT giveAdapter(const char* call, REFIID iid, void** adapter, Find find) {
     if (!adapter) return DXGI_ERROR_INVALID_CALL;
     *adapter = nullptr;
-    if (index >= std::size(kRoles)) return DXGI_ERROR_NOT_FOUND;
     return com::guard(call, [&] {
-      return com::make<Adapter>(this, defaultAdapterKind(), kRoles[index])->QueryInterface(iid, adapter);
+      const std::optional<Listing> found = find();
+      return found ? com::make<Adapter>(this, *found)->QueryInterface(iid, adapter) : DXGI_ERROR_NOT_FOUND;
     });
+  }
+
+  HRESULT enumerate(const char* call, UINT index, REFIID iid, void** adapter, bool savePower = false) {
+    const HRESULT result = giveAdapter(call, iid, adapter, [&] {
+      const std::vector<Listing> listed = listAdapters(call, savePower);
+      return index < listed.size() ? std::optional(listed[index]) : std::nullopt;
+    });
+    // Programs count up until they get NOT_FOUND, which a bad setting must not keep from them.
+    return result == E_INVALIDARG && index >= kFewestAdapters ? DXGI_ERROR_NOT_FOUND : result;
   }
 
   UINT flags_;
@@ -145,7 +144,10 @@ HRESULT createFactoryAs(const char* call, UINT flags, REFIID iid, void** factory
 
 }  // namespace
 
-com::ComPtr<IDXGIFactory1> createFactory() { return com::make<Factory>(0); }
+com::ComPtr<Adapter> createAdapter(const std::optional<Listing>& listing) {
+  if (!listing) return nullptr;
+  return com::make<Adapter>(com::make<Factory>(0), *listing);
+}
 
 }  // namespace weft::dxgi
 

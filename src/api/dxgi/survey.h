@@ -1,0 +1,27 @@
+// What the library tells `weft info` that DXGI has no words for. It is no part of the public interface.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace weft::dxgi {
+
+struct SurveyedAdapter {
+  std::string name;
+  std::string kind;  ///< "discrete", "integrated", "virtual", "software", "cpu" or "reference".
+  std::string driver;
+  std::string problem;  ///< Why it cannot be used; empty if it can.
+  uint32_t luid = 0;    ///< The low half; the high half is 0.
+  bool isDefault = false;
+};
+
+struct Survey {
+  std::vector<SurveyedAdapter> adapters;
+  std::string vulkanProblem;  ///< Why there is no Vulkan device at all.
+};
+
+}  // namespace weft::dxgi
+
+/// Lists every adapter, whatever WEFT_ADAPTER hides. Returns an HRESULT.
+extern "C" [[gnu::visibility("default")]] int32_t WeftSurveyAdapters(weft::dxgi::Survey* survey);
