@@ -40,6 +40,28 @@ TEST_P(Queries, BracketsOverlapAndSpanFlushes) {
   EXPECT_EQ(statistics.IAPrimitives, 3U);
 }
 
+TEST_P(Queries, OneMayEncloseThousandsOfOthers) {
+  constexpr UINT64 kRounds = 20;
+  constexpr UINT64 kDraws = 100;
+  const auto outer = makeQuery(D3D11_QUERY_OCCLUSION);
+  const auto statistics = makeQuery(D3D11_QUERY_PIPELINE_STATISTICS);
+  const auto inner = makeQuery(D3D11_QUERY_OCCLUSION);
+  context->Begin(outer.Get());
+  context->Begin(statistics.Get());
+  for (UINT64 round = 0; round < kRounds; ++round) {
+    for (UINT64 draw = 0; draw < kDraws; ++draw) {
+      context->Begin(inner.Get());
+      fill();
+      context->End(inner.Get());
+    }
+    EXPECT_EQ(resultOf<UINT64>(inner.Get()), 8U);
+  }
+  context->End(outer.Get());
+  context->End(statistics.Get());
+  EXPECT_EQ(resultOf<UINT64>(outer.Get()), kRounds * kDraws * 8);
+  EXPECT_EQ(resultOf<D3D11_QUERY_DATA_PIPELINE_STATISTICS>(statistics.Get()).IAPrimitives, kRounds * kDraws);
+}
+
 TEST_P(Queries, ASecondBeginStartsAgainAndALoneEndCountsNothing) {
   const auto query = makeQuery(D3D11_QUERY_OCCLUSION);
   EXPECT_REFUSED(context->GetData(query.Get(), nullptr, 0, 0), DXGI_ERROR_INVALID_CALL, "call End");

@@ -15,7 +15,7 @@ Canvas canvasOf(const core::TargetView& view) {
           {extent.width, extent.height}};
 }
 
-/// A linear filter is the mean by area only where it halves.
+/// A linear filter is the mean by area only where it halves, and its weights are too coarse for 32 bits.
 bool blitsExactly(const Image& image, Format format, const core::Extent& from) {
   constexpr VkFormatFeatureFlags2 kNeeded = VK_FORMAT_FEATURE_2_BLIT_SRC_BIT |
                                             VK_FORMAT_FEATURE_2_BLIT_DST_BIT |
@@ -23,7 +23,7 @@ bool blitsExactly(const Image& image, Format format, const core::Extent& from) {
   const auto halves = [](uint32_t size) { return size == 1 || size % 2 == 0; };
   const Storage& storage = image.storage();
   return halves(from.width) && halves(from.height) && from.depth == 1 &&
-         viewFormat(storage, format) == storage.format &&
+         format::info(format).channels[0].bits < 32 && viewFormat(storage, format) == storage.format &&
          (image.gpu().formats().features(storage.format).image & kNeeded) == kNeeded;
 }
 
