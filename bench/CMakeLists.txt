@@ -4,7 +4,7 @@ endif()
 
 # The tests of real clients compare with llvmpipe too.
 find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL)
-add_library(weft_llvmpipe STATIC llvmpipe.cpp)
+add_library(weft_llvmpipe STATIC opengl.cpp)
 target_include_directories(weft_llvmpipe PUBLIC .)
 target_link_libraries(weft_llvmpipe PUBLIC weft_sample OpenGL::OpenGL PRIVATE OpenGL::EGL fmt::fmt)
 
@@ -21,14 +21,15 @@ target_link_libraries(weft_bench PUBLIC weft_llvmpipe fmt::fmt
                       PRIVATE weft_lesson CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(weft_bench PRIVATE PkgConfig::XXHASH)
 # These only give orders and print, and their libraries take long to optimise.
-set(organisers anisotropy.cpp child.cpp footprint.cpp scaling.cpp setup.cpp speed.cpp startup.cpp studies.cpp table.cpp)
+set(organisers anisotropy.cpp child.cpp footprint.cpp gpu_report.cpp gpu_speed.cpp scaling.cpp setup.cpp speed.cpp
+               startup.cpp studies.cpp table.cpp)
 target_sources(weft_bench PRIVATE ${organisers} supersampler.cpp)
 set_source_files_properties(${organisers} main.cpp options.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Each links its own side and nothing else, because loading libraries is part of what they measure.
 add_executable(first-pixel-weft first_pixel/weft.cpp)
 target_link_libraries(first-pixel-weft PRIVATE weft::weft)
-add_executable(first-pixel-llvmpipe first_pixel/opengl.cpp llvmpipe.cpp)
+add_executable(first-pixel-llvmpipe first_pixel/opengl.cpp opengl.cpp)
 target_include_directories(first-pixel-llvmpipe PRIVATE . ${PROJECT_SOURCE_DIR}/examples)
 target_link_libraries(first-pixel-llvmpipe PRIVATE OpenGL::OpenGL OpenGL::EGL fmt::fmt)
 

@@ -9,7 +9,9 @@
 #include <nlohmann/json.hpp>
 
 #include "child.h"
+#include "gpu_speed.h"
 #include "measure.h"
+#include "opengl.h"
 #include "report.h"
 #include "speed.h"
 #include "supersampler.h"
@@ -115,6 +117,59 @@ TEST(Child, ADeathIsReportedWithItsSide) {
   char byte = 0;
   EXPECT_THAT([&] { child.receive(&byte, 1); },
               ThrowsMessage<std::runtime_error>("The llvmpipe process failed: Killed."));
+}
+
+TEST(Child, OneThatStaysSilentIsStopped) {
+  Child child({.side = Side::CardOpenGl, .timeout = 1}, [](int) { pause(); });
+  EXPECT_THAT([&] { child.finish(); },
+              ThrowsMessage<std::runtime_error>("The OpenGL process did not answer in 1 s."));
+}
+
+TEST(Child, DrawsOnTheCpuAdapterUnlessAskedForTheGpu) {
+  const auto adapterOf = [](const weft::bench::Setup& setup) {
+    return Child(setup,
+                 [&](int socket) {
+                   setenv("WEFT_ADAPTER", setup.gpu ? "cpu" : "gpu", 1);
+                   adopt(setup);
+                   dprintf(socket, "%s", std::getenv("WEFT_ADAPTER"));
+                 })
+        .finish();
+  };
+  EXPECT_EQ(adapterOf({}), "cpu");
+  EXPECT_EQ(adapterOf({.gpu = true}), "gpu");
+}
+
+TEST(Gpu, OpenGlIsMatchedToTheAdapterByTheModel) {
+  EXPECT_TRUE(isSameCard("NVIDIA H200/PCIe/SSE2", "NVIDIA H200"));
+  EXPECT_TRUE(isSameCard("AMD Radeon RX 6800 (radeonsi, navi21)", "AMD Radeon RX 6800 (RADV NAVI21)"));
+  EXPECT_TRUE(isSameCard("Mesa Intel(R) UHD Graphics 620 (KBL GT2)", "Intel(R) UHD Graphics 620 (KBL GT2)"));
+  EXPECT_FALSE(isSameCard("llvmpipe (LLVM 15.0.6, 256 bits)", "NVIDIA H200"));
+}
+
+TEST(Gpu, RatiosAreWeftsTimeOverOpenGlsAndSkipWhatFailed) {
+  const std::vector<GpuResult> results = {{"a", {FrameTime{2}}, {FrameTime{3}}, {FrameTime{1}}},
+                                          {"b", {FrameTime{16}}, {.error = "It broke."}, {FrameTime{2}}}};
+  const auto report = nlohmann::json::parse(jsonReport(GpuConditions(), results));
+  EXPECT_DOUBLE_EQ(report.at("geometric_mean_time_ratio"), 4);
+  EXPECT_DOUBLE_EQ(report.at("geometric_mean_time_ratio_d3d12"), 3);
+  EXPECT_EQ(report.at("scenes")[1].at("weft_d3d12").at("error"), "It broke.");
+  EXPECT_THAT(tableRow(results[1]), HasSubstr("It broke."));
+}
+
+TEST(Gpu, EitherApisPictureCanDisagree) {
+  GpuResult result{.direct3D11 = {.psnr = 40}, .direct3D12 = {.psnr = 40}, .requiredPsnr = 40};
+  EXPECT_EQ(result.remark(), "");
+  result.direct3D12.psnr = 39;
+  EXPECT_THAT(result.remark(), HasSubstr("disagree"));
+}
+
+TEST(Gpu, ASceneThatCannotBeBuiltOrDrawnIsReportedNotThrown) {
+  Options options{.scenes = {{"broken", "", []() -> Scene { throw std::runtime_error("No model."); }},
+                             {"empty", "", [] { return Scene(); }}},
+                  .weft = false};
+  const auto scenes = buildScenes(options);
+  EXPECT_EQ(measureGpuSpeed("broken", scenes[0], options, "no card").remark(), "No model.");
+  EXPECT_EQ(measureGpuSpeed("empty", scenes[1], options, "no card").remark(), "The OpenGL process failed.");
 }
 
 TEST(Setup, APrefixWithoutMesaIsRefused) {

@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 #include <malloc.h>
+#include <poll.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <system_error>
 
-#include "llvmpipe.h"
+#include "opengl.h"
 
 namespace weft::bench {
 namespace {
@@ -54,17 +56,19 @@ double mebibytes(pid_t process, std::string_view field) {
   throw std::runtime_error(fmt::format("/proc/{}/status has no line \"{}\".", process, field));
 }
 
-std::unique_ptr<Renderer> makeRenderer(const Scene& scene, Side side) {
-  if (side == Side::Llvmpipe) return makeOpenGlRenderer(scene);
-  return side == Side::Direct3D11 ? makeDirect3D11Renderer(scene) : makeDirect3D12Renderer(scene);
+bool isOpenGl(Side side) { return side == Side::Llvmpipe || side == Side::CardOpenGl; }
+
+std::unique_ptr<Renderer> makeRenderer(const Scene& scene, const Setup& setup) {
+  if (isOpenGl(setup.side)) return makeOpenGlRenderer(scene, setup.card);
+  return setup.side == Side::Direct3D11 ? makeDirect3D11Renderer(scene) : makeDirect3D12Renderer(scene);
 }
 
-void serve(int socket, const Scene& scene, Side side) {
+void serve(int socket, const Scene& scene, const Setup& setup) {
   // Otherwise the renderer could reuse, unseen, what the scene's builder has freed.
   malloc_trim(0);
   std::ofstream("/proc/self/clear_refs") << "5";  // Resets the peak.
   const double inherited = mebibytes(getpid(), "VmRSS:");
-  const std::unique_ptr<Renderer> renderer = makeRenderer(scene, side);
+  const std::unique_ptr<Renderer> renderer = makeRenderer(scene, setup);
   sendAll(socket, &inherited, sizeof inherited);
   for (Request request{}; receiveAll(socket, &request, sizeof request);) {
     if (request.kind == Request::TimeFrame) {
@@ -85,7 +89,8 @@ void serve(int socket, const Scene& scene, Side side) {
 
 }  // namespace
 
-Child::Child(const Setup& setup, const std::function<void(int)>& body) : side_(setup.side) {
+Child::Child(const Setup& setup, const std::function<void(int)>& body)
+    : side_(setup.side), timeout_(setup.timeout) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) failCall("socketpair");
   std::fflush(nullptr);
@@ -105,10 +110,31 @@ Child::Child(const Setup& setup, const std::function<void(int)>& body) : side_(s
 }
 
 Child::~Child() {
-  // Later children hold copies of the socket, so closing it would not be noticed.
-  shutdown(socket_, SHUT_RDWR);
-  if (id_ != 0) wait();
+  dismiss();
+  if (id_ != 0) {
+    killIfSilent();
+    shutdown(socket_, SHUT_RD);
+    wait();
+  }
   close(socket_);
+}
+
+void Child::dismiss() const {
+  // Later children hold copies of the socket, so closing it would not be noticed.
+  shutdown(socket_, SHUT_WR);
+}
+
+bool Child::killIfSilent() const {
+  pollfd waiting{.fd = socket_, .events = POLLIN};
+  if (timeout_ == 0 || poll(&waiting, 1, static_cast<int>(1000 * timeout_)) != 0) return false;
+  kill(id_, SIGKILL);
+  return true;
+}
+
+void Child::awaitAnswer() {
+  if (!killIfSilent()) return;
+  wait();
+  throw std::runtime_error(fmt::format("The {} process did not answer in {} s.", nameOf(side_), timeout_));
 }
 
 void Child::send(const void* bytes, size_t size) {
@@ -116,10 +142,12 @@ void Child::send(const void* bytes, size_t size) {
 }
 
 void Child::receive(void* bytes, size_t size) {
+  awaitAnswer();
   if (!receiveAll(socket_, bytes, size)) fail(wait());
 }
 
 std::string Child::finish() {
+  awaitAnswer();
   std::string text;
   for (char letter = 0; receiveAll(socket_, &letter, 1);) text += letter;
   if (const int status = wait(); status != 0) fail(status);
@@ -143,10 +171,12 @@ void Child::fail(int status) const {
                                        WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : ""));
 }
 
-RendererProcess::RendererProcess(const Scene& scene, const Setup& setup)
-    : child_(setup, [&](int socket) { serve(socket, scene, setup.side); }) {
-  child_.receive(&inherited_, sizeof inherited_);
+RendererProcess::RendererProcess(const Scene& scene, const Setup& setup, bool waits)
+    : child_(setup, [&](int socket) { serve(socket, scene, setup); }) {
+  if (waits) awaitLoading();
 }
+
+void RendererProcess::awaitLoading() { child_.receive(&inherited_, sizeof inherited_); }
 
 FrameTime RendererProcess::timeFrame() {
   const Request request{Request::TimeFrame};
@@ -184,10 +214,11 @@ double RendererProcess::cpuTime() const {
   return milliseconds(clock);
 }
 
-std::string describeLlvmpipe(const Setup& setup) {
+std::string describeSide(const Setup& setup) {
   return Child(setup,
-               [](int socket) {
-                 const std::string text = LlvmpipeContext(1, 1).description();
+               [&](int socket) {
+                 const std::string text = isOpenGl(setup.side) ? OpenGlContext(1, 1, setup.card).description()
+                                                               : direct3DAdapterName();
                  sendAll(socket, text.data(), text.size());
                })
       .finish();

@@ -26,15 +26,21 @@ class Child {
   /// Waits for the child to end, and returns all that it wrote.
   std::string finish();
 
+  /// Lets the child end without waiting for it.
+  void dismiss() const;
+
   pid_t id() const { return id_; }
   /// In milliseconds, once finish() has returned.
   double totalCpuTime() const { return totalCpuTime_; }
 
  private:
+  bool killIfSilent() const;
+  void awaitAnswer();
   int wait();
   [[noreturn]] void fail(int status) const;
 
   Side side_;
+  uint32_t timeout_;
   int socket_ = -1;
   pid_t id_ = 0;
   double totalCpuTime_ = 0;
@@ -50,8 +56,10 @@ struct Memory {
 /// One side's renderer in a child process, which sees the scene's bytes through the fork.
 class RendererProcess {
  public:
-  /// Returns when the scene is loaded.
-  RendererProcess(const Scene& scene, const Setup& setup);
+  /// Returns when the scene is loaded. Unless it `waits`, call awaitLoading() before anything else.
+  RendererProcess(const Scene& scene, const Setup& setup, bool waits = true);
+  void awaitLoading();
+  void dismiss() const { child_.dismiss(); }
 
   /// Timed by the child, so the socket's delay is left out.
   FrameTime timeFrame();
@@ -67,7 +75,7 @@ class RendererProcess {
   double inherited_ = 0;
 };
 
-/// The renderer and the version of the Mesa that `setup` loads.
-std::string describeLlvmpipe(const Setup& setup);
+/// Weft's adapter, or OpenGL's renderer and version, as a process with `setup` finds them.
+std::string describeSide(const Setup& setup);
 
 }  // namespace weft::bench

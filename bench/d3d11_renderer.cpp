@@ -23,7 +23,7 @@ D3D11_FILTER filterOf(Filter filter) {
 class Direct3D11Renderer final : public Renderer {
  public:
   explicit Direct3D11Renderer(const Scene& scene) : scene_(scene) {
-    check(D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_WARP, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
+    check(D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
                             &device_, nullptr, &context_),
           "D3D11CreateDevice");
     bindConstants();
@@ -339,6 +339,22 @@ class Direct3D11Renderer final : public Renderer {
 };
 
 }  // namespace
+
+std::string direct3DAdapterName() {
+  ComPtr<ID3D11Device> device;
+  check(D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
+                          &device, nullptr, nullptr),
+        "D3D11CreateDevice");
+  ComPtr<IDXGIDevice> dxgiDevice;
+  check(device.As(&dxgiDevice), "QueryInterface");
+  ComPtr<IDXGIAdapter> adapter;
+  check(dxgiDevice->GetAdapter(&adapter), "GetAdapter");
+  DXGI_ADAPTER_DESC desc;
+  check(adapter->GetDesc(&desc), "GetDesc");
+  std::string name;
+  for (const WCHAR* letter = desc.Description; *letter != 0; ++letter) name += static_cast<char>(*letter);
+  return name;
+}
 
 std::unique_ptr<Renderer> makeDirect3D11Renderer(const Scene& scene) {
   return std::make_unique<Direct3D11Renderer>(scene);

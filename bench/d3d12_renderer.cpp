@@ -65,6 +65,9 @@ class Direct3D12Renderer final : public Renderer {
       std::visit([this](const auto& pass) { run(pass); }, scene_.passes[i]);
     }
     copyPicture(onePixel_.Get(), 1, 1, D3D12_TEXTURE_DATA_PITCH_ALIGNMENT);
+    void* pixel = nullptr;
+    check(onePixel_->Map(0, nullptr, &pixel), "Map");
+    onePixel_->Unmap(0, nullptr);
   }
 
   sample::Image readPicture() override {
@@ -134,14 +137,21 @@ class Direct3D12Renderer final : public Renderer {
                                     D3D12_ROOT_SIGNATURE_FLAG_ALLOW_INPUT_ASSEMBLER_INPUT_LAYOUT));
   }
 
+  /// A card would read an upload heap across its bus in every frame.
+  D3D12_GPU_VIRTUAL_ADDRESS upload(const void* data, UINT size) {
+    const ComPtr<ID3D12Resource> staging = canvas_.createBuffer(data, size);
+    ID3D12Resource* buffer =
+        buffers_.emplace_back(createBuffer(D3D12_HEAP_TYPE_DEFAULT, size, D3D12_RESOURCE_STATE_COMMON)).Get();
+    list_->CopyBufferRegion(buffer, 0, staging.Get(), 0, size);
+    canvas_.flush();
+    return buffer->GetGPUVirtualAddress();
+  }
+
   void upload(const sample::Mesh& mesh) {
-    const auto address = [this](const void* data, UINT size) {
-      return buffers_.emplace_back(canvas_.createBuffer(data, size))->GetGPUVirtualAddress();
-    };
     const UINT vertexBytes = mesh.vertices.size() * sizeof(Vertex);
     const UINT indexBytes = mesh.indices.size() * sizeof(uint32_t);
-    meshes_.push_back({{address(mesh.vertices.data(), vertexBytes), vertexBytes, sizeof(Vertex)},
-                       {address(mesh.indices.data(), indexBytes), indexBytes, DXGI_FORMAT_R32_UINT}});
+    meshes_.push_back({{upload(mesh.vertices.data(), vertexBytes), vertexBytes, sizeof(Vertex)},
+                       {upload(mesh.indices.data(), indexBytes), indexBytes, DXGI_FORMAT_R32_UINT}});
   }
 
   void createTexture(UINT index) {

@@ -1,4 +1,4 @@
-// Draws a scene through OpenGL on llvmpipe.
+// Draws a scene through OpenGL.
 #include <cstddef>
 #include <fstream>
 #include <glm/gtc/type_ptr.hpp>
@@ -6,7 +6,7 @@
 #include <map>
 #include <stdexcept>
 
-#include "llvmpipe.h"
+#include "opengl.h"
 #include "renderer.h"
 
 namespace weft::bench {
@@ -46,8 +46,10 @@ GLuint buildProgram(const std::string& name, const std::vector<ShaderStage>& sta
   glLinkProgram(program);
   GLint linked = GL_FALSE;
   glGetProgramiv(program, GL_LINK_STATUS, &linked);
-  if (!linked) throw std::runtime_error("Cannot build the shader " + name + ".glsl.\n" + messages);
-  return program;
+  if (linked) return program;
+  char log[1024] = "";
+  glGetProgramInfoLog(program, sizeof log, nullptr, log);
+  throw std::runtime_error("Cannot build the shader " + name + ".glsl.\n" + messages + log);
 }
 
 template <typename Element>
@@ -162,7 +164,7 @@ struct Program {
 
 class OpenGlRenderer final : public Renderer {
  public:
-  explicit OpenGlRenderer(const Scene& scene) : scene_(scene), context_(1, 1) {
+  OpenGlRenderer(const Scene& scene, const std::string& card) : scene_(scene), context_(1, 1, card) {
     // Direct3D's conventions, so that both APIs take the same matrices and fill memory in the same order.
     glClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
     glDisable(GL_DITHER);
@@ -190,6 +192,7 @@ class OpenGlRenderer final : public Renderer {
 
   sample::Image readPicture() override {
     sample::Image image(scene_.width(), scene_.height());
+    glMemoryBarrier(GL_TEXTURE_UPDATE_BARRIER_BIT);
     glGetTextureImage(textures_[scene_.picture], 0, GL_RGBA, GL_UNSIGNED_BYTE,
                       image.height * image.rowPitch(), image.pixels.data());
     return image;
@@ -290,7 +293,7 @@ class OpenGlRenderer final : public Renderer {
   }
 
   const Scene& scene_;
-  LlvmpipeContext context_;
+  OpenGlContext context_;
   std::map<std::string, Program> programs_;
   std::map<std::pair<Target, Target>, GLuint> framebuffers_;
   std::vector<GLuint> meshes_;
@@ -302,8 +305,8 @@ class OpenGlRenderer final : public Renderer {
 
 }  // namespace
 
-std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene) {
-  return std::make_unique<OpenGlRenderer>(scene);
+std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene, const std::string& card) {
+  return std::make_unique<OpenGlRenderer>(scene, card);
 }
 
 }  // namespace weft::bench

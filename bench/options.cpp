@@ -17,6 +17,8 @@ namespace {
 /// llvmpipe starts no more, and the two sides must get the same number.
 constexpr uint32_t kMaxThreads = 16;
 constexpr uint32_t kMaxCount = 1'000'000;
+/// A card's frames are short, and its clocks take some of them to rise.
+constexpr Schedule kGpuSchedule{.warmUpFrames = 10, .framesPerRound = 25, .turnLimit = 30};
 
 uint32_t availableCores() {
   cpu_set_t cores;
@@ -57,10 +59,16 @@ Options parseOptions(int argc, char** argv) {
   Options options{.threads = std::min(availableCores(), kMaxThreads)};
   std::vector<std::string> chosen;
   std::string only;
-  CLI::App app("Draws each scene through Weft and through llvmpipe, and compares pictures and frame times.");
+  CLI::App app(
+      "Draws each scene through Weft and through OpenGL, on the processor or on a GPU, and compares "
+      "pictures and frame times.");
   app.footer(sceneList + "\n\n" + studyList);
   app.add_option("scenes", chosen, "The scenes to draw (default: all)")
       ->check(CLI::IsMember(known).description(""));
+  CLI::Option* gpu =
+      app.add_flag("--gpu", options.gpu,
+                   "Compare Weft's GPU adapter with OpenGL on the same card. Unless told otherwise, "
+                   "it draws 10 frames to warm up, and up to 25 in a turn");
   app.add_option("--measure", measured, "Measurements, separated by commas, or all (default: speed)")
       ->delimiter(',')
       ->allow_extra_args(false)
@@ -75,19 +83,31 @@ Options parseOptions(int argc, char** argv) {
       addCount("--frames", options.schedule.framesPerRound,
                "Timed frames in a turn; unless given, a very slow side draws fewer", 1, kMaxCount);
   addCount("--rounds", options.schedule.rounds, "Turns that each side gets", 1, kMaxCount);
-  addCount("--warm-up", options.schedule.warmUpFrames, "Untimed frames before the first round", 0, kMaxCount);
+  const CLI::Option* warmUp = addCount("--warm-up", options.schedule.warmUpFrames,
+                                       "Untimed frames before the first round", 0, kMaxCount);
   addCount("--threads", options.threads, "Threads for each side", 1, kMaxThreads)->envname("WEFT_THREADS");
-  app.add_option("--only", only, "Run one side, for a profiler")->check(CLI::IsMember({"weft", "llvmpipe"}));
+  addCount("--timeout", options.timeout, "Seconds after which a silent side is given up", 1, kMaxCount)
+      ->needs(gpu);
+  app.add_option("--only", only, "Run one side, for a profiler")
+      ->check(CLI::IsMember({"weft", "llvmpipe", "opengl"}));
   app.add_option("--save", options.pictureFolder, "Write each side's pictures into this folder");
   app.add_flag("--json", options.json, "Print JSON instead of a table");
   app.add_flag("--markdown", options.markdown, "Print the table of frame times as Markdown, like the others");
   app.add_option("--json-file", options.jsonFile, "Write the JSON into this file as well");
   try {
     app.parse(argc, argv);
+    if (options.gpu && measured != std::vector<std::string>{"speed"}) {
+      throw CLI::ValidationError("--gpu", "Only speed is measured on a GPU.");
+    }
   } catch (const CLI::ParseError& error) {
     std::exit(app.exit(error) == 0 ? EXIT_SUCCESS : 2);
   }
 
+  if (options.gpu) {
+    if (warmUp->count() == 0) options.schedule.warmUpFrames = kGpuSchedule.warmUpFrames;
+    if (frames->count() == 0) options.schedule.framesPerRound = kGpuSchedule.framesPerRound;
+    options.schedule.turnLimit = kGpuSchedule.turnLimit;
+  }
   if (frames->count() > 0) options.schedule.turnLimit = std::numeric_limits<double>::infinity();
   const auto wanted = [&](const char* name) {
     return std::ranges::count(measured, name) + std::ranges::count(measured, "all") > 0;
@@ -98,7 +118,7 @@ Options parseOptions(int argc, char** argv) {
   }
   if (options.mesaPrefix == "system") options.mesaPrefix.clear();
   options.scenesNamed = !chosen.empty();
-  options.weft = only != "llvmpipe";
+  options.weft = only.empty() || only == "weft";
   options.llvmpipe = only != "weft";
   for (const SceneRecipe& recipe : sceneRecipes()) {
     if (chosen.empty() || std::count(chosen.begin(), chosen.end(), recipe.name))

@@ -18,7 +18,9 @@ struct Options {
   Schedule schedule;
   uint32_t threads = 1;
   bool weft = true;
-  bool llvmpipe = true;
+  bool llvmpipe = true;  ///< With `gpu`, the card's OpenGL.
+  bool gpu = false;
+  uint32_t timeout = 60;      ///< In seconds, with `gpu`.
   std::string pictureFolder;  ///< Empty for no pictures.
   bool json = false;
   bool markdown = false;

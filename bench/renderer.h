@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "common/image.h"
 #include "scene.h"
@@ -22,10 +23,13 @@ class Renderer {
   virtual sample::Image readPicture() = 0;
 };
 
+/// The name of the default adapter, on which both Direct3D renderers draw.
+std::string direct3DAdapterName();
+
 std::unique_ptr<Renderer> makeDirect3D11Renderer(const Scene& scene);
 std::unique_ptr<Renderer> makeDirect3D12Renderer(const Scene& scene);
 
-/// Only one may exist at a time, because it keeps its context current.
-std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene);
+/// Only one may exist at a time, because it keeps its context current. Without a `card` it draws on llvmpipe.
+std::unique_ptr<Renderer> makeOpenGlRenderer(const Scene& scene, const std::string& card = "");
 
 }  // namespace weft::bench

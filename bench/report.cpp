@@ -32,10 +32,6 @@ Figure meanRatio(const std::vector<SceneResult>& results, Clock clock, size_t be
   return geometricMean(ratios);
 }
 
-std::string cell(Figure figure, int decimals) {
-  return figure ? fmt::format("{:.{}f}", *figure, decimals) : "-";
-}
-
 std::string columns(std::string_view weft, std::string_view llvmpipe, std::string_view speedUp) {
   return fmt::format("{:>10}{:>10}{:>7}", weft, llvmpipe, speedUp);
 }
@@ -85,6 +81,10 @@ nlohmann::ordered_json toJson(const Table& table) {
 }
 
 }  // namespace
+
+std::string cell(Figure figure, int decimals) {
+  return figure ? fmt::format("{:.{}f}", *figure, decimals) : "-";
+}
 
 std::string describe(const Conditions& conditions) {
   return fmt::format("Processor: {}\nPeer:      {}\n", conditions.processor,

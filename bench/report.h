@@ -30,6 +30,9 @@ struct SceneResult {
   bool picturesDisagree() const { return psnr && *psnr < requiredPsnr; }
 };
 
+/// A dash for no figure.
+std::string cell(Figure figure, int decimals);
+
 std::string describe(const Conditions& conditions);
 
 /// The table comes in pieces, so that each row can be shown as soon as it is measured.

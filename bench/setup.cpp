@@ -27,6 +27,7 @@ void confineTo(uint32_t count) {
 
 const char* nameOf(Side side) {
   if (side == Side::Llvmpipe) return "llvmpipe";
+  if (side == Side::CardOpenGl) return "OpenGL";
   return side == Side::Direct3D11 ? "Direct3D 11" : "Direct3D 12";
 }
 
@@ -34,6 +35,10 @@ void adopt(const Setup& setup) {
   for (const char* variable : {"WEFT_THREADS", "LP_NUM_THREADS"}) {
     setenv(variable, std::to_string(setup.threads).c_str(), 1);
   }
+  // The default adapter would be a card where there is one. The reference adapter may stand in for the CPU's.
+  const char* chosen = std::getenv("WEFT_ADAPTER");
+  if (setup.gpu || !chosen || std::string_view(chosen) != "reference")
+    setenv("WEFT_ADAPTER", setup.gpu ? "gpu" : "cpu", 1);
   if (setup.confined) confineTo(setup.threads);
   if (!setup.vendorFile.empty()) setenv("__EGL_VENDOR_LIBRARY_FILENAMES", setup.vendorFile.c_str(), 1);
   if (!setup.cacheFolder.empty()) {

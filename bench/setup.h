@@ -7,7 +7,7 @@
 
 namespace weft::bench {
 
-enum class Side { Direct3D11, Direct3D12, Llvmpipe };
+enum class Side { Direct3D11, Direct3D12, Llvmpipe, CardOpenGl };
 
 const char* nameOf(Side side);
 
@@ -17,6 +17,9 @@ struct Setup {
   bool confined = false;    ///< Whether the whole process is kept to `threads` processors.
   std::string vendorFile;   ///< Tells EGL which Mesa to load. Empty for the system's.
   std::string cacheFolder;  ///< Where both sides keep compiled shaders. Empty for the user's own caches.
+  bool gpu = false;         ///< Whether Weft draws on its GPU adapter.
+  std::string card;         ///< Direct3D's name for the card, by which Side::CardOpenGl finds it.
+  uint32_t timeout = 0;     ///< The seconds for which the process may stay silent. 0 for ever.
 };
 
 /// Changes the calling process, which must not have started either renderer.

@@ -1,6 +1,6 @@
 // From process start to the first pixel, through OpenGL on llvmpipe.
+#include "opengl.h"
 #include "first_pixel.h"
-#include "llvmpipe.h"
 
 namespace weft::bench::first_pixel {
 namespace {
@@ -87,7 +87,7 @@ void bindTexture() {
 }
 
 void draw(const char* shaderText) {
-  const LlvmpipeContext context(kTargetEdge, kTargetEdge);
+  const OpenGlContext context(kTargetEdge, kTargetEdge);
   glClipControl(GL_UPPER_LEFT, GL_ZERO_TO_ONE);
   glDisable(GL_DITHER);
   bindShaders(shaderText);

@@ -13,7 +13,7 @@
 
 #include "common/canvas12.h"
 #include "common/direct3d.h"
-#include "llvmpipe.h"
+#include "opengl.h"
 
 namespace {
 
@@ -49,7 +49,7 @@ class DemoWindow {
 };
 
 Image drawWithOpenGl() {
-  const weft::bench::LlvmpipeContext context(kWidth, kHeight);
+  const weft::bench::OpenGlContext context(kWidth, kHeight);
   const DemoWindow demo;
   EXPECT_TRUE(ImGui_ImplOpenGL3_Init());
   ImGui_ImplOpenGL3_NewFrame();

@@ -4,7 +4,7 @@
 #include <random>
 #include <vector>
 
-#include "llvmpipe.h"
+#include "opengl.h"
 #include "support/renderer.h"
 
 namespace weft::test {
@@ -38,7 +38,7 @@ Image loadEveryTexel(DXGI_FORMAT format, const std::vector<uint8_t>& blocks) {
 template <typename T>
 void expectMesaAgrees(DXGI_FORMAT format, GLenum glFormat, GLenum glType,
                       const std::vector<uint8_t>& blocks) {
-  const bench::LlvmpipeContext context(1, 1);
+  const bench::OpenGlContext context(1, 1);
   const std::vector<T> ours = loadEveryTexel(format, blocks).all<T>();
   std::vector<T> theirs(ours.size());
   GLuint texture = 0;
