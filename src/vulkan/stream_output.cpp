@@ -7,7 +7,7 @@
 namespace weft::vulkan {
 namespace {
 
-struct Counters {
+struct Slots {
   std::array<VkBuffer, core::kMaxStreams> buffers{};
   std::array<VkDeviceSize, core::kMaxStreams> offsets{};
 };
@@ -20,8 +20,8 @@ const core::StreamOutputView* viewOf(const core::DrawState& state, uint32_t slot
   return view.range.size != 0 ? &view : nullptr;
 }
 
-Counters countersOf(const core::DrawState& state) {
-  Counters counters;
+Slots countersOf(const core::DrawState& state) {
+  Slots counters;
   for (uint32_t slot = 0; slot < core::kMaxStreams; ++slot) {
     const core::StreamOutputView* view = viewOf(state, slot);
     if (view == nullptr) continue;
@@ -35,20 +35,25 @@ Counters countersOf(const core::DrawState& state) {
 }  // namespace
 
 void beginStreamOutput(Recorder& recorder, const core::DrawState& state) {
+  Slots slots;
+  std::array<VkDeviceSize, core::kMaxStreams> sizes{};
   for (uint32_t slot = 0; slot < core::kMaxStreams; ++slot) {
     const core::StreamOutputView* view = viewOf(state, slot);
     // An empty slot is full (§14.6). Vulkan wants a buffer all the same.
     const Scratch bytes = view != nullptr ? bytesOf(view->range) : recorder.deviceScratch(sizeof(uint32_t));
-    const VkDeviceSize size = view != nullptr ? bytes.size : 0;
-    vkCmdBindTransformFeedbackBuffersEXT(recorder.commands(), slot, 1, &bytes.buffer, &bytes.offset, &size);
+    slots.buffers[slot] = bytes.buffer;
+    slots.offsets[slot] = bytes.offset;
+    if (view != nullptr) sizes[slot] = bytes.size;
   }
-  const Counters counters = countersOf(state);
+  vkCmdBindTransformFeedbackBuffersEXT(recorder.commands(), 0, core::kMaxStreams, slots.buffers.data(),
+                                       slots.offsets.data(), sizes.data());
+  const Slots counters = countersOf(state);
   vkCmdBeginTransformFeedbackEXT(recorder.commands(), 0, core::kMaxStreams, counters.buffers.data(),
                                  counters.offsets.data());
 }
 
 void endStreamOutput(Recorder& recorder, const core::DrawState& state) {
-  const Counters counters = countersOf(state);
+  const Slots counters = countersOf(state);
   vkCmdEndTransformFeedbackEXT(recorder.commands(), 0, core::kMaxStreams, counters.buffers.data(),
                                counters.offsets.data());
 }
