@@ -367,7 +367,7 @@ void FixedState::describeSamples() {
               .rasterizationSamples = static_cast<VkSampleCountFlagBits>(
                   differs ? std::max(rasterCount, desc_.sampleCount) : rasterCount),
               .sampleShadingEnable = spirv::shadesPerSample(desc_),
-              .minSampleShading = 1,
+              .minSampleShading = spirv::shadesPerSample(desc_) ? 1.0F : 0,
               .pSampleMask = &options_.sampleMask,
               .alphaToCoverageEnable = options_.alphaToCoverage};
   if (differs && rasterCount == 1) {

@@ -64,6 +64,7 @@ class Coverage : public AdapterTest {
 WEFT_ON_EVERY_ADAPTER(Coverage);
 
 TEST_P(Coverage, AForcedCountShowsItsPatternToTheShader) {
+  if (onLavapipe()) GTEST_SKIP() << "This needs VK_NV_framebuffer_mixed_samples, which lavapipe lacks.";
   usePixelShader("float4 main(uint mask : SV_Coverage) : SV_Target { return mask; }");
   // The samples of §19.2.4 whose x is below 0, and for 16 those below -7/16.
   const struct {

@@ -274,6 +274,8 @@ TEST_P(Streaming, WithoutAGeometryShaderWritesListsOfTheDrawnVerticesOrOfControl
             (Floats{0, 1, 2, 1, 3, 2, 100, 101, 102, 101, 103, 102}));
   EXPECT_EQ(streamDraw(*this, D3D11_PRIMITIVE_TOPOLOGY_LINESTRIP_ADJ, 5), (Floats{1, 2, 2, 3}));
   EXPECT_EQ(streamDraw(*this, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP_ADJ, 8), (Floats{0, 2, 4, 2, 6, 4}));
+  EXPECT_EQ(streamDraw(*this, patchList(3), 5), (Floats{0, 1, 2}));
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The GPU adapter does not stream out larger patches.";
   EXPECT_EQ(streamDraw(*this, patchList(5), 9), (Floats{0, 1, 2, 3, 4}));
 }
 

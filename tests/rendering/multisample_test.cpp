@@ -15,7 +15,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr UINT kEdge = 8;
-constexpr UINT kCounts[] = {2, 4, 8};
 constexpr DXGI_FORMAT kFloats = DXGI_FORMAT_R32G32B32A32_FLOAT;
 constexpr DXGI_FORMAT kBytes = DXGI_FORMAT_R8G8B8A8_UNORM;
 
@@ -40,6 +39,20 @@ struct Sample {
 
 class Multisample : public AdapterTest {
  protected:
+  /// A GPU need not have all of them.
+  std::vector<UINT> counts() const {
+    std::vector<UINT> found = {2, 4, 8};
+    if (GetParam() == Adapter::Gpu)
+      std::erase_if(found, [this](UINT count) { return count != 4 && !has(count); });
+    return found;
+  }
+
+  bool has(UINT samples) const {
+    UINT levels = 0;
+    check(device->CheckMultisampleQualityLevels(kFloats, samples, &levels));
+    return levels != 0;
+  }
+
   void begin(UINT samples, DXGI_FORMAT format = kFloats) {
     context->ClearState();
     shape = {kEdge, kEdge, samples};
@@ -59,11 +72,14 @@ class Multisample : public AdapterTest {
                    ") : SV_Target {" + body + "}");
   }
 
-  /// A vertex whose colour is its own position.
-  Vertex marked(float x, float y) const { return at(x, y, {x, y, 0, 1}); }
-
-  /// Covers what lies to the left of `right`, with one triangle.
-  void drawLeftOf(float right) { draw({marked(right, -32), marked(right, 32), marked(-32, 0)}); }
+  /// Covers what lies to the left of `right`, with one triangle whose colour is its position. The viewport
+  /// holds all of it, since clipping would cut it into several (§15.4).
+  void drawLeftOf(float right) {
+    const auto marked = [](float x, float y) { return Vertex{{x / 64, -y / 64, 0.5F, 1}, {x, y, 0, 1}}; };
+    useViewport({-64, -64, 128, 128, 0, 1});
+    draw({marked(right, -32), marked(right, 32), marked(-32, 0)});
+    useViewport({0, 0, kEdge, kEdge, 0, 1});
+  }
 
   Point position(Point center, UINT index) const {
     const Point offset = pattern(shape.samples)[index];
@@ -111,12 +127,13 @@ class Multisample : public AdapterTest {
     expectSamples([&](const Sample& sample) { return covered(sample) ? Float4{1, 1, 1, 1} : Float4{}; });
   }
 
-  /// Gives sample i the colour `colors[i]` in every pixel, and resolves.
+  /// Gives sample i the colour `colors[i]` in every pixel, and resolves. Where there is no such count, each
+  /// colour has two samples.
   Image resolveColors(DXGI_FORMAT format, const std::vector<Float4>& colors) {
-    begin(colors.size(), format);
-    for (UINT index = 0; index < colors.size(); ++index) {
+    begin(has(colors.size()) ? colors.size() : 2 * colors.size(), format);
+    for (UINT index = 0; index < shape.samples; ++index) {
       useMask(1U << index);
-      fill(colors[index]);
+      fill(colors[index % colors.size()]);
     }
     return readResolved(*this, target);
   }
@@ -129,7 +146,7 @@ WEFT_ON_EVERY_ADAPTER(Multisample);
 TEST_P(Multisample, TrianglesCoverTheStandardPatternByTheTopLeftRule) {
   constexpr float kCorner = 1 + 1 / 16.0F;
   constexpr float kSum = 7.125F;
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     draw({at(kCorner, kCorner), at(kSum - kCorner, kCorner), at(kCorner, kSum - kCorner)});
     expectCoverage(
@@ -139,7 +156,7 @@ TEST_P(Multisample, TrianglesCoverTheStandardPatternByTheTopLeftRule) {
 
 // §22.4.7, §22.4.21 and §22.4.22.
 TEST_P(Multisample, AShaderReadsEachDrawnSampleAndItsPosition) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     useShader("", "return float4(c.xy, GetRenderTargetSampleCount(), GetRenderTargetSamplePosition(1).y);",
               "sample");
@@ -172,7 +189,7 @@ TEST_P(Multisample, ATriangleBetweenCentresStillCoversItsSample) {
 }
 
 TEST_P(Multisample, TrianglesThatShareAnEdgeBlendIntoEachSampleOnce) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     useAddition();
     draw({at(0, 0), at(8, 0), at(0, 8), at(8, 0), at(8, 8), at(0, 8)});
@@ -181,7 +198,7 @@ TEST_P(Multisample, TrianglesThatShareAnEdgeBlendIntoEachSampleOnce) {
 }
 
 TEST_P(Multisample, APointIsASquareOfOnePixel) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     draw({at(2.25F, 3.875F)}, D3D11_PRIMITIVE_TOPOLOGY_POINTLIST);
     expectCoverage([](const Sample& s) {
@@ -199,7 +216,7 @@ TEST_P(Multisample, AnAliasedLineCoversWholePixels) {
 // §3.4.5 and §3.5.4.1. The line is 5 long, in the direction (0.8, 0.6).
 TEST_P(Multisample, AQuadrilateralLineIsARectangleThatIsConstantAcrossItsWidth) {
   constexpr Point kStart = {1.5F + 1 / 64.0F, 2};
-  for (const UINT count : {1U, 4U, 8U}) {
+  for (const UINT count : {1U, 4U, counts().back()}) {
     begin(count);
     D3D11_RASTERIZER_DESC state = noCulling();
     state.MultisampleEnable = TRUE;
@@ -226,7 +243,7 @@ TEST_P(Multisample, AttributesAreTakenAtTheCentreEvenIfItIsNotCovered) {
 
 // §3.5.5
 TEST_P(Multisample, TheCentroidOfAPartlyCoveredPixelIsItsFirstCoveredSample) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     for (const UINT mask : {~0U, ~1U}) {
       begin(count);
       usePixelShader(
@@ -245,7 +262,7 @@ TEST_P(Multisample, TheCentroidOfAPartlyCoveredPixelIsItsFirstCoveredSample) {
 }
 
 TEST_P(Multisample, ASampleInputShadesEachSampleAtItsOwnPosition) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     usePixelShader(
         "float4 main(sample float4 p : SV_Position, sample float4 c : COLOR) : SV_Target { return "
@@ -258,15 +275,16 @@ TEST_P(Multisample, ASampleInputShadesEachSampleAtItsOwnPosition) {
 
 // §3.5.4.1.1 and §16.3.2
 TEST_P(Multisample, TheSampleIndexShadesEachSampleAndLeavesOtherInputsAlone) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     useShader(", uint index : SV_SampleIndex, uint covered : SV_Coverage",
               "if (index == 2) discard; return float4(c.xy, index, covered);");
     drawLeftOf(4.5F);
     expectSamples([&](const Sample& s) {
       if (s.at.x >= 4.5F || s.index == 2) return Float4{};
-      return Float4{s.center.x, s.center.y, static_cast<float>(s.index),
-                    static_cast<float>(coverageLeftOf(4.5F, s.center))};
+      // Vulkan shows an invocation only the sample that it shades, as docs/gpu.md says.
+      const UINT covered = GetParam() == Adapter::Gpu ? 1U << s.index : coverageLeftOf(4.5F, s.center);
+      return Float4{s.center.x, s.center.y, static_cast<float>(s.index), static_cast<float>(covered)};
     });
   }
 }
@@ -275,7 +293,7 @@ TEST_P(Multisample, TheSampleIndexShadesEachSampleAndLeavesOtherInputsAlone) {
 TEST_P(Multisample, CoverageComesInAfterTheSampleMaskAndGoesOutOnlyToClearSamples) {
   constexpr UINT kMask = 0b11011011;
   constexpr UINT kKept = 0b01111110;
-  begin(8);
+  begin(counts().back());
   useShader(", uint covered : SV_Coverage, out uint kept : SV_Coverage",
             "kept = " + std::to_string(kKept) + "; return covered;");
   useMask(kMask);
@@ -291,7 +309,7 @@ TEST_P(Multisample, CoverageComesInAfterTheSampleMaskAndGoesOutOnlyToClearSample
 TEST_P(Multisample, AlphaToCoverageKeepsThatShareOfTheSamples) {
   CD3D11_BLEND_DESC blend(D3D11_DEFAULT);
   blend.AlphaToCoverageEnable = TRUE;
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     useState(blend);
     for (const float alpha : {-1.0F, 0.0F, 1.0F / count, 0.5F, 1.0F, 7.0F, NAN}) {
@@ -307,7 +325,9 @@ TEST_P(Multisample, AlphaToCoverageKeepsThatShareOfTheSamples) {
 }
 
 TEST_P(Multisample, ClipDistancesAreTestedAtEachSampleAndMoveTheCentroid) {
-  begin(8);
+  if (onLavapipe())
+    GTEST_SKIP() << "lavapipe clips into several triangles, as Vulkan allows, each with its centroid.";
+  begin(counts().back());
   useVertexShader(R"(
     void main(float4 p : POSITION, float4 c : COLOR, out float4 position : SV_Position, out float4 color : COLOR,
               out float distance : SV_ClipDistance) {
@@ -327,7 +347,7 @@ TEST_P(Multisample, ClipDistancesAreTestedAtEachSampleAndMoveTheCentroid) {
 TEST_P(Multisample, SurfacesCrossInsideAPixel) {
   for (const DXGI_FORMAT format :
        {DXGI_FORMAT_D16_UNORM, DXGI_FORMAT_D24_UNORM_S8_UINT, DXGI_FORMAT_D32_FLOAT}) {
-    for (const UINT count : kCounts) {
+    for (const UINT count : counts()) {
       begin(count);
       useDepth(format);
       fill({}, 3.5F / 16);
@@ -368,7 +388,7 @@ TEST_P(Multisample, EachSampleHasItsOwnStencil) {
 }
 
 TEST_P(Multisample, AClearReachesEverySample) {
-  begin(8);
+  begin(counts().back());
   fill({5, 5, 5, 5});
   clear({1, 1, 1, 1});
   expectCoverage([](const Sample&) { return true; });
@@ -388,7 +408,9 @@ TEST_P(Multisample, ResolvingAveragesBytesToTheNearestCode) {
 // Half of white is 1.055 * 0.5^(1/2.4) - 0.055 = 0.7354, or code 188. Alpha stays linear.
 TEST_P(Multisample, ResolvingAveragesSrgbInLinearLight) {
   const Image image = resolveColors(DXGI_FORMAT_B8G8R8A8_UNORM_SRGB, {{1, 1, 0, 200 / 255.0F}, {0, 1, 0, 0}});
-  EXPECT_THAT(image.all<uint32_t>(), Each(0x64BCFF00U));
+  // It is 187.52, so a GPU may also give 187 (§3.2.3.8).
+  const uint32_t lowest = GetParam() == Adapter::Gpu ? 0x64BBFF00U : 0x64BCFF00U;
+  EXPECT_THAT(image.all<uint32_t>(), Each(testing::AnyOf(lowest, 0x64BCFF00U)));
 }
 
 TEST_P(Multisample, ResolvingAveragesHalvesAndSignedValues) {
@@ -419,7 +441,7 @@ TEST_P(Multisample, ASliceOfATypelessArrayResolvesIntoAMip) {
 
 // §22.4.7
 TEST_P(Multisample, AShaderLoadsEachSampleOfColourAndDepth) {
-  for (const UINT count : kCounts) {
+  for (const UINT count : counts()) {
     begin(count);
     const auto depth = makeTexture(
         shape.desc(DXGI_FORMAT_R32_TYPELESS, D3D11_BIND_DEPTH_STENCIL | D3D11_BIND_SHADER_RESOURCE));

@@ -65,6 +65,11 @@ class GeometryIo final : public GraphicsIo {
     }
   }
 
+  Value primitiveId() const override {
+    if (!stages_.desc.hullShader || !inputs_) return GraphicsIo::primitiveId();
+    return inputs_->loadOfVertex(kPatchIdRegister, builder_.uint(0))[0];
+  }
+
   void execute(const shader::Instruction& instruction) override {
     const uint32_t stream = instruction.src.empty() ? 0 : instruction.src[0].reg();
     switch (instruction.opcode) {
@@ -88,7 +93,7 @@ class GeometryIo final : public GraphicsIo {
   void emit(uint32_t stream) {
     const Value before = emitted_.load();
     builder_.when(before < layout_.maxOutputVertices, [&] {
-      outputs_.write(registers_, stream);
+      outputs_.write(*this, stream);
       toStream(spv::OpEmitVertex, spv::OpEmitStreamVertex, stream);
     });
     const Value after = before + 1;

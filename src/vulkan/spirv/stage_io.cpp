@@ -117,7 +117,7 @@ GraphicsIo::GraphicsIo(Translator& translator, const Stages& stages)
 Value GraphicsIo::load(const shader::Operand& source) {
   switch (source.type) {
     case RegisterType::Output: return registers_.load(translator_.index(source.element()));
-    case RegisterType::InputPrimitiveId: return loadBuiltIn(spv::BuiltInPrimitiveId);
+    case RegisterType::InputPrimitiveId: return primitiveId();
     default: failNotImplemented(fmt::format("reading {} on a GPU", shader::info(source.type).name));
   }
 }

@@ -65,6 +65,9 @@ class GraphicsIo : public StageIo {
   void execute(const shader::Instruction& instruction) override;
   Value rasterizerSampleCount() override;
 
+  const OutputRegisters& registers() const { return registers_; }
+  virtual Value primitiveId() const { return loadBuiltIn(spv::BuiltInPrimitiveId); }
+
  protected:
   /// The register that the operand's innermost index names, as `fetch` gives it. Interface variables are not
   /// arrays of registers, so a computed index selects among all those that are declared.
@@ -86,7 +89,7 @@ class VertexOutputs {
  public:
   VertexOutputs(Translator& translator, const Stages& stages);
 
-  void write(const OutputRegisters& registers, uint32_t stream = 0) const;
+  void write(const GraphicsIo& io, uint32_t stream = 0) const;
   /// Whether a geometry shader has a stream other than the first.
   bool namesStreams() const { return namesStreams_; }
 

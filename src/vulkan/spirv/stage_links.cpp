@@ -164,8 +164,12 @@ StageLinks::StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes) 
   }
   if (desc.geometryShader) {
     const shader::Program& geometry = desc.geometryShader->program();
-    addStream(linkTo(previous->stage, Stage::Geometry), writesOf(*previous),
-              readsOf(geometry, RegisterType::Input));
+    Link& link = linkTo(previous->stage, Stage::Geometry);
+    const bool readsId =
+        readsGeneratedPrimitiveId(desc) || std::ranges::count(geometry.inputs, RegisterType::InputPrimitiveId,
+                                                              &shader::IoDeclaration::type) != 0;
+    if (desc.hullShader && readsId) addRegister(link, 0, kPatchIdRegister, 1, {{{.isRead = true}}});
+    addStream(link, writesOf(*previous), readsOf(geometry, RegisterType::Input));
     previous = &geometry;
   }
   linkTo(previous->stage, Stage::Pixel) = lastLink(desc, rasterizes);
@@ -192,6 +196,12 @@ std::optional<RegisterComponent> sourceOf(const core::GraphicsPipelineDesc& desc
     case SystemValue::ViewportArrayIndex: return findRasterized(desc, input.systemValue);
     default: return RegisterComponent{input.reg, component};
   }
+}
+
+bool readsGeneratedPrimitiveId(const core::GraphicsPipelineDesc& desc) {
+  return desc.pixelShader && !findRasterized(desc, SystemValue::PrimitiveId) &&
+         std::ranges::count(desc.pixelShader->program().inputs, SystemValue::PrimitiveId,
+                            &shader::IoDeclaration::systemValue) != 0;
 }
 
 const shader::HullPhase* controlPointPhase(const shader::Program& hull) {

@@ -10,6 +10,10 @@
 
 namespace weft::vulkan::spirv {
 
+/// Where a domain shader passes its patch's number to a geometry shader, whose own in Vulkan may count the
+/// tessellator's primitives instead (§11.7.9.1).
+inline constexpr uint32_t kPatchIdRegister = shader::kMaxIoRegisters;
+
 /// One interface variable: neighbouring components of an output register, which are treated alike.
 struct Varying {
   uint32_t stream = 0;
@@ -56,6 +60,9 @@ std::optional<RegisterComponent> findRasterized(const core::GraphicsPipelineDesc
 /// The output that a component of a pixel shader's input comes from, unless the rasterizer makes it.
 std::optional<RegisterComponent> sourceOf(const core::GraphicsPipelineDesc& desc,
                                           const shader::IoDeclaration& input, uint32_t component);
+
+/// Whether the pixel shader reads a primitive ID that the stage before it does not write.
+bool readsGeneratedPrimitiveId(const core::GraphicsPipelineDesc& desc);
 
 /// Null if the hull shader passes its control points through (§10.6).
 const shader::HullPhase* controlPointPhase(const shader::Program& hull);

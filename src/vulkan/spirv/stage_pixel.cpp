@@ -262,8 +262,15 @@ class PixelIo final : public GraphicsIo {
   }
 
   void writeCoverage() {
-    if (!program_.hasOutput(RegisterType::OutputCoverageMask)) return;
-    Value mask = kept(coverageOut_, kUint).load();
+    Value mask;
+    if (program_.hasOutput(RegisterType::OutputCoverageMask)) {
+      mask = kept(coverageOut_, kUint).load();
+    } else if (stages_.options.alphaToCoverage && !format::info(desc_.targetFormats[0]).isInteger()) {
+      // NaN covers nothing (§17.18), where Vulkan says nothing of it.
+      mask = select(registers_.load(0U)[3].as(Scalar::Float) > 0, ~0U, 0);
+    } else {
+      return;
+    }
     // The mask is of the target's one sample, which stands for all of the rasterizer's (§3.5.6.2).
     if (desc_.rasterizer.forcedSampleCount > 1) mask = select((mask & 1) != 0, ~0U, 0);
     builder_.builtIn(spv::BuiltInSampleMask, builder_.arrayOf(kUint, 1), spv::StorageClassOutput)[0].store(

@@ -168,7 +168,7 @@ class DomainIo final : public GraphicsIo {
     builder_.require(spv::CapabilityTessellation);
     declareTessellator(stages_.desc.hullShader->program().tessellation);
     translator_.run(program_);
-    outputs_.write(registers_);
+    outputs_.write(*this);
   }
 
   Value load(const shader::Operand& source) override {

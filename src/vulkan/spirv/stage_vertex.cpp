@@ -29,7 +29,7 @@ class VertexIo final : public GraphicsIo {
 
   void writeMain() override {
     translator_.run(program_);
-    outputs_.write(registers_);
+    outputs_.write(*this);
   }
 
   Value load(const shader::Operand& source) override {
@@ -109,8 +109,11 @@ VertexOutputs::VertexOutputs(Translator& translator, const Stages& stages)
   }
 }
 
-void VertexOutputs::write(const OutputRegisters& registers, uint32_t stream) const {
-  varyings_.store([&](uint32_t reg) { return registers.load(reg); }, stream);
+void VertexOutputs::write(const GraphicsIo& io, uint32_t stream) const {
+  const OutputRegisters& registers = io.registers();
+  varyings_.store(
+      [&](uint32_t reg) { return reg == kPatchIdRegister ? io.primitiveId().splat(4) : registers.load(reg); },
+      stream);
   if (!isLast_ || stream != rasterizedStream_) return;
   if (stages_.options.makesPoints) {
     if (program_.stage == shader::Stage::Domain) builder_.require(spv::CapabilityTessellationPointSize);
@@ -128,6 +131,9 @@ void VertexOutputs::write(const OutputRegisters& registers, uint32_t stream) con
   writeDistances(registers, SystemValue::ClipDistance);
   writeDistances(registers, SystemValue::CullDistance);
   writeIndices(registers);
+  // A primitive's number does not pass a geometry shader by itself.
+  if (program_.stage == shader::Stage::Geometry && readsGeneratedPrimitiveId(stages_.desc))
+    builtIn(spv::BuiltInPrimitiveId, builder_.typeId(kUint)).store(io.primitiveId());
 }
 
 Pointer VertexOutputs::builtIn(spv::BuiltIn which, Id type) const {
@@ -167,15 +173,6 @@ void VertexOutputs::writeIndices(const OutputRegisters& registers) const {
   if (const auto viewport = findRasterized(stages_.desc, SystemValue::ViewportArrayIndex)) {
     builder_.require(isGeometry ? spv::CapabilityMultiViewport : spv::CapabilityShaderViewportIndex);
     write(spv::BuiltInViewportIndex, *viewport, core::kMaxViewports);
-  }
-
-  // A primitive's number does not pass a geometry shader by itself.
-  if (!isGeometry || !stages_.desc.pixelShader || findRasterized(stages_.desc, SystemValue::PrimitiveId))
-    return;
-  if (std::ranges::count(stages_.desc.pixelShader->program().inputs, SystemValue::PrimitiveId,
-                         &shader::IoDeclaration::systemValue) != 0) {
-    builtIn(spv::BuiltInPrimitiveId, builder_.typeId(kUint))
-        .store(builder_.builtIn(spv::BuiltInPrimitiveId, kUint).load());
   }
 }
 
