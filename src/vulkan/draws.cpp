@@ -33,6 +33,13 @@ bool isBindable(const core::IndexBufferView& view) {
   return indexCount(view) != 0 && (view.range.offset & lowBits(indexShift(view.format))) == 0;
 }
 
+/// Vulkan bounds indices only by their buffer, and upload memory goes on with other data after the view. In
+/// device memory, where a copy for each draw would cost too much, the rest of the buffer stays readable.
+bool endsInsideUpload(const core::BufferRange& range) {
+  const core::ResourceDesc& buffer = range.buffer->desc();
+  return buffer.memory == core::Memory::Upload && range.offset + range.size < buffer.width;
+}
+
 bool streamsOut(const core::GraphicsPipeline& pipeline) {
   return !pipeline.desc().streamOutput.elements.empty();
 }
@@ -108,7 +115,7 @@ void Draws::run(const core::DrawIndirect& draw) {
   const core::DrawState& state = *draw.state;
   const core::IndexBufferView& view = state.indexBuffer;
   Scratch indices = {bufferOf(view.range), view.range.offset};
-  if (draw.indexed && !isBindable(view)) indices = copyIndices(view, 0, UINT32_MAX);
+  if (draw.indexed && (!isBindable(view) || endsInsideUpload(view.range))) indices = copyIndices(view, 0, UINT32_MAX);
   VkCommandBuffer commands = prepare(state);
   if (draw.indexed) bindIndices(indices.buffer, indices.offset, view.format);
   drawIndirect(commands, draw);

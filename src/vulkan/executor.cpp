@@ -2,6 +2,8 @@
 #include "vulkan/executor.h"
 
 #include <algorithm>
+#include <set>
+#include <string>
 
 #include "core/command_list.h"
 #include "vulkan/draws.h"
@@ -19,8 +21,8 @@ using namespace std::chrono_literals;
 
 // A submission costs about as much as a hundred draws. An idle GPU gets a short one, and each after that is
 // twice as long as the last.
-constexpr uint32_t kFirstSubmissionCommands = 128;
-constexpr uint32_t kMaxSubmissionCommands = 2048;
+constexpr uint32_t kFirstSubmissionCommands = 256;
+constexpr uint32_t kMaxSubmissionCommands = 1024;
 constexpr uint32_t kCallsPerList = 2048;
 /// Beside a wait that is longer than this, waking a thread is quick.
 constexpr std::chrono::microseconds kSpin = 4ms;
@@ -107,9 +109,19 @@ class Executor final : public core::Executor {
     standIns.writeBack(transfers_);
   }
 
-  void run(const core::Draw& draw) { draws_.run(draw); }
-  void run(const core::DrawIndirect& draw) { draws_.run(draw); }
-  void run(const core::DrawAuto& draw) { draws_.run(draw); }
+  /// Some of what the GPU lacks shows only with a draw's own state. That costs the draw, and not the device.
+  template <typename Draw>
+    requires requires(Draws& draws, const Draw& draw) { draws.run(draw); }
+  void run(const Draw& draw) {
+    try {
+      draws_.run(draw);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::NotImplemented) throw;
+      draws_.forgetLists();
+      if (reported_.insert(error.what()).second) report("Draw", error.what());
+    }
+  }
+
   void run(const core::ClearRenderTarget& clear) { pass_.clear(clear); }
   void run(const core::ClearDepthStencil& clear) { pass_.clear(clear); }
 
@@ -175,6 +187,7 @@ class Executor final : public core::Executor {
   Draws draws_{transfers_, queries_, pass_};
   Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE};
 
+  std::set<std::string> reported_;
   bool skipping_ = false;
   bool suspended_ = false;
   uint32_t recorded_ = 0;  ///< Commands since the last launch().

@@ -138,7 +138,10 @@ TEST_P(Stages, ALogicOperationCombinesBits) {
 TEST_P(Stages, ADrawWithoutTargetsWritesARootViewWithForcedSamples) {
   auto desc = describe("UAV(u0)", R"(RWStructuredBuffer<uint> masks : register(u0);
       float4 vs(uint id : SV_VertexID) : SV_Position { return corner(id); }
-      void ps(float4 position : SV_Position, uint mask : SV_Coverage) { masks[position.x] = mask; })",
+      void ps(float4 position : SV_Position, uint mask : SV_Coverage) {
+        // Clipping may split the triangle, and then each part covers some of a pixel's samples.
+        InterlockedOr(masks[position.x], mask);
+      })",
                        kTriangles);
   desc.NumRenderTargets = 0;
   desc.RTVFormats[0] = DXGI_FORMAT_UNKNOWN;

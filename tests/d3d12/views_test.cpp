@@ -415,6 +415,10 @@ TEST_P(Views, TargetAndVertexViewsAreCopiedWhenRecorded) {
 TEST_P(Views, SamplesAreLoadedSinglyAndResolvedToTheirMean) {
   for (const UINT samples : {2U, 4U, 8U}) {
     SCOPED_TRACE(samples);
+    D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS levels = {kFormat, samples};
+    check(device->CheckFeatureSupport(D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS, &levels, sizeof levels));
+    // §19.2.5 asks for no other count with texels of 128 bits.
+    if (GetParam() == Adapter::Gpu && samples != 4 && levels.NumQualityLevels == 0) continue;
     auto* texture = makeTarget(samples);
     numberSamples(samples);
     transition(texture, kDrawn, kRead | D3D12_RESOURCE_STATE_RESOLVE_SOURCE);

@@ -220,7 +220,8 @@ TEST_P(DepthStencil, ConstantBiasCountsInStepsOfTheFormat) {
   EXPECT_EQ(depths(), (Float4{0.75F + 1024 * 0x1p-24F, 0.1875F + 1024 * 0x1p-26F, 1, 1}));
   useDepthTarget(DXGI_FORMAT_D16_UNORM);
   drawColumn(0, 0.2F);
-  EXPECT_EQ(stored().at<uint16_t>(0), 13107 + 1024);
+  // Vulkan's "Depth Bias Computation" leaves the size of a UNORM step to the driver.
+  EXPECT_NEAR(stored().at<uint16_t>(0), 13107 + 1024, onLavapipe() ? 1 : 0);
 }
 
 TEST_P(DepthStencil, SlopeBiasIsClampedTowardZero) {

@@ -31,6 +31,8 @@ constexpr D3D11_PRIMITIVE_TOPOLOGY kTopologies[] = {
 
 /// Blending may round each layer differently by one step of an 8-bit format, and a few such errors add up.
 constexpr double kBlendedTolerance = 3 / 255.0;
+/// A resolve may add its samples in any order.
+constexpr double kSummedTolerance = 1e-6;
 constexpr double kFlatDepthTolerance = 1.1 / 65535;
 /// Filtering has eight bits of weight; interpolation alone is far closer.
 constexpr double kFilteredTolerance = 1.5 / 255;
@@ -80,8 +82,8 @@ struct Material {
 /// Draws flat primitives to two surfaces, each of which is the other's texture.
 class FlatScene {
  public:
-  FlatScene(Renderer& renderer, uint32_t seed, UINT samples = 1)
-      : renderer_(renderer), context_(renderer.context.Get()), random_(seed), samples_(samples) {
+  FlatScene(Renderer& renderer, uint32_t seed, UINT samples = 1, bool exact = false)
+      : renderer_(renderer), context_(renderer.context.Get()), random_(seed), samples_(samples), exact_(exact) {
     renderer_.useVertexShader(kFlatVertexShader,
                               {{"POSITION", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, 0},
                                {"COLOR", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, sizeof(Float4)}});
@@ -105,6 +107,7 @@ class FlatScene {
 
   void drawAnything() {
     useRandomState();
+    if (exact_) return drawOnGrid(3 + random_.below(40));
     if (random_.oneIn(2))
       return drawFlatTriangles(1 + random_.below(60), random_.pick({0.02F, 0.2F, 0.2F, 2.0F}));
     const float scale = random_.pick({0.01F, 0.1F, 1.0F});
@@ -128,6 +131,23 @@ class FlatScene {
       }
     }
     renderer_.draw(vertices);
+  }
+
+  /// Every vertex is inside the target, on a sixteenth of a pixel, and at the same depth.
+  void drawOnGrid(uint32_t count) {
+    constexpr uint32_t kSteps = 16;
+    const Surface& surface = current();
+    renderer_.useViewport({0, 0, static_cast<float>(surface.width), static_cast<float>(surface.height), 0, 1});
+    const auto coordinate = [&](UINT size) {
+      return static_cast<float>(2 * (1 + random_.below(kSteps * size - 1))) / (kSteps * size) - 1;
+    };
+    // Depths that are drawn, cleared and written by shaders may be rounded differently, so they never tie.
+    const float depth = (random_.below(kDepthLevels) + 0.25F) / kDepthLevels;
+    std::vector<Vertex> vertices(count);
+    for (Vertex& vertex : vertices)
+      vertex = {{coordinate(surface.width), coordinate(surface.height), depth, 1}, random_.color()};
+    renderer_.draw(vertices, random_.pick({D3D11_PRIMITIVE_TOPOLOGY_TRIANGLELIST,
+                                           D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP}));
   }
 
   /// A long run of vertices, each near the one before.
@@ -174,8 +194,10 @@ class FlatScene {
   void record(std::vector<Outcome>& outcomes) {
     for (const Surface& surface : surfaces_) {
       outcomes.push_back({surface.format, readResolved(renderer_, surface.color), kBlendedTolerance});
-      if (surface.marks.texture)
-        outcomes.push_back({DXGI_FORMAT_R32_FLOAT, readResolved(renderer_, surface.marks), 0});
+      if (surface.marks.texture) {
+        outcomes.push_back({DXGI_FORMAT_R32_FLOAT, readResolved(renderer_, surface.marks),
+                            exact_ && samples_ > 1 ? kSummedTolerance : 0});
+      }
       if (surface.depth.texture && samples_ == 1) {
         outcomes.push_back(
             {surface.depthFormat, renderer_.read(surface.depth.texture.Get()), kFlatDepthTolerance});
@@ -211,6 +233,11 @@ class FlatScene {
       material.rasterizer.MultisampleEnable = random_.oneIn(2);
       material.blend.AlphaToCoverageEnable = random_.oneIn(4);
       if (random_.oneIn(4)) material.sampleMask = random_.bits();
+    }
+    if (exact_) {
+      material.rasterizer.FillMode = D3D11_FILL_SOLID;
+      material.rasterizer.DepthBias = 0;
+      material.blend.AlphaToCoverageEnable = FALSE;
     }
     switch (random_.below(samples_ > 1 ? 11 : 8)) {
       case 0: return material;
@@ -256,7 +283,8 @@ class FlatScene {
   }
 
   void clearDepthStencil(const Surface& surface, UINT flags) {
-    const float depth = random_.oneIn(2) ? 1 : depthLevel();
+    float depth = random_.oneIn(2) ? 1 : depthLevel();
+    if (exact_ && depth < 1) depth += 0.5F / kDepthLevels;
     if (surface.depth.view)
       context_->ClearDepthStencilView(surface.depth.view.Get(), flags, depth, random_.below(4));
   }
@@ -342,6 +370,7 @@ class FlatScene {
   ID3D11DeviceContext* context_;
   Random random_;
   UINT samples_;
+  bool exact_;
   bool counting_ = false;
   std::array<Surface, 2> surfaces_;
   uint32_t current_ = 0;
@@ -446,6 +475,11 @@ Outcome drawMultisampledGradients(Renderer& renderer, Random& random, UINT sampl
 
 std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed) {
   FlatScene scene(renderer, seed);
+  return drawMixed(scene);
+}
+
+std::vector<Outcome> drawExactScene(Renderer& renderer, uint32_t seed) {
+  FlatScene scene(renderer, seed, seed % 3 == 0 ? 4 : 1, true);
   return drawMixed(scene);
 }
 

@@ -20,7 +20,11 @@ using Scene = std::vector<Outcome> (*)(Renderer& renderer, uint32_t seed);
 /// rounding error can change the result of a test.
 std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed);
 
-/// The same with small primitives, but so many of them, or so many draws, that no batch can hold them.
+/// The mixed scene, with one sample or four, and only what the specification leaves no GPU a choice in: solid
+/// triangles on the subpixel grid that need no clipping, and no depth bias or alpha to coverage.
+std::vector<Outcome> drawExactScene(Renderer& renderer, uint32_t seed);
+
+/// The mixed scene with small primitives, but so many of them, or so many draws, that no batch can hold them.
 std::vector<Outcome> drawCrowdedScene(Renderer& renderer, uint32_t seed);
 
 /// The mixed scene and smooth gradients on targets of 2, 4 or 8 samples, which are resolved to be read.

@@ -1,4 +1,4 @@
-// Holds the CPU adapter against the reference, and against itself on other numbers of threads.
+// Holds adapters against the reference, and the CPU adapter against itself on other numbers of threads.
 //
 // WEFT_TEST_SCALE=N draws N times as many scenes.
 #include "rendering/random_scene.h"
@@ -65,11 +65,11 @@ std::vector<Outcome> drawOn(Adapter adapter, Scene scene, uint32_t seed) {
   return scene(renderer, seed);
 }
 
-void expectAgreement(Scene scene, uint32_t seeds) {
+void expectAgreement(Scene scene, uint32_t seeds, Adapter adapter = Adapter::Cpu) {
   if (const char* scale = std::getenv("WEFT_TEST_SCALE")) seeds *= std::stoul(scale);
   for (uint32_t seed = 1; seed <= seeds; ++seed) {
     const std::vector<Outcome> expected = drawOn(Adapter::Reference, scene, seed);
-    const std::vector<Outcome> actual = drawOn(Adapter::Cpu, scene, seed);
+    const std::vector<Outcome> actual = drawOn(adapter, scene, seed);
     for (size_t i = 0; i < expected.size(); ++i) {
       EXPECT_TRUE(agree(actual[i], expected[i])) << "seed " << seed << ", target " << i;
     }
@@ -81,6 +81,11 @@ TEST(CpuAgainstReference, CrowdedScenes) { expectAgreement(drawCrowdedScene, 2);
 TEST(CpuAgainstReference, MultisampledScenes) { expectAgreement(drawMultisampledScene, 6); }
 TEST(CpuAgainstReference, SmoothScenes) { expectAgreement(drawSmoothScene, 5); }
 TEST(CpuAgainstReference, StagedScenes) { expectAgreement(drawStagedScene, 6); }
+
+TEST(AgainstReference, ExactScenes) {
+  const Adapter adapter = gpuOr(Adapter::Cpu);
+  expectAgreement(drawExactScene, adapter == Adapter::Gpu ? 12 : 3, adapter);
+}
 
 /// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
 class CpuThreads : public testing::Test {

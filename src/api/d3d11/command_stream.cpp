@@ -12,7 +12,7 @@ namespace weft::d3d11 {
 namespace {
 
 /// The first early batch is this much shorter than the adapter likes, so that it starts soon.
-constexpr uint32_t kFirstBatchDivisor = 8;
+constexpr uint32_t kFirstBatchDivisor = 4;
 constexpr uint32_t kScratchBlockSize = 1U << 20;
 constexpr uint32_t kScratchAlignment = 64;
 
