@@ -180,20 +180,22 @@ inline void Draws::applyFixedState(const core::DrawState& state, bool all) {
 }
 
 void Draws::bindVertices(const core::DrawState& state) {
-  if (state.vertexBuffers.empty()) return;
+  // Dynamic strides must be set even for a pipeline that reads no buffer.
+  static constexpr core::VertexBufferView kNone[1];
+  const std::span<const core::VertexBufferView> views = state.vertexBuffers.empty() ? kNone : state.vertexBuffers;
   std::array<VkBuffer, core::kMaxVertexBuffers> buffers;
   std::array<VkDeviceSize, core::kMaxVertexBuffers> offsets;
   std::array<VkDeviceSize, core::kMaxVertexBuffers> sizes;
   std::array<VkDeviceSize, core::kMaxVertexBuffers> strides;
-  for (size_t slot = 0; slot < state.vertexBuffers.size(); ++slot) {
-    const auto& [range, stride] = state.vertexBuffers[slot];
+  for (size_t slot = 0; slot < views.size(); ++slot) {
+    const auto& [range, stride] = views[slot];
     const bool empty = range.size == 0;
     buffers[slot] = empty ? VK_NULL_HANDLE : bufferOf(range);
     offsets[slot] = empty ? 0 : range.offset;
     sizes[slot] = range.size;
     strides[slot] = empty ? 0 : stride;
   }
-  vkCmdBindVertexBuffers2(recorder_.commands(), 0, state.vertexBuffers.size(), buffers.data(), offsets.data(),
+  vkCmdBindVertexBuffers2(recorder_.commands(), 0, views.size(), buffers.data(), offsets.data(),
                           sizes.data(), compiled_.dynamicStrides ? strides.data() : nullptr);
 }
 
