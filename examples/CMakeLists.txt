@@ -25,7 +25,7 @@ add_executable(filtering filtering/filtering.cpp)
 target_compile_definitions(filtering PRIVATE SHADER_FILE="${CMAKE_CURRENT_SOURCE_DIR}/filtering/filtering.hlsl")
 target_link_libraries(filtering PRIVATE weft_sample)
 
-weft_test(filtering_test SOURCES filtering/filtering_test.cpp LINK weft_sample)
+weft_test(filtering_test SOURCES filtering/filtering_test.cpp LINK weft_sample weft_test_adapters)
 if(WEFT_BUILD_TESTS)
   add_dependencies(filtering_test filtering)
   target_compile_definitions(filtering_test PRIVATE DEMO="$<TARGET_FILE:filtering>"
@@ -42,7 +42,7 @@ foreach(name IN LISTS lessons)
   target_link_libraries(${name} PRIVATE weft_lesson)
 endforeach()
 
-weft_test(lessons_test SOURCES lessons_test.cpp LINK weft_sample)
+weft_test(lessons_test SOURCES lessons_test.cpp LINK weft_sample weft_test_adapters)
 if(WEFT_BUILD_TESTS)
   add_dependencies(lessons_test ${lessons})
   # It works out every pixel of some sixty panels, which takes long unless optimised.

@@ -14,6 +14,7 @@
 #include <optional>
 
 #include "common/lesson.h"
+#include "support/adapters.h"
 
 namespace sample {
 namespace {
@@ -47,12 +48,12 @@ Picture awayFromEdges(const Picture& picture, double margin, double jump = 1) {
   };
 }
 
-class Lesson : public testing::TestWithParam<const char*> {
+class Lesson : public testing::TestWithParam<weft::test::Adapter> {
  protected:
   void run(const std::string& program, uint32_t columns) {
     const std::string path = testing::TempDir() + "weft-lesson-" + std::to_string(getpid()) + ".png";
-    const std::string command = std::string("WEFT_ADAPTER=") + GetParam() + " '" PROGRAMS "/" + program +
-                                "' '" + path + "' >/dev/null";
+    const std::string command = std::string("WEFT_ADAPTER=") + settingOf(GetParam()) + " '" PROGRAMS "/" +
+                                program + "' '" + path + "' >/dev/null";
     if (std::system(command.c_str()) != 0) throw std::runtime_error(command + " failed.");
     image_ = loadImage(path);
     std::remove(path.c_str());
@@ -86,7 +87,8 @@ class Lesson : public testing::TestWithParam<const char*> {
   Sheet sheet_ = {};
 };
 
-INSTANTIATE_TEST_SUITE_P(On, Lesson, testing::Values("cpu", "reference"));
+INSTANTIATE_TEST_SUITE_P(On, Lesson, testing::ValuesIn(weft::test::testedAdapters()),
+                         testing::PrintToStringParamName());
 
 // Shapes
 

@@ -28,8 +28,8 @@ TESTS_MAY_INCLUDE = {"reference"}
 
 # What the weft command, in tools/, may include besides the public headers.
 TOOLS_MAY_INCLUDE = {"hlsl", "image"}
-# And the names of the variables through which it switches the debug layer on.
-TOOLS_MAY_INCLUDE_HEADER = "debug/settings.h"
+# And the names of the variables through which it switches the debug layer on, and the survey of adapters.
+TOOLS_MAY_INCLUDE_HEADERS = {"debug/settings.h", "api/dxgi/survey.h"}
 
 # Outside headers that, within src/, belong to one place.
 CONFINED = [
@@ -66,7 +66,7 @@ def objection(path: str, header: str) -> str | None:
         return None
     own, included = source_folder(path), included_folder(path, header)
     if path.startswith("tools/") and included:
-        allowed = included in reachable(TOOLS_MAY_INCLUDE) or header == TOOLS_MAY_INCLUDE_HEADER
+        allowed = included in reachable(TOOLS_MAY_INCLUDE) or header in TOOLS_MAY_INCLUDE_HEADERS
         return None if allowed else f"tools may not use src/{included}"
     if own is None:
         return "only the public headers may be used outside src/" if included else None

@@ -9,6 +9,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <mutex>
 #include <thread>
 #include <utility>
@@ -73,9 +74,20 @@ void expectSilence() {
   if (!text.empty()) ADD_FAILURE() << "The validation layer spoke: " << text.substr(0, text.find('\n'));
 }
 
+/// The loader goes on in silence without a layer that it cannot load.
+void expectLoaded() {
+  std::ifstream file("/proc/self/maps");
+  const std::string maps(std::istreambuf_iterator<char>(file), {});
+  if (maps.find("/libvulkan.so") != std::string::npos && maps.find("khronos_validation") == std::string::npos)
+    ADD_FAILURE() << "The validation layer was not loaded; VK_LOADER_DEBUG=error says why.";
+}
+
 class Listener : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo&) override { expectSilence(); }
-  void OnEnvironmentsTearDownEnd(const testing::UnitTest&) override { expectSilence(); }
+  void OnEnvironmentsTearDownEnd(const testing::UnitTest&) override {
+    expectSilence();
+    expectLoaded();
+  }
 };
 
 /// Never destroyed, since its thread runs until the process ends.

@@ -5,11 +5,18 @@ find_package(nlohmann_json REQUIRED)
 find_path(WEFT_STB_DIR stb_easy_font.h PATH_SUFFIXES stb REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
+list(FILTER sources EXCLUDE REGEX "/info/info\\.cpp$")
+
+# The one subcommand that is a Direct3D program, and so the only one that sees Windows's headers.
+add_library(weft_info OBJECT info/info.cpp)
+target_include_directories(weft_info PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(weft_info PRIVATE weft fmt::fmt)
+
 add_executable(weft_command ${sources})
-set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft)
+set_target_properties(weft_command PROPERTIES OUTPUT_NAME weft INSTALL_RPATH $ORIGIN/../lib)
 target_include_directories(weft_command PRIVATE .)
 target_include_directories(weft_command SYSTEM PRIVATE ${WEFT_STB_DIR})
-target_link_libraries(weft_command PRIVATE weft_hlsl weft_image_files weft_image_process CLI11::CLI11
+target_link_libraries(weft_command PRIVATE weft_info weft_hlsl weft_image_files weft_image_process CLI11::CLI11
   nlohmann_json::nlohmann_json)
 # The library's precompiled header suits only sources that are compiled as a library's are.
 set_target_properties(weft_command PROPERTIES POSITION_INDEPENDENT_CODE OFF)

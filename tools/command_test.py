@@ -117,7 +117,7 @@ class CommandTest(unittest.TestCase):
 class HelpTest(CommandTest):
     def test_help_leads_to_every_command_and_fits_a_terminal(self) -> None:
         overview = self.weft("--help")[0]
-        for name in ("texture info", "texture convert", "texture sheet", "run", "compare"):
+        for name in ("info", "texture info", "texture convert", "texture sheet", "run", "compare"):
             self.assertIn(name, overview)
             text = self.weft(f"{name} --help")[0]
             self.assertIn("Examples:", text)

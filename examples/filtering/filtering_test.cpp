@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "common/image.h"
+#include "support/adapters.h"
 
 namespace sample {
 namespace {
@@ -51,7 +52,7 @@ Image crop(const Image& picture, View view, Area area) {
 }
 
 Image look(View view, Area area) {
-  static const Image picture = runDemo("cpu");
+  static const Image picture = runDemo(settingOf(gpuOr(weft::test::Adapter::Cpu)));
   return crop(picture, view, area);
 }
 

@@ -14,4 +14,4 @@ add_library(imgui_backends STATIC ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp
 target_include_directories(imgui_backends SYSTEM PUBLIC ${imgui_headers}/backends)
 target_link_libraries(imgui_backends PUBLIC weft::weft PkgConfig::ImGui ${CMAKE_DL_LIBS})
 
-weft_test(imgui_test SOURCES imgui_test.cpp LINK imgui_backends weft_lesson weft_llvmpipe)
+weft_test(imgui_test SOURCES imgui_test.cpp LINK weft_test_adapters imgui_backends weft_lesson weft_llvmpipe)

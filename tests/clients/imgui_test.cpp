@@ -14,6 +14,7 @@
 #include "common/canvas12.h"
 #include "common/direct3d.h"
 #include "opengl.h"
+#include "support/adapters.h"
 
 namespace {
 
@@ -66,11 +67,12 @@ Image drawWithOpenGl() {
   return picture;
 }
 
-class ImGuiTest : public testing::TestWithParam<D3D_DRIVER_TYPE> {
+class ImGuiTest : public testing::TestWithParam<weft::test::Adapter> {
  protected:
   void SetUp() override {
-    ASSERT_EQ(S_OK, D3D11CreateDevice(nullptr, GetParam(), nullptr, 0, nullptr, 0, D3D11_SDK_VERSION,
-                                      &device_, nullptr, &context_));
+    const weft::test::Variable choice("WEFT_ADAPTER", settingOf(GetParam()));
+    ASSERT_EQ(S_OK, D3D11CreateDevice(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0,
+                                      D3D11_SDK_VERSION, &device_, nullptr, &context_));
   }
 
   Image drawWithDirect3D() {
@@ -152,10 +154,7 @@ TEST_P(ImGuiTest, RestoresTheApplicationsStateAndReleasesEverything) {
   EXPECT_EQ(device_.Detach()->Release(), 0U);
 }
 
-INSTANTIATE_TEST_SUITE_P(Adapters, ImGuiTest,
-                         testing::Values(D3D_DRIVER_TYPE_WARP, D3D_DRIVER_TYPE_REFERENCE),
-                         [](const auto& adapter) {
-                           return adapter.param == D3D_DRIVER_TYPE_WARP ? "Cpu" : "Reference";
-                         });
+INSTANTIATE_TEST_SUITE_P(Adapters, ImGuiTest, testing::ValuesIn(weft::test::testedAdapters()),
+                         testing::PrintToStringParamName());
 
 }  // namespace

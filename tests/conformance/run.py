@@ -52,7 +52,7 @@ def run_function(command: list[str], seconds: float) -> Result:
     try:
         process = subprocess.run(
             command,
-            env={**os.environ, "WEFT_HEADLESS": "1"},
+            env={"WEFT_ADAPTER": "cpu", **os.environ, "WEFT_HEADLESS": "1"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             timeout=seconds,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 WEFT, PROGRAM = os.environ["WEFT_COMMAND"], os.environ["WEFT_PROGRAM"]
 FAILURE, USAGE = 1, 2
+ADAPTERS = ["gpu"] if os.environ.get("WEFT_ADAPTER") == "gpu" else ["cpu", "reference"]
 
 # DXGI's numbers.
 RGBA16F, RGB10A2, RGBA8, RGBA8_SRGB, BGRA8 = 10, 24, 28, 29, 87
@@ -53,7 +54,7 @@ class CommandTest(unittest.TestCase):
 class RunTest(CommandTest):
     def test_frame_n_is_saved_and_the_status_passed_on(self) -> None:
         for api in (11, 12):
-            for adapter in ("cpu", "reference"):
+            for adapter in ADAPTERS:
                 with self.subTest(api=api, adapter=adapter):
                     name = f"{api}{adapter}.png"
                     line = f"run --frames 3 --save {name} --adapter {adapter} --"
@@ -98,7 +99,6 @@ class RunTest(CommandTest):
         self.assertIn("presented no frame", self.weft("run --save f.png -- true", status=FAILURE))
         self.assertIn("Cannot run './none'", self.weft("run -- ./none", status=127))
         self.assertIn("signal 9", self.weft("run -- sh -c", "kill -9 $$", status=128 + 9))
-        self.assertIn("GPU adapter", self.weft("run --adapter gpu -- true", status=FAILURE))
         self.assertIn("--frames", self.weft("run --frames 0 -- true", status=USAGE))
         self.assertIn("PROGRAM is missing", self.weft("run --frames 1", status=USAGE))
         self.assertIn("none/f.png", self.weft("run --save none/f.png -- touch ran", status=FAILURE))

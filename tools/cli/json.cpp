@@ -23,6 +23,15 @@ void JsonObject::set(const std::string& key, std::span<const double> numbers) {
   for (const double number : numbers) array.push_back(number);
 }
 
+void JsonObject::set(const std::string& key, std::span<const uint32_t> numbers) {
+  Json& array = state_->value[key] = Json::array();
+  for (const uint32_t number : numbers) array.push_back(number);
+}
+
+void JsonObject::append(const std::string& key, const JsonObject& item) {
+  state_->value[key].push_back(item.state_->value);
+}
+
 void JsonObject::setReal(const std::string& key, double number) { state_->value[key] = number; }
 
 void JsonObject::setFlag(const std::string& key, bool flag) { state_->value[key] = flag; }

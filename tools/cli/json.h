@@ -20,6 +20,9 @@ class JsonObject {
   void set(const std::string& key, uint64_t number);
   /// JSON has no infinity and no NaN: they become null.
   void set(const std::string& key, std::span<const double> numbers);
+  void set(const std::string& key, std::span<const uint32_t> numbers);
+  /// Adds to the array under `key`, which the first call makes.
+  void append(const std::string& key, const JsonObject& item);
   void setReal(const std::string& key, double number);
   void setFlag(const std::string& key, bool flag);
 
