@@ -65,6 +65,7 @@ class Script {
     const size_t size = slicePitch * desc.depth;
     const Bytes bytes = noise(contents, size * desc.subresourceCount());
     std::vector<core::ConstTexels> data;
+    data.reserve(desc.subresourceCount());
     for (size_t i = 0; i < desc.subresourceCount(); ++i)
       data.push_back({&bytes[i * size], rowPitch, slicePitch});
     return *resources_.emplace_back(device_.createResource(desc, data));
