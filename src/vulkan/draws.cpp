@@ -8,6 +8,7 @@
 #include "base/prefetch.h"
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
+#include "vulkan/pipeline_state.h"
 #include "vulkan/queries.h"
 #include "vulkan/resource.h"
 #include "vulkan/stream_output.h"
@@ -66,7 +67,7 @@ inline VkCommandBuffer Draws::prepare(const core::DrawState& state) {
 }
 
 inline void Draws::conclude(const core::DrawState& state) {
-  if (!writesMemory_) return;
+  if (!alone_) return;
   if (streamsOut_) endStreamOutput(recorder_, state);
   pass_.end();
 }
@@ -115,7 +116,8 @@ void Draws::run(const core::DrawIndirect& draw) {
   const core::DrawState& state = *draw.state;
   const core::IndexBufferView& view = state.indexBuffer;
   Scratch indices = {bufferOf(view.range), view.range.offset};
-  if (draw.indexed && (!isBindable(view) || endsInsideUpload(view.range))) indices = copyIndices(view, 0, UINT32_MAX);
+  if (draw.indexed && (!isBindable(view) || endsInsideUpload(view.range)))
+    indices = copyIndices(view, 0, UINT32_MAX);
   VkCommandBuffer commands = prepare(state);
   if (draw.indexed) bindIndices(indices.buffer, indices.offset, view.format);
   drawIndirect(commands, draw);
@@ -134,11 +136,12 @@ void Draws::apply(const core::DrawState& state) {
   prefetchLaterRecord<Intent::Read>(&state);
   bool all = last_ == nullptr || !pass_.isOpen();
   if (all || state.pipeline != last_->pipeline || state.targets != last_->targets ||
-      !identical(state.viewports, last_->viewports)) {
+      state.topology != last_->topology || !identical(state.viewports, last_->viewports)) {
     streamsOut_ = streamsOut(*state.pipeline);
-    writesMemory_ = streamsOut_ || state.pipeline->hasUnorderedAccess();
-    if (writesMemory_ || !pass_.suits(state)) {
-      pass_.begin(state);
+    rasterizes_ = rasterizes(state.pipeline->desc(), state.topology);
+    alone_ = streamsOut_ || !rasterizes_ || state.pipeline->hasUnorderedAccess();
+    if (alone_ || !pass_.suits(state)) {
+      pass_.begin(state, rasterizes_);
       all = true;
     }
   }
@@ -173,6 +176,7 @@ inline void Draws::applyFixedState(const core::DrawState& state, bool all) {
   if (all || !identical(state.viewports, last_->viewports) || !identical(state.scissors, last_->scissors) ||
       (newPipeline && !sameClipping(GraphicsPipeline::from(*last_->pipeline))))
     setViewports(commands, recorder_.gpu(), state, pass_.area());
+  if (!rasterizes_) return;
   if (all || state.blendConstant != last_->blendConstant)
     vkCmdSetBlendConstants(commands, state.blendConstant.data());
   if (all || state.stencilReference != last_->stencilReference)
@@ -182,7 +186,8 @@ inline void Draws::applyFixedState(const core::DrawState& state, bool all) {
 void Draws::bindVertices(const core::DrawState& state) {
   // Dynamic strides must be set even for a pipeline that reads no buffer.
   static constexpr core::VertexBufferView kNone[1];
-  const std::span<const core::VertexBufferView> views = state.vertexBuffers.empty() ? kNone : state.vertexBuffers;
+  const std::span<const core::VertexBufferView> views =
+      state.vertexBuffers.empty() ? kNone : state.vertexBuffers;
   std::array<VkBuffer, core::kMaxVertexBuffers> buffers;
   std::array<VkDeviceSize, core::kMaxVertexBuffers> offsets;
   std::array<VkDeviceSize, core::kMaxVertexBuffers> sizes;
@@ -195,8 +200,8 @@ void Draws::bindVertices(const core::DrawState& state) {
     sizes[slot] = range.size;
     strides[slot] = empty ? 0 : stride;
   }
-  vkCmdBindVertexBuffers2(recorder_.commands(), 0, views.size(), buffers.data(), offsets.data(),
-                          sizes.data(), compiled_.dynamicStrides ? strides.data() : nullptr);
+  vkCmdBindVertexBuffers2(recorder_.commands(), 0, views.size(), buffers.data(), offsets.data(), sizes.data(),
+                          compiled_.dynamicStrides ? strides.data() : nullptr);
 }
 
 }  // namespace weft::vulkan

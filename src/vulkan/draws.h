@@ -46,7 +46,8 @@ class Draws {
   const core::DrawState* last_ = nullptr;  ///< What is bound, if a pass is open.
   GraphicsPipeline::Compiled compiled_;
   bool streamsOut_ = false;
-  bool writesMemory_ = false;  ///< Then the draw has a pass to itself.
+  bool rasterizes_ = true;
+  bool alone_ = false;  ///< The draw has a pass to itself, since it writes memory or has no use for targets.
 
   struct IndexBinding {
     VkBuffer buffer = VK_NULL_HANDLE;

@@ -31,7 +31,9 @@ VkExtent2D viewportArea(const core::DrawState& state) {
     right = std::max(right, viewport.left + viewport.width);
     bottom = std::max(bottom, viewport.top + viewport.height);
   }
-  const auto edge = [](float end) { return std::min(static_cast<uint32_t>(std::ceil(end)), core::kMaxTextureEdge); };
+  const auto edge = [](float end) {
+    return std::min(static_cast<uint32_t>(std::ceil(end)), core::kMaxTextureEdge);
+  };
   return {edge(right), edge(bottom)};
 }
 
@@ -72,7 +74,9 @@ void Pass::clear(const core::ClearDepthStencil& clear) { defer(clear); }
 
 void Pass::defer(const Clear& clear) {
   end();
-  const auto sameResource = [&](const Clear& other) { return viewOf(other).resource == viewOf(clear).resource; };
+  const auto sameResource = [&](const Clear& other) {
+    return viewOf(other).resource == viewOf(clear).resource;
+  };
   if (clears_.size() == kMaxWaitingClears || std::ranges::any_of(clears_, sameResource)) flush();
   clears_.push_back(clear);
 }
@@ -123,15 +127,16 @@ VkImageView Pass::attach(const core::TargetView& view) {
                                                              });
   recorder.keep(image);
   transfers_.initialize(*image, {});
-  transfers_.run(core::CopyTexture{
-      .destination = {image.get()}, .source = rowOf(view, area_.width), .sourceBox = {.extent = {area_.width}}});
+  transfers_.run(core::CopyTexture{.destination = {image.get()},
+                                   .source = rowOf(view, area_.width),
+                                   .sourceBox = {.extent = {area_.width}}});
   standIns_.push_back({view, image});
   return image->targetView({.resource = image.get(), .format = view.format});
 }
 
-void Pass::begin(const core::DrawState& state) {
+void Pass::begin(const core::DrawState& state, bool withTargets) {
   end();
-  targets_ = *state.targets;
+  targets_ = withTargets ? *state.targets : core::RenderTargets();
   rasterSamples_ = state.pipeline->desc().rasterSampleCount();
 
   // Only the part that every target has is drawn to.
@@ -152,7 +157,8 @@ void Pass::begin(const core::DrawState& state) {
     layers_ = 1;
   }
 
-  const uint32_t colorCount = GraphicsPipeline::from(*state.pipeline).colorAttachmentCount();
+  const uint32_t colorCount =
+      withTargets ? GraphicsPipeline::from(*state.pipeline).colorAttachmentCount() : 0;
   std::array<VkRenderingAttachmentInfo, core::kMaxRenderTargets> colors;
   for (uint32_t slot = 0; slot < colorCount; ++slot) {
     const core::TargetView& view = targets_.colors[slot];

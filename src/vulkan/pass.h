@@ -28,7 +28,7 @@ class Pass {
   /// Whether a pass is open that the draw can be part of.
   bool suits(const core::DrawState& state) const;
   /// Ends the open pass, and starts one after a barrier. Bound state may be lost, as by a transfer.
-  void begin(const core::DrawState& state);
+  void begin(const core::DrawState& state, bool withTargets);
   VkExtent2D area() const { return area_; }
 
   void end();

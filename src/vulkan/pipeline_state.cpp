@@ -231,20 +231,28 @@ bool isRead(const core::GraphicsPipelineDesc& desc, const core::VertexAttribute&
                             &shader::IoDeclaration::reg) != 0;
 }
 
+// Patches can be streamed out, but not rasterized (§11.8.1).
+bool rasterizes(const core::GraphicsPipelineDesc& desc, core::Topology topology) {
+  return rasterizedCorners(desc, topology) != 0 && hasRasterizedStream(desc);
+}
+
 FixedState::FixedState(const Gpu& gpu, const GraphicsPipeline& pipeline, const Variant& variant)
     : gpu_(gpu),
       desc_(pipeline.desc()),
       variant_(variant),
       corners_(rasterizedCorners(desc_, variant.topology)) {
   options_.layerCount = variant.layerCount;
-  // Patches can be streamed out, but not rasterized (§11.8.1).
-  options_.rasterizes = corners_ != 0 && hasRasterizedStream(desc_);
+  options_.rasterizes = rasterizes(desc_, variant.topology);
   describeVertices();
   describeAssembly();
   describeTargets(pipeline.colorAttachmentCount());
   describeSamples();
   describeRasterizer();
   describeDepthStencil();
+  if (!options_.rasterizes) {
+    rendering_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO};
+    blend_.attachmentCount = 0;
+  }
   viewports_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO};
   dynamic_ = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,

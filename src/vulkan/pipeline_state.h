@@ -16,6 +16,9 @@ void checkSupported(const Gpu& gpu, const core::GraphicsPipelineDesc& desc);
 /// Whether the vertex shader declares the register that the attribute feeds.
 bool isRead(const core::GraphicsPipelineDesc& desc, const core::VertexAttribute& attribute);
 
+/// Whether primitives reach the rasterizer. If not, the VkPipeline has no attachments and no fragment state.
+bool rasterizes(const core::GraphicsPipelineDesc& desc, core::Topology topology);
+
 /// Its structures point at one another, so it stays where it is made.
 class FixedState {
  public:
