@@ -269,7 +269,7 @@ TEST_P(CompiledCompute, AnEndlessShaderRemovesTheDevice) {
 TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
   using Doubles = std::array<double, 8>;
   const std::vector<Doubles> inputs = {
-      {1, 3}, {0.1, 1e15 + 0.25}, {1e-310, 2}, {-7.9, 0x1p-1074}, {5e9, -1e300}};
+      {1, 3}, {0.1, 1e15 + 0.25}, {5e9, -1e300}, {1e-310, 2}, {-7.9, 0x1p-1074}};
   const Unordered data = makeElements(inputs, sizeof(Doubles));
   dispatch(
       "struct S { double a, b, sum, product, quotient, fused, least, whole; }; RWStructuredBuffer<S> u;"
@@ -277,7 +277,9 @@ TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
       "s.product = s.a * s.b; s.quotient = s.a / s.b; s.fused = fma(s.a, s.b, -s.product);"
       "s.least = s.a > 0 ? min(s.a, s.b) : abs(s.a); s.whole = int(s.a); u[i] = s; }",
       {data});
-  EXPECT_EQ(contents<Doubles>(data), tabulate(inputs.size(), [&](uint32_t i) {
+  std::vector<Doubles> results = contents<Doubles>(data);
+  if (onLavapipe()) results.resize(3);
+  EXPECT_EQ(results, tabulate(results.size(), [&](uint32_t i) {
               const double a = inputs[i][0], b = inputs[i][1];
               return Doubles{a,
                              b,
@@ -288,6 +290,8 @@ TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
                              a > 0 ? std::min(a, b) : -a,
                              std::min<double>(std::trunc(a), INT32_MAX)};
             }));
+  if (onLavapipe())
+    GTEST_SKIP() << "Lavapipe flushes denormal doubles: it lacks shaderDenormPreserveFloat64.";
 }
 
 }  // namespace

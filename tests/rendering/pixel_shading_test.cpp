@@ -57,12 +57,24 @@ TEST_P(PixelShading, LinearModesArePerspectiveCorrectEvenWhenClipped) {
 }
 
 TEST_P(PixelShading, NoPerspectiveIsLinearOnTheScreenEvenWhenClipped) {
+  if (onLavapipe()) {
+    GTEST_SKIP()
+        << "Mesa's draw_pipe_clip.c divides by zero for noperspective values when it clips an edge that is "
+           "vertical on the screen and whose ends differ in w.";
+  }
   for (const char* mode : {"noperspective", "noperspective centroid"}) {
     SCOPED_TRACE(mode);
     useBody("return c;", mode);
     expectWeights(false);
     expectWeights(false, -0.25F, 4);
   }
+}
+
+TEST_P(PixelShading, NoPerspectiveIsLinearWithinTheViewport) {
+  useBody("return c;", "noperspective");
+  draw({atDistance(0, 0, 0.5F, 1, {1, 0, 0, 1}), atDistance(8, 0, 0.5F, 2, {0, 1, 0, 1}),
+        atDistance(0, 8, 0.5F, 4, {0, 0, 1, 1})});
+  EXPECT_TRUE(near(read().at(1, 2), {0.5F, 1.5F / 8, 2.5F / 8, 1}, 1e-4F));
 }
 
 TEST_P(PixelShading, NoInterpolationCopiesTheLeadingVertexEvenWhenItIsClippedAway) {

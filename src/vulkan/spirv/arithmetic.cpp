@@ -165,20 +165,18 @@ Value realResult(Opcode opcode, const Sources& sources) {
   }
 }
 
-Value derivative(Opcode opcode, Value a) {
-  const auto take = [&](spv::Op op) {
-    a.builder->require(spv::CapabilityDerivativeControl);
-    return apply(op, {a});
-  };
-  switch (opcode) {
-    case Opcode::DerivRtx:
-    case Opcode::DerivRtxCoarse: return take(spv::OpDPdxCoarse);
-    case Opcode::DerivRty:
-    case Opcode::DerivRtyCoarse: return take(spv::OpDPdyCoarse);
-    case Opcode::DerivRtxFine: return take(spv::OpDPdxFine);
-    case Opcode::DerivRtyFine: return take(spv::OpDPdyFine);
-    default: return {};
-  }
+/// A coarse one is the same for the whole quad (§22.5.2).
+Value derivative(Opcode opcode, Value a, const Target& target) {
+  Builder& builder = *a.builder;
+  builder.require(spv::CapabilityDerivativeControl);
+  if (opcode == Opcode::DerivRtxFine) return apply(spv::OpDPdxFine, {a});
+  if (opcode == Opcode::DerivRtyFine) return apply(spv::OpDPdyFine, {a});
+  const bool alongX = opcode == Opcode::DerivRtx || opcode == Opcode::DerivRtxCoarse;
+  const Value coarse = apply(alongX ? spv::OpDPdxCoarse : spv::OpDPdyCoarse, {a});
+  if (target.sharesCoarseDerivatives) return coarse;
+  builder.require(spv::CapabilityGroupNonUniformQuad);
+  return builder.compute(spv::OpGroupNonUniformQuadBroadcast, a.type,
+                         {builder.uint(spv::ScopeSubgroup), coarse, builder.uint(0)});
 }
 
 Value integerResult(Opcode opcode, const Sources& sources) {
@@ -228,7 +226,6 @@ Results resultsOf(const shader::Instruction& instruction, const Sources& sources
   const auto& [a, b, c, d] = sources;
   if (const Value value = realResult(opcode, sources); value.id != 0) return {value, {}};
   if (const Value value = integerResult(opcode, sources); value.id != 0) return {value, {}};
-  if (const Value value = derivative(opcode, a); value.id != 0) return {value, {}};
 
   const auto wanted = [&](size_t position) { return instruction.dst[position].mask != 0; };
   switch (opcode) {
@@ -271,12 +268,14 @@ void translateDoubles(Registers& registers, const shader::Instruction& instructi
 
 }  // namespace
 
-void translateArithmetic(Registers& registers, const shader::Instruction& instruction) {
+void translateArithmetic(Registers& registers, const shader::Instruction& instruction, const Target& target) {
   const Opcode opcode = instruction.opcode;
   const uint32_t mask = Registers::written(instruction);
   if (mask == 0) return;
   if (shader::info(opcode).has(shader::kDouble)) {
     translateDoubles(registers, instruction, mask);
+  } else if (shader::info(opcode).has(shader::kPixelOnly)) {
+    registers.write(instruction, derivative(opcode, registers.source(instruction, 0, mask), target));
   } else if (opcode == Opcode::Dp2 || opcode == Opcode::Dp3 || opcode == Opcode::Dp4) {
     const uint32_t terms = opcode == Opcode::Dp2 ? 0x3 : opcode == Opcode::Dp3 ? 0x7 : 0xF;
     const Words factors = {registers.source(instruction, 0, terms), registers.source(instruction, 1, terms)};

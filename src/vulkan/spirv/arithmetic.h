@@ -5,6 +5,6 @@
 
 namespace weft::vulkan::spirv {
 
-void translateArithmetic(Registers& registers, const shader::Instruction& instruction);
+void translateArithmetic(Registers& registers, const shader::Instruction& instruction, const Target& target);
 
 }  // namespace weft::vulkan::spirv

@@ -124,10 +124,10 @@ void Memory::translate(Registers& registers, const shader::Instruction& instruct
     case Opcode::LdUavTyped:
     case Opcode::StoreUavTyped: accessTyped(registers, instruction); break;
     case Opcode::ImmAtomicAlloc:
-    case Opcode::ImmAtomicConsume: registers.write(instruction, count(instruction)); break;
+    case Opcode::ImmAtomicConsume: registers.write(instruction, unlessHelper(count(instruction))); break;
     default: {
       const Value before = atomic(registers, instruction);
-      if (instruction.dst.size() == 2) registers.write(instruction, before);
+      if (instruction.dst.size() == 2) registers.write(instruction, unlessHelper(before));
     }
   }
 }
@@ -221,6 +221,13 @@ Value Memory::count(const shader::Instruction& instruction) {
   const Value one = builder_.uint(1);
   return instruction.opcode == Opcode::ImmAtomicAlloc ? update(spv::OpAtomicIAdd, counter, one)
                                                       : update(spv::OpAtomicISub, counter, one) - 1;
+}
+
+// An atomic operation gives a helper pixel an undefined value, on which a loop could wait for ever.
+Value Memory::unlessHelper(Value result) {
+  if (program_.stage != shader::Stage::Pixel) return result;
+  builder_.require(spv::CapabilityDemoteToHelperInvocation);
+  return select(builder_.compute(spv::OpIsHelperInvocationEXT, kBool, {}), 0, result);
 }
 
 void Memory::sync(uint32_t flags) {

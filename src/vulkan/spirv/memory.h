@@ -27,6 +27,7 @@ class Memory {
   void accessTyped(Registers& registers, const shader::Instruction& instruction);
   Value atomic(Registers& registers, const shader::Instruction& instruction);
   Value count(const shader::Instruction& instruction);
+  Value unlessHelper(Value result);
   void sync(uint32_t flags);
 
   Builder& builder_;

@@ -13,6 +13,7 @@ Target targetOf(const Gpu& gpu) {
   const bool independent = floats.denormBehaviorIndependence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE;
   return {.doubles = gpu.abilities().doubles,
           .interlock = gpu.abilities().interlock,
+          .sharesCoarseDerivatives = !gpu.abilities().software,
           .flushesDenormals = independent && floats.shaderDenormFlushToZeroFloat32 == VK_TRUE,
           .keepsDoubleDenormals = independent && floats.shaderDenormPreserveFloat64 == VK_TRUE,
           .keepsSpecialValues = floats.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,

@@ -50,7 +50,7 @@ struct Translator::Parts {
     } else if (info.has(shader::kReadsResource) || info.has(shader::kMultisample)) {
       translateTextureRead(*registers, descriptors, *io, instruction);
     } else {
-      translateArithmetic(*registers, instruction);
+      translateArithmetic(*registers, instruction, target);
     }
     builder.setPrecise(false);
   }

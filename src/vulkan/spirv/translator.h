@@ -19,6 +19,7 @@ namespace weft::vulkan::spirv {
 struct Target {
   bool doubles = true;
   bool interlock = false;
+  bool sharesCoarseDerivatives = true;   ///< Within a quad. SPIR-V lets a driver give fine ones instead.
   bool flushesDenormals = false;         ///< shaderDenormFlushToZeroFloat32, apart from other widths.
   bool keepsDoubleDenormals = false;     ///< shaderDenormPreserveFloat64, likewise.
   bool keepsSpecialValues = true;        ///< shaderSignedZeroInfNanPreserveFloat32

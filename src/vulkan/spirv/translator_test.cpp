@@ -105,7 +105,8 @@ TEST(SpirvTranslation, ArithmeticIsValidWhateverItsRegistersHeld) {
             spell(row, mask, "", "", saturates && mask[0] != 'x' ? "_sat" : "") + "mov o0, r0; mov o1.y, r1;";
       }
     }
-    listing(assemble(text + "ret"), {.flushesDenormals = true, .keepsDoubleDenormals = true});
+    listing(assemble(text + "ret"),
+            {.sharesCoarseDerivatives = false, .flushesDenormals = true, .keepsDoubleDenormals = true});
   }
 }
 
