@@ -144,9 +144,10 @@ TEST_P(Blending, InputsAreClampedToTheTargetsRange) {
   const Float4 destination = {0, 0, 0.4F, 0.6F};
   EXPECT_TRUE(
       near(blended(DXGI_FORMAT_R8G8B8A8_UNORM, source, destination), {0.2F, 0.2F, 0.4F, 0.6F}, kStep));
+  EXPECT_TRUE(near(blended(DXGI_FORMAT_R32G32B32A32_FLOAT, source, destination), {1, 0.6F, -0.6F, 0.2F}));
+  if (onLavapipe()) GTEST_SKIP() << "lavapipe reports that it cannot blend SNORM formats.";
   EXPECT_TRUE(
       near(blended(DXGI_FORMAT_R16G16B16A16_SNORM, source, destination), {0.2F, 0.2F, -0.6F, 0.2F}, 1e-4F));
-  EXPECT_TRUE(near(blended(DXGI_FORMAT_R32G32B32A32_FLOAT, source, destination), {1, 0.6F, -0.6F, 0.2F}));
 }
 
 TEST_P(Blending, FloatTargetsKeepNanThroughAZeroWeight) {
@@ -228,10 +229,16 @@ TEST_P(Blending, WrittenCoverageMasksPixelsAndDisablesAlphaToCoverage) {
 }
 
 TEST_P(Blending, EightTargetsHaveTheirOwnFormatsAndOptionallyTheirOwnStates) {
-  const DXGI_FORMAT formats[] = {DXGI_FORMAT_R8G8B8A8_UNORM,    DXGI_FORMAT_R32_FLOAT,
-                                 DXGI_FORMAT_R16G16_FLOAT,      DXGI_FORMAT_B8G8R8A8_UNORM,
-                                 DXGI_FORMAT_R10G10B10A2_UNORM, DXGI_FORMAT_R8_UNORM,
-                                 DXGI_FORMAT_R16_SNORM,         DXGI_FORMAT_R32G32B32A32_FLOAT};
+  // lavapipe reports that it cannot blend SNORM formats.
+  const DXGI_FORMAT sixteenBits = onLavapipe() ? DXGI_FORMAT_R16_UNORM : DXGI_FORMAT_R16_SNORM;
+  const DXGI_FORMAT formats[] = {DXGI_FORMAT_R8G8B8A8_UNORM,
+                                 DXGI_FORMAT_R32_FLOAT,
+                                 DXGI_FORMAT_R16G16_FLOAT,
+                                 DXGI_FORMAT_B8G8R8A8_UNORM,
+                                 DXGI_FORMAT_R10G10B10A2_UNORM,
+                                 DXGI_FORMAT_R8_UNORM,
+                                 sixteenBits,
+                                 DXGI_FORMAT_R32G32B32A32_FLOAT};
   usePixelShader(R"(
     void main(out float4 colors[8] : SV_Target) {
       [unroll] for (int i = 0; i < 8; ++i) colors[i] = i * 0.1;
