@@ -18,7 +18,7 @@ weft_gpu_test(choice_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/choice_
 weft_test(validation_test SOURCES validation_test.cpp LINK ${CMAKE_DL_LIBS})
 target_include_directories(validation_test PRIVATE ..)
 
-foreach(name validation vulkan d3d11 d3d12 d3d12_debug dxgi bytecode imgui)
+foreach(name validation vulkan api d3d11 d3d12 d3d12_debug dxgi bytecode imgui)
   weft_gpu_test(${name}_test)
 endforeach()
 weft_gpu_test(rendering_test FILTER -*Cpu*)

@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "block_decoder_test")
-weft_test(rendering_test SOURCES ${sources} LINK weft_test_support weft_shader)
+weft_test(rendering_test SOURCES ${sources} LINK weft_test_support)
 
 # The CPU adapter's tests again, with code for older processors and for the widest vectors.
 foreach(run "baseline;WEFT_CPU=baseline" "avx2;WEFT_CPU=avx2" "wide;WEFT_SIMD_WIDTH=16")

@@ -1,6 +1,7 @@
 // Encodes instructions, and gathers them in the order that a module's sections take.
 #include "vulkan/spirv/builder.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <cstring>

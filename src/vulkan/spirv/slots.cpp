@@ -17,6 +17,8 @@ bool isBuffer(const shader::ResourceDeclaration& declaration) {
 std::vector<Slot> slotsOf(const shader::Program& program) {
   using enum SlotKind;
   std::vector<Slot> slots;
+  slots.reserve(program.constantBuffers.size() + program.samplers.size() + program.resources.size() +
+                program.unorderedViews.size());
   for (uint32_t i = 0; i < program.constantBuffers.size(); ++i) slots.push_back({ConstantBuffer, i});
   for (uint32_t i = 0; i < program.samplers.size(); ++i) slots.push_back({Sampler, i});
   for (uint32_t i = 0; i < program.resources.size(); ++i)

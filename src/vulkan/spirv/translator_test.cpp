@@ -76,10 +76,10 @@ std::string spell(const shader::OpcodeInfo& row, const std::string& mask, const 
   std::string text = std::string(row.name) + suffix;
   uint32_t reg = 0;
   for (const char kind : row.destinations)
-    text += kind == 'r' ? " " + resource + index + "," : fmt::format(" r{}.{},", reg++, mask);
+    text += kind == 'r' ? fmt::format(" {}{},", resource, index) : fmt::format(" r{}.{},", reg++, mask);
   for (const char kind : row.sources) {
     if (kind == 'r' || kind == 't') {
-      text += " " + resource + index + ".wzxx,";
+      text += fmt::format(" {}{}.wzxx,", resource, index);
     } else {
       text += kind == 's' ? " s0" + index + ".y," : fmt::format(" r{},", reg++ % 4);
     }
