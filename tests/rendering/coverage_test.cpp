@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "rendering/multisampled.h"
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -85,6 +86,7 @@ TEST_P(Coverage, AForcedCountShowsItsPatternToTheShader) {
 }
 
 TEST_P(Coverage, AForcedCountOfOneWritesAllTheSamplesInTheMask) {
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This needs VK_EXT_sample_locations, which this lavapipe lacks.";
   useSampledTarget(*this, {kEdge, kEdge, 4});
   forceSamples(1);
   context->OMSetBlendState(nullptr, nullptr, 0b0111);
@@ -97,6 +99,9 @@ TEST_P(Coverage, AForcedCountOfOneWritesAllTheSamplesInTheMask) {
 TEST_P(Coverage, OcclusionCountsTheRasterizersSamplesWithNoTarget) {
   context->OMSetRenderTargets(0, nullptr, nullptr);
   EXPECT_EQ(passed([&] { fill(); }), kEdge * kEdge);
+  forceSamples(4);
+  EXPECT_EQ(passed([&] { drawLeftOf(2.5F); }), (4 + 4 + 2) * kEdge);
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe has at most four samples.";
   forceSamples(8);
   EXPECT_EQ(passed([&] { drawLeftOf(2.5F); }), (8 + 8 + 4) * kEdge);
 }

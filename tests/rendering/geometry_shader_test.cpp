@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "rendering/geometry_stages.h"
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -124,9 +125,11 @@ TEST_P(GeometryShader, InstancesRunInOrderWithinEachPrimitiveAndAreCounted) {
   EXPECT_EQ(counted.IAVertices, 8U);
   EXPECT_EQ(counted.IAPrimitives, 4U);
   EXPECT_EQ(counted.VSInvocations, 8U);
-  EXPECT_EQ(counted.GSInvocations, 12U);
   EXPECT_EQ(counted.GSPrimitives, 8U);
   EXPECT_EQ(counted.CInvocations, 0U);
+  if (onOldLavapipe(*this))
+    GTEST_SKIP() << "Vulkan counts each instance as an invocation, but this lavapipe does not.";
+  EXPECT_EQ(counted.GSInvocations, 12U);
 }
 
 TEST_P(GeometryShader, KeepsItsOrderOverManyPrimitivesOfUnevenSize) {
@@ -347,6 +350,7 @@ TEST_P(Streaming, StopsAtTheLastWholePrimitiveThatFitsEveryBuffer) {
 }
 
 TEST_P(Streaming, StreamsFillAtTheirOwnRatesAndAnyOneIsRasterized) {
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe lacks transformFeedbackRasterizationStreamSelect.";
   useStreamed(R"(
     struct Drawn { float4 position : SV_Position; float value : DATA; };
     [maxvertexcount(4)] void main(point Number v[1], inout PointStream<Number> all, inout PointStream<Drawn> odd) {

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "rendering/multisampled.h"
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -215,6 +216,7 @@ TEST_P(Multisample, AnAliasedLineCoversWholePixels) {
 
 // §3.4.5 and §3.5.4.1. The line is 5 long, in the direction (0.8, 0.6).
 TEST_P(Multisample, AQuadrilateralLineIsARectangleThatIsConstantAcrossItsWidth) {
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe interpolates half a width from where Vulkan says.";
   constexpr Point kStart = {1.5F + 1 / 64.0F, 2};
   for (const UINT count : {1U, 4U, counts().back()}) {
     begin(count);
@@ -321,7 +323,7 @@ TEST_P(Multisample, AlphaToCoverageKeepsThatShareOfTheSamples) {
   }
   useShader(", out uint kept : SV_Coverage", "kept = 3; return float4(1, 0, 0, 0);");
   fill();
-  EXPECT_EQ(readResolved(*this, target).at(3, 3)[0], 0.25F);
+  EXPECT_EQ(readResolved(*this, target).at(3, 3)[0], 2.0F / shape.samples);
 }
 
 TEST_P(Multisample, ClipDistancesAreTestedAtEachSampleAndMoveTheCentroid) {
