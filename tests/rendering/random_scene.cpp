@@ -238,6 +238,8 @@ class FlatScene {
       material.rasterizer.FillMode = D3D11_FILL_SOLID;
       material.rasterizer.DepthBias = 0;
       material.blend.AlphaToCoverageEnable = FALSE;
+      // Vulkan leaves blending into SNORM targets optional.
+      if (number == Number::Snorm && onLavapipe()) material.blend.RenderTarget[0].BlendEnable = FALSE;
     }
     switch (random_.below(samples_ > 1 ? 11 : 8)) {
       case 0: return material;
