@@ -62,7 +62,7 @@ VkWriteDescriptorSet writeOf(VkDescriptorSet set, const Layout::Entry& entry) {
           .descriptorType = entry.type};
 }
 
-bool sameTables(std::span<const Layout::Entry> entries, std::span<const core::DescriptorTable> known,
+inline bool sameTables(std::span<const Layout::Entry> entries, std::span<const core::DescriptorTable> known,
                 Descriptors::Tables tables) {
   for (size_t i = 0; i < entries.size(); ++i) {
     if (known[i] != tables[entries[i].location.table]) return false;
@@ -113,7 +113,9 @@ void Descriptors::bind(const Layout& layout, Tables tables) {
   }
   layout_ = &layout;
   pushConstantBuffers(layout, tables, disturbed);
-  if (!layout.entries(kViewSet).empty()) bindSet(layout, kViewSet, viewSet(layout, tables, sameLayout));
+  const std::span<const Layout::Entry> views = layout.entries(kViewSet);
+  if (!views.empty() && !(sameLayout && sameTables(views, viewTables_, tables)))
+    bindSet(layout, kViewSet, viewSet(layout, tables));
   if (!layout.entries(kArraySet).empty()) bindSet(layout, kArraySet, arraySet(layout, tables));
 }
 
@@ -141,7 +143,7 @@ VkDescriptorBufferInfo Descriptors::realigned(const Buffer& buffer, uint32_t off
   return {copy.buffer, copy.offset, size};
 }
 
-void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool all) {
+inline void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool all) {
   const std::span<const Layout::Entry> entries = layout.entries(kConstantSet);
   uint32_t count = 0;
   for (uint32_t i = 0; i < entries.size(); ++i) {
@@ -197,9 +199,8 @@ VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* 
   return own.handle(use);
 }
 
-VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables, bool sameLayout) {
+VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables) {
   const std::span<const Layout::Entry> entries = layout.entries(kViewSet);
-  if (sameLayout && sameTables(entries, viewTables_, tables)) return viewSet_;
   rememberTables(entries, viewTables_, tables);
 
   bool changed = std::exchange(viewLayout_, shared_) != shared_;

@@ -44,7 +44,7 @@ class Descriptors {
 
   void pushConstantBuffers(const Layout& layout, Tables tables, bool all);
   /// Each returns a set with the tables' descriptors, which may be an earlier one.
-  VkDescriptorSet viewSet(const Layout& layout, Tables tables, bool sameLayout);
+  VkDescriptorSet viewSet(const Layout& layout, Tables tables);
   VkDescriptorSet arraySet(const Layout& layout, Tables tables);
   void writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables);
   void bindSet(const Layout& layout, SetIndex index, VkDescriptorSet set);

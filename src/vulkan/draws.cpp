@@ -2,6 +2,7 @@
 #include "vulkan/draws.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "base/bits.h"
@@ -23,6 +24,16 @@ constexpr uint32_t kMaxPaddingIndices = 1U << 18;
 template <typename T>
 bool identical(std::span<const T> a, std::span<const T> b) {
   return a.data() == b.data() && a.size() == b.size();
+}
+
+/// The commonest change between two draws is of their tables alone.
+bool sameButForTables(const core::DrawState& a, const core::DrawState& b) {
+  return a.pipeline == b.pipeline && a.targets == b.targets && identical(a.viewports, b.viewports) &&
+         identical(a.scissors, b.scissors) && identical(a.vertexBuffers, b.vertexBuffers) &&
+         a.indexBuffer.format == b.indexBuffer.format && a.topology == b.topology &&
+         a.stencilReference == b.stencilReference &&
+         std::bit_cast<std::array<uint64_t, 2>>(a.blendConstant) ==
+             std::bit_cast<std::array<uint64_t, 2>>(b.blendConstant);
 }
 
 uint32_t indexShift(core::Format format) { return format == core::Format::R16Uint ? 1 : 2; }
@@ -60,7 +71,15 @@ void Draws::forgetLists() {
 }
 
 inline VkCommandBuffer Draws::prepare(const core::DrawState& state) {
-  if (&state != last_ || !pass_.isOpen()) apply(state);
+  // A state's tables and descriptors lie just before it, and were written on another processor.
+  prefetchLaterRecord<Intent::Read>(&state);
+  prefetchLaterRecord<Intent::Read>(state.tables.data());
+  if (last_ == nullptr || !pass_.isOpen() || !sameButForTables(state, *last_)) {
+    apply(state);
+  } else if (!identical(state.tables, last_->tables)) {
+    descriptors_.bind(GraphicsPipeline::from(*state.pipeline).vulkanLayout(), state.tables);
+  }
+  last_ = &state;
   queries_.resume();
   if (streamsOut_) beginStreamOutput(recorder_, state);
   return recorder_.commands();
@@ -133,7 +152,6 @@ void Draws::run(const core::DrawAuto& draw) {
 }
 
 void Draws::apply(const core::DrawState& state) {
-  prefetchLaterRecord<Intent::Read>(&state);
   bool all = last_ == nullptr || !pass_.isOpen();
   if (all || state.pipeline != last_->pipeline || state.targets != last_->targets ||
       state.topology != last_->topology || !identical(state.viewports, last_->viewports)) {
@@ -153,7 +171,6 @@ void Draws::apply(const core::DrawState& state) {
   applyFixedState(state, all);
   if (all || state.pipeline != last_->pipeline || !identical(state.tables, last_->tables))
     descriptors_.bind(GraphicsPipeline::from(*state.pipeline).vulkanLayout(), state.tables);
-  last_ = &state;
 }
 
 inline void Draws::applyFixedState(const core::DrawState& state, bool all) {

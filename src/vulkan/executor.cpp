@@ -81,7 +81,11 @@ class Executor final : public core::Executor {
     };
     const std::span<const core::Command> commands = list.commands();
     for (size_t i = 0; i < commands.size(); ++i) {
-      std::visit(runOne, commands[i]);
+      if (const auto* draw = std::get_if<core::Draw>(&commands[i])) [[likely]] {
+        runOne(*draw);
+      } else {
+        std::visit(runOne, commands[i]);
+      }
       // The end of the list is likely to be submitted anyway.
       if (++recorded_ < budget_ || commands.size() - i <= budget_ / 2) continue;
       launch();
