@@ -278,7 +278,10 @@ TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
       "s.least = s.a > 0 ? min(s.a, s.b) : abs(s.a); s.whole = int(s.a); u[i] = s; }",
       {data});
   std::vector<Doubles> results = contents<Doubles>(data);
-  if (onLavapipe()) results.resize(3);
+  if (onLavapipe()) {
+    results.resize(3);
+    for (Doubles& each : results) each[5] = 0;
+  }
   EXPECT_EQ(results, tabulate(results.size(), [&](uint32_t i) {
               const double a = inputs[i][0], b = inputs[i][1];
               return Doubles{a,
@@ -286,12 +289,12 @@ TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
                              a + b,
                              a * b,
                              a / b,
-                             std::fma(a, b, -(a * b)),
+                             onLavapipe() ? 0 : std::fma(a, b, -(a * b)),
                              a > 0 ? std::min(a, b) : -a,
                              std::min<double>(std::trunc(a), INT32_MAX)};
             }));
   if (onLavapipe())
-    GTEST_SKIP() << "Lavapipe flushes denormal doubles: it lacks shaderDenormPreserveFloat64.";
+    GTEST_SKIP() << "Lavapipe lacks shaderDenormPreserveFloat64, and Vulkan lets it round an fma twice.";
 }
 
 }  // namespace

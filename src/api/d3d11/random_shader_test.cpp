@@ -311,8 +311,8 @@ TEST_P(RandomShaders, EachInstructionAgreesWithTheReferenceOnAwkwardValues) {
 }
 
 TEST_P(RandomShaders, ControlFlowAndIndexingAgreeWithTheReference) {
-  // The CPU adapter takes much longer to compile each.
-  const uint32_t seeds = GetParam() == Adapter::Gpu ? 40 : 4;
+  // LLVM takes seconds to compile each for a processor.
+  const uint32_t seeds = GetParam() == Adapter::Gpu && !onLavapipe() ? 40 : 6;
   for (uint32_t seed = 1; seed <= seeds; ++seed) {
     Random random(seed);
     RandomProgram program(random);
