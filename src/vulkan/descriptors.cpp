@@ -168,7 +168,8 @@ Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::D
     case SlotKind::ConstantBuffer: info.buffer = constantBuffer(descriptor.constantBuffer()); break;
     case SlotKind::Sampler: info.image.sampler = sampler(entry, descriptor.sampler(), tables); break;
     case SlotKind::SampledImage:
-      if (view) info.image.imageView = ShaderView::from(*view).imageView(resourceOf(entry));
+      if (view)
+        info.image.imageView = ShaderView::from(*view).imageView(resourceOf(entry), entry.slot.compared);
       break;
     case SlotKind::UniformTexelBuffer:
       if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry));

@@ -74,7 +74,7 @@ class Executor final : public core::Executor {
     const auto runOne = [this]<typename Command>(const Command& command) {
       if (!kIgnoresPredicate<Command> && skipping_ && !suspended_) return;
       if constexpr (requires { bindingsOf(command); }) {
-        if (recorder_.gpu().hasStandIns()) [[unlikely]]
+        if (!comparesColors_ || recorder_.gpu().hasStandIns()) [[unlikely]]
           return runWithStandIns(command);
       }
       run(command);
@@ -104,7 +104,7 @@ class Executor final : public core::Executor {
   template <typename Command>
   void runWithStandIns(const Command& command) {
     const auto [layout, tables] = bindingsOf(command);
-    const BoundStandIns standIns(*layout, tables);
+    const BoundStandIns standIns(recorder_.gpu(), *layout, tables);
     if (standIns.empty()) return run(command);
     interrupt();
     standIns.fill(transfers_);
@@ -192,6 +192,7 @@ class Executor final : public core::Executor {
   Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE};
 
   std::set<std::string> reported_;
+  bool comparesColors_ = comparesColors(recorder_.gpu());
   bool skipping_ = false;
   bool suspended_ = false;
   uint32_t recorded_ = 0;  ///< Commands since the last launch().

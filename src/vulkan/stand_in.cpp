@@ -110,6 +110,17 @@ bool readsThroughStandIn(const Resource& resource, const core::ShaderViewDesc& v
          !row.supports(format::Capability::Comparison);
 }
 
+bool comparesColors(const Gpu& gpu) {
+  const FormatTable& formats = gpu.formats();
+  return (formats.features(VK_FORMAT_R32_SFLOAT).image & formats.features(VK_FORMAT_R16_UNORM).image &
+          VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT) != 0;
+}
+
+bool comparesThroughStandIn(const Image& image, Format view) {
+  return !image.storage().isDepth() && format::info(view).supports(format::Capability::Comparison) &&
+         image.desc().dimension != core::Dimension::Texture3D && !comparesColors(image.gpu());
+}
+
 bool writesThroughStandIn(const Image& image, Format view, bool read) {
   if ((image.usage() & VK_IMAGE_USAGE_STORAGE_BIT) == 0) return true;
   // What is stored in the channels that these lack shows only to a load, which has no swizzle to hide it.
@@ -137,7 +148,17 @@ StandIn standInFor(Resource& original, const core::ShaderViewDesc& view) {
   return {original.standIn(key, [&] { return original.gpu().uploads().create(desc, {}); }), same};
 }
 
-BoundStandIns::BoundStandIns(const Layout& layout, std::span<const core::DescriptorTable> tables) {
+StandIn depthStandInFor(Resource& original, const core::ShaderViewDesc& view) {
+  core::ResourceDesc desc = original.desc();
+  desc.format = format::info(view.format).family;
+  desc.usage = {.shaderResource = true, .depthStencil = true};
+  return {
+      original.standIn({.format = desc.format}, [&] { return original.gpu().uploads().create(desc, {}); }),
+      view};
+}
+
+BoundStandIns::BoundStandIns(const Gpu& gpu, const Layout& layout,
+                             std::span<const core::DescriptorTable> tables) {
   const auto note = [&](const spirv::Slot& slot, const core::Descriptor& descriptor) {
     if (const core::UnorderedView* view = descriptor.unorderedView()) {
       if (slot.kind != spirv::SlotKind::StorageImage || !isImage(view->resource->desc())) return;
@@ -145,13 +166,15 @@ BoundStandIns::BoundStandIns(const Layout& layout, std::span<const core::Descrip
       if (writesThroughStandIn(image, view->desc.format, slot.read))
         uses_.push_back({image.shared_from_this(), view->desc, true});
     } else if (const core::ShaderView* read = descriptor.shaderView()) {
-      if (!ShaderView::from(*read).hasStandIn()) return;
-      if (auto original = ShaderView::from(*read).retain())
-        uses_.push_back({std::move(original), read->desc()});
+      const ShaderView& own = ShaderView::from(*read);
+      if (!own.hasStandIn(slot.compared)) return;
+      if (auto original = own.retain())
+        uses_.push_back({std::move(original), own.desc(), false, !own.hasStandIn(false)});
     }
   };
   for (const SetIndex set : {kViewSet, kArraySet}) {
     for (const Layout::Entry& entry : layout.entries(set)) {
+      if (!entry.slot.compared && !gpu.hasStandIns()) continue;
       const core::DescriptorTable& table = tables[entry.location.table];
       // An array's last element is always null.
       const uint64_t end = uint64_t{entry.location.offset} + std::max(entry.slot.count - 1, 1U);
@@ -162,9 +185,9 @@ BoundStandIns::BoundStandIns(const Layout& layout, std::span<const core::Descrip
 }
 
 void BoundStandIns::fill(Transfers& transfers) const {
-  for (const auto& [original, view, written] : uses_) {
+  for (const auto& [original, view, written, asDepth] : uses_) {
     transfers.recorder().keep(original);
-    const StandIn copy = standInFor(*original, view);
+    const StandIn copy = asDepth ? depthStandInFor(*original, view) : standInFor(*original, view);
     if (isImage(original->desc())) {
       copyTexels(transfers, {copy.resource, copy.view.format}, {*original, view.format}, view);
       continue;
@@ -177,7 +200,7 @@ void BoundStandIns::fill(Transfers& transfers) const {
 }
 
 void BoundStandIns::writeBack(Transfers& transfers) const {
-  for (const auto& [original, view, written] : uses_) {
+  for (const auto& [original, view, written, asDepth] : uses_) {
     if (!written) continue;
     const StandIn copy = standInFor(*original, view);
     copyTexels(transfers, {*original, view.format}, {copy.resource, copy.view.format}, view);

@@ -16,6 +16,9 @@ class Transfers;
 /// For a shader resource view: a depth target read as anything but depth or stencil, or a typed buffer with a
 /// swizzle, an unused channel or a format that the GPU lacks.
 bool readsThroughStandIn(const Resource& resource, const core::ShaderViewDesc& view);
+/// For a comparison with a colour texture, which Vulkan promises only for depth.
+bool comparesThroughStandIn(const Image& image, Format view);
+bool comparesColors(const Gpu& gpu);
 /// For an unordered access view of a texture whose image would not round or fill as its format does.
 /// `read` is whether the shader loads from it.
 bool writesThroughStandIn(const Image& image, Format view, bool read);
@@ -26,11 +29,12 @@ struct StandIn {
   core::ShaderViewDesc view;
 };
 StandIn standInFor(Resource& original, const core::ShaderViewDesc& view);
+StandIn depthStandInFor(Resource& original, const core::ShaderViewDesc& view);
 
-/// The stand-ins of one draw or dispatch. Worth making only if Gpu::hasStandIns().
+/// The stand-ins of one draw or dispatch. It has none if the GPU comparesColors() and not hasStandIns().
 class BoundStandIns {
  public:
-  BoundStandIns(const Layout& layout, std::span<const core::DescriptorTable> tables);
+  BoundStandIns(const Gpu& gpu, const Layout& layout, std::span<const core::DescriptorTable> tables);
 
   bool empty() const { return uses_.empty(); }
   // These are transfers. All but the copies of depth convert on the host, and so wait for the GPU.
@@ -42,6 +46,7 @@ class BoundStandIns {
     std::shared_ptr<Resource> original;
     core::ShaderViewDesc view;
     bool written = false;
+    bool asDepth = false;
   };
 
   std::vector<Use> uses_;

@@ -189,11 +189,18 @@ void ShaderView::describeImage(const Image& image) {
     key_.components[c] = chosen[c];
   }
   components_ = {chosen[0], chosen[1], chosen[2], chosen[3]};
+  comparedAsDepth_ = comparesThroughStandIn(image, view.format);
   samples_ = image.desc().sampleCount;
 }
 
-VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration) const {
-  if (standIn_) return standIn_->imageView(declaration);
+VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration, bool compared) const {
+  if (standIn_) return standIn_->imageView(declaration, compared);
+  if (compared && comparedAsDepth_) {
+    const std::shared_ptr<Resource> owner = retain();
+    if (!owner) return VK_NULL_HANDLE;
+    const StandIn copy = depthStandInFor(*owner, desc());
+    return ShaderView(copy.resource, copy.view).imageView(declaration, compared);
+  }
   if (isBuffer(desc()) || owner_.expired()) return VK_NULL_HANDLE;
   const std::optional<VkImageViewType> type = typeAsDeclared(key_.type, samples_, declaration.dimension);
   const Format format = formatAsDeclared(desc().format, declaration);

@@ -24,10 +24,11 @@ class ShaderView final : public core::ShaderView {
   std::shared_ptr<Resource> retain() const { return owner_.lock(); }
 
   // Each is null if the declared shape or type does not suit the view, or the resource has died.
-  VkImageView imageView(const shader::ResourceDeclaration& declaration) const;
+  VkImageView imageView(const shader::ResourceDeclaration& declaration, bool compared) const;
   VkBufferView bufferView(const shader::ResourceDeclaration& declaration) const;
 
-  bool hasStandIn() const { return standIn_ != nullptr; }
+  /// `compared` is whether the shader samples it with a comparison.
+  bool hasStandIn(bool compared) const { return standIn_ != nullptr || (compared && comparedAsDepth_); }
   /// The image view's swizzle.
   const VkComponentMapping& components() const { return components_; }
 
@@ -39,6 +40,7 @@ class ShaderView final : public core::ShaderView {
   VkComponentMapping components_{};
   Image::ViewKey key_;
   uint32_t samples_ = 1;
+  bool comparedAsDepth_ = false;
   // The view as it describes itself, made at first use.
   mutable std::atomic<VkImageView> image_ = VK_NULL_HANDLE;
   mutable std::atomic<VkBufferView> buffer_ = VK_NULL_HANDLE;

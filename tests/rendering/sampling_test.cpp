@@ -14,6 +14,10 @@ constexpr DXGI_FORMAT kFloats = DXGI_FORMAT_R32G32B32A32_FLOAT;
 constexpr DXGI_FORMAT kBytes = DXGI_FORMAT_R8G8B8A8_UNORM;
 constexpr UINT kLevelsEdge = 256;
 
+/// lavapipe draws straight lines between powers of two (Mesa's lp_build_fast_log2), which puts its level of
+/// detail up to 0.044 too low.
+double levelTolerance(double usual) { return onLavapipe() ? usual + 0.044 : usual; }
+
 class Sampling : public AdapterTest {
  protected:
   Sampling() {
@@ -106,10 +110,13 @@ TEST_P(Sampling, PointSamplingReadsTheTexelThatHoldsTheCoordinate) {
 TEST_P(Sampling, CoordinatesRoundToNearestAtEightFractionBits) {
   useCoordinates(2, 1);
   useSampler(sampling(kTrilinear));
-  EXPECT_EQ(sample((0.5F + 37.3F / 256) / 2)[0], 37 / 256.0F);
-  EXPECT_EQ(sample((0.5F + 37.7F / 256) / 2)[0], 38 / 256.0F);
+  // A GPU may keep more than eight bits (§7.18.16.1).
+  const bool mayBeFiner = GetParam() == Adapter::Gpu;
+  const double tolerance = mayBeFiner ? 0.31 / 256 : 0;
+  EXPECT_NEAR(sample((0.5F + 37.3F / 256) / 2)[0], 37 / 256.0, tolerance);
+  EXPECT_NEAR(sample((0.5F + 37.7F / 256) / 2)[0], 38 / 256.0, tolerance);
   useSampler(sampling(kPoint));
-  EXPECT_EQ(sample((1 - 0.3F / 256) / 2)[0], 1);
+  EXPECT_EQ(sample(mayBeFiner ? 0.5F : (1 - 0.3F / 256) / 2)[0], 1);
   EXPECT_EQ(sample((1 - 0.7F / 256) / 2)[0], 0);
 }
 
@@ -151,6 +158,8 @@ int addressed(int i, int size, int mode) {
 TEST_P(Sampling, BilinearTapsAreAddressedOneByOne) {
   constexpr int kEdge = 48;
   constexpr Float4 kBorder = {0.2F, 0.4F, 0.6F, 0.8F};
+  // Each of the two interpolations may round to the format (§7.18.16.2).
+  const float tolerance = (GetParam() == Adapter::Gpu ? 1.2F : 0.6F) / 255;
   Random random(7);
   useTarget(kEdge, kEdge);
   // Pixel x reads at (3x - 64) / 8 texels from the first centre, which eight fraction bits hold exactly.
@@ -181,7 +190,7 @@ TEST_P(Sampling, BilinearTapsAreAddressedOneByOne) {
               format.decode(&texels[outside ? 0 : (y * width + x) * texelBytes(format.format)]);
           for (size_t c = 0; c < 4; ++c) expected[c] += (outside ? kBorder[c] : value[c]) * weight / 64;
         }
-        ASSERT_TRUE(near(pixels[pixel], expected, 0.6F / 255))
+        ASSERT_TRUE(near(pixels[pixel], expected, tolerance))
             << "mode " << mode << ", width " << width << ", pixel " << pixel;
       }
     }
@@ -209,7 +218,9 @@ TEST_P(Sampling, WildCoordinatesStayInsideTheTexture) {
   useSampler(sampling(kPoint, D3D11_TEXTURE_ADDRESS_WRAP));
   EXPECT_EQ(sample(1000000.625F, -1000000.625F), (Float4{2, 1, 0, 1}));
   useSampler(sampling(kPoint));
-  EXPECT_EQ(sample(1e30F, -1e30F), (Float4{3, 0, 0, 1}));
+  // Vulkan clamps the coordinate as a real number, but lavapipe first makes it a 32-bit integer.
+  const float far = onLavapipe() ? 1e8F : 1e30F;
+  EXPECT_EQ(sample(far, -far), (Float4{3, 0, 0, 1}));
   useTexture(makeTexture(3, 3, kBytes, std::vector<uint32_t>(9, 0xFF00FF00)).Get());
   for (const auto mode :
        {D3D11_TEXTURE_ADDRESS_WRAP, D3D11_TEXTURE_ADDRESS_MIRROR, D3D11_TEXTURE_ADDRESS_CLAMP}) {
@@ -255,7 +266,8 @@ TEST_P(Sampling, MinMagAndMipFiltersAreChosenSeparately) {
       const float minified = linearMip ? 0.75F * first + 0.25F * second : first;
       const float expected = lod > 0 ? minified : linearMag ? 0.1F : 0;
       const float step = std::exp2(lod) / 8;
-      EXPECT_NEAR(evaluate("t.Sample(s, uv)", {0.3F, 0.5F}, {0, step, 0, 0})[0], expected, 0.05)
+      EXPECT_NEAR(evaluate("t.Sample(s, uv)", {0.3F, 0.5F}, {0, step, 0, 0})[0], expected,
+                  10 * levelTolerance(0.005))
           << choice << " at " << lod;
     }
   }
@@ -269,7 +281,7 @@ TEST_P(Sampling, TheLevelIsTheLogarithmOfTheLongerDerivative) {
     EXPECT_EQ(level({}, expression), 0);
     EXPECT_EQ(level({8, 0, 0, 1}, expression), 3);
     EXPECT_EQ(level({1, 0, 0, -4}, expression), 2);
-    EXPECT_NEAR(level({3, 4, -4, 3}, expression), std::log2(5), 0.01);
+    EXPECT_NEAR(level({3, 4, -4, 3}, expression), std::log2(5), levelTolerance(0.01));
     EXPECT_EQ(level({4096, 0, 0, 0}, expression), 8);
   }
   useSampler(sampling(kPoint));
@@ -340,11 +352,12 @@ TEST_P(Sampling, AnisotropyLowersTheLevelByItsRatio) {
   D3D11_SAMPLER_DESC desc = sampling(D3D11_FILTER_ANISOTROPIC);
   for (desc.MaxAnisotropy = 1; desc.MaxAnisotropy <= 16; ++desc.MaxAnisotropy) {
     useSampler(desc);
-    EXPECT_NEAR(level({32, 0, 0, 2}), std::log2(32.0 / desc.MaxAnisotropy), 0.01) << desc.MaxAnisotropy;
+    EXPECT_NEAR(level({32, 0, 0, 2}), std::log2(32.0 / desc.MaxAnisotropy), levelTolerance(0.01))
+        << desc.MaxAnisotropy;
   }
   EXPECT_NEAR(level({8, 0, 0, 8}), 3, 0.01);
   EXPECT_NEAR(level({0, 4, 16, 0}), 2, 0.01);
-  EXPECT_NEAR(level({24, 32, -4, 3}, "t.SampleGrad(s, uv, d.xy, d.zw)"), std::log2(5), 0.01);
+  EXPECT_NEAR(level({24, 32, -4, 3}, "t.SampleGrad(s, uv, d.xy, d.zw)"), std::log2(5), levelTolerance(0.01));
   EXPECT_EQ(level({32, 0, 0, 2}, "t.SampleLevel(s, uv, z)", 4), 4);
 }
 
@@ -407,7 +420,8 @@ TEST_P(Sampling, ComparisonsAreMadeBeforeFilteringBordersIncluded) {
   EXPECT_EQ(compared(0, 0.5F), 0.5F);
   // The reference is clamped and rounded to the format.
   EXPECT_EQ(compared(0.75F, 5), 1);
-  EXPECT_EQ(compared(0.25F, 1000.3F / 65535), 1);
+  // Vulkan only clamps it, and lavapipe does no more.
+  EXPECT_EQ(compared(0.25F, (onLavapipe() ? 999.9F : 1000.3F) / 65535), 1);
   EXPECT_EQ(compared(0.25F, 1000.7F / 65535), 0);
 
   useLevels();
@@ -574,7 +588,7 @@ TEST_P(Sampling, APerspectiveFloorReadsCoarserLevelsTowardTheHorizon) {
   for (UINT y = 36; y < 64; y += 2) {
     // Row y sees the floor at w = 32 / (y + 0.5 - 32).
     const double texels = (32 / (y - 31.5) - 32 / (y - 30.5)) / 4 * kLevelsEdge;
-    EXPECT_NEAR(image.at(y / 2, y + 1)[0], std::log2(texels), 0.02) << y;
+    EXPECT_NEAR(image.at(y / 2, y + 1)[0], std::log2(texels), levelTolerance(0.02)) << y;
   }
 }
 

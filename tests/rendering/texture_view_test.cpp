@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "rendering/formats.h"
+#include "rendering/srgb_tolerance.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -152,9 +153,13 @@ TEST_P(Views, RawAndStructuredViewsStartAtTheirFirstElement) {
 TEST_P(Views, OnlyBc1HasTransparentBlack) {
   constexpr uint64_t kColors = 0xFFFFFFFFFFFF0000;
   constexpr float kGrey = 170 / 255.0F;
+  // §19.5.2, with endpoints of black and white.
+  const float tolerance = GetParam() == Adapter::Gpu ? 1 / 255.0F + 0.03F : 1e-5F;
   EXPECT_EQ(firstTexel(DXGI_FORMAT_BC1_UNORM, kColors), (Float4{0, 0, 0, 0}));
-  EXPECT_TRUE(near(firstTexel(DXGI_FORMAT_BC2_UNORM, Block{3, kColors}), {kGrey, kGrey, kGrey, 0.2F}));
-  EXPECT_TRUE(near(firstTexel(DXGI_FORMAT_BC3_UNORM, Block{102, kColors}), {kGrey, kGrey, kGrey, 0.4F}));
+  EXPECT_TRUE(
+      near(firstTexel(DXGI_FORMAT_BC2_UNORM, Block{3, kColors}), {kGrey, kGrey, kGrey, 0.2F}, tolerance));
+  EXPECT_TRUE(
+      near(firstTexel(DXGI_FORMAT_BC3_UNORM, Block{102, kColors}), {kGrey, kGrey, kGrey, 0.4F}, tolerance));
 }
 
 TEST_P(Views, Bc4Bc5AndBc7GiveTheirEndpoints) {
@@ -163,8 +168,9 @@ TEST_P(Views, Bc4Bc5AndBc7GiveTheirEndpoints) {
   // Mode 6, whose first endpoint has red 51 and alpha 102 above a P-bit of 0.
   const Block block = {1 << 6 | 51 << 7 | uint64_t{102} << 49, 0};
   EXPECT_TRUE(near(firstTexel(DXGI_FORMAT_BC7_UNORM, block), {0.4F, 0, 0, 0.8F}));
-  EXPECT_TRUE(near(firstTexel(DXGI_FORMAT_BC7_UNORM_SRGB, block),
-                   {static_cast<float>(srgbToLinear(0.4)), 0, 0, 0.8F}));
+  const auto red = static_cast<float>(srgbToLinear(0.4));
+  EXPECT_TRUE(near(firstTexel(DXGI_FORMAT_BC7_UNORM_SRGB, block), {red, 0, 0, 0.8F},
+                   GetParam() == Adapter::Gpu ? srgbTolerance(red) : 1e-5));
 }
 
 TEST_P(Views, OneBc6hBlockIsWhiteWhenSignedAndDarkWhenUnsigned) {

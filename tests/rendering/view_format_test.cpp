@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "rendering/formats.h"
+#include "rendering/srgb_tolerance.h"
 #include "rendering/unordered.h"
 
 namespace weft::test {
@@ -123,8 +124,8 @@ TEST_P(ViewFormats, ATypelessTextureTakesAtomicsAsWordsAndIsSampledAsSrgb) {
       {makeUnordered(texture.Get(), &words)});
   const CD3D11_SHADER_RESOURCE_VIEW_DESC srgb(D3D11_SRV_DIMENSION_TEXTURE2D, DXGI_FORMAT_R8G8B8A8_UNORM_SRGB);
   useTexture(texture.Get(), 0, &srgb);
-  EXPECT_TRUE(
-      near(evaluate("Texture2D", "t.Load(0)"), {1, static_cast<float>(srgbToLinear(0.2)), 0, 0.2F}, 5e-4F));
+  EXPECT_TRUE(near(evaluate("Texture2D", "t.Load(0)"), {1, static_cast<float>(srgbToLinear(0.2)), 0, 0.2F},
+                   static_cast<float>(srgbTolerance(srgbToLinear(0.2)))));
 }
 
 TEST_P(ViewFormats, AVolumeIsDrawnToAtTheViewsLevelAndSlice) {

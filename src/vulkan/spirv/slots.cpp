@@ -21,9 +21,12 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
                 program.unorderedViews.size());
   for (uint32_t i = 0; i < program.constantBuffers.size(); ++i) slots.push_back({ConstantBuffer, i});
   for (uint32_t i = 0; i < program.samplers.size(); ++i) slots.push_back({Sampler, i});
-  for (uint32_t i = 0; i < program.resources.size(); ++i)
-    slots.push_back({isBuffer(program.resources[i]) ? UniformTexelBuffer : SampledImage, i});
   const Usage usage(program);
+  for (uint32_t i = 0; i < program.resources.size(); ++i) {
+    slots.push_back({.kind = isBuffer(program.resources[i]) ? UniformTexelBuffer : SampledImage,
+                     .declaration = i,
+                     .compared = usage.compared[i]});
+  }
   for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
     const ViewUsage& view = usage.views[i];
     slots.push_back(

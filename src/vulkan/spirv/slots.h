@@ -24,7 +24,8 @@ struct Slot {
   uint32_t declaration = 0;  ///< An index into the program's list for the kind.
   /// Atomics need the view as R32_UINT or R32_SINT, by the declared return type.
   bool atomic = false;
-  bool read = false;  ///< The program loads from an unordered access view.
+  bool read = false;      ///< The program loads from an unordered access view.
+  bool compared = false;  ///< It samples the texture with a comparison.
 
   // The pipeline's layout fills these in.
   uint32_t set = 0;

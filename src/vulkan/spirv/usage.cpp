@@ -22,15 +22,23 @@ void note(Opcode opcode, ViewUsage& view) {
   }
 }
 
+bool compares(Opcode opcode) {
+  return opcode == Opcode::SampleC || opcode == Opcode::SampleCLz || opcode == Opcode::Gather4C ||
+         opcode == Opcode::Gather4PoC;
+}
+
 }  // namespace
 
-Usage::Usage(const shader::Program& program) : views(program.unorderedViews.size()) {
+Usage::Usage(const shader::Program& program)
+    : views(program.unorderedViews.size()), compared(program.resources.size()) {
   const auto scan = [&](const shader::Body& body) {
     for (const shader::Instruction& instruction : body.instructions) {
       doubles |= shader::info(instruction.opcode).has(shader::kDouble);
       syncsViews |= (instruction.syncFlags & (kSyncViews | kSyncViewsInGroup)) != 0;
       for (const auto* operands : {&instruction.dst, &instruction.src}) {
         for (const shader::Operand& operand : *operands) {
+          if (operand.type == shader::RegisterType::Resource && compares(instruction.opcode))
+            compared[shader::findBinding(program.resources, operand.reg()) - program.resources.data()] = true;
           if (operand.type != shader::RegisterType::UnorderedAccessView) continue;
           const auto* declaration = shader::findBinding(program.unorderedViews, operand.reg());
           note(instruction.opcode, views[declaration - program.unorderedViews.data()]);

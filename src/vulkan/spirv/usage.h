@@ -1,4 +1,4 @@
-// What a program does with its unordered access views, and whether it needs doubles.
+// What a program does with its views, and whether it needs doubles.
 #pragma once
 
 #include <vector>
@@ -21,6 +21,7 @@ struct Usage {
   explicit Usage(const shader::Program& program);
 
   std::vector<ViewUsage> views;  ///< One for each of Program::unorderedViews.
+  std::vector<bool> compared;    ///< For each of Program::resources, whether it is sampled with a comparison.
   bool syncsViews = false;
   bool doubles = false;
 };
