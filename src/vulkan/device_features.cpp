@@ -82,15 +82,10 @@ void DeviceFeatures::readFeatures(VkPhysicalDevice physical) {
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVE_TOPOLOGY_LIST_RESTART_FEATURES_EXT);
   want(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME, provokingVertex_,
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT);
-  want(VK_EXT_CONDITIONAL_RENDERING_EXTENSION_NAME, conditional_,
-       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_CONDITIONAL_RENDERING_FEATURES_EXT);
-  want(VK_EXT_PRIMITIVES_GENERATED_QUERY_EXTENSION_NAME, primitivesGenerated_,
-       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRIMITIVES_GENERATED_QUERY_FEATURES_EXT);
   want(VK_EXT_4444_FORMATS_EXTENSION_NAME, formats4444_,
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_4444_FORMATS_FEATURES_EXT);
   want(kSlicedViewExtension, slicedViews_, slicedViews_.sType);
   use(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
-  use(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   use(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
   use(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
   use(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
@@ -218,7 +213,6 @@ Abilities DeviceFeatures::abilities() const {
   has.minMaxFilters = core12_.samplerFilterMinmax;
   has.slicedVolumes = slicedViews_.imageSlicedViewOf3D;
   has.doubles = core.shaderFloat64;
-  has.stencilExport = uses(VK_EXT_SHADER_STENCIL_EXPORT_EXTENSION_NAME);
   has.interlock = interlock_.fragmentShaderPixelInterlock;
   has.smoothLines = lines_.smoothLines;
   has.rectangularLines = lines_.rectangularLines;
@@ -227,15 +221,7 @@ Abilities DeviceFeatures::abilities() const {
   has.logicOp = core.logicOp;
   has.listRestart =
       listRestart_.primitiveTopologyListRestart && listRestart_.primitiveTopologyPatchListRestart;
-  has.provokingVertex = uses(VK_EXT_PROVOKING_VERTEX_EXTENSION_NAME);
-  has.streamOutputKeepsProvokingVertex = provokingVertex_.transformFeedbackPreservesProvokingVertex;
   has.mixedSamples = uses(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
-  has.variableMultisampleRate = core.variableMultisampleRate;
-  has.depthRangeUnrestricted = uses(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
-  has.conditionalRendering = conditional_.conditionalRendering;
-  has.primitivesGenerated = primitivesGenerated_.primitivesGeneratedQuery &&
-                            primitivesGenerated_.primitivesGeneratedQueryWithRasterizerDiscard &&
-                            primitivesGenerated_.primitivesGeneratedQueryWithNonZeroStreams;
   if (locationProperties_.variableSampleLocations)
     has.sampleLocationCounts = locationProperties_.sampleLocationSampleCounts;
   has.maxPushDescriptors = pushProperties_.maxPushDescriptors;

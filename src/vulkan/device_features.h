@@ -52,8 +52,6 @@ class DeviceFeatures {
   VkPhysicalDeviceLineRasterizationFeaturesEXT lines_{};
   VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart_{};
   VkPhysicalDeviceProvokingVertexFeaturesEXT provokingVertex_{};
-  VkPhysicalDeviceConditionalRenderingFeaturesEXT conditional_{};
-  VkPhysicalDevicePrimitivesGeneratedQueryFeaturesEXT primitivesGenerated_{};
   VkPhysicalDevice4444FormatsFeaturesEXT formats4444_{};
   SlicedViewFeatures slicedViews_;
 

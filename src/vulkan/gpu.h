@@ -25,7 +25,6 @@ struct Abilities {
   bool minMaxFilters = false;
   bool slicedVolumes = false;  ///< A storage view may have only some of a volume's slices.
   bool doubles = false;
-  bool stencilExport = false;
   bool interlock = false;
   bool smoothLines = false;
   bool rectangularLines = false;
@@ -33,13 +32,7 @@ struct Abilities {
   bool wideLines = false;
   bool logicOp = false;
   bool listRestart = false;  ///< Of patches too.
-  bool provokingVertex = false;
-  bool streamOutputKeepsProvokingVertex = false;
   bool mixedSamples = false;
-  bool variableMultisampleRate = false;
-  bool depthRangeUnrestricted = false;
-  bool conditionalRendering = false;
-  bool primitivesGenerated = false;  ///< The query, with discarded rasterization and on any stream.
   VkSampleCountFlags sampleLocationCounts = 0;  ///< The counts whose positions each pipeline may choose.
   uint32_t maxPushDescriptors = 0;
   uint32_t maxVertexAttribDivisor = 0;

@@ -250,9 +250,7 @@ void Allocator::release(const Allocation& allocation) {
 
 DeviceBuffer::DeviceBuffer(Gpu& gpu, VkDeviceSize size, Placement placement)
     : device_(gpu.handle()), size_(size) {
-  const VkBufferUsageFlags predicate =
-      gpu.abilities().conditionalRendering ? VK_BUFFER_USAGE_CONDITIONAL_RENDERING_BIT_EXT : 0;
-  buffer_ = createBuffer(device_, size, kEveryUsage | predicate);
+  buffer_ = createBuffer(device_, size, kEveryUsage);
   try {
     memory_ = gpu.allocator().bind(buffer_, placement);
   } catch (...) {
