@@ -63,7 +63,7 @@ VkWriteDescriptorSet writeOf(VkDescriptorSet set, const Layout::Entry& entry) {
 }
 
 inline bool sameTables(std::span<const Layout::Entry> entries, std::span<const core::DescriptorTable> known,
-                Descriptors::Tables tables) {
+                       Descriptors::Tables tables) {
   for (size_t i = 0; i < entries.size(); ++i) {
     if (known[i] != tables[entries[i].location.table]) return false;
   }

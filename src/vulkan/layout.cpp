@@ -31,7 +31,8 @@ constexpr VkShaderStageFlagBits stageBit(shader::Stage stage) {
 Layout::Entry entryOf(const shader::Program& program, const core::StageLocations& locations,
                       const spirv::Slot& slot) {
   const auto entry = [&](VkDescriptorType type, const auto& declarations, const auto& places) {
-    return Layout::Entry{slot, type, places[slot.declaration], program.stage, &declarations[slot.declaration]};
+    return Layout::Entry{slot, type, places[slot.declaration], program.stage,
+                         &declarations[slot.declaration]};
   };
   switch (slot.kind) {
     case SlotKind::ConstantBuffer:
@@ -107,7 +108,9 @@ uint32_t stageLimit(const VkPhysicalDeviceLimits& limits, VkDescriptorType type)
   }
 }
 
-bool isUnbounded(const Layout::Entry& entry) { return entry.declaration->count == shader::Binding::kUnbounded; }
+bool isUnbounded(const Layout::Entry& entry) {
+  return entry.declaration->count == shader::Binding::kUnbounded;
+}
 
 /// Gives each array its length, and one more for the null at its end. Unbounded ones share half of what the
 /// GPU allows.

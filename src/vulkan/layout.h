@@ -47,7 +47,7 @@ class Layout {
     core::BindingLocation location;
     shader::Stage stage = shader::Stage::Vertex;
     const shader::Binding* declaration = nullptr;  ///< Of the type that the slot's kind says.
-    bool cut = false;  ///< An unbounded array that ends before its range does.
+    bool cut = false;                              ///< An unbounded array that ends before its range does.
 
     // Of a sampler, since Vulkan's depend on what they read.
     bool readsIntegers = false;

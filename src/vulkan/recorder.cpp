@@ -72,7 +72,8 @@ class DescriptorPool {
   }
 
   void reset() {
-    if (std::exchange(used_, 0) != 0) check(vkResetDescriptorPool(device_, pool_, 0), "vkResetDescriptorPool");
+    if (std::exchange(used_, 0) != 0)
+      check(vkResetDescriptorPool(device_, pool_, 0), "vkResetDescriptorPool");
   }
 
  private:
@@ -239,7 +240,9 @@ VkDescriptorSet Recorder::allocateSet(VkDescriptorSetLayout layout,
 
 void Recorder::keep(std::shared_ptr<const void> object) { state_->batch().kept.push_back(std::move(object)); }
 
-void Recorder::whenDone(std::function<void()> action) { state_->batch().actions.push_back(std::move(action)); }
+void Recorder::whenDone(std::function<void()> action) {
+  state_->batch().actions.push_back(std::move(action));
+}
 
 uint64_t Recorder::submit() {
   if (!state_->current) return submitted_;

@@ -22,7 +22,8 @@ constexpr auto kDrawable = D3D12_RESOURCE_STATE_RENDER_TARGET;
 
 /// The table's first two descriptors are in space 1, and all the rest in space 0.
 constexpr const char* kPrelude = R"hlsl(
-#define LAYOUT "RootConstants(num32BitConstants = 1, b0), StaticSampler(s0), DescriptorTable(" \
+#define LAYOUT "RootConstants(num32BitConstants = 1, b0), " \
+               "StaticSampler(s0, filter = FILTER_MIN_MAG_MIP_LINEAR), DescriptorTable(" \
                "SRV(t0, space = 1, numDescriptors = 2), SRV(t0, numDescriptors = unbounded), " \
                "CBV(b0, space = 1, numDescriptors = 4, offset = 2))"
 cbuffer Root : register(b0) { uint chosen; };

@@ -145,6 +145,13 @@ class Direct3D12Test : public testing::TestWithParam<Adapter> {
   ID3D12CommandQueue* queue = nullptr;
   List list;
 
+  /// Debian's, of Mesa 25.0. Direct3D shows no driver's version, but the later ones have eight samples.
+  bool onOldLavapipe() const {
+    D3D12_FEATURE_DATA_MULTISAMPLE_QUALITY_LEVELS levels = {DXGI_FORMAT_R8G8B8A8_UNORM, 8};
+    check(device->CheckFeatureSupport(D3D12_FEATURE_MULTISAMPLE_QUALITY_LEVELS, &levels, sizeof levels));
+    return levels.NumQualityLevels == 0 && onLavapipe();
+  }
+
  private:
   ID3D12Resource* uploadBytes(std::span<const std::byte> bytes, UINT64 leastBytes);
 

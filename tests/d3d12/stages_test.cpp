@@ -136,6 +136,7 @@ TEST_P(Stages, ALogicOperationCombinesBits) {
 }
 
 TEST_P(Stages, ADrawWithoutTargetsWritesARootViewWithForcedSamples) {
+  if (onOldLavapipe()) GTEST_SKIP() << "This lavapipe has at most four samples.";
   auto desc = describe("UAV(u0)", R"(RWStructuredBuffer<uint> masks : register(u0);
       float4 vs(uint id : SV_VertexID) : SV_Position { return corner(id); }
       void ps(float4 position : SV_Position, uint mask : SV_Coverage) {

@@ -260,6 +260,7 @@ TEST_P(Views, LevelsAreCountedFromTheMostDetailedMip) {
 }
 
 TEST_P(Views, TheLodClampIsCountedFromTheResourcesFirstLevel) {  // §5.8.6
+  if (onOldLavapipe()) GTEST_SKIP() << "This lavapipe lacks VK_EXT_image_view_min_lod.";
   auto* texture = makeTexture();
   describe(texture, view2D(1, kRest, 2.5F));
   EXPECT_THAT(read("Texture2D", "t.SampleLevel(s, 0, x).z"),

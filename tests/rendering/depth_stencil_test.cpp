@@ -1,6 +1,7 @@
 // The depth and stencil tests, and depth bias (§15.10, §17.8 to §17.12).
 #include <cmath>
 
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -220,7 +221,8 @@ TEST_P(DepthStencil, ConstantBiasCountsInStepsOfTheFormat) {
   EXPECT_EQ(depths(), (Float4{0.75F + 1024 * 0x1p-24F, 0.1875F + 1024 * 0x1p-26F, 1, 1}));
   useDepthTarget(DXGI_FORMAT_D16_UNORM);
   drawColumn(0, 0.2F);
-  // Vulkan's "Depth Bias Computation" leaves the size of a UNORM step to the driver.
+  // Vulkan's "Depth Bias Computation" lets a driver make its unit up to two UNORM steps.
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe's unit of UNORM bias is two steps.";
   EXPECT_NEAR(stored().at<uint16_t>(0), 13107 + 1024, onLavapipe() ? 1 : 0);
 }
 

@@ -83,7 +83,11 @@ struct Material {
 class FlatScene {
  public:
   FlatScene(Renderer& renderer, uint32_t seed, UINT samples = 1, bool exact = false)
-      : renderer_(renderer), context_(renderer.context.Get()), random_(seed), samples_(samples), exact_(exact) {
+      : renderer_(renderer),
+        context_(renderer.context.Get()),
+        random_(seed),
+        samples_(samples),
+        exact_(exact) {
     renderer_.useVertexShader(kFlatVertexShader,
                               {{"POSITION", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, 0},
                                {"COLOR", 0, DXGI_FORMAT_R32G32B32A32_FLOAT, 0, sizeof(Float4)}});
@@ -137,7 +141,8 @@ class FlatScene {
   void drawOnGrid(uint32_t count) {
     constexpr uint32_t kSteps = 16;
     const Surface& surface = current();
-    renderer_.useViewport({0, 0, static_cast<float>(surface.width), static_cast<float>(surface.height), 0, 1});
+    renderer_.useViewport(
+        {0, 0, static_cast<float>(surface.width), static_cast<float>(surface.height), 0, 1});
     const auto coordinate = [&](UINT size) {
       return static_cast<float>(2 * (1 + random_.below(kSteps * size - 1))) / (kSteps * size) - 1;
     };

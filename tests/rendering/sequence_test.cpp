@@ -93,7 +93,11 @@ TEST_P(Sequence, ThreeStagesReadFourteenConstantBuffersEach) {
   std::string sum = "0";
   for (UINT i = 0; i < kCount; ++i) {
     const std::string n = std::to_string(i);
-    prelude += "cbuffer C" + n + " : register(b" + n + ") { float v" + n + "; };";
+    prelude.append("cbuffer C")
+        .append(n)
+        .append(" : register(b")
+        .append(n)
+        .append(") { float v" + n + "; };");
     sum += " + v" + n;
   }
   prelude += "struct V { float4 p : SV_Position; float4 c : COLOR; }; float sum() { return " + sum + "; }";
@@ -163,7 +167,8 @@ TEST_P(Sequence, IndicesPastADynamicBufferAreZeroThoughALaterDiscardFollowsIt) {
   ComPtr<ID3D11Buffer> arguments;
   const UINT record[] = {2, 1, 15, 0, 0};
   const D3D11_SUBRESOURCE_DATA data = {record};
-  const D3D11_BUFFER_DESC desc = {.ByteWidth = sizeof record, .MiscFlags = D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS};
+  const D3D11_BUFFER_DESC desc = {.ByteWidth = sizeof record,
+                                  .MiscFlags = D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS};
   check(device->CreateBuffer(&desc, &data, &arguments));
 
   // Each draw has the buffer's last index, and one that is missing.
