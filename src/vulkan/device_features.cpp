@@ -84,6 +84,9 @@ void DeviceFeatures::readFeatures(VkPhysicalDevice physical) {
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROVOKING_VERTEX_FEATURES_EXT);
   want(VK_EXT_4444_FORMATS_EXTENSION_NAME, formats4444_,
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_4444_FORMATS_FEATURES_EXT);
+  // Vulkan 1.3 implies it, but older validation layers look for the feature itself.
+  want(VK_EXT_TEXEL_BUFFER_ALIGNMENT_EXTENSION_NAME, texelAlignment_,
+       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_FEATURES_EXT);
   want(kSlicedViewExtension, slicedViews_, slicedViews_.sType);
   use(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   use(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);

@@ -53,6 +53,7 @@ class DeviceFeatures {
   VkPhysicalDevicePrimitiveTopologyListRestartFeaturesEXT listRestart_{};
   VkPhysicalDeviceProvokingVertexFeaturesEXT provokingVertex_{};
   VkPhysicalDevice4444FormatsFeaturesEXT formats4444_{};
+  VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texelAlignment_{};
   SlicedViewFeatures slicedViews_;
 
   VkPhysicalDeviceProperties2 properties_{};

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "rendering/formats.h"
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -348,6 +349,9 @@ TEST_P(Sampling, EachQuadHasItsOwnLevelAndEachPixelItsOwnExplicitOne) {
 }
 
 TEST_P(Sampling, AnisotropyLowersTheLevelByItsRatio) {
+  if (onOldLavapipe(*this))
+    GTEST_SKIP()
+        << "Vulkan leaves the scheme of anisotropic filtering open, and Mesa 25.0's reads other levels.";
   useLevels();
   D3D11_SAMPLER_DESC desc = sampling(D3D11_FILTER_ANISOTROPIC);
   for (desc.MaxAnisotropy = 1; desc.MaxAnisotropy <= 16; ++desc.MaxAnisotropy) {

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "rendering/formats.h"
+#include "rendering/old_lavapipe.h"
 #include "rendering/srgb_tolerance.h"
 #include "support/fixture.h"
 
@@ -92,6 +93,7 @@ TEST_P(Views, AllLevelsMeansTheRestOfAPartialChain) {
 
 // §5.8
 TEST_P(Views, TheResourcesClampHidesFinerLevels) {
+  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe lacks VK_EXT_image_view_min_lod.";
   const auto texture = makePartialChain();
   useTexture(texture.Get());
   const auto with = [&](float clamp) {
