@@ -16,7 +16,9 @@ constexpr VkFormatFeatureFlags2 kDrawn =
 constexpr VkFormatFeatureFlags2 kStored = VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT;
 constexpr VkImageAspectFlags kBothAspects = VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
 
-Storage substitute(Format layout) { return {.format = exactFormat(layout), .layout = layout, .substitute = true}; }
+Storage substitute(Format layout) {
+  return {.format = exactFormat(layout), .layout = layout, .substitute = true};
+}
 
 /// The member of the R32G32B32A32 family that has the type of one of the R32G32B32 family.
 Format withFourthWord(Format format) {
@@ -182,7 +184,8 @@ Storage FormatTable::storageFor(Format format, VkFormatFeatureFlags2 uses) const
     case B5G6R5Unorm:
     case B5G5R5A1Unorm: return has(exact.format, uses) ? exact : substitute(R16G16B16A16Unorm);
     case R24G8Typeless:
-      if (!has(exact.format, VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT))
+      if (!has(exact.format,
+               VK_FORMAT_FEATURE_2_DEPTH_STENCIL_ATTACHMENT_BIT | VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT))
         exact = substitute(D32FloatS8X24Uint);
       [[fallthrough]];
     case R32G8X24Typeless: exact.aspects = kBothAspects; return exact;

@@ -37,10 +37,14 @@ struct Key {
   std::array<VkComponentSwizzle, 4> components{};
 
   auto operator<=>(const Key&) const = default;
-  bool isCustom() const { return border == VK_BORDER_COLOR_FLOAT_CUSTOM_EXT || border == VK_BORDER_COLOR_INT_CUSTOM_EXT; }
+  bool isCustom() const {
+    return border == VK_BORDER_COLOR_FLOAT_CUSTOM_EXT || border == VK_BORDER_COLOR_INT_CUSTOM_EXT;
+  }
 };
 
-VkFilter filterOf(core::Filter filter) { return filter == core::Filter::Linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST; }
+VkFilter filterOf(core::Filter filter) {
+  return filter == core::Filter::Linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+}
 
 VkSamplerAddressMode addressOf(AddressMode mode) {
   switch (mode) {
@@ -67,12 +71,15 @@ float orElse(float value, float ifNan) { return std::isnan(value) ? ifNan : valu
 
 void setBorder(Key& key, const core::SamplerDesc& desc, const SamplerUse& use, const Abilities& abilities) {
   using Color = std::array<float, 4>;
-  const auto choose = [&](VkBorderColor real, VkBorderColor integer) { key.border = use.integer ? integer : real; };
+  const auto choose = [&](VkBorderColor real, VkBorderColor integer) {
+    key.border = use.integer ? integer : real;
+  };
   if (!usesBorder(desc) || desc.borderColor == Color{0, 0, 0, 0})
     return choose(VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK, VK_BORDER_COLOR_INT_TRANSPARENT_BLACK);
   if (desc.borderColor == Color{1, 1, 1, 1})
     return choose(VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE, VK_BORDER_COLOR_INT_OPAQUE_WHITE);
-  if (abilities.borderColorSwizzle && !abilities.borderColorSwizzleFromImage) key.components = componentsOf(use);
+  if (abilities.borderColorSwizzle && !abilities.borderColorSwizzleFromImage)
+    key.components = componentsOf(use);
   if (desc.borderColor == Color{0, 0, 0, 1})
     return choose(VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK, VK_BORDER_COLOR_INT_OPAQUE_BLACK);
   choose(VK_BORDER_COLOR_FLOAT_CUSTOM_EXT, VK_BORDER_COLOR_INT_CUSTOM_EXT);
@@ -97,7 +104,8 @@ Key keyOf(const core::SamplerDesc& desc, const SamplerUse& use, const Gpu& gpu) 
     // The two APIs list the comparisons in one order.
     key.comparison = static_cast<VkCompareOp>(static_cast<int>(desc.comparison) - 1);
   } else if (!use.integer && desc.reduction >= core::Reduction::Minimum) {
-    key.reduction = desc.reduction == core::Reduction::Minimum ? VK_SAMPLER_REDUCTION_MODE_MIN : VK_SAMPLER_REDUCTION_MODE_MAX;
+    key.reduction = desc.reduction == core::Reduction::Minimum ? VK_SAMPLER_REDUCTION_MODE_MIN
+                                                               : VK_SAMPLER_REDUCTION_MODE_MAX;
   }
   std::ranges::transform(desc.address, key.address.begin(), addressOf);
   const float mostBias = gpu.limits().maxSamplerLodBias;
@@ -172,7 +180,8 @@ struct SamplerPool::State {
     if (const auto found = samplers.find(key); found != samplers.end()) return found->second;
     if (!hasRoomFor(key)) dropUnused();
     if (!hasRoomFor(key))
-      fail(ErrorCode::OutOfMemory, "{} different samplers are in use, and this GPU allows no more.", samplers.size());
+      fail(ErrorCode::OutOfMemory, "{} different samplers are in use, and this GPU allows no more.",
+           samplers.size());
     auto sampler = std::make_shared<const VkSampler>(createSampler(gpu.handle(), key));
     customCount += key.isCustom() ? 1 : 0;
     return samplers.emplace(key, std::move(sampler)).first->second;
@@ -190,13 +199,13 @@ SamplerPool::SamplerPool(Gpu& gpu) : state_(std::make_unique<State>(gpu)) {
 }
 
 SamplerPool::~SamplerPool() {
-  for (const auto& [key, sampler] : state_->samplers) vkDestroySampler(state_->gpu.handle(), *sampler, nullptr);
+  for (const auto& [key, sampler] : state_->samplers)
+    vkDestroySampler(state_->gpu.handle(), *sampler, nullptr);
 }
 
 VkSampler SamplerPool::null(const SamplerUse& use) { return state_->null->handle(use); }
 
-Sampler::Sampler(SamplerPool& pool, const core::SamplerDesc& desc)
-    : core::Sampler(desc), pool_(pool) {
+Sampler::Sampler(SamplerPool& pool, const core::SamplerDesc& desc) : core::Sampler(desc), pool_(pool) {
   if (desc.reduction >= core::Reduction::Minimum && !pool.state_->gpu.abilities().minMaxFilters)
     failNotImplemented("minimum and maximum filters on a GPU without samplerFilterMinmax");
 }
@@ -206,7 +215,8 @@ bool Sampler::hasBorder() const { return usesBorder(desc()); }
 VkSampler Sampler::handle(const SamplerUse& use) const {
   const bool plain = !isSwizzled(use) || !hasBorder();
   std::atomic<VkSampler>& known = plain_[(use.comparison ? 1 : 0) + (use.integer ? 2 : 0)];
-  if (VkSampler sampler = known.load(std::memory_order_acquire); plain && sampler != VK_NULL_HANDLE) return sampler;
+  if (VkSampler sampler = known.load(std::memory_order_acquire); plain && sampler != VK_NULL_HANDLE)
+    return sampler;
 
   SamplerPool::State& pool = *pool_.state_;
   const std::scoped_lock lock(pool.mutex);
