@@ -15,9 +15,9 @@ import vulkan_driver
 
 # Debian's layer is older than VK_EXT_image_sliced_view_of_3d, and objects to its name and its structures.
 OLD_LAYER_MISTAKES = [
+    "VUID_Undefined",
     "VUID-VkDeviceCreateInfo-pNext-pNext",
     "VUID-VkImageViewCreateInfo-pNext-pNext",
-    "VUID_Undefined",
 ]
 
 
@@ -41,6 +41,8 @@ def main() -> int:
         settings["VK_DRIVER_FILES"] = str(driver.manifest)
     if json.loads(driver.layer.read_text())["layer"]["api_version"].startswith("1.3."):
         settings["VK_LAYER_MESSAGE_ID_FILTER"] = ":".join(OLD_LAYER_MISTAKES)
+        # To wrap handles it copies each call's structures, and drops those that it does not know.
+        settings["VK_LAYER_DISABLES"] = "VK_VALIDATION_FEATURE_DISABLE_UNIQUE_HANDLES_EXT"
     os.execvpe(sys.argv[1], sys.argv[1:], os.environ | settings)
 
 

@@ -84,7 +84,12 @@ void expectLoaded() {
 
 class Listener : public testing::EmptyTestEventListener {
   void OnTestEnd(const testing::TestInfo&) override { expectSilence(); }
-  void OnEnvironmentsTearDownEnd(const testing::UnitTest&) override {
+};
+
+class Environment : public testing::Environment {
+  /// The last listener hears first of a test's end, and so before the one that prints its result.
+  void SetUp() override { testing::UnitTest::GetInstance()->listeners().Append(new Listener); }
+  void TearDown() override {
     expectSilence();
     expectLoaded();
   }
@@ -93,7 +98,7 @@ class Listener : public testing::EmptyTestEventListener {
 /// Never destroyed, since its thread runs until the process ends.
 Log* const kLog = []() -> Log* {
   if (!isValidated()) return nullptr;
-  testing::UnitTest::GetInstance()->listeners().Append(new Listener);
+  testing::AddGlobalTestEnvironment(new Environment);
   return new Log;
 }();
 

@@ -14,6 +14,10 @@
 namespace sample {
 namespace {
 
+using weft::test::Adapter;
+
+const Adapter kTested = gpuOr(Adapter::Cpu);
+
 enum View { Point, Bilinear, Trilinear, Anisotropic };
 
 /// A rectangle within a view.
@@ -52,7 +56,7 @@ Image crop(const Image& picture, View view, Area area) {
 }
 
 Image look(View view, Area area) {
-  static const Image picture = runDemo(settingOf(gpuOr(weft::test::Adapter::Cpu)));
+  static const Image picture = runDemo(settingOf(kTested));
   return crop(picture, view, area);
 }
 
@@ -126,6 +130,8 @@ TEST(FilteringDemo, BlendingMipLevelsChangesThePicture) {
 /// Leaves out the point view, whose horizon is noise that the last bit of a coordinate changes.
 void expectSameFilteredViews(const Image& other) {
   for (const View view : {Bilinear, Trilinear, Anisotropic}) {
+    // Hardware may approximate the footprint of anisotropic filtering (§7.18.11).
+    if (view == Anisotropic && kTested == Adapter::Gpu) continue;
     EXPECT_GT(psnr(look(view, kWholeView), crop(other, view, kWholeView)), 40) << view;
   }
 }

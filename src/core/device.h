@@ -41,6 +41,8 @@ class Device {
   virtual Capabilities capabilities() const { return {}; }
   /// Whether a 2D texture can have this many samples. Asked only of what core/multisample.h allows.
   virtual bool hasSampleCount(Format /*format*/, uint32_t /*count*/) const { return true; }
+  /// Asked only of formats that the format table calls blendable.
+  virtual bool canBlend(Format /*format*/) const { return true; }
   /// Whether the hardware has gone, which is for good. Calls that need it throw ErrorCode::DeviceLost.
   virtual bool isLost() const { return false; }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "vulkan/executor.h"
+#include "vulkan/formats.h"
 #include "vulkan/gpu.h"
 #include "vulkan/pipeline.h"
 #include "vulkan/resource.h"
@@ -37,6 +38,8 @@ class Device final : public core::Device {
   bool hasSampleCount(Format format, uint32_t count) const override {
     return (sampleCountsOf(*gpu_, format) & count) != 0;
   }
+
+  bool canBlend(Format format) const override { return gpu_->formats().canBlend(format); }
 
   bool isLost() const override { return gpu_->isLost(); }
 

@@ -58,6 +58,9 @@ class FormatTable {
   Storage storage(const core::ResourceDesc& desc) const;
   /// It suits every texture that can have a target view of the format. Unknown gives undefined.
   TargetFormat target(Format format) const;
+  bool canBlend(Format format) const {
+    return (features(target(format).format).image & VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT) != 0;
+  }
 
  private:
   bool has(VkFormat format, VkFormatFeatureFlags2 wanted) const;

@@ -223,9 +223,7 @@ void checkSupported(const Gpu& gpu, const core::GraphicsPipelineDesc& desc) {
     failNotImplemented("rasterizing a stream other than the first on this GPU");
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
     const Format format = desc.targetFormats[slot];
-    if (desc.blend.targets[slot].enable &&
-        (gpu.formats().features(gpu.formats().target(format).format).image &
-         VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT) == 0)
+    if (desc.blend.targets[slot].enable && !gpu.formats().canBlend(format))
       failNotImplemented(fmt::format("blending into {} on this GPU", format::info(format).name));
   }
   if (commonLogicOp(desc) != core::LogicOp::Copy && !abilities.logicOp)

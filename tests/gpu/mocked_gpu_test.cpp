@@ -1,4 +1,4 @@
-// A discrete GPU's memory, and its loss. choice_test.py starts this program on mock_driver.cpp.
+// A discrete GPU's memory, capabilities and loss. choice_test.py starts this program on mock_driver.cpp.
 #include <d3d12.h>
 #include <dxgi1_4.h>
 
@@ -49,6 +49,28 @@ TEST_F(MockedGpu, CountsTexturesAgainstItsOwnMemory) {
   EXPECT_GE(after.CurrentUsage, before.CurrentUsage + sizeof(Float4) * 2048 * 4096);
   EXPECT_EQ(after.Budget, desc.DedicatedVideoMemory);
   EXPECT_EQ(shared.Budget, desc.SharedSystemMemory);
+}
+
+TEST_F(MockedGpu, AdvertisesTheSampleCountsAndBlendingThatWork) {
+  for (const UINT count : {2, 4, 8}) {
+    UINT levels = 0;
+    check(device->CheckMultisampleQualityLevels(kColor, count, &levels));
+    const CD3D11_TEXTURE2D_DESC desc(kColor, 4, 4, 1, 1, kReadAndWritten, D3D11_USAGE_DEFAULT, 0, count);
+    ComPtr<ID3D11Texture2D> texture;
+    EXPECT_EQ(SUCCEEDED(device->CreateTexture2D(&desc, nullptr, &texture)), levels != 0) << count;
+  }
+  useStandardPipeline();
+  useAddition();
+  for (const DXGI_FORMAT format : {DXGI_FORMAT_R8_UNORM, DXGI_FORMAT_R8_SNORM}) {
+    UINT support = 0;
+    check(device->CheckFormatSupport(format, &support));
+    useTarget(1, 1, format);
+    const std::string messages = messagesOf([&] {
+      fill();
+      read();
+    });
+    EXPECT_EQ(messages.empty(), (support & D3D11_FORMAT_SUPPORT_BLENDABLE) != 0) << format << messages;
+  }
 }
 
 TEST_F(MockedGpu, ALossRemovesADirect3D11DeviceAndANewOneWorks) {

@@ -45,9 +45,10 @@ Rgba mean(const std::vector<Float4>& texels) {
 }
 
 void expectValues(const ExpectedTexture& file, const std::vector<Float4>& first,
-                  const std::vector<Float4>& last) {
+                  const std::vector<Float4>& last, double slack = 0) {
   const auto expect = [&](const char* what, const Rgba& actual, const Rgba& wanted) {
-    EXPECT_TRUE(file.matches(actual, wanted))
+    const auto isNear = [&](double a, double b) { return std::abs(a - b) <= slack; };
+    EXPECT_TRUE(file.matches(actual, wanted) || std::ranges::equal(actual, wanted, isNear))
         << what << " is " << testing::PrintToString(actual) << ", not " << testing::PrintToString(wanted);
   };
   expect("The mean", mean(first), file.mean);
@@ -156,7 +157,11 @@ TEST(PublicFiles, GiveTheirValuesToAShader) {
         return map.SampleLevel(nearest, AT, mip);
       })"));
     renderer.context->PSSetShaderResources(0, 1, view.GetAddressOf());
-    expectValues(file, sampleImage(renderer, file.info, false), sampleImage(renderer, file.info, true));
+    // Filtering need only be as precise as the format (§7.18.16.2), and GPUs widen these two to 8 bits.
+    const bool widened = gpuOr(Adapter::Cpu) == Adapter::Gpu && (desc.Format == DXGI_FORMAT_B5G6R5_UNORM ||
+                                                                 desc.Format == DXGI_FORMAT_B5G5R5A1_UNORM);
+    expectValues(file, sampleImage(renderer, file.info, false), sampleImage(renderer, file.info, true),
+                 widened ? 1.0 / 255 : 0);
   }
 }
 

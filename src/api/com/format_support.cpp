@@ -50,6 +50,12 @@ uint32_t formatSupport(const format::FormatInfo& info) {
   return support;
 }
 
+uint32_t limitSupport(const core::Device& device, format::Format format, uint32_t support) {
+  if ((support & D3D11_FORMAT_SUPPORT_BLENDABLE) && !device.canBlend(format))
+    support &= ~D3D11_FORMAT_SUPPORT_BLENDABLE;
+  return support;
+}
+
 uint32_t formatSupport2(const format::FormatInfo& info, const core::Capabilities& adapter) {
   constexpr UINT kAtomics =
       D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_ADD | D3D11_FORMAT_SUPPORT2_UAV_ATOMIC_BITWISE_OPS |

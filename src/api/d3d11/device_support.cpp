@@ -81,7 +81,7 @@ void checkOptions(uint32_t feature, void* data, UINT size, D3D_FEATURE_LEVEL lev
 
 HRESULT Device::CheckFormatSupport(DXGI_FORMAT format, UINT* support) {
   if (!support) return E_INVALIDARG;
-  *support = formatSupport(format, level_);
+  *support = com::limitSupport(*core_, toFormat(format), formatSupport(format, level_));
   return *support != 0 ? S_OK : E_FAIL;
 }
 

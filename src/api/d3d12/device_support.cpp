@@ -33,7 +33,8 @@ HRESULT check(D3D12_FEATURE_DATA_FORMAT_SUPPORT& query, const core::Device& devi
   const uint32_t support = number(query.Format) == DXGI_FORMAT_UNKNOWN
                                ? uint32_t{D3D12_FORMAT_SUPPORT1_BUFFER}
                                : com::formatSupport(format::info(toFormat(query.Format))) & ~kOnlyIn11;
-  query.Support1 = static_cast<D3D12_FORMAT_SUPPORT1>(support);
+  query.Support1 =
+      static_cast<D3D12_FORMAT_SUPPORT1>(com::limitSupport(device, toFormat(query.Format), support));
   query.Support2 = static_cast<D3D12_FORMAT_SUPPORT2>(
       com::formatSupport2(format::info(toFormat(query.Format)), device.capabilities()));
   return support != 0 ? S_OK : E_FAIL;
