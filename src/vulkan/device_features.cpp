@@ -95,10 +95,12 @@ void DeviceFeatures::readFeatures(VkPhysicalDevice physical) {
   vkGetPhysicalDeviceFeatures2(physical, &core_);
 }
 
-// These may cost something merely by being on, or bring rules of their own. The rest stay on.
+// These may cost something merely by being on, or bring rules of their own, such as that a geometry shader
+// must write its points' size. The rest stay on.
 void DeviceFeatures::dropUnusedFeatures() {
   VkPhysicalDeviceFeatures& core = core_.features;
-  for (VkBool32* feature : {&core.sparseBinding,
+  for (VkBool32* feature : {&core.shaderTessellationAndGeometryPointSize,
+                            &core.sparseBinding,
                             &core.sparseResidencyBuffer,
                             &core.sparseResidencyImage2D,
                             &core.sparseResidencyImage3D,

@@ -58,7 +58,9 @@ VkPipeline compile(const Gpu& gpu, const GraphicsPipeline& pipeline, const Varia
     modules.add(stage,
                 spirv::translateStage(stages, shader->program(), layout.slots(stage), spirv::targetOf(gpu)));
   }
-  if (spirv::packsPatches(pipeline.desc())) {
+  const bool streamsPatches = stages.options.streamedPatchSize != 0;
+  if (streamsPatches) modules.add(Stage::Geometry, spirv::streamingGeometryShader(stages));
+  if (streamsPatches || spirv::packsPatches(pipeline.desc())) {
     modules.add(Stage::Hull, spirv::packingHullShader(stages));
     modules.add(Stage::Domain, spirv::packingDomainShader(stages));
   }

@@ -39,9 +39,8 @@ VkPrimitiveTopology untessellatedTopology(const core::GraphicsPipelineDesc& desc
   if (points == 1) return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
   if (points == 2) return VK_PRIMITIVE_TOPOLOGY_LINE_LIST;
   if (points == 3) return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST;
-  if (points == 4 && desc.geometryShader) return VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY;
-  if (points == 6 && desc.geometryShader) return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
-  failNotImplemented("streaming out patches of over 3 control points on a GPU");
+  return points == 4 ? VK_PRIMITIVE_TOPOLOGY_LINE_LIST_WITH_ADJACENCY
+                     : VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
 }
 
 VkPrimitiveTopology topologyOf(const core::GraphicsPipelineDesc& desc, Topology topology) {
@@ -56,7 +55,7 @@ VkPrimitiveTopology topologyOf(const core::GraphicsPipelineDesc& desc, Topology 
     case Topology::TriangleListAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST_WITH_ADJACENCY;
     case Topology::TriangleStripAdjacency: return VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP_WITH_ADJACENCY;
     default:
-      return desc.hullShader || spirv::packsPatches(desc)
+      return desc.hullShader || spirv::packsPatches(desc) || spirv::streamedPatchSize(desc, topology) != 0
                  ? VK_PRIMITIVE_TOPOLOGY_PATCH_LIST
                  : untessellatedTopology(desc, core::controlPointCount(topology));
   }
@@ -247,6 +246,8 @@ FixedState::FixedState(const Gpu& gpu, const GraphicsPipeline& pipeline, const V
       variant_(variant),
       corners_(rasterizedCorners(desc_, variant.topology)) {
   options_.layerCount = variant.layerCount;
+  options_.streamedPatchSize = spirv::streamedPatchSize(desc_, variant.topology);
+  options_.maxGeometryComponents = gpu.limits().maxGeometryTotalOutputComponents;
   options_.rasterizes = rasterizes(desc_, variant.topology);
   describeVertices();
   describeAssembly();

@@ -122,11 +122,26 @@ TEST_P(Compute, AtomicOperationsOnSharedMemoryCountEveryThread) {
             tabulate(100, [](uint32_t t) { return 1225 + 10000 * (t % 50 % 4 < 2 ? 13U : 12U) - 49; }));
 }
 
-// The specification leaves the results undefined, but not the rest of memory.
-TEST_P(Compute, SharedMemoryOutOfRangeReadsZeroAndIsNotWritten) {
-  const Words results = run(
-      32, 1, "groupshared uint2 a[8]; groupshared uint b[N];",
-      "b[i] = 5; SYNC a[i - 3] = i; a[i * 100003 + 8] = 9; SYNC r = a[i - 3].y + b[i] + a[i * 77777 + 8].x;");
+TEST_P(Compute, SharedVectorsMayLieAnywhereInAStructureOfAnySize) {
+  for (const char* members :
+       {"uint4 v; uint2 w;", "uint2 w; uint4 v;", "uint a; uint4 v; uint2 w; uint b;",
+        "uint2 w; uint4 v; uint2 a;", "uint4 a; uint4 v; uint2 b; uint2 w;", "uint a; uint2 w; uint4 v;"}) {
+    const Words results =
+        run(32, 1, std::string("struct S {") + members + "}; groupshared S s[N];",
+            "s[i].v = i + uint4(0, 1, 2, 3); s[i].w = i + uint2(4, 5); SYNC s[31 - i].v.y += 6; SYNC "
+            "uint n = (i + 1) % N; r = dot(s[n].v - n, uint4(1, 10, 100, 1000)) + dot(s[n].w - n, "
+            "uint2(10000, 100000));");
+    EXPECT_EQ(results, Words(32, 543270)) << members;
+  }
+}
+
+// The specification leaves the results undefined (§22.4.12), but not the rest of memory.
+TEST_P(Compute, SharedMemoryOutOfRangeIsNotWrittenAndOnTheProcessorReadsZero) {
+  const std::string sum =
+      GetParam() == Adapter::Gpu ? "(i - 3 < 8 ? a[i - 3].y : 0)" : "a[i - 3].y + a[i * 77777 + 8].x";
+  const Words results =
+      run(32, 1, "groupshared uint2 a[8]; groupshared uint b[N];",
+          "b[i] = 5; SYNC a[i - 3] = i; a[i * 100003 + 8] = 9; SYNC r = b[i] + " + sum + ";");
   EXPECT_EQ(results, tabulate(32, [](uint32_t i) { return 5 + (i >= 3 && i < 11 ? i : 0); }));
 }
 

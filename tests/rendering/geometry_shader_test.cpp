@@ -113,6 +113,34 @@ TEST_P(GeometryShader, EmitsNoMoreThanItDeclares) {
   EXPECT_EQ(streamDraw(*this, kPoints, 4), (Floats{10, 11, 20, 21, 22, 30, 31, 32}));
 }
 
+TEST_P(GeometryShader, PointsMayFillAll1024Components) {
+  useShader(R"(
+    struct Out { float4 position : SV_Position; };
+    [maxvertexcount(256)] void main(point Number v[1], inout PointStream<Out> s) {
+      for (uint i = 0; i < 256; ++i) s.Append((Out)column(i % 3));
+    })");
+  usePixelShader("float4 main() : SV_Target { return 1; }");
+  useAddition();
+  context->Draw(1, 0);
+  const Image image = read();
+  EXPECT_EQ((Float4{image.at(0)[0], image.at(1)[0], image.at(2)[0], image.at(3)[0]}),
+            (Float4{86, 85, 85, 0}));
+}
+
+TEST_P(GeometryShader, AGpuNamesOutputThatStreamingMakesTooLarge) {
+  useStreamed(R"(
+    struct Out { float4 position : SV_Position; };
+    [maxvertexcount(256)] void main(point Number v[1], inout PointStream<Out> s) { s.Append((Out)column(0)); })",
+              {{{0, "SV_Position", 0, 0, 4, 0}}, {16}, 0});
+  usePixelShader("float4 main() : SV_Target { return 1; }");
+  testing::internal::CaptureStderr();
+  const Floats streamed = streamDraw(*this, kPoints, 1);
+  // A GPU may have room for more than 1,024.
+  const bool isNamed = testing::internal::GetCapturedStderr().find("256 vertices of 8") != std::string::npos;
+  EXPECT_TRUE(GetParam() == Adapter::Gpu ? isNamed || !onLavapipe() : !isNamed);
+  EXPECT_EQ(streamed, (isNamed ? Floats{} : Floats{-0.75F, 0, 0.5F, 1}));
+}
+
 TEST_P(GeometryShader, InstancesRunInOrderWithinEachPrimitiveAndAreCounted) {
   useStreamed(R"([instance(3)] [maxvertexcount(1)]
     void main(line Number v[2], uint id : SV_PrimitiveID, uint instance : SV_GSInstanceID, inout PointStream<Number> s) {
@@ -128,7 +156,8 @@ TEST_P(GeometryShader, InstancesRunInOrderWithinEachPrimitiveAndAreCounted) {
   EXPECT_EQ(counted.GSPrimitives, 8U);
   EXPECT_EQ(counted.CInvocations, 0U);
   if (onOldLavapipe(*this))
-    GTEST_SKIP() << "Vulkan counts each instance as an invocation, but this lavapipe does not.";
+    GTEST_SKIP()
+        << "Vulkan's \"Pipeline Statistics Queries\" counts each instance, but this lavapipe does not.";
   EXPECT_EQ(counted.GSInvocations, 12U);
 }
 
@@ -278,8 +307,40 @@ TEST_P(Streaming, WithoutAGeometryShaderWritesListsOfTheDrawnVerticesOrOfControl
   EXPECT_EQ(streamDraw(*this, D3D11_PRIMITIVE_TOPOLOGY_LINESTRIP_ADJ, 5), (Floats{1, 2, 2, 3}));
   EXPECT_EQ(streamDraw(*this, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP_ADJ, 8), (Floats{0, 2, 4, 2, 6, 4}));
   EXPECT_EQ(streamDraw(*this, patchList(3), 5), (Floats{0, 1, 2}));
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The GPU adapter does not stream out larger patches.";
-  EXPECT_EQ(streamDraw(*this, patchList(5), 9), (Floats{0, 1, 2, 3, 4}));
+  for (const UINT size : {4, 5, 6, 32}) {
+    Floats expected(size_t{2} * size);
+    std::iota(expected.begin(), expected.end(), 0);
+    EXPECT_EQ(streamDraw(*this, patchList(size), 3 * size - 1), expected) << size;
+  }
+}
+
+// §11.8.1.2
+TEST_P(Streaming, PatchesAreCountedAndWrittenWhole) {
+  useSource("float3 main(uint id : SV_VertexID) : DATA { return id + float3(0, 100, 200); }",
+            {{{0, nullptr, 0, 0, 1, 0}, {0, "DATA", 0, 1, 2, 0}, {0, "DATA", 0, 0, 1, 1}}});
+  const auto large = makeStreamBuffer(*this, 64);
+  const auto small = makeStreamBuffer(*this, 11);
+  useStreamBuffers(*this, {large.Get(), small.Get()});
+  context->IASetPrimitiveTopology(patchList(4));
+  EXPECT_EQ(drawCounted(12), (std::array<UINT64, 2>{2, 3}));
+  context->IASetPrimitiveTopology(kPoints);
+  context->Draw(1, 0);
+  const Floats ids = {0, 1, 2, 3, 4, 5, 6, 7, 0};
+  Floats expected;
+  for (const float id : ids) expected.insert(expected.end(), {kGap, id + 100, id + 200});
+  EXPECT_EQ(readStream(*this, large), expected);
+  EXPECT_EQ(readStream(*this, small), ids);
+}
+
+TEST_P(Streaming, AGpuNamesAPatchThatIsTooLong) {
+  useSource(kNumbering, {streamingData(1).entries, {16}});
+  EXPECT_EQ(streamDraw(*this, patchList(32), 32).size(), 31 * 4 + 1U);
+  useSource(kNumbering, {streamingData(1).entries, {20}});
+  testing::internal::CaptureStderr();
+  const size_t floats = streamDraw(*this, patchList(32), 32).size();
+  const bool isNamed = testing::internal::GetCapturedStderr().find("over 512 bytes") != std::string::npos;
+  EXPECT_EQ(isNamed, GetParam() == Adapter::Gpu);
+  EXPECT_EQ(floats, isNamed ? 0 : 31 * 5 + 1U);
 }
 
 TEST_P(Streaming, PlacesComponentsInSeveralBuffersAndLeavesGapsAlone) {

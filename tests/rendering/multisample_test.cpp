@@ -216,7 +216,8 @@ TEST_P(Multisample, AnAliasedLineCoversWholePixels) {
 
 // §3.4.5 and §3.5.4.1. The line is 5 long, in the direction (0.8, 0.6).
 TEST_P(Multisample, AQuadrilateralLineIsARectangleThatIsConstantAcrossItsWidth) {
-  if (onOldLavapipe(*this)) GTEST_SKIP() << "This lavapipe interpolates half a width from where Vulkan says.";
+  if (onOldLavapipe(*this))
+    GTEST_SKIP() << "This lavapipe is half a width from Vulkan's \"Basic Line Segment Rasterization\".";
   constexpr Point kStart = {1.5F + 1 / 64.0F, 2};
   for (const UINT count : {1U, 4U, counts().back()}) {
     begin(count);
@@ -284,7 +285,7 @@ TEST_P(Multisample, TheSampleIndexShadesEachSampleAndLeavesOtherInputsAlone) {
     drawLeftOf(4.5F);
     expectSamples([&](const Sample& s) {
       if (s.at.x >= 4.5F || s.index == 2) return Float4{};
-      // Vulkan shows an invocation only the sample that it shades, as docs/gpu.md says.
+      // Vulkan's "Sample Mask" shows an invocation only the samples that it shades, as docs/gpu.md says.
       const UINT covered = GetParam() == Adapter::Gpu ? 1U << s.index : coverageLeftOf(4.5F, s.center);
       return Float4{s.center.x, s.center.y, static_cast<float>(s.index), static_cast<float>(covered)};
     });
@@ -317,7 +318,10 @@ TEST_P(Multisample, AlphaToCoverageKeepsThatShareOfTheSamples) {
     for (const float alpha : {-1.0F, 0.0F, 1.0F / count, 0.5F, 1.0F, 7.0F, NAN}) {
       clear();
       fill({1, 0, 0, alpha});
-      EXPECT_NEAR(readResolved(*this, target).at(3, 3)[0], alpha > 0 ? std::min(alpha, 1.0F) : 0, 1e-5)
+      // Only the ends are specified, and between them a GPU may dither.
+      const bool isFree = GetParam() == Adapter::Gpu && alpha > 0 && alpha < 1;
+      EXPECT_NEAR(readResolved(*this, target).at(3, 3)[0], alpha > 0 ? std::min(alpha, 1.0F) : 0,
+                  (isFree ? 1.0 / count : 0) + 1e-5)
           << alpha << " of " << count;
     }
   }
@@ -327,8 +331,6 @@ TEST_P(Multisample, AlphaToCoverageKeepsThatShareOfTheSamples) {
 }
 
 TEST_P(Multisample, ClipDistancesAreTestedAtEachSampleAndMoveTheCentroid) {
-  if (onLavapipe())
-    GTEST_SKIP() << "lavapipe clips into several triangles, as Vulkan allows, each with its centroid.";
   begin(counts().back());
   useVertexShader(R"(
     void main(float4 p : POSITION, float4 c : COLOR, out float4 position : SV_Position, out float4 color : COLOR,
@@ -338,10 +340,14 @@ TEST_P(Multisample, ClipDistancesAreTestedAtEachSampleAndMoveTheCentroid) {
       distance = p.x - 0.125;
     })",
                   {{"POSITION", 0, kFloats, 0, 0}, {"COLOR", 0, kFloats, 0, sizeof(Float4)}});
-  usePixelShader("float4 main(centroid float4 p : SV_Position) : SV_Target { return float4(p.xy, 0, 1); }");
+  // Vulkan's "Basic Polygon Rasterization" lets a clipped polygon be drawn as several triangles. lavapipe
+  // does so, and each has its own centroid.
+  const bool moves = !onLavapipe();
+  usePixelShader(std::string("float4 main(") + (moves ? "centroid" : "") +
+                 " float4 p : SV_Position) : SV_Target { return float4(p.xy, 0, 1); }");
   fill();
   expectSamples([&](const Sample& s) {
-    const Point at = s.center.x == 4.5F ? position(s.center, 0) : s.center;
+    const Point at = moves && s.center.x == 4.5F ? position(s.center, 0) : s.center;
     return s.at.x > 4.5F ? Float4{at.x, at.y, 0, 1} : Float4{};
   });
 }

@@ -217,7 +217,9 @@ TEST_P(Sampling, TheBorderIsLinearAndTakesTheFormatsRangeAndFill) {
 TEST_P(Sampling, WildCoordinatesStayInsideTheTexture) {
   useCoordinates(4, 4);
   useSampler(sampling(kPoint, D3D11_TEXTURE_ADDRESS_WRAP));
-  EXPECT_EQ(sample(1000000.625F, -1000000.625F), (Float4{2, 1, 0, 1}));
+  // Hardware need reach only 32,768 texels each way (§7.18.16.1).
+  const float wrapped = GetParam() == Adapter::Gpu ? 8000.625F : 1000000.625F;
+  EXPECT_EQ(sample(wrapped, -wrapped), (Float4{2, 1, 0, 1}));
   useSampler(sampling(kPoint));
   // Vulkan clamps the coordinate as a real number, but lavapipe first makes it a 32-bit integer.
   const float far = onLavapipe() ? 1e8F : 1e30F;

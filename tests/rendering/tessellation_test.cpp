@@ -1,6 +1,7 @@
 // Hull and domain shaders, around the tessellator (§10 to §12).
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "rendering/geometry_stages.h"
 #include "support/fixture.h"
@@ -73,6 +74,24 @@ class Tessellation : public AdapterTest {
   Floats streamPatches(const std::vector<Float4>& points, UINT size = 2) {
     useVertices(0, points, sizeof(Float4));
     return streamDraw(*this, patchList(size), points.size());
+  }
+
+  /// A GPU may make a patch's primitives in any order (§11.7.9), so this sorts each of the patches that have
+  /// `counts` of them.
+  template <size_t kFloats>
+  Floats inOrder(const Floats& streamed, std::initializer_list<size_t> counts) const {
+    if (GetParam() != Adapter::Gpu) return streamed;
+    std::vector<std::array<float, kFloats>> primitives(streamed.size() / kFloats);
+    for (size_t i = 0; i < primitives.size(); ++i)
+      std::copy_n(&streamed[i * kFloats], kFloats, primitives[i].begin());
+    auto patch = primitives.begin();
+    for (const size_t count : counts) {
+      const auto end = std::ranges::next(patch, count, primitives.end());
+      std::sort(std::exchange(patch, end), end);
+    }
+    Floats sorted;
+    for (const auto& primitive : primitives) sorted.insert(sorted.end(), primitive.begin(), primitive.end());
+    return sorted;
   }
 
   void drawPatches(const std::vector<Float4>& points) {
@@ -189,7 +208,7 @@ TEST_P(Tessellation, PhasesSeeInputAndOutputControlPointsAndTheDomainShaderSeesT
   for (const float point : {1, 12, 23, 31, 42}) expected.insert(expected.end(), {point, 109, 2 + 4, 218 + 4});
   for (const float point : {104, 115, 126, 134, 145})
     expected.insert(expected.end(), {point, 624, 6 + 4, 1248 + 4});
-  EXPECT_EQ(streamPatches({{1}, {2}, {3}, {4}, {5}, {6}}, 3), expected);
+  EXPECT_EQ(inOrder<4>(streamPatches({{1}, {2}, {3}, {4}, {5}, {6}}, 3), {5, 5}), expected);
 }
 
 const std::string kFillingQuad = R"(
@@ -248,7 +267,7 @@ TEST_P(Tessellation, AGeometryShaderGetsEachPrimitiveWithThePatchsId) {
     })",
                           "main", "gs_5_0"),
                   streamingData(1));
-  EXPECT_EQ(streamPatches({{1, 2}, {}, {0, 2}, {}, {1, 4}, {}}),
+  EXPECT_EQ(inOrder<1>(streamPatches({{1, 2}, {}, {0, 2}, {}, {1, 4}, {}}), {2, 4}),
             (Floats{0.25F, 0.75F, 2.125F, 2.375F, 2.625F, 2.875F}));
 }
 

@@ -1,7 +1,9 @@
-// A word that is out of range, or past the end of its structure, reads as zero and is not written.
+// A word that is out of range, or past the end of its structure, is not written. It reads as zero from a
+// buffer, and as some other word from group-shared memory (§22.4.10, §22.4.12).
 #include "vulkan/spirv/memory.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 
@@ -13,8 +15,8 @@ using shader::ResourceDimension;
 
 constexpr uint32_t kWordBytes = 4;
 
-/// A word past the end of any buffer, and far from wrapping around.
-constexpr uint32_t kNowhere = 1 << 30;
+/// A word past the end of any buffer. A structure that starts there does not wrap around, even in bytes.
+constexpr uint32_t kNowhere = (1 << 30) - 1024;
 
 spv::Op atomicOp(Opcode opcode) {
   using enum Opcode;
@@ -81,8 +83,12 @@ struct Memory::Span {
   Pointer shared;
   uint32_t sharedWords = 0;
   uint32_t stride = 0;  ///< In words; 0 if raw.
-  Value structure;      ///< Its first word.
-  Value offset;         ///< In words.
+  /// The words in each of `shared`'s elements. A GPU moves a vector at once, where its words one at a time
+  /// would contend for memory banks with those of the next threads. If it is over 1, `offset` is a constant.
+  uint32_t width = 1;
+  Value element;
+  Value structure;  ///< Its first word.
+  Value offset;     ///< In words.
 
   Value position(uint32_t word) const {
     Builder& builder = *offset.builder;
@@ -93,18 +99,45 @@ struct Memory::Span {
     return select(inner < stride, structure + inner, kNowhere);
   }
 
-  Value read(uint32_t word) const {
-    const Value at = position(word);
-    if (shared.id == 0) return readTexel(buffer, at)[0];
-    return select(at < sharedWords, shared[min(at, sharedWords - 1)].load(), 0);
+  uint32_t literalOffset() const {
+    return offset.builder->bitsOf(offset).value_or(std::array<uint32_t, 4>{})[0];
   }
 
-  void write(uint32_t word, Value value) const {
-    const Value at = position(word);
-    if (shared.id == 0) {
-      writeTexel(buffer, at, value);
-    } else {
-      at.builder->when(at < sharedWords, [&] { shared[at].store(value); });
+  Value read(uint32_t word) const {
+    if (shared.id == 0) return readTexel(buffer, position(word))[0];
+    if (width == 1) return shared[min(position(word), sharedWords - 1)].load();
+    const uint32_t inner = std::min(literalOffset() + word, stride - 1);
+    return shared[min(element, sharedWords / stride - 1) * (stride / width) + inner / width]
+        .load()[inner % width];
+  }
+
+  /// The words that `mask` names.
+  void write(uint32_t mask, const std::array<Value, 4>& words) const {
+    Builder& builder = *offset.builder;
+    if (width > 1) return builder.when(element < sharedWords / stride, [&] { writeVectors(mask, words); });
+    for (uint32_t c = 0; c < words.size(); ++c) {
+      if ((mask >> c & 1) == 0) continue;
+      const Value at = position(c);
+      if (shared.id == 0) {
+        writeTexel(buffer, at, words[c]);
+      } else {
+        builder.when(at < sharedWords, [&] { shared[at].store(words[c]); });
+      }
+    }
+  }
+
+  void writeVectors(uint32_t mask, const std::array<Value, 4>& words) const {
+    const uint32_t all = (1U << width) - 1;
+    for (uint32_t c = 0; c < words.size() && literalOffset() + c < stride; ++c) {
+      if ((mask >> c & 1) == 0) continue;
+      const uint32_t inner = literalOffset() + c;
+      const Pointer vector = shared[element * (stride / width) + inner / width];
+      if (inner % width == 0 && (mask >> c & all) == all) {
+        vector.store(join(std::span(words).subspan(c, width)));
+        c += width - 1;
+      } else {
+        vector[inner % width].store(words[c]);
+      }
     }
   }
 };
@@ -139,15 +172,20 @@ Memory::Span Memory::locate(const shader::Operand& memory, Value element, Value 
         std::ranges::find(program_.sharedMemory, memory.reg(), &shader::GroupSharedMemory::reg);
     span.sharedWords = declaration->byteCount / kWordBytes;
     span.stride = declaration->stride / kWordBytes;
+    if (span.stride != 0 && !descriptors_.usage().sharedByWords.contains(memory.reg()))
+      span.width = std::gcd(span.stride, kUint4.count);
     Pointer& array = shared_[memory.reg()];
-    if (array.id == 0)
-      array = builder_.variable(builder_.arrayOf(kUint, span.sharedWords), spv::StorageClassWorkgroup);
+    if (array.id == 0) {
+      const Id type = builder_.arrayOf(kUint.times(span.width), span.sharedWords / span.width);
+      array = builder_.variable(type, spv::StorageClassWorkgroup);
+    }
     span.shared = array;
   } else {
     span.buffer = descriptors_.image(memory);
     if (span.buffer.declaration->dimension == ResourceDimension::StructuredBuffer)
       span.stride = span.buffer.declaration->stride / kWordBytes;
   }
+  span.element = element;
   if (span.stride != 0) span.structure = min(element, kNowhere / span.stride) * span.stride;
   const auto known = builder_.bitsOf(byteOffset);
   span.offset = known ? builder_.uint((*known)[0] / kWordBytes) : byteOffset >> 2;
@@ -178,11 +216,13 @@ void Memory::load(Registers& registers, const shader::Instruction& instruction) 
 void Memory::store(Registers& registers, const shader::Instruction& instruction) {
   const shader::Operand& memory = instruction.dst[0];
   const Span span = addressed(registers, instruction, memory);
-  for (uint32_t c = 0; c < 4; ++c) {
+  std::array<Value, 4> words;
+  for (uint32_t c = 0; c < words.size(); ++c) {
     if (memory.writes(c))
-      span.write(
-          c, reinterpret(registers.source(instruction, instruction.src.size() - 1, 1U << c), Scalar::Uint));
+      words[c] =
+          reinterpret(registers.source(instruction, instruction.src.size() - 1, 1U << c), Scalar::Uint);
   }
+  span.write(memory.mask, words);
 }
 
 void Memory::accessTyped(Registers& registers, const shader::Instruction& instruction) {

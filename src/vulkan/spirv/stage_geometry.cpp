@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/error.h"
 #include "vulkan/spirv/stage_io.h"
 #include "vulkan/spirv/stage_patches.h"
 
@@ -37,6 +38,15 @@ class GeometryIo final : public GraphicsIo {
         layout_(program_.geometry),
         outputs_(translator, stages),
         emitted_(builder_.variable(builder_.typeId(kUint), spv::StorageClassPrivate, builder_.uint(0).id)) {
+    // A driver need not check this limit, and a GPU faults past it.
+    const uint32_t limit = stages.options.maxGeometryComponents;
+    if (outputs_.componentCount() * layout_.maxOutputVertices > limit) {
+      failNotImplemented(
+          fmt::format("a geometry shader that emits {} vertices of {} components on a GPU that holds {}, "
+                      "where a system value "
+                      "that is also streamed out or read by the pixel shader counts twice",
+                      layout_.maxOutputVertices, outputs_.componentCount(), limit));
+    }
     if (packsPatches(stages.desc)) {
       patch_.emplace(builder_, stages);
     } else {

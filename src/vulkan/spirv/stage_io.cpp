@@ -107,6 +107,15 @@ void Varyings::store(const std::function<Value(uint32_t)>& registers, uint32_t s
   }
 }
 
+void streamOut(Pointer variable, uint32_t slot, uint32_t offset, uint32_t stride) {
+  Builder& builder = *variable.builder;
+  builder.require(spv::CapabilityTransformFeedback);
+  builder.executionMode(spv::ExecutionModeXfb);
+  builder.decorate(variable, spv::DecorationXfbBuffer, {slot});
+  builder.decorate(variable, spv::DecorationXfbStride, {stride});
+  builder.decorate(variable, spv::DecorationOffset, {offset});
+}
+
 GraphicsIo::GraphicsIo(Translator& translator, const Stages& stages)
     : translator_(translator),
       builder_(translator.builder()),

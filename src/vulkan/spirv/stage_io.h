@@ -56,6 +56,9 @@ class Varyings {
   std::vector<Variable> variables_;
 };
 
+/// Sends an output variable to a buffer. The offset and the stride are in bytes.
+void streamOut(Pointer variable, uint32_t slot, uint32_t offset, uint32_t stride);
+
 class GraphicsIo : public StageIo {
  public:
   GraphicsIo(Translator& translator, const Stages& stages);
@@ -90,6 +93,8 @@ class VertexOutputs {
   VertexOutputs(Translator& translator, const Stages& stages);
 
   void write(const GraphicsIo& io, uint32_t stream = 0) const;
+  /// Of one of a geometry shader's vertices. A system value that is also streamed or read counts twice.
+  uint32_t componentCount() const;
   /// Whether a geometry shader has a stream other than the first.
   bool namesStreams() const { return namesStreams_; }
 

@@ -113,7 +113,7 @@ void addStream(Link& link, const Masks& written, const Uses& uses, uint32_t stre
         "more than 32 registers in use, of all streams or of a patch and its points, on a GPU");
 }
 
-Link lastLink(const core::GraphicsPipelineDesc& desc, bool rasterizes) {
+Link lastLink(const core::GraphicsPipelineDesc& desc, bool rasterizes, bool streamsLater) {
   Link link;
   for (uint32_t stream = 0; stream < core::kMaxStreams; ++stream) {
     const bool isShaded = rasterizes && desc.pixelShader && stream == desc.streamOutput.rasterizedStream;
@@ -123,6 +123,7 @@ Link lastLink(const core::GraphicsPipelineDesc& desc, bool rasterizes) {
       if (element.stream != stream) continue;
       for (uint32_t c = element.firstComponent; c < element.firstComponent + element.componentCount; ++c) {
         uses[element.reg][c].streamed = &element;
+        uses[element.reg][c].isRead |= streamsLater;
         written[element.reg] |= 1U << c;
       }
     }
@@ -133,7 +134,7 @@ Link lastLink(const core::GraphicsPipelineDesc& desc, bool rasterizes) {
 
 }  // namespace
 
-StageLinks::StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes) {
+StageLinks::StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes, bool streamsLater) {
   const auto linkTo = [this](Stage from, Stage to) -> Link& {
     sources_[static_cast<size_t>(to)] = from;
     return outputs_[static_cast<size_t>(from)];
@@ -172,7 +173,8 @@ StageLinks::StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes) 
     addStream(link, writesOf(*previous), readsOf(geometry, RegisterType::Input));
     previous = &geometry;
   }
-  linkTo(previous->stage, Stage::Pixel) = lastLink(desc, rasterizes);
+  linkTo(previous->stage, streamsLater ? Stage::Geometry : Stage::Pixel) =
+      lastLink(desc, rasterizes, streamsLater);
 }
 
 std::optional<RegisterComponent> findRasterized(const core::GraphicsPipelineDesc& desc, SystemValue value) {

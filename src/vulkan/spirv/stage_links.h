@@ -25,6 +25,11 @@ struct Varying {
   shader::Interpolation interpolation = shader::Interpolation::Constant;
   bool isRead = false;  ///< By the next stage.
   const core::StreamOutputElement* streamed = nullptr;
+
+  /// In bytes, within a streamed vertex.
+  uint32_t streamedOffset() const {
+    return streamed->byteOffset + (first - streamed->firstComponent) * sizeof(uint32_t);
+  }
 };
 
 /// Holds only what one stage writes and something uses. The next stage reads anything else as zero.
@@ -41,7 +46,8 @@ struct RegisterComponent {
 class StageLinks {
  public:
   /// The description outlives the links. Throws Error if they need more locations than Vulkan has.
-  StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes);
+  /// With `streamsLater`, generated shaders read what is to be streamed, as a geometry shader's input.
+  StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes, bool streamsLater);
 
   const Link& outputsOf(shader::Stage stage) const { return outputs_[static_cast<size_t>(stage)]; }
   const Link& inputsOf(shader::Stage stage) const { return outputsOf(sources_[static_cast<size_t>(stage)]); }

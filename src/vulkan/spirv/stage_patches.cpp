@@ -2,6 +2,7 @@
 #include "vulkan/spirv/stage_patches.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/error.h"
 #include "vulkan/spirv/stage_io.h"
@@ -10,10 +11,13 @@ namespace weft::vulkan::spirv {
 namespace {
 
 constexpr uint32_t kMaxWords = 4 * shader::kMaxIoRegisters;
+/// Of one vertex, on every GPU that has VK_EXT_transform_feedback.
+constexpr uint32_t kMaxStreamedBytes = 512;
 
 const Link& linkOf(const Stages& stages) { return stages.links.inputsOf(shader::Stage::Geometry); }
 
 uint32_t pointCountOf(const Stages& stages) {
+  if (!stages.desc.geometryShader) return stages.options.streamedPatchSize;
   return inputVertexCount(stages.desc.geometryShader->program().geometry);
 }
 
@@ -32,7 +36,8 @@ uint32_t vectorCount(const Stages& stages) {
 
 std::vector<uint32_t> makeShader(spv::ExecutionModel model, const std::function<void(Builder&)>& body) {
   Builder builder;
-  builder.require(spv::CapabilityTessellation);
+  builder.require(model == spv::ExecutionModelGeometry ? spv::CapabilityGeometry
+                                                       : spv::CapabilityTessellation);
   const Id main = builder.newId();
   builder.define(main, [&] { body(builder); });
   return builder.finish(model, main);
@@ -86,6 +91,42 @@ std::vector<uint32_t> packingDomainShader(const Stages& stages) {
     const Pointer packed = builder.variable(builder.arrayOf(kUint4, vectors), spv::StorageClassOutput);
     builder.decorate(packed, spv::DecorationLocation, {0U});
     for (uint32_t i = 0; i < vectors; ++i) packed[i].store(join(std::span(words).subspan(size_t{4} * i, 4)));
+  });
+}
+
+uint32_t streamedPatchSize(const core::GraphicsPipelineDesc& desc, core::Topology topology) {
+  if (desc.hullShader || desc.geometryShader || desc.streamOutput.elements.empty()) return 0;
+  const uint32_t count = core::controlPointCount(topology);
+  return count > 3 ? count : 0;
+}
+
+std::vector<uint32_t> streamingGeometryShader(const Stages& stages) {
+  const uint32_t count = pointCountOf(stages);
+  const auto& strides = stages.desc.streamOutput.strides;
+  if (count * std::reduce(strides.begin(), strides.end(), 0U) > kMaxStreamedBytes)
+    failNotImplemented("streaming out patches of over 3 control points and over 512 bytes on a GPU");
+  return makeShader(spv::ExecutionModelGeometry, [&](Builder& builder) {
+    builder.executionMode(spv::ExecutionModeInputLines);
+    builder.executionMode(spv::ExecutionModeOutputPoints);
+    builder.executionMode(spv::ExecutionModeOutputVertices, {1U});
+    builder.executionMode(spv::ExecutionModeInvocations, {1U});
+    const PackedPatch patch(builder, stages);
+    uint32_t word = 0;
+    for (uint32_t point = 0; point < count; ++point) {
+      for (const Varying& varying : linkOf(stages).varyings) {
+        const uint32_t slot = varying.streamed->slot;
+        const Value whole = patch.load(varying.reg, builder.uint(point));
+        for (uint32_t c = 0; c < varying.count; ++c, ++word) {
+          const Pointer output = builder.variable(kUint, spv::StorageClassOutput);
+          builder.decorate(output, spv::DecorationLocation, {word / 4});
+          builder.decorate(output, spv::DecorationComponent, {word % 4});
+          streamOut(output, slot, point * strides[slot] + varying.streamedOffset() + c * sizeof(uint32_t),
+                    count * strides[slot]);
+          output.store(whole[varying.first + c]);
+        }
+      }
+    }
+    builder.emit(spv::OpEmitVertex);
   });
 }
 

@@ -98,15 +98,24 @@ VertexOutputs::VertexOutputs(Translator& translator, const Stages& stages)
   for (const auto& [varying, pointer] : varyings_.variables()) {
     if (namesStreams_) builder_.decorate(pointer, spv::DecorationStream, {varying->stream});
     const core::StreamOutputElement* element = varying->streamed;
-    if (element == nullptr) continue;
-    builder_.require(spv::CapabilityTransformFeedback);
-    builder_.executionMode(spv::ExecutionModeXfb);
-    const uint32_t offset =
-        element->byteOffset + (varying->first - element->firstComponent) * sizeof(uint32_t);
-    builder_.decorate(pointer, spv::DecorationXfbBuffer, {element->slot});
-    builder_.decorate(pointer, spv::DecorationXfbStride, {stages.desc.streamOutput.strides[element->slot]});
-    builder_.decorate(pointer, spv::DecorationOffset, {offset});
+    if (element == nullptr || stages.options.streamedPatchSize != 0) continue;
+    streamOut(pointer, element->slot, varying->streamedOffset(),
+              stages.desc.streamOutput.strides[element->slot]);
   }
+}
+
+uint32_t VertexOutputs::componentCount() const {
+  uint32_t count = 0;
+  for (const Varyings::Variable& variable : varyings_.variables()) count += variable.varying->count;
+  if (!isLast_ || !stages_.options.rasterizes) return count;
+  for (const shader::IoDeclaration& output : program_.outputs) {
+    const SystemValue value = output.systemValue;
+    if (output.stream == rasterizedStream_ &&
+        (value == SystemValue::ClipDistance || value == SystemValue::CullDistance ||
+         value == SystemValue::RenderTargetArrayIndex || value == SystemValue::ViewportArrayIndex))
+      count += componentsOf(output.mask).size();
+  }
+  return count + kFloat4.count + (readsGeneratedPrimitiveId(stages_.desc) ? 1 : 0);
 }
 
 void VertexOutputs::write(const GraphicsIo& io, uint32_t stream) const {
@@ -115,11 +124,10 @@ void VertexOutputs::write(const GraphicsIo& io, uint32_t stream) const {
       [&](uint32_t reg) { return reg == kPatchIdRegister ? io.primitiveId().splat(4) : registers.load(reg); },
       stream);
   if (!isLast_ || stream != rasterizedStream_) return;
-  if (stages_.options.makesPoints) {
-    if (program_.stage == shader::Stage::Domain) builder_.require(spv::CapabilityTessellationPointSize);
-    if (program_.stage == shader::Stage::Geometry) builder_.require(spv::CapabilityGeometryPointSize);
+  // Later stages' points have a size of 1 already, since the feature that would let them write one is off. It
+  // would count against a geometry shader's output, all of which Direct3D leaves to the program.
+  if (stages_.options.makesPoints && program_.stage == shader::Stage::Vertex)
     builtIn(spv::BuiltInPointSize, builder_.typeId(kFloat)).store(builder_.constant(kFloat, 1));
-  }
   if (!stages_.options.rasterizes) return;
 
   // Without a position w is 0, and everything is clipped. Passes that share a shader must get equal depths,

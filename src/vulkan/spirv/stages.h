@@ -15,6 +15,9 @@ namespace weft::vulkan::spirv {
 struct StageOptions {
   uint32_t fedRegisters = 0;  ///< Bit n is set if v[n] has an attribute. Any other reads as zero.
   uint32_t layerCount = 1;
+  /// The control points of a patch that is streamed out as one vertex, and otherwise 0.
+  uint32_t streamedPatchSize = 0;
+  uint32_t maxGeometryComponents = 0;  ///< Of all that one invocation emits.
   bool rasterizes = true;
   bool makesPoints = false;
   bool alphaToCoverage = false;
@@ -25,7 +28,9 @@ struct StageOptions {
 
 struct Stages {
   Stages(const core::GraphicsPipelineDesc& description, const StageOptions& chosen)
-      : desc(description), options(chosen), links(description, chosen.rasterizes) {}
+      : desc(description),
+        options(chosen),
+        links(description, chosen.rasterizes, chosen.streamedPatchSize != 0) {}
 
   const core::GraphicsPipelineDesc& desc;
   StageOptions options;

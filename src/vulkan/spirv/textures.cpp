@@ -157,8 +157,13 @@ class TextureRead {
   Value resourceInfo() {
     const Value level = source(0, 1);
     const Value levels = levelCount();
+    // Only a null descriptor lacks level 0, and its size is zero. So most shaders need not ask for the
+    // levels.
+    const auto known = builder_.bitsOf(level);
     const Value exists = level < levels;
-    const Value sizes = join({select(exists, size(select(exists, level, 0)), 0).padded(3), levels});
+    const Value extent =
+        known && (*known)[0] == 0 ? size(level) : select(exists, size(select(exists, level, 0)), 0);
+    const Value sizes = join({extent.padded(3), levels});
     if (instruction_.infoType == shader::InfoType::Uint) return sizes;
     const Value reals = sizes.to(Scalar::Float);
     if (instruction_.infoType == shader::InfoType::Float) return reals;

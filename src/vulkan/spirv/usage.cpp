@@ -27,6 +27,12 @@ bool compares(Opcode opcode) {
          opcode == Opcode::Gather4PoC;
 }
 
+bool hasLiteralOffset(const shader::Instruction& instruction) {
+  return (instruction.opcode == Opcode::LdStructured || instruction.opcode == Opcode::StoreStructured) &&
+         instruction.src[1].type == shader::RegisterType::Immediate32 && !instruction.src[1].negate &&
+         !instruction.src[1].absolute;
+}
+
 }  // namespace
 
 Usage::Usage(const shader::Program& program)
@@ -39,6 +45,8 @@ Usage::Usage(const shader::Program& program)
         for (const shader::Operand& operand : *operands) {
           if (operand.type == shader::RegisterType::Resource && compares(instruction.opcode))
             compared[shader::findBinding(program.resources, operand.reg()) - program.resources.data()] = true;
+          if (operand.type == shader::RegisterType::GroupSharedMemory && !hasLiteralOffset(instruction))
+            sharedByWords.insert(operand.reg());
           if (operand.type != shader::RegisterType::UnorderedAccessView) continue;
           const auto* declaration = shader::findBinding(program.unorderedViews, operand.reg());
           note(instruction.opcode, views[declaration - program.unorderedViews.data()]);

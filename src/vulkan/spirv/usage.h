@@ -1,6 +1,7 @@
-// What a program does with its views, and whether it needs doubles.
+// What a program does with its views and group-shared memory, and whether it needs doubles.
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "shader/program.h"
@@ -22,6 +23,8 @@ struct Usage {
 
   std::vector<ViewUsage> views;  ///< One for each of Program::unorderedViews.
   std::vector<bool> compared;    ///< For each of Program::resources, whether it is sampled with a comparison.
+  /// The g# that are ever reached other than by a structured load or store with a literal offset.
+  std::set<uint32_t> sharedByWords;
   bool syncsViews = false;
   bool doubles = false;
 };
