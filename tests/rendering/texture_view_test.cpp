@@ -197,6 +197,17 @@ TEST_P(Views, SubsampledPairsShareRedAndBlue) {
   EXPECT_TRUE(near(evaluate("Texture2D", "t.Load(int3(1, 0, 0))"), {0.4F, 0.6F, 0.8F, 1}));
 }
 
+TEST_P(Views, EncodedFormatsWithoutAlphaAreOpaqueOutOfBounds) {
+  // §22.4.6.
+  const std::vector<uint32_t> blocks(8, 0);
+  for (const DXGI_FORMAT format :
+       {DXGI_FORMAT_R8G8_B8G8_UNORM, DXGI_FORMAT_G8R8_G8B8_UNORM, DXGI_FORMAT_BC4_SNORM,
+        DXGI_FORMAT_BC5_UNORM, DXGI_FORMAT_BC6H_UF16, DXGI_FORMAT_BC6H_SF16}) {
+    useTexture(makeTexture(4, 4, format, blocks).Get());
+    EXPECT_EQ(evaluate("Texture2D", "t.Load(int3(4, 0, 0))"), (Float4{0, 0, 0, 1})) << format;
+  }
+}
+
 TEST_P(Views, TheEightBySixLevelOfABc3ChainTakes64Bytes) {
   constexpr UINT kLevel = 6;
   const auto texture = makeTexture(CD3D11_TEXTURE2D_DESC(DXGI_FORMAT_BC3_UNORM, 512, 384, 1, 10));

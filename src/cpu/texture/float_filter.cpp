@@ -41,7 +41,9 @@ Color borderColor(const Context& context) {
   const format::FormatInfo& row = format::info(context.key.format);
   Color color;
   for (uint32_t c = 0; c < color.size(); ++c) {
-    const Float given = (context.sampler[&SamplerData::borderColor] + c).load();
+    Float given = (context.sampler[&SamplerData::borderColor] + c).load();
+    // Its channels are halves that have no sign.
+    if (context.key.format == format::Format::BC6HUf16) given = select(given < 0, Float(0), given);
     color[c] = row.channels[c].present() ? clampToChannel(given, row.channels[c])
                                          : as<Float>(UInt(format::defaultTexel(context.stored)[c]));
   }

@@ -6,6 +6,7 @@
 #include "cpu/jit/records.h"
 #include "cpu/texture/byte_filter.h"
 #include "cpu/texture/float_filter.h"
+#include "format/texel.h"
 
 namespace weft::cpu::texture {
 namespace {
@@ -17,8 +18,18 @@ constexpr uint32_t kGatherOffsetBits = 6;
 
 Color zeros() { return {0.0F, 0.0F, 0.0F, 0.0F}; }
 
-/// 0 in the stored channels, and the defaults in the others.
-Color outOfBounds(const Context& context) { return unpackTexels(context.stored, {0, 0, 0, 0}); }
+/// The channels that the view lacks take their defaults, even where a decoded copy stores them.
+Color unpackForView(const Context& context, const TexelWords& words) {
+  Color color = unpackTexels(context.stored, words);
+  for (uint32_t c = 0; c < color.size(); ++c) {
+    if (!format::info(context.key.format).channels[c].present())
+      color[c] = as<Float>(UInt(format::defaultTexel(context.key.format)[c]));
+  }
+  return color;
+}
+
+/// 0 in the view's channels, and the defaults in the others.
+Color outOfBounds(const Context& context) { return unpackForView(context, {0, 0, 0, 0}); }
 
 Color swizzled(const Context& context, const Color& color) {
   const Float one = format::info(context.stored).isInteger() ? as<Float>(Int(1)) : 1.0F;
@@ -195,7 +206,7 @@ Color readHidden(const Context& context, const SampleOperands& operands) {
 Color loadTexel(const Context& context, UInt offset, Mask valid) {
   const TexelWords words = loadRecords(context.view[&ViewData::texels].load().cast<uint8_t>(), offset, valid,
                                        format::info(context.stored).blockBytes);
-  return swizzled(context, unpackTexels(context.stored, words));
+  return swizzled(context, unpackForView(context, words));
 }
 
 /// §22.4.6 and §22.4.7
