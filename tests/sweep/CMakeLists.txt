@@ -12,4 +12,10 @@ target_link_libraries(weft-sweep PRIVATE weft_sweep CLI11::CLI11)
 
 weft_test(sweep_test SOURCES sweep_test.cpp LINK weft_sweep)
 add_test(NAME sweep_reference_test COMMAND weft-sweep --judge reference --strict --every 11)
-set_tests_properties(sweep_reference_test PROPERTIES TIMEOUT 900 ENVIRONMENT XDG_CACHE_HOME=${WEFT_TEST_CACHE})
+add_test(NAME sweep_border_test COMMAND weft-sweep --judge reference --strict border)
+set_tests_properties(sweep_reference_test sweep_border_test PROPERTIES
+                     TIMEOUT 900 ENVIRONMENT XDG_CACHE_HOME=${WEFT_TEST_CACHE})
+
+# Lavapipe leaves the bounds in other groups, as with its rough logarithm and its BC4 and BC5 in eight bits.
+weft_gpu_test(sweep_test COMMAND $<TARGET_FILE:weft-sweep> --strict --every 11
+              cube-seams long-edges lod-clamps gather gather-offsets gather-comparison anisotropic-level)

@@ -35,7 +35,16 @@ enum class Texels : uint8_t {
   Levels,  ///< Each level holds its own number, so a sample is its level of detail. For R32_FLOAT.
 };
 
-enum class Places : uint8_t { Anywhere, Seams, Far, LayerTies };
+enum class Places : uint8_t {
+  Anywhere,
+  Seams,
+  Far,
+  // Where Vulkan leaves a choice that Direct3D does not. They have groups of their own, so as to blur no
+  // other.
+  LayerTies,
+  LevelTies,
+  ReferenceTies,
+};
 
 /// Aligned derivatives lie along two axes of the texture.
 enum class Slopes : uint8_t { Aligned, Skewed, Stretched };

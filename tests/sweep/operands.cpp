@@ -174,8 +174,11 @@ class Maker {
 
   float reference() {
     const auto texel = static_cast<float>(anyChoice().texels[0][0].middle());
-    if (random_.oneIn(2)) return texel;
-    return random_.oneIn(2) ? texel + random_.between(-1, 1) * 0x1p-16F : random_.between(-0.25F, 1.25F);
+    if (test_.places == Places::ReferenceTies) {
+      return random_.oneIn(2) ? texel : texel + random_.between(-1, 1) * 0x1p-16F;
+    }
+    const float beside = texel + sign() * random_.between(1, 4) * 0x1p-15F;
+    return random_.oneIn(2) ? beside : random_.between(-0.25F, 1.25F);
   }
 
   Input sampleInput() {
@@ -193,8 +196,8 @@ class Maker {
       input.at[test_.components()] = static_cast<float>(below(test_.viewElements() + 2) - 1) + fraction;
     }
     const float level = random_.between(-1.5F, static_cast<float>(test_.viewLevels()) - 0.5F);
-    if (test_.operation == Operation::Level)
-      input.scalar = random_.oneIn(4) ? std::round(2 * level) / 2 : level;
+    if (test_.operation == Operation::Level) input.scalar = random_.oneIn(4) ? std::round(level) : level;
+    if (test_.places == Places::LevelTies) input.scalar = std::floor(level) + 0.5F;
     if (test_.operation == Operation::Bias) input.scalar = random_.between(-2, 2);
     if (test_.compares()) input.scalar = reference();
     if (test_.operation == Operation::Grad || test_.usesQuads()) {

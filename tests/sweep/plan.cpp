@@ -173,6 +173,9 @@ class Planner {
   }
 
   void addLevelsOfDetail() {
+    forCommonFormats({Plane, Volume}, [&](Format format, Shape shape) {
+      add("mip-ties", format, shape, Level, kPoint).places = Places::LevelTies;
+    });
     for (const auto& group : {std::pair("sample", Sample), {"sample-grad", Grad}}) {
       forCommonFormats(kShapes, [&](Format format, Shape shape) {
         for (const Slopes slopes : {Slopes::Aligned, Slopes::Skewed}) {
@@ -245,8 +248,9 @@ class Planner {
       }
       add("comparison", format, Line, CompareLevelZero).sampler.MipLODBias = random_.between(0, 2);
       for (int function = D3D11_COMPARISON_NEVER; function <= D3D11_COMPARISON_ALWAYS; ++function) {
-        add("comparison", format, Plane, CompareLevelZero).sampler.ComparisonFunc =
-            static_cast<D3D11_COMPARISON_FUNC>(function);
+        Case& test = add("comparison-ties", format, Plane, CompareLevelZero);
+        test.sampler.ComparisonFunc = static_cast<D3D11_COMPARISON_FUNC>(function);
+        test.places = Places::ReferenceTies;
       }
     }
   }

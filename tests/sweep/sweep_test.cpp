@@ -49,6 +49,7 @@ TEST(Bounds, AnInterpolatedBc4TexelMayBeOffByThreeHundredthsOfTheEndpointsDistan
 struct Mistake {
   const char* group;
   void (*make)(Case&, Input&);
+  int place = 0;  ///< Of the case in its group.
 };
 
 TEST(Bounds, SmallMistakesFallOutside) {
@@ -59,13 +60,14 @@ TEST(Bounds, SmallMistakesFallOutside) {
       {"lod-anisotropic", [](Case& test, Input&) { test.sampler.MaxAnisotropy = 2; }},
       {"border", [](Case& test, Input&) { test.sampler.BorderColor[0] += 0.01F; }},
       {"offsets", [](Case& test, Input&) { test.offset = Offset::None; }},
-      {"comparison", [](Case&, Input& input) { input.scalar += 0.0001F; }},
+      {"comparison-ties",
+       [](Case& test, Input&) { test.sampler.ComparisonFunc = D3D11_COMPARISON_LESS_EQUAL; }, 1},
       {"minimum", [](Case& test, Input&) { test.sampler.Filter = D3D11_FILTER_MIN_MAG_MIP_LINEAR; }},
   };
   SamplerDevice device(Adapter::Reference);
   const std::vector<Case> cases = planCases();
   for (const Mistake& mistake : mistakes) {
-    const Case& test = *std::ranges::find(cases, std::string_view(mistake.group), &Case::group);
+    const Case& test = std::ranges::find(cases, std::string_view(mistake.group), &Case::group)[mistake.place];
     const Operands operands = makeOperands(test, {});
     Case wrongTest = test;
     Operands wrongOperands = operands;
