@@ -57,6 +57,9 @@ def source_folder(path: str) -> str | None:
 def included_folder(path: str, header: str) -> str | None:
     if header.startswith("."):
         return source_folder(posixpath.normpath(posixpath.join(posixpath.dirname(path), header)))
+    # Khronos's headers are in a folder of the same name as ours.
+    if header.startswith("vulkan/vulkan"):
+        return None
     folder = source_folder(f"src/{header}")
     return folder if folder in MAY_INCLUDE else None
 

@@ -55,7 +55,9 @@ class MachineTest(unittest.TestCase):
         return result.stdout
 
     def ask(self, words: str, setting: str = "", field: int = 0) -> list[str]:
-        return [line.split("|")[field] for line in self.start(f"asking_program {words}", setting).splitlines()]
+        return [
+            line.split("|")[field] for line in self.start(f"asking_program {words}", setting).splitlines()
+        ]
 
     def info(self, setting: str = "", status: int = 0) -> Any:
         return json.loads(self.start("weft info --json", setting, status))
