@@ -247,7 +247,8 @@ FixedState::FixedState(const Gpu& gpu, const GraphicsPipeline& pipeline, const V
       corners_(rasterizedCorners(desc_, variant.topology)) {
   options_.layerCount = variant.layerCount;
   options_.streamedPatchSize = spirv::streamedPatchSize(desc_, variant.topology);
-  options_.maxGeometryComponents = gpu.limits().maxGeometryTotalOutputComponents;
+  options_.maxGeometryInputs = gpu.limits().maxGeometryInputComponents;
+  options_.maxGeometryOutputs = gpu.limits().maxGeometryTotalOutputComponents;
   options_.rasterizes = rasterizes(desc_, variant.topology);
   describeVertices();
   describeAssembly();

@@ -332,6 +332,18 @@ TEST_P(Streaming, PatchesAreCountedAndWrittenWhole) {
   EXPECT_EQ(readStream(*this, small), ids);
 }
 
+TEST_P(Streaming, APatchOf128ComponentsFitsUnlessAGeometryShaderHasRoomForFewer) {
+  useSource("float4 main(uint id : SV_VertexID) : DATA { return 4 * id + float4(0, 1, 2, 3); }",
+            streamingData(4));
+  testing::internal::CaptureStderr();
+  const Floats streamed = streamDraw(*this, patchList(32), 32);
+  const bool isNamed = testing::internal::GetCapturedStderr().find("over 64 components") != std::string::npos;
+  EXPECT_TRUE(!isNamed || GetParam() == Adapter::Gpu);
+  Floats expected(isNamed ? 0 : 128);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(streamed, expected);
+}
+
 TEST_P(Streaming, AGpuNamesAPatchThatIsTooLong) {
   useSource(kNumbering, {streamingData(1).entries, {16}});
   EXPECT_EQ(streamDraw(*this, patchList(32), 32).size(), 31 * 4 + 1U);

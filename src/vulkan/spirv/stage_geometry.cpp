@@ -39,7 +39,7 @@ class GeometryIo final : public GraphicsIo {
         outputs_(translator, stages),
         emitted_(builder_.variable(builder_.typeId(kUint), spv::StorageClassPrivate, builder_.uint(0).id)) {
     // A driver need not check this limit, and a GPU faults past it.
-    const uint32_t limit = stages.options.maxGeometryComponents;
+    const uint32_t limit = stages.options.maxGeometryOutputs;
     if (outputs_.componentCount() * layout_.maxOutputVertices > limit) {
       failNotImplemented(
           fmt::format("a geometry shader that emits {} vertices of {} components on a GPU that holds {}, "
@@ -50,8 +50,12 @@ class GeometryIo final : public GraphicsIo {
     if (packsPatches(stages.desc)) {
       patch_.emplace(builder_, stages);
     } else {
-      inputs_.emplace(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput,
-                      inputVertexCount(layout_));
+      const Link& link = stages.links.inputsOf(program_.stage);
+      const uint32_t registers = stages.options.maxGeometryInputs / kUint4.count;
+      if (link.locationCount > registers)
+        failNotImplemented(
+            fmt::format("a geometry shader that reads over {} registers on this GPU", registers));
+      inputs_.emplace(builder_, link, spv::StorageClassInput, inputVertexCount(layout_));
     }
   }
 

@@ -29,8 +29,10 @@ uint32_t wordsPerPoint(const Link& link) {
 
 uint32_t vectorCount(const Stages& stages) {
   const uint32_t words = pointCountOf(stages) * wordsPerPoint(linkOf(stages));
-  if (words > kMaxWords)
-    failNotImplemented("a geometry shader that reads over 128 components of a patch on a GPU");
+  const uint32_t limit = std::min(kMaxWords, stages.options.maxGeometryInputs);
+  if (words > limit)
+    failNotImplemented(fmt::format(
+        "reading or streaming out over {} components of an untessellated patch on this GPU", limit));
   return std::max((words + 3) / 4, 1U);
 }
 

@@ -17,7 +17,8 @@ struct StageOptions {
   uint32_t layerCount = 1;
   /// The control points of a patch that is streamed out as one vertex, and otherwise 0.
   uint32_t streamedPatchSize = 0;
-  uint32_t maxGeometryComponents = 0;  ///< Of all that one invocation emits.
+  uint32_t maxGeometryInputs = 0;   ///< Components of one vertex.
+  uint32_t maxGeometryOutputs = 0;  ///< Components of all that one invocation emits.
   bool rasterizes = true;
   bool makesPoints = false;
   bool alphaToCoverage = false;
