@@ -213,17 +213,15 @@ TEST_P(Sampling, TheBorderIsLinearAndTakesTheFormatsRangeAndFill) {
   EXPECT_TRUE(near(border(DXGI_FORMAT_R32_FLOAT), {0.4F, 0, 0, 1}));
 }
 
-// §7.18.6
+// §7.18.6. Hardware need wrap only 32,768 texels each way (§7.18.16.1).
 TEST_P(Sampling, WildCoordinatesStayInsideTheTexture) {
   useCoordinates(4, 4);
   useSampler(sampling(kPoint, D3D11_TEXTURE_ADDRESS_WRAP));
-  // Hardware need reach only 32,768 texels each way (§7.18.16.1).
   const float wrapped = GetParam() == Adapter::Gpu ? 8000.625F : 1000000.625F;
   EXPECT_EQ(sample(wrapped, -wrapped), (Float4{2, 1, 0, 1}));
   useSampler(sampling(kPoint));
   // Vulkan clamps the coordinate as a real number, but lavapipe first makes it a 32-bit integer.
-  const float far = onLavapipe() ? 1e8F : 1e30F;
-  EXPECT_EQ(sample(far, -far), (Float4{3, 0, 0, 1}));
+  EXPECT_EQ(onLavapipe() ? sample(1e8F, -1e8F) : sample(1e30F, -1e30F), (Float4{3, 0, 0, 1}));
   useTexture(makeTexture(3, 3, kBytes, std::vector<uint32_t>(9, 0xFF00FF00)).Get());
   for (const auto mode :
        {D3D11_TEXTURE_ADDRESS_WRAP, D3D11_TEXTURE_ADDRESS_MIRROR, D3D11_TEXTURE_ADDRESS_CLAMP}) {
