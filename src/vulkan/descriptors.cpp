@@ -204,13 +204,15 @@ VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables) {
   const std::span<const Layout::Entry> entries = layout.entries(kViewSet);
   rememberTables(entries, viewTables_, tables);
 
-  bool changed = std::exchange(viewLayout_, shared_) != shared_;
+  // If a view cannot be made, `viewInfos_` no longer tells what the set holds.
+  bool changed = std::exchange(viewLayout_, nullptr) != shared_;
   viewInfos_.resize(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
     const Info info = resolve(entries[i], viewTables_[i][entries[i].location.offset], tables);
     changed |= info != viewInfos_[i];
     viewInfos_[i] = info;
   }
+  viewLayout_ = shared_;
   if (!changed) return viewSet_;
 
   viewSet_ = recorder_.allocateSet(shared_->sets[kViewSet], shared_->sizes[kViewSet]);

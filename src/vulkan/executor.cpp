@@ -44,25 +44,38 @@ Bindings bindingsOf(const core::Dispatch& dispatch) {
 }
 Bindings bindingsOf(const core::DispatchIndirect& indirect) { return bindingsOf(indirect.dispatch); }
 
+/// A queue that has failed signals at once, and the program then frees what earlier submissions still use.
+template <typename Work>
+auto drainingOnFailure(Recorder& recorder, const Work& work) {
+  try {
+    return work();
+  } catch (...) {
+    recorder.drain();
+    throw;
+  }
+}
+
 class Executor final : public core::Executor {
  public:
   explicit Executor(Gpu& gpu) : recorder_(gpu) {}
 
   void execute(const core::CommandList& list) override {
     skipping_ = suspended_ = false;
-    if (recorded_ == 0 && recorder_.wait(recorder_.serial() - 1, 0ns)) budget_ = kFirstSubmissionCommands;
-    runAll(list);
+    if (recorded_ == 0 && await(recorder_.serial() - 1, 0ns)) budget_ = kFirstSubmissionCommands;
+    drainingOnFailure(recorder_, [&] { runAll(list); });
   }
 
   uint64_t launch() override {
-    interrupt();
     recorded_ = 0;
-    return recorder_.submit();
+    return drainingOnFailure(recorder_, [&] {
+      interrupt();
+      return recorder_.submit();
+    });
   }
   bool await(uint64_t ticket, std::chrono::nanoseconds timeout) override {
-    return recorder_.wait(ticket, timeout);
+    return drainingOnFailure(recorder_, [&] { return recorder_.wait(ticket, timeout); });
   }
-  void finish() override { recorder_.wait(launch()); }
+  void finish() override { await(launch(), std::chrono::nanoseconds::max()); }
 
   core::Pacing pacing() const override {
     // A driver that runs on the processor needs the time that spinning would take.
@@ -122,8 +135,12 @@ class Executor final : public core::Executor {
     } catch (const Error& error) {
       if (error.code() != ErrorCode::NotImplemented) throw;
       draws_.forgetLists();
-      if (reported_.insert(error.what()).second) report("Draw", error.what());
+      reportOnce("Draw", error);
     }
+  }
+
+  void reportOnce(const char* call, const Error& error) {
+    if (reported_.insert(error.what()).second) report(call, error.what());
   }
 
   void run(const core::ClearRenderTarget& clear) { pass_.clear(clear); }
@@ -135,17 +152,25 @@ class Executor final : public core::Executor {
     transfers_.run(transfer);
   }
 
-  void bind(const core::Dispatch& dispatch) {
+  /// False if the dispatch is dropped, as a draw would be.
+  bool bind(const core::Dispatch& dispatch) {
     const ComputePipeline& pipeline = ComputePipeline::from(*dispatch.pipeline);
     vkCmdBindPipeline(recorder_.commandsAfterBarrier(), VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle());
     computeDescriptors_.forgetBindings();
-    computeDescriptors_.bind(pipeline.vulkanLayout(), dispatch.tables);
+    try {
+      computeDescriptors_.bind(pipeline.vulkanLayout(), dispatch.tables);
+    } catch (const Error& error) {
+      if (error.code() != ErrorCode::NotImplemented) throw;
+      reportOnce("Dispatch", error);
+      return false;
+    }
     queries_.resume();
+    return true;
   }
 
   void run(const core::Dispatch& dispatch) {
     pass_.flush();
-    bind(dispatch);
+    if (!bind(dispatch)) return;
     vkCmdDispatch(recorder_.commands(), dispatch.groups[0], dispatch.groups[1], dispatch.groups[2]);
     queries_.pause();
   }
@@ -154,7 +179,7 @@ class Executor final : public core::Executor {
     interrupt();
     const PreparedRecords records = prepare(transfers_, dispatch);
     for (uint32_t i = 0; i < records.count; ++i) {
-      bind(dispatch.dispatch);
+      if (!bind(dispatch.dispatch)) return;
       vkCmdDispatchIndirect(recorder_.commands(), records.buffer,
                             records.offset + i * sizeof(VkDispatchIndirectCommand));
       queries_.pause();

@@ -233,10 +233,15 @@ std::vector<VkFormat> viewFormats(const core::ResourceDesc& desc, const Storage&
     if (row.family == desc.format && !row.hasDepth) add(viewFormat(storage, row.format));
   }
   const uint32_t bytes = format::info(storage.layout).blockBytes;
-  if (desc.usage.unorderedAccess || desc.sampleCount > 1) add(bitsFormat(bytes));
-  // Atomics are signed or not as the shader declares, and §5.3.9.5 lets a typeless texel be seen as a word.
   const format::FormatInfo& own = format::info(desc.format);
+  // Samples are copied to and from depth as bits.
+  if (desc.sampleCount > 1 && (own.family == R32Typeless || own.family == R16Typeless))
+    add(bitsFormat(bytes));
+  // A shader may declare 32-bit channels as integers.
+  if (desc.usage.unorderedAccess && own.channels[0].bits == 32) add(bitsFormat(bytes));
+  // Atomics are signed or not as the shader declares, and §5.3.9.5 lets a typeless texel be seen as a word.
   if (desc.usage.unorderedAccess && bytes == sizeof(uint32_t)) {
+    if (own.isTypeless()) add(VK_FORMAT_R32_UINT);
     if (own.isTypeless() || own.family == R32Typeless) add(VK_FORMAT_R32_SINT);
     if (own.isTypeless()) add(VK_FORMAT_R32_SFLOAT);
   }

@@ -91,11 +91,23 @@ TEST(VulkanFormats, AListHoldsOnlyWhatViewsCanAskFor) {
   const FormatTable table = fullGpu();
   EXPECT_THAT(viewsOf(table, texture(R8G8B8A8Unorm, {.renderTarget = true})),
               ElementsAre(VK_FORMAT_R8G8B8A8_UNORM));
+  EXPECT_THAT(viewsOf(table, texture(R16G16B16A16Float, {.unorderedAccess = true})),
+              ElementsAre(VK_FORMAT_R16G16B16A16_SFLOAT));
   EXPECT_THAT(viewsOf(table, texture(B8G8R8A8Typeless, {.renderTarget = true})),
               ElementsAre(VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_B8G8R8A8_SRGB));
   EXPECT_THAT(viewsOf(table, texture(B8G8R8A8Typeless, {.unorderedAccess = true})),
               UnorderedElementsAre(VK_FORMAT_B8G8R8A8_UNORM, VK_FORMAT_B8G8R8A8_SRGB, VK_FORMAT_R32_UINT,
                                    VK_FORMAT_R32_SINT, VK_FORMAT_R32_SFLOAT));
+}
+
+TEST(VulkanFormats, OnlySamplesThatCanBeCopiedToDepthAreSeenAsBits) {
+  const auto viewsOfSamples = [](Format format) {
+    core::ResourceDesc desc = texture(format, {.renderTarget = true});
+    desc.sampleCount = 4;
+    return viewsOf(fullGpu(), desc);
+  };
+  EXPECT_THAT(viewsOfSamples(R8G8B8A8Unorm), ElementsAre(VK_FORMAT_R8G8B8A8_UNORM));
+  EXPECT_THAT(viewsOfSamples(R16Unorm), ElementsAre(VK_FORMAT_R16_UNORM, VK_FORMAT_R16_UINT));
 }
 
 TEST(VulkanFormats, ATypelessTextureHoldsDepthOnlyIfItIsADepthTarget) {

@@ -23,6 +23,7 @@ constexpr size_t kMaxSubmissionsInFlight = 64;
 
 constexpr uint32_t kSetsPerPool = 256;
 constexpr uint32_t kDescriptorsPerPool = 2048;
+constexpr size_t kMaxSpareLargePools = 16;
 constexpr VkDescriptorType kDescriptorTypes[] = {
     VK_DESCRIPTOR_TYPE_SAMPLER,        VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
     VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
@@ -44,7 +45,7 @@ void barrier(VkCommandBuffer commands, bool toHost) {
 class DescriptorPool {
  public:
   DescriptorPool(VkDevice device, uint32_t sets, std::span<const VkDescriptorPoolSize> sizes)
-      : device_(device), capacity_(sets) {
+      : device_(device), capacity_(sets), sizes_(sizes.begin(), sizes.end()) {
     const VkDescriptorPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
                                              .maxSets = sets,
                                              .poolSizeCount = static_cast<uint32_t>(sizes.size()),
@@ -54,6 +55,12 @@ class DescriptorPool {
   DescriptorPool(const DescriptorPool&) = delete;
   DescriptorPool& operator=(const DescriptorPool&) = delete;
   ~DescriptorPool() { vkDestroyDescriptorPool(device_, pool_, nullptr); }
+
+  bool wasMadeFor(std::span<const VkDescriptorPoolSize> sizes) const {
+    return std::ranges::equal(sizes_, sizes, [](VkDescriptorPoolSize a, VkDescriptorPoolSize b) {
+      return a.type == b.type && a.descriptorCount == b.descriptorCount;
+    });
+  }
 
   /// Null if the pool is full, which an empty one never is.
   VkDescriptorSet allocate(VkDescriptorSetLayout layout) {
@@ -81,7 +88,11 @@ class DescriptorPool {
   VkDescriptorPool pool_ = VK_NULL_HANDLE;
   uint32_t capacity_;
   uint32_t used_ = 0;
+  std::vector<VkDescriptorPoolSize> sizes_;
 };
+
+/// Each holds one set of long arrays. On a card, making one allocates and maps memory.
+using LargePools = std::deque<std::unique_ptr<DescriptorPool>>;
 
 using Blocks = std::vector<std::unique_ptr<DeviceBuffer>>;
 
@@ -102,6 +113,7 @@ struct Batch {
   std::array<VkDeviceSize, 2> usedBytes = {};
   std::deque<DescriptorPool> descriptorPools;
   size_t fullPools = 0;
+  LargePools largePools;
   std::vector<std::shared_ptr<const void>> kept;
   std::vector<std::function<void()>> actions;
 };
@@ -129,6 +141,7 @@ struct Recorder::State {
   std::deque<std::unique_ptr<Batch>> running;
   std::vector<std::unique_ptr<Batch>> spare;
   std::array<Blocks, 2> spareBlocks;
+  LargePools spareLargePools;  ///< Oldest first.
 
   Batch& batch() {
     if (current) return *current;
@@ -163,6 +176,18 @@ struct Recorder::State {
     return {block.handle(), offset, size, onHost ? block.data() + offset : nullptr};
   }
 
+  DescriptorPool& largePool(std::span<const VkDescriptorPoolSize> sizes) {
+    LargePools& own = batch().largePools;
+    const auto found =
+        std::ranges::find_if(spareLargePools, [&](const auto& pool) { return pool->wasMadeFor(sizes); });
+    if (found == spareLargePools.end())
+      return *own.emplace_back(std::make_unique<DescriptorPool>(gpu.handle(), 1, sizes));
+    DescriptorPool& pool = *own.emplace_back(std::move(*found));
+    spareLargePools.erase(found);
+    pool.reset();
+    return pool;
+  }
+
   void retireCompleted() {
     while (!running.empty() && running.front()->serial <= completed) {
       std::unique_ptr<Batch> done = std::move(running.front());
@@ -175,6 +200,9 @@ struct Recorder::State {
         }
         done->blocks[side].clear();
       }
+      for (auto& pool : done->largePools) spareLargePools.push_back(std::move(pool));
+      done->largePools.clear();
+      while (spareLargePools.size() > kMaxSpareLargePools) spareLargePools.pop_front();
       spare.push_back(std::move(done));
     }
   }
@@ -196,10 +224,12 @@ Recorder::Recorder(Gpu& gpu) : gpu_(gpu), state_(new State{gpu}) {
 }
 
 Recorder::~Recorder() {
-  // If this fails the device is lost, and uses nothing any more.
-  state_->waitFor(submitted_, UINT64_MAX);
+  drain();
   vkDestroySemaphore(gpu_.handle(), state_->timeline, nullptr);
 }
+
+// If this fails the device is lost, and uses nothing any more.
+void Recorder::drain() noexcept { state_->waitFor(submitted_, UINT64_MAX); }
 
 VkCommandBuffer Recorder::begin() {
   VkCommandBuffer commands = state_->batch().commands;
@@ -222,12 +252,9 @@ Scratch Recorder::deviceScratch(VkDeviceSize size) { return state_->scratch(size
 
 VkDescriptorSet Recorder::allocateSet(VkDescriptorSetLayout layout,
                                       std::span<const VkDescriptorPoolSize> sizes) {
+  if (std::ranges::any_of(sizes, [](auto size) { return size.descriptorCount > kDescriptorsPerPool; }))
+    return state_->largePool(sizes).allocate(layout);
   Batch& batch = state_->batch();
-  if (std::ranges::any_of(sizes, [](auto size) { return size.descriptorCount > kDescriptorsPerPool; })) {
-    const auto pool = std::make_shared<DescriptorPool>(gpu_.handle(), 1, sizes);
-    keep(pool);
-    return pool->allocate(layout);
-  }
   for (;; ++batch.fullPools) {
     if (batch.fullPools == batch.descriptorPools.size()) {
       std::vector<VkDescriptorPoolSize> usual;

@@ -49,6 +49,8 @@ class Recorder {
   uint64_t submit();
   /// Whether the submission has run, within `timeout`. Frees and calls what was waiting for it.
   bool wait(uint64_t submission, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
+  /// Returns once the GPU has no use for what any submission names, even if the device is lost.
+  void drain() noexcept;
   /// The number that the open submission will have.
   uint64_t serial() const { return submitted_ + 1; }
 

@@ -94,8 +94,7 @@ class Image final : public Resource {
  public:
   struct ViewKey {
     VkImageViewType type = VK_IMAGE_VIEW_TYPE_2D;
-    /// viewFormat() of a format of the texture's family. A multisampled colour image, or one with
-    /// unordered access, also allows bitsFormat().
+    /// One of viewFormats().
     VkFormat format = VK_FORMAT_UNDEFINED;
     VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT;
     VkImageAspectFlags aspects = VK_IMAGE_ASPECT_COLOR_BIT;

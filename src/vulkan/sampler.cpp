@@ -180,7 +180,7 @@ struct SamplerPool::State {
     if (const auto found = samplers.find(key); found != samplers.end()) return found->second;
     if (!hasRoomFor(key)) dropUnused();
     if (!hasRoomFor(key))
-      fail(ErrorCode::OutOfMemory, "{} different samplers are in use, and this GPU allows no more.",
+      fail(ErrorCode::NotImplemented, "{} different samplers are in use, and this GPU allows no more.",
            samplers.size());
     auto sampler = std::make_shared<const VkSampler>(createSampler(gpu.handle(), key));
     customCount += key.isCustom() ? 1 : 0;

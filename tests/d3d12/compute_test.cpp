@@ -61,6 +61,31 @@ TEST_P(Compute, ARootViewTakesTheShapeThatEachPipelineDeclares) {
   EXPECT_EQ(runAndReadWords(result), (Words{1, 2, 4, 3}));
 }
 
+// A GPU cannot load from the second dispatch's B8G8R8X8 buffer, and drops it.
+TEST_P(Compute, ADispatchThatIsDroppedLeavesTheNextItsOwnViews) {
+  constexpr UINT kDispatches = 3;
+  heap = makeHeap(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 2 * kDispatches, true);
+  ID3D12Resource* result = makeWritable(2);
+  ID3D12Resource* zeros = makeWritable(1);
+  bindCompute(makeRoot("DescriptorTable(UAV(u0, numDescriptors = 2))"),
+              R"(RWBuffer<uint> result : register(u0); RWBuffer<unorm float4> zeros : register(u1);
+      [numthreads(1, 1, 1)] void main() { result[0] = 7 + zeros[0].x; })");
+  const auto describe = [&](UINT slot, ID3D12Resource* buffer, DXGI_FORMAT format, UINT element) {
+    D3D12_UNORDERED_ACCESS_VIEW_DESC view = {format, D3D12_UAV_DIMENSION_BUFFER};
+    view.Buffer = {element, 1};
+    device->CreateUnorderedAccessView(buffer, nullptr, &view, at(heap, slot));
+  };
+  CD3DX12_GPU_DESCRIPTOR_HANDLE table(bindHeap());
+  for (UINT i = 0; i < kDispatches; ++i) {
+    describe(2 * i, result, DXGI_FORMAT_R32_UINT, std::min(i, 1U));
+    describe(2 * i + 1, zeros, i == 1 ? DXGI_FORMAT_B8G8R8X8_UNORM : DXGI_FORMAT_R8G8B8A8_UNORM, 0);
+    list->SetComputeRootDescriptorTable(0, table);
+    list->Dispatch(1, 1, 1);
+    table.Offset(2, device->GetDescriptorHandleIncrementSize(D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV));
+  }
+  EXPECT_EQ(runAndReadWords(result), (Words{7, 7}));
+}
+
 TEST_P(Compute, AComputeQueueWritesAMappedBufferInACustomHeap) {
   const auto result = tryCreate(Shape::Buffer(16, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS),
                                 device->GetCustomHeapProperties(0, D3D12_HEAP_TYPE_READBACK), kUnordered);

@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <cstdlib>
 #include <cstring>
 #include <random>
 
@@ -12,8 +11,7 @@
 #include "format/texel.h"
 #include "format/unordered.h"
 #include "reference/device.h"
-#include "vulkan/device.h"
-#include "vulkan/instance.h"
+#include "vulkan/test_gpu.h"
 #include "vulkan/transfer/blocks.h"
 #include "vulkan/transfer/recoding.h"
 
@@ -166,23 +164,8 @@ void copyAnyBox(Script& script, core::Resource& to, core::Resource& from) {
   script.list.copyTexture(copy);
 }
 
-class GpuTransfers : public testing::Test {
+class GpuTransfers : public GpuTest {
  protected:
-  void SetUp() override {
-    const char* const adapter = std::getenv("WEFT_ADAPTER");
-    if (adapter == nullptr || std::string_view(adapter) != "gpu")
-      GTEST_SKIP() << "It needs WEFT_ADAPTER=gpu.";
-    const auto& gpus = Instance::get().list().gpus;
-    const auto usable =
-        std::ranges::find_if(gpus, [](const core::GpuInfo& gpu) { return gpu.problem.empty(); });
-    ASSERT_NE(usable, gpus.end()) << "There is no usable Vulkan driver.";
-    gpu_ = Instance::get().open(usable - gpus.begin());
-    device_ = makeDevice(gpu_);
-  }
-
-  Gpu& gpu() { return *gpu_; }
-  core::Device& device() { return *device_; }
-
   template <typename Record>
   std::pair<Bytes, Bytes> outcomes(const Record& record) {
     Script actual(device());
@@ -224,8 +207,6 @@ class GpuTransfers : public testing::Test {
   }
 
  private:
-  std::shared_ptr<Gpu> gpu_;
-  std::unique_ptr<core::Device> device_;
   std::unique_ptr<core::Device> reference_ = reference::createDevice();
 };
 
@@ -414,6 +395,37 @@ TEST_F(GpuTransfers, SamplesMoveBetweenDepthAndColour) {
       script.list.resolve({&means, 0, &color, 1, colorFormat});
       script.list.resolve({&means, 1, &depth, 1, colorFormat});
       script.observe(means);
+    });
+  }
+}
+
+TEST_F(GpuTransfers, AGpuThatLacksFormatsCopiesAndClearsTheirSubstitutes) {
+  {
+    const Intercept<vkGetPhysicalDeviceFormatProperties2> sparing(
+        [](auto real, VkPhysicalDevice physical, VkFormat format, VkFormatProperties2* properties) {
+          const bool lacks =
+              format == VK_FORMAT_D24_UNORM_S8_UINT || format == VK_FORMAT_R5G6B5_UNORM_PACK16 ||
+              format == VK_FORMAT_A1R5G5B5_UNORM_PACK16 || format == VK_FORMAT_A4R4G4B4_UNORM_PACK16;
+          if (!lacks) real(physical, format, properties);
+        });
+    use(std::make_shared<Gpu>(gpu().physical()));
+  }
+  for (const Format format : {D24UnormS8Uint, B5G6R5Unorm, B5G5R5A1Unorm, B4G4R4A4Unorm}) {
+    const FormatInfo& row = format::info(format);
+    SCOPED_TRACE(row.name);
+    const core::ResourceDesc desc =
+        texture(row.family, {24, 12, 1}, {.renderTarget = !row.hasDepth, .depthStencil = row.hasDepth}, 3);
+    ASSERT_TRUE(gpu().formats().storage(desc).substitute);
+    expectSame([&](Script& script) {
+      const std::array textures = {&script.noisy(desc), &script.blank(desc)};
+      for (uint32_t i = 0; i < 8; ++i) copyAnyBox(script, *textures[1], *textures[0]);
+      const std::array rects = {core::Rect{1, 0, 9, 3}};
+      if (row.hasDepth) {
+        script.list.clearDepthStencil({textures[0], format}, 1.0F, 0x5A, rects);
+      } else {
+        script.list.clearRenderTarget({textures[0], format}, {0.32F, 0.73F, 0.93F, 0.6F}, rects);
+      }
+      for (core::Resource* each : textures) script.observe(*each);
     });
   }
 }
