@@ -199,7 +199,7 @@ TEST_P(Views, SubsampledPairsShareRedAndBlue) {
 
 TEST_P(Views, EncodedFormatsWithoutAlphaAreOpaqueOutOfBounds) {
   // §22.4.6.
-  const std::vector<uint32_t> blocks(8, 0);
+  const std::vector<uint32_t> blocks(16, 0);
   for (const DXGI_FORMAT format :
        {DXGI_FORMAT_R8G8_B8G8_UNORM, DXGI_FORMAT_G8R8_G8B8_UNORM, DXGI_FORMAT_BC4_SNORM,
         DXGI_FORMAT_BC5_UNORM, DXGI_FORMAT_BC6H_UF16, DXGI_FORMAT_BC6H_SF16}) {
