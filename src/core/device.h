@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <shared_mutex>
 #include <span>
 
 #include "core/pipeline.h"
@@ -38,6 +39,10 @@ class Device {
   std::shared_ptr<ComputePipeline> createComputePipeline(ComputePipelineDesc desc);
   std::unique_ptr<Queue> createQueue();
 
+  /// An API holds this, at least shared, while it writes a table that a submitted list may name. An adapter
+  /// holds it exclusively to read descriptors that no shader may choose, which programs are free to rewrite.
+  std::shared_mutex& descriptorsMutex() { return descriptorsMutex_; }
+
   virtual Capabilities capabilities() const { return {}; }
   /// Whether a 2D texture can have this many samples. Asked only of what core/multisample.h allows.
   virtual bool hasSampleCount(Format /*format*/, uint32_t /*count*/) const { return true; }
@@ -55,6 +60,8 @@ class Device {
   virtual std::shared_ptr<GraphicsPipeline> makePipeline(GraphicsPipelineDesc desc) = 0;
   virtual std::shared_ptr<ComputePipeline> makeComputePipeline(ComputePipelineDesc desc) = 0;
   virtual std::unique_ptr<Executor> makeExecutor() = 0;
+
+  std::shared_mutex descriptorsMutex_;
 };
 
 /// The one symbol that an adapter's module exports. It returns a new device or throws Error.

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <mutex>
 #include <utility>
 
 #include "base/error.h"
@@ -25,19 +26,6 @@ constexpr size_t kMaxArraySets = 64;
 
 const shader::ResourceDeclaration& resourceOf(const Layout::Entry& entry) {
   return static_cast<const shader::ResourceDeclaration&>(*entry.declaration);
-}
-
-/// The program may be rewriting an element that no shader reads, so one that changes meanwhile is null.
-core::Descriptor readSteadily(const core::DescriptorTable& table, uint32_t index) {
-  const core::Descriptor first = table[index];
-  std::atomic_thread_fence(std::memory_order_acquire);
-  const core::Descriptor second = table[index];
-  const bool steady = first.kind() == second.kind() && first.constantBuffer() == second.constantBuffer() &&
-                      first.shaderView() == second.shaderView() &&
-                      first.unorderedView() == second.unorderedView();
-  if (!steady) return {};
-  return first.kind() == core::DescriptorKind::ConstantBuffer ? core::Descriptor(first.constantBuffer())
-                                                              : first;
 }
 
 void warnOfLongArray(const Layout::Entry& entry, const core::DescriptorTable& table) {
@@ -84,10 +72,11 @@ bool Descriptors::Info::operator==(const Info& other) const {
          image.imageView == other.image.imageView && texels == other.texels;
 }
 
-Descriptors::Descriptors(Recorder& recorder, VkPipelineBindPoint point)
+Descriptors::Descriptors(Recorder& recorder, VkPipelineBindPoint point, std::shared_mutex& arraysMutex)
     : recorder_(recorder),
       point_(point),
-      constantAlignment_(recorder.gpu().limits().minUniformBufferOffsetAlignment) {
+      constantAlignment_(recorder.gpu().limits().minUniformBufferOffsetAlignment),
+      arraysMutex_(arraysMutex) {
   for (uint32_t i = 0; i < kMaxPushed; ++i) {
     pushWrites_[i] = writeOf(VK_NULL_HANDLE, {.type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER});
     pushWrites_[i].pBufferInfo = &pushInfos_[i];
@@ -235,6 +224,8 @@ VkDescriptorSet Descriptors::arraySet(const Layout& layout, Tables tables) {
   ArraySet made = {.layout = &layout,
                    .set = recorder_.allocateSet(shared_->sets[kArraySet], shared_->sizes[kArraySet])};
   rememberTables(entries, made.tables, tables);
+  // The program may be rewriting elements that no shader reads, or releasing what they name.
+  const std::lock_guard lock(arraysMutex_);
   for (const Layout::Entry& entry : entries) writeArray(made.set, entry, tables);
   if (arraySets_.size() == kMaxArraySets) arraySets_.erase(arraySets_.begin());
   return arraySets_.emplace_back(std::move(made)).set;
@@ -255,7 +246,7 @@ void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Ta
                                             const Field* VkWriteDescriptorSet::* pointer) {
     std::vector<Field> elements(count, null.*field);
     for (uint32_t i = 0; i < held; ++i) {
-      const core::Descriptor descriptor = readSteadily(table, entry.location.offset + i);
+      const core::Descriptor descriptor = table[entry.location.offset + i];
       if (descriptor.kind() != core::DescriptorKind::Null)
         elements[i] = resolve(entry, descriptor, tables).*field;
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <shared_mutex>
 #include <span>
 #include <vector>
 
@@ -17,7 +18,7 @@ class Descriptors {
  public:
   using Tables = std::span<const core::DescriptorTable>;
 
-  Descriptors(Recorder& recorder, VkPipelineBindPoint point);
+  Descriptors(Recorder& recorder, VkPipelineBindPoint point, std::shared_mutex& arraysMutex);
 
   /// Records whatever differs from the call before.
   void bind(const Layout& layout, Tables tables);
@@ -57,6 +58,7 @@ class Descriptors {
   Recorder& recorder_;
   VkPipelineBindPoint point_;
   VkDeviceSize constantAlignment_;
+  std::shared_mutex& arraysMutex_;
 
   const Layout* layout_ = nullptr;
   const SharedLayout* shared_ = nullptr;

@@ -80,7 +80,9 @@ class Device final : public core::Device {
     return std::make_shared<ComputePipeline>(*gpu_, std::move(desc));
   }
 
-  std::unique_ptr<core::Executor> makeExecutor() override { return vulkan::makeExecutor(*gpu_); }
+  std::unique_ptr<core::Executor> makeExecutor() override {
+    return vulkan::makeExecutor(*gpu_, descriptorsMutex());
+  }
 
   std::shared_ptr<Gpu> gpu_;
 };

@@ -58,12 +58,12 @@ bool streamsOut(const core::GraphicsPipeline& pipeline) {
 
 }  // namespace
 
-Draws::Draws(Transfers& transfers, Queries& queries, Pass& pass)
+Draws::Draws(Transfers& transfers, Queries& queries, Pass& pass, std::shared_mutex& descriptorsMutex)
     : transfers_(transfers),
       recorder_(transfers.recorder()),
       queries_(queries),
       pass_(pass),
-      descriptors_(recorder_, VK_PIPELINE_BIND_POINT_GRAPHICS) {}
+      descriptors_(recorder_, VK_PIPELINE_BIND_POINT_GRAPHICS, descriptorsMutex) {}
 
 void Draws::forgetLists() {
   last_ = nullptr;

@@ -15,7 +15,7 @@ class Transfers;
 /// State is bound afresh in each pass, so anything may come between two passes.
 class Draws {
  public:
-  Draws(Transfers& transfers, Queries& queries, Pass& pass);
+  Draws(Transfers& transfers, Queries& queries, Pass& pass, std::shared_mutex& descriptorsMutex);
 
   void run(const core::Draw& draw);
   void run(const core::DrawIndirect& draw);

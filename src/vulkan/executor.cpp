@@ -2,6 +2,7 @@
 #include "vulkan/executor.h"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 #include <string>
 
@@ -57,7 +58,8 @@ auto drainingOnFailure(Recorder& recorder, const Work& work) {
 
 class Executor final : public core::Executor {
  public:
-  explicit Executor(Gpu& gpu) : recorder_(gpu) {}
+  Executor(Gpu& gpu, std::shared_mutex& descriptorsMutex)
+      : recorder_(gpu), descriptorsMutex_(descriptorsMutex) {}
 
   void execute(const core::CommandList& list) override {
     skipping_ = suspended_ = false;
@@ -117,7 +119,10 @@ class Executor final : public core::Executor {
   template <typename Command>
   void runWithStandIns(const Command& command) {
     const auto [layout, tables] = bindingsOf(command);
+    std::unique_lock lock(descriptorsMutex_, std::defer_lock);
+    if (!layout->entries(kArraySet).empty()) lock.lock();
     const BoundStandIns standIns(recorder_.gpu(), *layout, tables);
+    lock = {};
     if (standIns.empty()) return run(command);
     interrupt();
     standIns.fill(transfers_);
@@ -210,11 +215,12 @@ class Executor final : public core::Executor {
   void run(const core::SuspendPredicate& command) { suspended_ = command.suspended; }
 
   Recorder recorder_;
+  std::shared_mutex& descriptorsMutex_;
   Transfers transfers_{recorder_};
   Queries queries_{transfers_};
   Pass pass_{transfers_, queries_};
-  Draws draws_{transfers_, queries_, pass_};
-  Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE};
+  Draws draws_{transfers_, queries_, pass_, descriptorsMutex_};
+  Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE, descriptorsMutex_};
 
   std::set<std::string> reported_;
   bool comparesColors_ = comparesColors(recorder_.gpu());
@@ -226,6 +232,8 @@ class Executor final : public core::Executor {
 
 }  // namespace
 
-std::unique_ptr<core::Executor> makeExecutor(Gpu& gpu) { return std::make_unique<Executor>(gpu); }
+std::unique_ptr<core::Executor> makeExecutor(Gpu& gpu, std::shared_mutex& descriptorsMutex) {
+  return std::make_unique<Executor>(gpu, descriptorsMutex);
+}
 
 }  // namespace weft::vulkan

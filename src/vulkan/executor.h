@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <shared_mutex>
 
 #include "core/queue.h"
 
@@ -9,7 +10,7 @@ namespace weft::vulkan {
 
 class Gpu;
 
-/// The GPU outlives the executor.
-std::unique_ptr<core::Executor> makeExecutor(Gpu& gpu);
+/// The GPU, and the mutex of core::Device::descriptorsMutex(), outlive the executor.
+std::unique_ptr<core::Executor> makeExecutor(Gpu& gpu, std::shared_mutex& descriptorsMutex);
 
 }  // namespace weft::vulkan

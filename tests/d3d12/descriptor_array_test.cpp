@@ -4,6 +4,7 @@
 
 #include <array>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "fixture.h"
@@ -134,6 +135,28 @@ TEST_P(DescriptorArrays, ARootConstantChoosesEachDrawsTextureAmongDestroyedOnes)
   use("textures[chosen].Sample(filtering, position.xy).r");
   for (UINT x = 0; x < kWidth; ++x) draw(kWidth - 1 - x, static_cast<LONG>(x));
   EXPECT_THAT(run(), ElementsAre(8, 7, 6, 5, 4, 3, 2, 1));
+}
+
+TEST_P(DescriptorArrays, ElementsThatNoShaderChoosesMayBeRewrittenMeanwhile) {
+  addTexture(kFirstTexture, 5);
+  ID3D12Resource* other = create(drawable(1, 1), kReadable);
+  const D3D12_CONSTANT_BUFFER_VIEW_DESC constants = {uploadOne(1.0F)->GetGPUVirtualAddress(),
+                                                     D3D12_CONSTANT_BUFFER_DATA_PLACEMENT_ALIGNMENT};
+  constexpr UINT kFirstUnused = 16;
+  constexpr UINT kUnused = 64;
+  const std::jthread writer([&](const std::stop_token& stop) {
+    for (UINT turn = 0; !stop.stop_requested(); ++turn) {
+      const D3D12_CPU_DESCRIPTOR_HANDLE handle = at(heap, kFirstUnused + turn % kUnused);
+      if (turn / kUnused % 2 == 0) {
+        device->CreateShaderResourceView(other, nullptr, handle);
+      } else {
+        device->CreateConstantBufferView(&constants, handle);
+      }
+    }
+  });
+  use("textures[chosen].Load(0).r");
+  draw(0);
+  EXPECT_THAT(run(), Each(5));
 }
 
 TEST_P(DescriptorArrays, AClearReachesOnlyLaterDraws) {

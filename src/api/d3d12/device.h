@@ -35,7 +35,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   AddressSpace<Storage>& buffers() { return buffers_; }
   AddressSpace<DescriptorHeap>& descriptorHeaps() { return descriptorHeaps_; }
   /// Shared while descriptors are written, and exclusive while those of a dead resource are turned null.
-  std::shared_mutex& descriptorsMutex() { return descriptorsMutex_; }
+  std::shared_mutex& descriptorsMutex() { return core_->descriptorsMutex(); }
 
   /// The owners of the resources that target descriptors can name. `descriptorsMutex()` guards them.
   std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>>& targets() { return targets_; }
@@ -151,7 +151,6 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   LUID adapter_;
   AddressSpace<Storage> buffers_;
   AddressSpace<DescriptorHeap> descriptorHeaps_;
-  std::shared_mutex descriptorsMutex_;
   std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>> targets_;
 
   std::mutex samplersMutex_;
