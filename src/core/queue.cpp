@@ -149,7 +149,8 @@ struct Queue::State {
   }
 
   void recordFailure(const Error& error) {
-    report("running a command list", error.what());
+    // An adapter that stops because the process exits has nothing to say.
+    if (*error.what() != '\0') report("running a command list", error.what());
     const std::lock_guard lock(mutex);
     failure = error;
   }

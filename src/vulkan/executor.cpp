@@ -8,6 +8,7 @@
 
 #include "core/command_list.h"
 #include "vulkan/draws.h"
+#include "vulkan/exit.h"
 #include "vulkan/gpu.h"
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
@@ -45,9 +46,11 @@ Bindings bindingsOf(const core::Dispatch& dispatch) {
 }
 Bindings bindingsOf(const core::DispatchIndirect& indirect) { return bindingsOf(indirect.dispatch); }
 
-/// A queue that has failed signals at once, and the program then frees what earlier submissions still use.
+/// Every call from the queue passes through here. A queue that has failed signals at once, and the program
+/// then frees what earlier submissions still use.
 template <typename Work>
-auto drainingOnFailure(Recorder& recorder, const Work& work) {
+auto guarded(Recorder& recorder, const Work& work) {
+  const DriverUse use;
   try {
     return work();
   } catch (...) {
@@ -64,18 +67,18 @@ class Executor final : public core::Executor {
   void execute(const core::CommandList& list) override {
     skipping_ = suspended_ = false;
     if (recorded_ == 0 && await(recorder_.serial() - 1, 0ns)) budget_ = kFirstSubmissionCommands;
-    drainingOnFailure(recorder_, [&] { runAll(list); });
+    guarded(recorder_, [&] { runAll(list); });
   }
 
   uint64_t launch() override {
     recorded_ = 0;
-    return drainingOnFailure(recorder_, [&] {
+    return guarded(recorder_, [&] {
       interrupt();
       return recorder_.submit();
     });
   }
   bool await(uint64_t ticket, std::chrono::nanoseconds timeout) override {
-    return drainingOnFailure(recorder_, [&] { return recorder_.wait(ticket, timeout); });
+    return guarded(recorder_, [&] { return recorder_.wait(ticket, timeout); });
   }
   void finish() override { await(launch(), std::chrono::nanoseconds::max()); }
 

@@ -69,6 +69,12 @@ void Gpu::submit(const VkSubmitInfo2& submission) {
   check(result, "vkQueueSubmit2");
 }
 
+void Gpu::stop() {
+  // The thread that calls exit() may be the one that holds the lock.
+  if (const std::unique_lock lock(queueMutex_, std::try_to_lock); lock) vkQueueWaitIdle(queue_);
+  lost_ = true;
+}
+
 // A failed call does not say which device it was made on, so after one each GPU asks its own queue.
 bool Gpu::isLost() {
   if (const uint32_t losses = lossCount(); !lost_ && losses != lossesSeen_) {

@@ -64,6 +64,8 @@ class Gpu {
   void submit(const VkSubmitInfo2& submission);
   /// Whether some call has found the device lost, which is for good.
   bool isLost();
+  /// Lets what was submitted run, and counts the device as lost from then on.
+  void stop();
   /// Whether any resource may be seen through a stand-in.
   bool hasStandIns() const { return standIns_.load(std::memory_order_relaxed) != 0; }
 

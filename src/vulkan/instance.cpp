@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "vulkan/device.h"
 #include "vulkan/device_features.h"
+#include "vulkan/exit.h"
 #include "vulkan/gpu.h"
 #include "vulkan/memory.h"
 
@@ -112,11 +113,21 @@ std::shared_ptr<Gpu> Instance::open(uint32_t index) {
     fail(ErrorCode::NotFound, "There is no GPU number {}; Vulkan finds {}.", index, list_.gpus.size());
   if (const core::GpuInfo& info = list_.gpus[index]; !info.problem.empty())
     fail(ErrorCode::NotFound, "{} cannot be used. {}", info.name, info.problem);
+  if (isExiting()) fail(ErrorCode::DeviceLost, "The GPU cannot be used while the process exits.");
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Gpu>& gpu = open_[index];
   if (gpu && gpu->isLost()) gpu.reset();
   if (!gpu) gpu = std::make_shared<Gpu>(physical_[index]);
+  stopAtExit([] { get().stop(); });
   return gpu;
+}
+
+void Instance::stop() {
+  const std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock) return;
+  for (const std::shared_ptr<Gpu>& gpu : open_) {
+    if (gpu) gpu->stop();
+  }
 }
 
 std::unique_ptr<core::Device> Instance::createDevice(uint32_t index) { return makeDevice(open(index)); }

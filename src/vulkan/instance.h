@@ -28,6 +28,7 @@ class Instance final : public core::GpuModule {
   Instance();
   void create();
   void findGpus();
+  void stop();
 
   VkInstance instance_ = VK_NULL_HANDLE;
   core::GpuList list_;

@@ -15,6 +15,10 @@ add_dependencies(asking_program mock_driver mocked_gpu_test weft_command)
 weft_gpu_test(choice_test COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/choice_test.py
   ENVIRONMENT WEFT_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY} WEFT_MOCK_DRIVER=$<TARGET_FILE:mock_driver>)
 
+add_executable(exiting_program exiting_program.cpp)
+target_link_libraries(exiting_program PRIVATE weft::weft)
+weft_gpu_test(exit_test COMMAND $<TARGET_FILE:exiting_program>)
+
 weft_test(validation_test SOURCES validation_test.cpp LINK ${CMAKE_DL_LIBS})
 target_include_directories(validation_test PRIVATE ..)
 
