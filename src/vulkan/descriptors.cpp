@@ -10,7 +10,6 @@
 #include "base/error.h"
 #include "core/limits.h"
 #include "vulkan/gpu.h"
-#include "vulkan/recorder.h"
 #include "vulkan/sampler.h"
 #include "vulkan/view.h"
 
@@ -26,6 +25,18 @@ constexpr size_t kMaxArraySets = 64;
 
 const shader::ResourceDeclaration& resourceOf(const Layout::Entry& entry) {
   return static_cast<const shader::ResourceDeclaration&>(*entry.declaration);
+}
+
+bool compares(const Layout::Entry& sampler) {
+  return static_cast<const shader::SamplerDeclaration&>(*sampler.declaration).mode ==
+         shader::SamplerMode::Comparison;
+}
+
+/// The swizzle of the texture that a sampler reads, which its border may have to allow for.
+VkComponentMapping componentsFor(const Layout::Entry& sampler, Descriptors::Tables tables) {
+  if (!sampler.texture) return {};
+  const core::ShaderView* view = tables[sampler.texture->table][sampler.texture->offset].shaderView();
+  return view != nullptr ? ShaderView::from(*view).components() : VkComponentMapping{};
 }
 
 void warnOfLongArray(const Layout::Entry& entry, const core::DescriptorTable& table) {
@@ -97,7 +108,7 @@ void Descriptors::bind(const Layout& layout, Tables tables) {
     if (serial_ != recorder_.serial()) {
       serial_ = recorder_.serial();
       viewLayout_ = nullptr;
-      arraySets_.clear();
+      std::erase_if(arraySets_, [](const ArraySet& known) { return known.lasting.owner == nullptr; });
     }
   }
   layout_ = &layout;
@@ -177,15 +188,10 @@ Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::D
 }
 
 VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* given, Tables tables) const {
-  const auto& declaration = static_cast<const shader::SamplerDeclaration&>(*entry.declaration);
-  SamplerUse use = {.comparison = declaration.mode == shader::SamplerMode::Comparison,
-                    .integer = entry.readsIntegers};
+  SamplerUse use = {.comparison = compares(entry), .integer = entry.readsIntegers};
   if (given == nullptr) return recorder_.gpu().samplers().null(use);
   const Sampler& own = Sampler::from(*given);
-  if (entry.texture && own.hasBorder()) {
-    if (const core::ShaderView* view = tables[entry.texture->table][entry.texture->offset].shaderView())
-      use.components = ShaderView::from(*view).components();
-  }
+  if (own.hasBorder()) use.components = componentsFor(entry, tables);
   return own.handle(use);
 }
 
@@ -204,7 +210,7 @@ VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables) {
   viewLayout_ = shared_;
   if (!changed) return viewSet_;
 
-  viewSet_ = recorder_.allocateSet(shared_->sets[kViewSet], shared_->sizes[kViewSet]);
+  viewSet_ = recorder_.allocateSet(shared_->sets[kViewSet], shared_->sizes[kViewSet]).set;
   viewWrites_.clear();
   for (size_t i = 0; i < entries.size(); ++i) {
     VkWriteDescriptorSet& write = viewWrites_.emplace_back(writeOf(viewSet_, entries[i]));
@@ -216,19 +222,45 @@ VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables) {
   return viewSet_;
 }
 
+Descriptors::ArrayKey Descriptors::keyOf(const Layout::Entry& entry, Tables tables) {
+  const spirv::Slot& slot = entry.slot;
+  ArrayKey key = {tables[entry.location.table],
+                  entry.location.offset,
+                  slot.count,
+                  entry.stage,
+                  slot.kind,
+                  slot.atomic,
+                  slot.read,
+                  slot.compared,
+                  entry.readsIntegers};
+  if (slot.kind == SlotKind::Sampler) {
+    key.compared = compares(entry);
+    const auto [r, g, b, a] = componentsFor(entry, tables);
+    key.borderSwizzle = {r, g, b, a};
+  } else if (slot.kind != SlotKind::ConstantBuffer) {
+    key.dimension = resourceOf(entry).dimension;
+    key.returnType = resourceOf(entry).returnType[0];
+  }
+  return key;
+}
+
+// Equal keys make identically defined set layouts, for which Vulkan takes each other's sets.
 VkDescriptorSet Descriptors::arraySet(const Layout& layout, Tables tables) {
   const std::span<const Layout::Entry> entries = layout.entries(kArraySet);
-  for (const ArraySet& known : arraySets_) {
-    if (known.layout == &layout && sameTables(entries, known.tables, tables)) return known.set;
+  arrayKeys_.clear();
+  for (const Layout::Entry& entry : entries) arrayKeys_.push_back(keyOf(entry, tables));
+  if (const auto known = std::ranges::find(arraySets_, arrayKeys_, &ArraySet::keys);
+      known != arraySets_.end()) {
+    if (std::exchange(known->serial, serial_) != serial_) recorder_.keep(known->lasting.owner);
+    return known->lasting.set;
   }
-  ArraySet made = {.layout = &layout,
-                   .set = recorder_.allocateSet(shared_->sets[kArraySet], shared_->sizes[kArraySet])};
-  rememberTables(entries, made.tables, tables);
+  ArraySet made = {arrayKeys_, recorder_.allocateSet(shared_->sets[kArraySet], shared_->sizes[kArraySet]),
+                   serial_};
   // The program may be rewriting elements that no shader reads, or releasing what they name.
   const std::lock_guard lock(arraysMutex_);
-  for (const Layout::Entry& entry : entries) writeArray(made.set, entry, tables);
+  for (const Layout::Entry& entry : entries) writeArray(made.lasting.set, entry, tables);
   if (arraySets_.size() == kMaxArraySets) arraySets_.erase(arraySets_.begin());
-  return arraySets_.emplace_back(std::move(made)).set;
+  return arraySets_.emplace_back(std::move(made)).lasting.set;
 }
 
 void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables) {

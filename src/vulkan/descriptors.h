@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "vulkan/layout.h"
+#include "vulkan/recorder.h"
 
 namespace weft::vulkan {
 
 class Buffer;
-class Recorder;
 
 /// The descriptors of one bind point.
 class Descriptors {
@@ -37,11 +37,31 @@ class Descriptors {
     bool operator==(const Info& other) const;
   };
 
-  struct ArraySet {
-    const Layout* layout = nullptr;
-    std::vector<core::DescriptorTable> tables;  ///< One for each entry.
-    VkDescriptorSet set = VK_NULL_HANDLE;
+  /// All that decides an array's binding and what is written to it. Pipelines that agree in these share a
+  /// set.
+  struct ArrayKey {
+    core::DescriptorTable table;
+    uint32_t offset = 0;
+    uint32_t count = 0;
+    shader::Stage stage{};
+    spirv::SlotKind kind{};
+    bool atomic = false;
+    bool read = false;
+    bool compared = false;
+    bool readsIntegers = false;
+    shader::ResourceDimension dimension{};
+    shader::ReturnType returnType{};
+    std::array<VkComponentSwizzle, 4> borderSwizzle{};
+    bool operator==(const ArrayKey&) const = default;
   };
+
+  struct ArraySet {
+    std::vector<ArrayKey> keys;  ///< One for each entry.
+    LastingSet lasting;
+    uint64_t serial = 0;  ///< Of the last submission that used it.
+  };
+
+  static ArrayKey keyOf(const Layout::Entry& entry, Tables tables);
 
   void pushConstantBuffers(const Layout& layout, Tables tables, bool all);
   /// Each returns a set with the tables' descriptors, which may be an earlier one.
@@ -67,13 +87,14 @@ class Descriptors {
   std::array<VkDescriptorBufferInfo, kMaxPushed> pushInfos_ = {};
   std::array<VkWriteDescriptorSet, kMaxPushed> pushWrites_ = {};
 
-  // Sets last only as long as their submission.
+  // A view set lasts as long as its submission, and a large array set as long as its list.
   uint64_t serial_ = 0;
   VkDescriptorSet viewSet_ = VK_NULL_HANDLE;
   const SharedLayout* viewLayout_ = nullptr;
   std::vector<core::DescriptorTable> viewTables_;  ///< One for each entry.
   std::vector<Info> viewInfos_;
   std::vector<VkWriteDescriptorSet> viewWrites_;
+  std::vector<ArrayKey> arrayKeys_;
   std::vector<ArraySet> arraySets_;
 };
 

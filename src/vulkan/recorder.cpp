@@ -92,7 +92,9 @@ class DescriptorPool {
 };
 
 /// Each holds one set of long arrays. On a card, making one allocates and maps memory.
-using LargePools = std::deque<std::unique_ptr<DescriptorPool>>;
+using LargePools = std::vector<std::shared_ptr<DescriptorPool>>;
+
+bool isSpare(const std::shared_ptr<DescriptorPool>& pool) { return pool.use_count() == 1; }
 
 using Blocks = std::vector<std::unique_ptr<DeviceBuffer>>;
 
@@ -113,7 +115,6 @@ struct Batch {
   std::array<VkDeviceSize, 2> usedBytes = {};
   std::deque<DescriptorPool> descriptorPools;
   size_t fullPools = 0;
-  LargePools largePools;
   std::vector<std::shared_ptr<const void>> kept;
   std::vector<std::function<void()>> actions;
 };
@@ -141,7 +142,7 @@ struct Recorder::State {
   std::deque<std::unique_ptr<Batch>> running;
   std::vector<std::unique_ptr<Batch>> spare;
   std::array<Blocks, 2> spareBlocks;
-  LargePools spareLargePools;  ///< Oldest first.
+  LargePools largePools;  ///< The one that was taken last is last.
 
   Batch& batch() {
     if (current) return *current;
@@ -176,16 +177,19 @@ struct Recorder::State {
     return {block.handle(), offset, size, onHost ? block.data() + offset : nullptr};
   }
 
-  DescriptorPool& largePool(std::span<const VkDescriptorPoolSize> sizes) {
-    LargePools& own = batch().largePools;
-    const auto found =
-        std::ranges::find_if(spareLargePools, [&](const auto& pool) { return pool->wasMadeFor(sizes); });
-    if (found == spareLargePools.end())
-      return *own.emplace_back(std::make_unique<DescriptorPool>(gpu.handle(), 1, sizes));
-    DescriptorPool& pool = *own.emplace_back(std::move(*found));
-    spareLargePools.erase(found);
-    pool.reset();
-    return pool;
+  std::shared_ptr<DescriptorPool> largePool(std::span<const VkDescriptorPoolSize> sizes) {
+    const auto found = std::ranges::find_if(
+        largePools, [&](const auto& pool) { return isSpare(pool) && pool->wasMadeFor(sizes); });
+    if (found == largePools.end())
+      return largePools.emplace_back(std::make_shared<DescriptorPool>(gpu.handle(), 1, sizes));
+    std::rotate(found, found + 1, largePools.end());
+    largePools.back()->reset();
+    return largePools.back();
+  }
+
+  void trimLargePools() {
+    for (size_t count = std::ranges::count_if(largePools, isSpare); count > kMaxSpareLargePools; --count)
+      largePools.erase(std::ranges::find_if(largePools, isSpare));
   }
 
   void retireCompleted() {
@@ -200,9 +204,7 @@ struct Recorder::State {
         }
         done->blocks[side].clear();
       }
-      for (auto& pool : done->largePools) spareLargePools.push_back(std::move(pool));
-      done->largePools.clear();
-      while (spareLargePools.size() > kMaxSpareLargePools) spareLargePools.pop_front();
+      trimLargePools();
       spare.push_back(std::move(done));
     }
   }
@@ -250,10 +252,12 @@ Scratch Recorder::hostScratch(VkDeviceSize size) { return state_->scratch(size, 
 
 Scratch Recorder::deviceScratch(VkDeviceSize size) { return state_->scratch(size, false); }
 
-VkDescriptorSet Recorder::allocateSet(VkDescriptorSetLayout layout,
-                                      std::span<const VkDescriptorPoolSize> sizes) {
-  if (std::ranges::any_of(sizes, [](auto size) { return size.descriptorCount > kDescriptorsPerPool; }))
-    return state_->largePool(sizes).allocate(layout);
+LastingSet Recorder::allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> sizes) {
+  if (std::ranges::any_of(sizes, [](auto size) { return size.descriptorCount > kDescriptorsPerPool; })) {
+    const std::shared_ptr<DescriptorPool> pool = state_->largePool(sizes);
+    keep(pool);
+    return {pool->allocate(layout), pool};
+  }
   Batch& batch = state_->batch();
   for (;; ++batch.fullPools) {
     if (batch.fullPools == batch.descriptorPools.size()) {
@@ -261,7 +265,7 @@ VkDescriptorSet Recorder::allocateSet(VkDescriptorSetLayout layout,
       for (const VkDescriptorType type : kDescriptorTypes) usual.push_back({type, kDescriptorsPerPool});
       batch.descriptorPools.emplace_back(gpu_.handle(), kSetsPerPool, usual);
     }
-    if (VkDescriptorSet set = batch.descriptorPools[batch.fullPools].allocate(layout)) return set;
+    if (VkDescriptorSet set = batch.descriptorPools[batch.fullPools].allocate(layout)) return {set};
   }
 }
 

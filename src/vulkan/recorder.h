@@ -21,6 +21,12 @@ struct Scratch {
   std::byte* data = nullptr;  ///< Null unless the host can reach it.
 };
 
+/// A descriptor set that later submissions may use too, if they keep() its owner.
+struct LastingSet {
+  VkDescriptorSet set = VK_NULL_HANDLE;
+  std::shared_ptr<const void> owner;  ///< Null for a small set, which ends with the open submission.
+};
+
 /// One thread uses it at a time. Submissions are numbered from 1.
 class Recorder {
  public:
@@ -38,8 +44,7 @@ class Recorder {
   // Each lasts until the open submission has run. Offsets suit every usage.
   Scratch hostScratch(VkDeviceSize size);
   Scratch deviceScratch(VkDeviceSize size);
-  /// `sizes` is needed only for a layout with more than 64 descriptors of one type.
-  VkDescriptorSet allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> sizes = {});
+  LastingSet allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> sizes);
   void keep(std::shared_ptr<const void> object);
   /// Calls `action` once the open submission has run, before anyone is told that it has.
   void whenDone(std::function<void()> action);

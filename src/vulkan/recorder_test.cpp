@@ -23,7 +23,7 @@ TEST_F(Recording, ThePoolOfALongArrayServesAgainOnceItsSubmissionHasRun) {
   });
   Recorder recorder(gpu());
   for (int submission = 0; submission < 3; ++submission) {
-    EXPECT_NE(recorder.allocateSet(layout, {&size, 1}), recorder.allocateSet(layout, {&size, 1}));
+    EXPECT_NE(recorder.allocateSet(layout, {&size, 1}).set, recorder.allocateSet(layout, {&size, 1}).set);
     recorder.wait(recorder.submit());
   }
   EXPECT_EQ(pools, 2);

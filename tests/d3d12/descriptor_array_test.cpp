@@ -192,6 +192,23 @@ TEST_P(DescriptorArrays, ACopyOfCompressedBlocksReachesOnlyLaterDraws) {
   EXPECT_THAT(run(), ElementsAre(10, 10, 10, 10, 20, 20, 20, 20));
 }
 
+TEST_P(DescriptorArrays, EachPipelineSeesItsOwnRangeOfOneHeapUntilTheHeapChanges) {
+  for (UINT i = 0; i < 4; ++i) addTexture(i, 1.0F + i);
+  LONG left = 0;
+  for (const char* expression :
+       {"textures[chosen].Load(0).r", "pair[chosen].Load(0).r", "10 * textures[chosen].Load(0).r"}) {
+    use(expression);
+    keep(pipeline);
+    keep(signature);
+    draw(1, left++);
+  }
+  EXPECT_THAT(run(), ElementsAre(4, 2, 40, 40, 40, 40, 40, 40));
+  addTexture(kFirstTexture + 1, 5);
+  use("textures[chosen].Load(0).r");
+  draw(1);
+  EXPECT_THAT(run(), Each(5));
+}
+
 TEST_P(DescriptorArrays, ALiteralChoosesAnElement) {
   addTexture(kFirstTexture, 1);
   addTexture(kFirstTexture + 9, 20);
