@@ -22,6 +22,10 @@ constexpr uint32_t kMaxConstantBytes = core::kMaxConstantBufferVectors * 4 * siz
 /// Direct3D leaves an index past the end of a heap undefined. This many read as null all the same.
 constexpr uint32_t kNullsAfterHeap = 4096;
 constexpr size_t kMaxArraySets = 64;
+// How many views a buffer keeps. Each list makes all of its arrays' other views again, so those get more
+// room.
+constexpr size_t kKeptViews = 4096;
+constexpr size_t kKeptArrayViews = size_t{1} << 17;
 
 const shader::ResourceDeclaration& resourceOf(const Layout::Entry& entry) {
   return static_cast<const shader::ResourceDeclaration&>(*entry.declaration);
@@ -108,6 +112,7 @@ void Descriptors::bind(const Layout& layout, Tables tables) {
     if (serial_ != recorder_.serial()) {
       serial_ = recorder_.serial();
       viewLayout_ = nullptr;
+      bufferViews_ = nullptr;
       std::erase_if(arraySets_, [](const ArraySet& known) { return known.lasting.owner == nullptr; });
     }
   }
@@ -160,7 +165,7 @@ inline void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables
 }
 
 Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::Descriptor& descriptor,
-                                       Tables tables) {
+                                       Tables tables, BufferViews& views) {
   Info info = {.image = {.imageLayout = VK_IMAGE_LAYOUT_GENERAL}};
   const core::ShaderView* view = descriptor.shaderView();
   const core::UnorderedView* unordered = descriptor.unorderedView();
@@ -172,16 +177,16 @@ Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::D
         info.image.imageView = ShaderView::from(*view).imageView(resourceOf(entry), entry.slot.compared);
       break;
     case SlotKind::UniformTexelBuffer:
-      if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry));
+      if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry), views);
       break;
     case SlotKind::StorageImage:
       if (unordered) info.image.imageView = storageImageView(*unordered, resourceOf(entry), entry.slot);
       break;
     case SlotKind::StorageTexelBuffer:
-      if (unordered) info.texels = storageBufferView(*unordered, resourceOf(entry), entry.slot);
+      if (unordered) info.texels = storageBufferView(*unordered, resourceOf(entry), entry.slot, views);
       break;
     case SlotKind::Counter:
-      if (unordered) info.texels = counterView(*unordered);
+      if (unordered) info.texels = counterView(*unordered, views);
       break;
   }
   return info;
@@ -198,12 +203,16 @@ VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* 
 VkDescriptorSet Descriptors::viewSet(const Layout& layout, Tables tables) {
   const std::span<const Layout::Entry> entries = layout.entries(kViewSet);
   rememberTables(entries, viewTables_, tables);
+  if (!bufferViews_) {
+    bufferViews_ = std::make_shared<BufferViews>(shared_->device, kKeptViews);
+    recorder_.keep(bufferViews_);
+  }
 
   // If a view cannot be made, `viewInfos_` no longer tells what the set holds.
   bool changed = std::exchange(viewLayout_, nullptr) != shared_;
   viewInfos_.resize(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
-    const Info info = resolve(entries[i], viewTables_[i][entries[i].location.offset], tables);
+    const Info info = resolve(entries[i], viewTables_[i][entries[i].location.offset], tables, *bufferViews_);
     changed |= info != viewInfos_[i];
     viewInfos_[i] = info;
   }
@@ -251,26 +260,31 @@ VkDescriptorSet Descriptors::arraySet(const Layout& layout, Tables tables) {
   for (const Layout::Entry& entry : entries) arrayKeys_.push_back(keyOf(entry, tables));
   if (const auto known = std::ranges::find(arraySets_, arrayKeys_, &ArraySet::keys);
       known != arraySets_.end()) {
-    if (std::exchange(known->serial, serial_) != serial_) recorder_.keep(known->lasting.owner);
+    if (std::exchange(known->serial, serial_) != serial_) {
+      recorder_.keep(known->lasting.owner);
+      recorder_.keep(known->bufferViews);
+    }
     return known->lasting.set;
   }
   ArraySet made = {arrayKeys_, recorder_.allocateSet(shared_->sets[kArraySet], shared_->sizes[kArraySet]),
-                   serial_};
+                   std::make_shared<BufferViews>(shared_->device, kKeptArrayViews), serial_};
+  recorder_.keep(made.bufferViews);
   // The program may be rewriting elements that no shader reads, or releasing what they name.
   const std::lock_guard lock(arraysMutex_);
-  for (const Layout::Entry& entry : entries) writeArray(made.lasting.set, entry, tables);
+  for (const Layout::Entry& entry : entries) writeArray(made, entry, tables);
   if (arraySets_.size() == kMaxArraySets) arraySets_.erase(arraySets_.begin());
   return arraySets_.emplace_back(std::move(made)).lasting.set;
 }
 
-void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables) {
+void Descriptors::writeArray(const ArraySet& to, const Layout::Entry& entry, Tables tables) {
+  VkDescriptorSet set = to.lasting.set;
   const core::DescriptorTable& table = tables[entry.location.table];
   warnOfLongArray(entry, table);
   const uint32_t last = entry.slot.count - 1;
   const uint32_t held = std::min(last, table.count - std::min(table.count, entry.location.offset));
   const uint32_t count = std::min(last, held + kNullsAfterHeap);
 
-  const Info null = resolve(entry, {}, tables);
+  const Info null = resolve(entry, {}, tables, *to.bufferViews);
   const bool isBuffer = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
   const bool isTexels = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER ||
                         entry.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
@@ -280,7 +294,7 @@ void Descriptors::writeArray(VkDescriptorSet set, const Layout::Entry& entry, Ta
     for (uint32_t i = 0; i < held; ++i) {
       const core::Descriptor descriptor = table[entry.location.offset + i];
       if (descriptor.kind() != core::DescriptorKind::Null)
-        elements[i] = resolve(entry, descriptor, tables).*field;
+        elements[i] = resolve(entry, descriptor, tables, *to.bufferViews).*field;
     }
     std::array<VkWriteDescriptorSet, 2> writes = {writeOf(set, entry), writeOf(set, entry)};
     writes[0].descriptorCount = count;

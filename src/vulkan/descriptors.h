@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <shared_mutex>
 #include <span>
 #include <vector>
@@ -12,6 +13,7 @@
 namespace weft::vulkan {
 
 class Buffer;
+class BufferViews;
 
 /// The descriptors of one bind point.
 class Descriptors {
@@ -58,6 +60,7 @@ class Descriptors {
   struct ArraySet {
     std::vector<ArrayKey> keys;  ///< One for each entry.
     LastingSet lasting;
+    std::shared_ptr<BufferViews> bufferViews;
     uint64_t serial = 0;  ///< Of the last submission that used it.
   };
 
@@ -67,13 +70,14 @@ class Descriptors {
   /// Each returns a set with the tables' descriptors, which may be an earlier one.
   VkDescriptorSet viewSet(const Layout& layout, Tables tables);
   VkDescriptorSet arraySet(const Layout& layout, Tables tables);
-  void writeArray(VkDescriptorSet set, const Layout::Entry& entry, Tables tables);
+  void writeArray(const ArraySet& to, const Layout::Entry& entry, Tables tables);
   void bindSet(const Layout& layout, SetIndex index, VkDescriptorSet set);
 
   VkDescriptorBufferInfo constantBuffer(const core::BufferRange& range);
   VkDescriptorBufferInfo realigned(const Buffer& buffer, uint32_t offset, uint32_t size);
   VkSampler sampler(const Layout::Entry& entry, const core::Sampler* given, Tables tables) const;
-  Info resolve(const Layout::Entry& entry, const core::Descriptor& descriptor, Tables tables);
+  Info resolve(const Layout::Entry& entry, const core::Descriptor& descriptor, Tables tables,
+               BufferViews& views);
 
   Recorder& recorder_;
   VkPipelineBindPoint point_;
@@ -89,6 +93,7 @@ class Descriptors {
 
   // A view set lasts as long as its submission, and a large array set as long as its list.
   uint64_t serial_ = 0;
+  std::shared_ptr<BufferViews> bufferViews_;
   VkDescriptorSet viewSet_ = VK_NULL_HANDLE;
   const SharedLayout* viewLayout_ = nullptr;
   std::vector<core::DescriptorTable> viewTables_;  ///< One for each entry.

@@ -95,5 +95,27 @@ TEST_F(DescriptorWrites, ThePipelinesOfAListShareOneCopyOfAHeap) {
   EXPECT_EQ(copies, 1);
 }
 
+TEST_F(DescriptorWrites, ViewsThatSlideThroughABufferDoNotPileUp) {
+  list.setComputePipeline(adding(0, 1));
+  for (const core::Descriptor& view : heap) {
+    list.setComputeTable(0, {&view, 1});
+    list.dispatch({1, 1, 1});
+  }
+  int alive = 0;
+  const Intercept<vkCreateBufferView> creating([&](auto real, auto... arguments) {
+    ++alive;
+    return real(arguments...);
+  });
+  const Intercept<vkDestroyBufferView> destroying([&](auto real, auto... arguments) {
+    --alive;
+    real(arguments...);
+  });
+  // The second run finds the views that were kept, and must make the others again.
+  for (uint32_t runs = 1; runs <= 2; ++runs) {
+    EXPECT_EQ(run(), runs * kWords * (kWords - 1) / 2);
+    EXPECT_EQ(alive, 4096 + 1) << "The one more is of the sum.";
+  }
+}
+
 }  // namespace
 }  // namespace weft::vulkan

@@ -152,10 +152,20 @@ core::Texels Buffer::map(uint32_t subresource) {
   return {data() + level.offset, level.rowPitch, level.slicePitch};
 }
 
-VkBufferView Buffer::view(VkFormat format, VkDeviceSize offset, VkDeviceSize bytes) {
+VkBufferView Buffer::keptView(const ViewKey& key, size_t room) {
   const std::scoped_lock lock(mutex_);
-  VkBufferView& view = views_[{format, offset, bytes}];
-  if (view != VK_NULL_HANDLE) return view;
+  if (const auto found = views_.find(key); found != views_.end()) return found->second;
+  if (views_.size() >= room) return VK_NULL_HANDLE;
+  return views_.emplace(key, createViewLocked(key)).first->second;
+}
+
+VkBufferView Buffer::createView(const ViewKey& key) {
+  const std::scoped_lock lock(mutex_);
+  return createViewLocked(key);
+}
+
+VkBufferView Buffer::createViewLocked(const ViewKey& key) {
+  const auto [format, offset, bytes] = key;
   const bool writable =
       (gpu().formats().features(format).buffer & VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT) != 0;
   const VkBufferViewCreateInfo info = {
@@ -166,7 +176,7 @@ VkBufferView Buffer::view(VkFormat format, VkDeviceSize offset, VkDeviceSize byt
       .range = bytes};
   VkBufferView created = VK_NULL_HANDLE;
   check(vkCreateBufferView(gpu().handle(), &info, nullptr, &created), "vkCreateBufferView");
-  return view = created;
+  return created;
 }
 
 Image::Image(Gpu& gpu, const core::ResourceDesc& desc)

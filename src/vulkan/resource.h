@@ -6,7 +6,6 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <tuple>
 #include <vector>
 
 #include "core/resource.h"
@@ -65,6 +64,14 @@ class Buffer final : public Resource {
     VkDeviceSize slicePitch = 0;
   };
 
+  /// Of a uniform and storage texel buffer, as far as the format allows each.
+  struct ViewKey {
+    VkFormat format = VK_FORMAT_UNDEFINED;
+    VkDeviceSize offset = 0;
+    VkDeviceSize bytes = 0;
+    auto operator<=>(const ViewKey&) const = default;
+  };
+
   Buffer(Gpu& gpu, const core::ResourceDesc& desc);
   ~Buffer() override;
 
@@ -78,14 +85,18 @@ class Buffer final : public Resource {
   Layout layout(uint32_t subresource) const;
   core::Texels map(uint32_t subresource) override;
 
-  /// A uniform and storage texel buffer, as far as the format allows each.
-  VkBufferView view(VkFormat format, VkDeviceSize offset, VkDeviceSize bytes);
+  /// Null if the view is new, and the buffer already keeps `room` others.
+  VkBufferView keptView(const ViewKey& key, size_t room);
+  /// The caller destroys it.
+  VkBufferView createView(const ViewKey& key);
 
  private:
+  VkBufferView createViewLocked(const ViewKey& key);
+
   std::vector<Layout> levels_;  ///< Of the first array slice, and then where the second starts.
   DeviceBuffer buffer_;
   std::mutex mutex_;
-  std::map<std::tuple<VkFormat, VkDeviceSize, VkDeviceSize>, VkBufferView> views_;
+  std::map<ViewKey, VkBufferView> views_;
 };
 
 /// Every image can be copied to and from, and sampled. It can be drawn to if it is a target, is multisampled

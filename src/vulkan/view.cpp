@@ -223,8 +223,9 @@ VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration
   return view;
 }
 
-VkBufferView ShaderView::bufferView(const shader::ResourceDeclaration& declaration) const {
-  if (standIn_) return standIn_->bufferView(declaration);
+VkBufferView ShaderView::bufferView(const shader::ResourceDeclaration& declaration,
+                                    BufferViews& views) const {
+  if (standIn_) return standIn_->bufferView(declaration, views);
   const core::ShaderViewDesc& view = desc();
   if (!declaresBuffer(view, declaration.dimension) || owner_.expired()) return VK_NULL_HANDLE;
   const bool typed = core::isTyped(view);
@@ -236,9 +237,10 @@ VkBufferView ShaderView::bufferView(const shader::ResourceDeclaration& declarati
 
   const std::shared_ptr<Resource> owner = retain();
   if (!owner) return VK_NULL_HANDLE;
-  VkBufferView made = Buffer::from(*owner).view(exactFormat(format), view.byteOffset, bytesOf(view));
-  if (own) buffer_.store(made, std::memory_order_release);
-  return made;
+  const BufferViews::Found made =
+      views.get(Buffer::from(*owner), {exactFormat(format), view.byteOffset, bytesOf(view)});
+  if (own && made.keptByBuffer) buffer_.store(made.handle, std::memory_order_release);
+  return made.handle;
 }
 
 namespace {
@@ -275,7 +277,8 @@ VkImageView storageImageView(const core::UnorderedView& view, const shader::Reso
 }
 
 VkBufferView storageBufferView(const core::UnorderedView& view,
-                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot) {
+                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot,
+                               BufferViews& views) {
   const core::ShaderViewDesc& desc = view.desc;
   if (!declaresBuffer(desc, declaration.dimension)) return VK_NULL_HANDLE;
   const Format format =
@@ -285,12 +288,13 @@ VkBufferView storageBufferView(const core::UnorderedView& view,
     failNotImplemented("loads from an unordered access view of a B8G8R8X8_UNORM buffer on a GPU");
   Buffer& buffer = Buffer::from(*view.resource);
   checkBufferView(buffer.gpu(), desc, VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT);
-  return buffer.view(exactFormat(format), desc.byteOffset, bytesOf(desc));
+  return views.get(buffer, {exactFormat(format), desc.byteOffset, bytesOf(desc)}).handle;
 }
 
-VkBufferView counterView(const core::UnorderedView& view) {
+VkBufferView counterView(const core::UnorderedView& view, BufferViews& views) {
   if (view.counter.buffer == nullptr) return VK_NULL_HANDLE;
-  return Buffer::from(*view.counter.buffer).view(VK_FORMAT_R32_UINT, view.counter.offset, kWordBytes);
+  return views.get(Buffer::from(*view.counter.buffer), {VK_FORMAT_R32_UINT, view.counter.offset, kWordBytes})
+      .handle;
 }
 
 }  // namespace weft::vulkan

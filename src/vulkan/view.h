@@ -7,12 +7,13 @@
 
 #include "core/view.h"
 #include "shader/program.h"
+#include "vulkan/buffer_views.h"
 #include "vulkan/resource.h"
 #include "vulkan/spirv/slots.h"
 
 namespace weft::vulkan {
 
-/// Thread-safe. Its handles belong to the resource.
+/// Thread-safe. Its handles belong to the resource, or to the BufferViews that it is given.
 class ShaderView final : public core::ShaderView {
  public:
   /// Throws NotImplemented for a view that the GPU cannot give.
@@ -25,7 +26,7 @@ class ShaderView final : public core::ShaderView {
 
   // Each is null if the declared shape or type does not suit the view, or the resource has died.
   VkImageView imageView(const shader::ResourceDeclaration& declaration, bool compared) const;
-  VkBufferView bufferView(const shader::ResourceDeclaration& declaration) const;
+  VkBufferView bufferView(const shader::ResourceDeclaration& declaration, BufferViews& views) const;
 
   /// `compared` is whether the shader samples it with a comparison.
   bool hasStandIn(bool compared) const { return standIn_ != nullptr || (compared && comparedAsDepth_); }
@@ -50,8 +51,9 @@ class ShaderView final : public core::ShaderView {
 VkImageView storageImageView(const core::UnorderedView& view, const shader::ResourceDeclaration& declaration,
                              const spirv::Slot& slot);
 VkBufferView storageBufferView(const core::UnorderedView& view,
-                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot);
+                               const shader::ResourceDeclaration& declaration, const spirv::Slot& slot,
+                               BufferViews& views);
 /// One word of R32_UINT, or null if the view has no counter.
-VkBufferView counterView(const core::UnorderedView& view);
+VkBufferView counterView(const core::UnorderedView& view, BufferViews& views);
 
 }  // namespace weft::vulkan
