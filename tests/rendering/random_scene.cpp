@@ -486,7 +486,12 @@ std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed) {
 }
 
 std::vector<Outcome> drawExactScene(Renderer& renderer, uint32_t seed) {
-  FlatScene scene(renderer, seed, seed % 3 == 0 ? 4 : 1, true);
+  FlatScene scene(renderer, seed, 1, true);
+  return drawMixed(scene);
+}
+
+std::vector<Outcome> drawExactMultisampledScene(Renderer& renderer, uint32_t seed) {
+  FlatScene scene(renderer, seed, 4, true);
   return drawMixed(scene);
 }
 

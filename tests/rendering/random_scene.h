@@ -23,6 +23,7 @@ std::vector<Outcome> drawMixedScene(Renderer& renderer, uint32_t seed);
 /// The mixed scene, with one sample or four, and only what the specification leaves no GPU a choice in: solid
 /// triangles on the subpixel grid that need no clipping, and no depth bias or alpha to coverage.
 std::vector<Outcome> drawExactScene(Renderer& renderer, uint32_t seed);
+std::vector<Outcome> drawExactMultisampledScene(Renderer& renderer, uint32_t seed);
 
 /// The mixed scene with small primitives, but so many of them, or so many draws, that no batch can hold them.
 std::vector<Outcome> drawCrowdedScene(Renderer& renderer, uint32_t seed);

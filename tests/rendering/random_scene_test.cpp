@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "rendering/formats.h"
+#include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
 
 namespace weft::test {
@@ -84,7 +85,14 @@ TEST(CpuAgainstReference, StagedScenes) { expectAgreement(drawStagedScene, 6); }
 
 TEST(AgainstReference, ExactScenes) {
   const Adapter adapter = gpuOr(Adapter::Cpu);
-  expectAgreement(drawExactScene, adapter == Adapter::Gpu ? 12 : 3, adapter);
+  expectAgreement(drawExactScene, adapter == Adapter::Gpu ? 8 : 2, adapter);
+}
+
+TEST(AgainstReference, ExactMultisampledScenes) {
+  const Adapter adapter = gpuOr(Adapter::Cpu);
+  if (adapter == Adapter::Gpu && onOldLavapipe(Renderer(adapter)))
+    GTEST_SKIP() << "This lavapipe covers other samples than Mesa 26.2 does for the same commands.";
+  expectAgreement(drawExactMultisampledScene, adapter == Adapter::Gpu ? 4 : 1, adapter);
 }
 
 /// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
