@@ -36,11 +36,23 @@ bool compares(const Layout::Entry& sampler) {
          shader::SamplerMode::Comparison;
 }
 
-/// The swizzle of the texture that a sampler reads, which its border may have to allow for.
-VkComponentMapping componentsFor(const Layout::Entry& sampler, Descriptors::Tables tables) {
-  if (!sampler.texture) return {};
+/// The texture that a sampler reads, which its border may have to allow for.
+const ShaderView* textureOf(const Layout::Entry& sampler, Descriptors::Tables tables) {
+  if (!sampler.texture) return nullptr;
   const core::ShaderView* view = tables[sampler.texture->table][sampler.texture->offset].shaderView();
-  return view != nullptr ? ShaderView::from(*view).components() : VkComponentMapping{};
+  return view != nullptr ? &ShaderView::from(*view) : nullptr;
+}
+
+bool isSrgb(const ShaderView& view) { return format::info(view.desc().format).srgb; }
+
+void checkReduction(const Gpu& gpu, const core::SamplerDesc& sampler, const ShaderView& view) {
+  using enum core::Filter;
+  const bool filters =
+      sampler.minFilter == Linear || sampler.magFilter == Linear || sampler.mipFilter == Linear;
+  if (filters && view.imageFormat() != VK_FORMAT_UNDEFINED && !gpu.formats().canReduce(view.imageFormat())) {
+    fail(ErrorCode::NotImplemented, "This GPU has no minimum or maximum filter for the format {}.",
+         format::info(view.desc().format).name);
+  }
 }
 
 void warnOfLongArray(const Layout::Entry& entry, const core::DescriptorTable& table) {
@@ -196,7 +208,13 @@ VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* 
   SamplerUse use = {.comparison = compares(entry), .integer = entry.readsIntegers};
   if (given == nullptr) return recorder_.gpu().samplers().null(use);
   const Sampler& own = Sampler::from(*given);
-  if (own.hasBorder()) use.components = componentsFor(entry, tables);
+  const bool reduces = !use.comparison && !use.integer && own.desc().reduction >= core::Reduction::Minimum;
+  if (const ShaderView* view = own.hasBorder() || reduces ? textureOf(entry, tables) : nullptr) {
+    use.components = view->components();
+    use.srgb = isSrgb(*view);
+    if (entry.readsOneTexture && entry.declaration->count == 1) use.format = view->desc().format;
+    if (reduces) checkReduction(recorder_.gpu(), own.desc(), *view);
+  }
   return own.handle(use);
 }
 
@@ -244,8 +262,11 @@ Descriptors::ArrayKey Descriptors::keyOf(const Layout::Entry& entry, Tables tabl
                   entry.readsIntegers};
   if (slot.kind == SlotKind::Sampler) {
     key.compared = compares(entry);
-    const auto [r, g, b, a] = componentsFor(entry, tables);
-    key.borderSwizzle = {r, g, b, a};
+    if (const ShaderView* view = textureOf(entry, tables)) {
+      const auto [r, g, b, a] = view->components();
+      key.borderSwizzle = {r, g, b, a};
+      key.borderSrgb = key.borderSwizzle != decltype(key.borderSwizzle){} && isSrgb(*view);
+    }
   } else if (slot.kind != SlotKind::ConstantBuffer) {
     key.dimension = resourceOf(entry).dimension;
     key.returnType = resourceOf(entry).returnType[0];

@@ -54,6 +54,7 @@ class Descriptors {
     shader::ResourceDimension dimension{};
     shader::ReturnType returnType{};
     std::array<VkComponentSwizzle, 4> borderSwizzle{};
+    bool borderSrgb = false;
     bool operator==(const ArrayKey&) const = default;
   };
 

@@ -30,7 +30,7 @@ class Device final : public core::Device {
   core::Capabilities capabilities() const override {
     const Abilities& has = gpu_->abilities();
     return {.doubles = has.doubles,
-            .minMaxFiltering = has.minMaxFilters,
+            .minMaxFiltering = has.minMaxFilters && gpu_->formats().canReduce(VK_FORMAT_R8G8B8A8_UNORM),
             .logicOps = has.logicOp,
             .unifiedMemory = has.unifiedMemory};
   }

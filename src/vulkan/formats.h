@@ -61,6 +61,10 @@ class FormatTable {
   bool canBlend(Format format) const {
     return (features(target(format).format).image & VK_FORMAT_FEATURE_2_COLOR_ATTACHMENT_BLEND_BIT) != 0;
   }
+  /// Vulkan promises minimum and maximum filters only for formats of one channel.
+  bool canReduce(VkFormat format) const {
+    return has(format, VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_FILTER_MINMAX_BIT);
+  }
 
  private:
   bool has(VkFormat format, VkFormatFeatureFlags2 wanted) const;

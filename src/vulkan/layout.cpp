@@ -54,6 +54,7 @@ void findTextures(Layout::Entry& sampler, const shader::Program& program,
                   const core::StageLocations& locations) {
   bool floats = false;
   bool integers = false;
+  const shader::ResourceDeclaration* last = nullptr;
   const auto search = [&](const shader::Body& body) {
     for (const shader::Instruction& instruction : body.instructions) {
       const auto find = [&](shader::RegisterType type) {
@@ -65,6 +66,8 @@ void findTextures(Layout::Entry& sampler, const shader::Program& program,
           shader::findBinding(program.resources, find(shader::RegisterType::Resource)->reg());
       const shader::ReturnType type = texture->returnType[0];
       (type == shader::ReturnType::Sint || type == shader::ReturnType::Uint ? integers : floats) = true;
+      if (texture->count != 1 || (last != nullptr && last != texture)) sampler.readsOneTexture = false;
+      last = texture;
       if (!sampler.texture && texture->count == 1)
         sampler.texture = locations.resources[texture - program.resources.data()];
     }

@@ -51,6 +51,7 @@ class Layout {
 
     // Of a sampler, since Vulkan's depend on what they read.
     bool readsIntegers = false;
+    bool readsOneTexture = true;
     std::optional<core::BindingLocation> texture;  ///< The first that it reads, unless that is in an array.
   };
 

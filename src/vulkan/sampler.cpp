@@ -9,12 +9,14 @@
 
 #include "base/error.h"
 #include "core/limits.h"
+#include "format/texel.h"
 #include "vulkan/gpu.h"
 
 namespace weft::vulkan {
 namespace {
 
 using core::AddressMode;
+using Color = std::array<float, 4>;
 
 /// For the adapter's own shaders.
 constexpr uint32_t kReservedSamplers = 16;
@@ -35,6 +37,7 @@ struct Key {
   VkBorderColor border = VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK;
   std::array<uint32_t, 4> customBorder{};
   std::array<VkComponentSwizzle, 4> components{};
+  bool srgb = false;
 
   auto operator<=>(const Key&) const = default;
   bool isCustom() const {
@@ -69,22 +72,45 @@ bool isSwizzled(const SamplerUse& use) { return componentsOf(use) != std::array<
 
 float orElse(float value, float ifNan) { return std::isnan(value) ? ifNan : value; }
 
+bool suitsEveryFormat(const Color& color) {
+  return std::ranges::all_of(color, [](float value) { return value >= 0 && value <= 1; });
+}
+
+/// Direct3D clamps a border to the format's range (§7.18.9.1). Vulkan leaves one outside it undefined.
+Color borderFor(Color color, format::Format view) {
+  for (float& value : color) value = orElse(value, 0);
+  if (view == format::Format::Unknown) return color;
+  const format::FormatInfo& row = format::info(view);
+  for (size_t c = 0; c < color.size(); ++c) {
+    // A substitute may have the channels that the format lacks.
+    auto [low, high] =
+        row.channels[c].present() ? format::channelRange(row.channels[c]) : std::array{0.0F, 1.0F};
+    if (view == format::Format::BC6HUf16) low = 0;
+    color[c] = std::clamp(color[c], low, high);
+  }
+  // Stencil is green in Direct3D, and Vulkan may take it from red or green.
+  if (!row.channels[0].present() && row.channels[1].present()) color[0] = color[1];
+  return color;
+}
+
 void setBorder(Key& key, const core::SamplerDesc& desc, const SamplerUse& use, const Abilities& abilities) {
-  using Color = std::array<float, 4>;
+  const Color color = borderFor(desc.borderColor, use.format);
   const auto choose = [&](VkBorderColor real, VkBorderColor integer) {
     key.border = use.integer ? integer : real;
   };
-  if (!usesBorder(desc) || desc.borderColor == Color{0, 0, 0, 0})
+  if (!usesBorder(desc) || color == Color{0, 0, 0, 0})
     return choose(VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK, VK_BORDER_COLOR_INT_TRANSPARENT_BLACK);
-  if (desc.borderColor == Color{1, 1, 1, 1})
+  if (color == Color{1, 1, 1, 1})
     return choose(VK_BORDER_COLOR_FLOAT_OPAQUE_WHITE, VK_BORDER_COLOR_INT_OPAQUE_WHITE);
-  if (abilities.borderColorSwizzle && !abilities.borderColorSwizzleFromImage)
+  if (abilities.borderColorSwizzle && !abilities.borderColorSwizzleFromImage && isSwizzled(use)) {
     key.components = componentsOf(use);
-  if (desc.borderColor == Color{0, 0, 0, 1})
+    key.srgb = use.srgb;
+  }
+  if (color == Color{0, 0, 0, 1})
     return choose(VK_BORDER_COLOR_FLOAT_OPAQUE_BLACK, VK_BORDER_COLOR_INT_OPAQUE_BLACK);
   choose(VK_BORDER_COLOR_FLOAT_CUSTOM_EXT, VK_BORDER_COLOR_INT_CUSTOM_EXT);
   for (size_t c = 0; c < key.customBorder.size(); ++c) {
-    const float value = orElse(desc.borderColor[c], 0);
+    const float value = color[c];
     const auto whole = static_cast<int64_t>(std::clamp<double>(value, INT32_MIN, UINT32_MAX));
     key.customBorder[c] = use.integer ? static_cast<uint32_t>(whole) : std::bit_cast<uint32_t>(value);
   }
@@ -148,7 +174,8 @@ VkSampler createSampler(VkDevice device, const Key& key) {
   if (key.isCustom()) attach(color);
   VkSamplerBorderColorComponentMappingCreateInfoEXT mapping = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_BORDER_COLOR_COMPONENT_MAPPING_CREATE_INFO_EXT,
-      .components = {key.components[0], key.components[1], key.components[2], key.components[3]}};
+      .components = {key.components[0], key.components[1], key.components[2], key.components[3]},
+      .srgb = key.srgb};
   if (key.components != std::array<VkComponentSwizzle, 4>{}) attach(mapping);
 
   VkSampler sampler = VK_NULL_HANDLE;
@@ -213,7 +240,7 @@ Sampler::Sampler(SamplerPool& pool, const core::SamplerDesc& desc) : core::Sampl
 bool Sampler::hasBorder() const { return usesBorder(desc()); }
 
 VkSampler Sampler::handle(const SamplerUse& use) const {
-  const bool plain = !isSwizzled(use) || !hasBorder();
+  const bool plain = !hasBorder() || (!isSwizzled(use) && suitsEveryFormat(desc().borderColor));
   std::atomic<VkSampler>& known = plain_[(use.comparison ? 1 : 0) + (use.integer ? 2 : 0)];
   if (VkSampler sampler = known.load(std::memory_order_acquire); plain && sampler != VK_NULL_HANDLE)
     return sampler;

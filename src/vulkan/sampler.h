@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/sampler.h"
+#include "format/format.h"
 #include "vulkan/api.h"
 
 namespace weft::vulkan {
@@ -16,8 +17,11 @@ class Gpu;
 struct SamplerUse {
   bool comparison = false;  ///< The shader declares a comparison sampler.
   bool integer = false;     ///< It gathers from a texture of integers, which cannot be filtered.
-  /// ShaderView::components() of the texture that it reads. Worth giving only if Sampler::hasBorder().
-  VkComponentMapping components{};
+
+  // Of the texture that it reads. Worth giving only if Sampler::hasBorder().
+  VkComponentMapping components{};  ///< ShaderView::components().
+  bool srgb = false;
+  format::Format format = format::Format::Unknown;  ///< Unknown if it reads other textures too.
 };
 
 /// Shares equal samplers, because a GPU may allow only 4,000. Thread-safe.
@@ -48,7 +52,7 @@ class Sampler final : public core::Sampler {
 
  private:
   SamplerPool& pool_;
-  /// By comparison and integer, for views with no swizzle.
+  /// By comparison and integer, for views that need no border of their own.
   mutable std::array<std::atomic<VkSampler>, 4> plain_{};
   /// What this sampler holds of the pool, whose lock guards it.
   mutable std::vector<std::shared_ptr<const VkSampler>> held_;

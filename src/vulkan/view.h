@@ -32,6 +32,8 @@ class ShaderView final : public core::ShaderView {
   bool hasStandIn(bool compared) const { return standIn_ != nullptr || (compared && comparedAsDepth_); }
   /// The image view's swizzle.
   const VkComponentMapping& components() const { return components_; }
+  /// The image view's format, or undefined for a buffer.
+  VkFormat imageFormat() const { return standIn_ ? standIn_->imageFormat() : key_.format; }
 
  private:
   void describeImage(const Image& image);

@@ -40,6 +40,17 @@ TEST_P(Queries, BracketsOverlapAndSpanFlushes) {
   EXPECT_EQ(statistics.IAPrimitives, 3U);
 }
 
+// The target is of floats, since lavapipe counts no rectangle that it draws into eight-bit channels.
+TEST_P(Queries, TheClipperCountsBothHalvesOfARectangle) {
+  const auto query = makeQuery(D3D11_QUERY_PIPELINE_STATISTICS);
+  context->Begin(query.Get());
+  draw({at(0, 0), at(4, 0), at(0, 2), at(4, 2)}, D3D11_PRIMITIVE_TOPOLOGY_TRIANGLESTRIP);
+  context->End(query.Get());
+  const auto statistics = resultOf<D3D11_QUERY_DATA_PIPELINE_STATISTICS>(query.Get());
+  EXPECT_EQ(statistics.CInvocations, 2U);
+  EXPECT_EQ(statistics.CPrimitives, 2U);
+}
+
 TEST_P(Queries, OneMayEncloseThousandsOfOthers) {
   constexpr UINT64 kRounds = 20;
   constexpr UINT64 kDraws = 100;

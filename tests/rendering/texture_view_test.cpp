@@ -118,10 +118,7 @@ TEST_P(Views, PointMipFilteringWithABiasReachesCoarserLevels) {
   EXPECT_EQ(read().at(0)[0], 2);
 }
 
-TEST_P(Views, MinimumAndMaximumFiltersAreAdvertisedAndReduceTheTapsThatGatherReturns) {
-  D3D11_FEATURE_DATA_D3D11_OPTIONS1 options = {};
-  check(device->CheckFeatureSupport(D3D11_FEATURE_D3D11_OPTIONS1, &options, sizeof options));
-  EXPECT_TRUE(options.MinMaxFiltering);
+TEST_P(Views, MinimumAndMaximumFiltersReduceTheTapsThatGatherReturns) {
   useTexture(makeTexture(2, 2, kFloat, Float4{3, 7, 2, 5}).Get());
   EXPECT_EQ(evaluate("Texture2D", "t.Gather(s, 0.5)"), (Float4{2, 5, 7, 3}));
   const std::string both =
@@ -130,6 +127,44 @@ TEST_P(Views, MinimumAndMaximumFiltersAreAdvertisedAndReduceTheTapsThatGatherRet
   EXPECT_EQ(evaluate("Texture2D", both), (Float4{2, 3, 0, 0}));
   useSampler(sampling(D3D11_FILTER_MAXIMUM_MIN_MAG_MIP_LINEAR));
   EXPECT_EQ(evaluate("Texture2D", both), (Float4{7, 7, 0, 0}));
+}
+
+TEST_P(Views, MinimumFiltersOfSeveralChannelsAreAdvertisedOrElseRefusedByName) {
+  D3D11_FEATURE_DATA_D3D11_OPTIONS1 options = {};
+  check(device->CheckFeatureSupport(D3D11_FEATURE_D3D11_OPTIONS1, &options, sizeof options));
+  const uint32_t texels[] = {0xFF00FFFF, 0xFFFFFF00};
+  useTexture(makeTexture(2, 1, DXGI_FORMAT_R8G8B8A8_UNORM, texels).Get());
+  useSampler(sampling(D3D11_FILTER_MINIMUM_MIN_MAG_MIP_LINEAR));
+  testing::internal::CaptureStderr();
+  const Float4 least = evaluate("Texture2D", "t.SampleLevel(s, 0.5, 0)");
+  const std::string messages = testing::internal::GetCapturedStderr();
+  if (options.MinMaxFiltering || GetParam() != Adapter::Gpu) {
+    EXPECT_TRUE(options.MinMaxFiltering);
+    EXPECT_EQ(least, (Float4{0, 1, 0, 1}));
+    EXPECT_EQ(messages, "");
+  } else {
+    EXPECT_NE(messages.find("minimum or maximum filter for the format R8G8B8A8_UNORM"), std::string::npos);
+  }
+}
+
+// §7.18.9.1.
+TEST_P(Views, OneSamplersBorderIsClampedForEachTextureThatItReads) {
+  D3D11_SAMPLER_DESC desc = sampling(D3D11_FILTER_MIN_MAG_MIP_POINT, D3D11_TEXTURE_ADDRESS_BORDER);
+  std::ranges::copy(Float4{-3, 2, 0, 5}, desc.BorderColor);
+  useSampler(desc);
+  const std::pair<DXGI_FORMAT, Float4> borders[] = {{DXGI_FORMAT_R8G8B8A8_UNORM, {0, 1, 0, 1}},
+                                                    {DXGI_FORMAT_R8G8B8A8_SNORM, {-1, 1, 0, 1}},
+                                                    {DXGI_FORMAT_R16G16_FLOAT, {-3, 2, 0, 1}},
+                                                    {DXGI_FORMAT_A8_UNORM, {0, 0, 0, 1}}};
+  const uint32_t black[] = {0};
+  for (const auto& [format, border] : borders) {
+    useTexture(makeTexture(1, 1, format, black).Get());
+    EXPECT_EQ(evaluate("Texture2D", "t.SampleLevel(s, 2, 0)"), border) << format;
+  }
+  useTexture(makeTexture(1, 1, kFloat, black).Get(), 1);
+  EXPECT_EQ(evaluate("Texture2D a : register(t0); Texture2D",
+                     "float4(a.SampleLevel(s, 2, 0).a, t.SampleLevel(s, 2, 0).r, 0, 0)"),
+            (Float4{1, -3, 0, 0}));
 }
 
 TEST_P(Views, RawAndStructuredViewsStartAtTheirFirstElement) {
