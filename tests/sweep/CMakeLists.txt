@@ -16,6 +16,6 @@ add_test(NAME sweep_border_test COMMAND weft-sweep --judge reference --strict bo
 set_tests_properties(sweep_reference_test sweep_border_test PROPERTIES
                      TIMEOUT 900 ENVIRONMENT XDG_CACHE_HOME=${WEFT_TEST_CACHE})
 
-# Lavapipe leaves the bounds in other groups, as with its rough logarithm and its BC4 and BC5 in eight bits.
+# Lavapipe leaves the bounds in other groups; docs/conformance.md has the causes.
 weft_gpu_test(sweep_test COMMAND $<TARGET_FILE:weft-sweep> --strict --every 11
               cube-seams long-edges lod-clamps gather gather-offsets gather-comparison anisotropic-level)

@@ -140,7 +140,11 @@ Results SamplerDevice::run(const Case& test, const Operands& operands) {
   useShader(test);
   renderer_.clear({kUndrawn, kUndrawn, kUndrawn, kUndrawn});
   renderer_.fill();
-  return renderer_.read().at<Results>(0);
+  const auto results = renderer_.read().at<Results>(0);
+  const auto bits = static_cast<uint32_t>(kUndrawn);
+  if (std::ranges::count(results, Uint4{bits, bits, bits, bits}) == kSamples)
+    throw std::runtime_error("The draw was dropped.");
+  return results;
 }
 
 }  // namespace weft::test::sweep
