@@ -55,6 +55,13 @@ void checkReduction(const Gpu& gpu, const core::SamplerDesc& sampler, const Shad
   }
 }
 
+VkImageView sampledImage(const Layout::Entry& entry, const ShaderView& view) {
+  if (!entry.slot.oneSample) return view.imageView(resourceOf(entry), entry.slot.compared);
+  shader::ResourceDeclaration plain = resourceOf(entry);
+  plain.dimension = spirv::withOneSample(plain.dimension);
+  return view.imageView(plain, false);
+}
+
 void warnOfLongArray(const Layout::Entry& entry, const core::DescriptorTable& table) {
   static std::atomic_flag warned;
   const uint32_t length = entry.slot.count - 1;
@@ -185,8 +192,7 @@ Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::D
     case SlotKind::ConstantBuffer: info.buffer = constantBuffer(descriptor.constantBuffer()); break;
     case SlotKind::Sampler: info.image.sampler = sampler(entry, descriptor.sampler(), tables); break;
     case SlotKind::SampledImage:
-      if (view)
-        info.image.imageView = ShaderView::from(*view).imageView(resourceOf(entry), entry.slot.compared);
+      if (view) info.image.imageView = sampledImage(entry, ShaderView::from(*view));
       break;
     case SlotKind::UniformTexelBuffer:
       if (view) info.texels = ShaderView::from(*view).bufferView(resourceOf(entry), views);

@@ -174,7 +174,7 @@ BoundStandIns::BoundStandIns(const Gpu& gpu, const Layout& layout,
   };
   for (const SetIndex set : {kViewSet, kArraySet}) {
     for (const Layout::Entry& entry : layout.entries(set)) {
-      if (!entry.slot.compared && !gpu.hasStandIns()) continue;
+      if (entry.slot.oneSample || (!entry.slot.compared && !gpu.hasStandIns())) continue;
       const core::DescriptorTable& table = tables[entry.location.table];
       // An array's last element is always null.
       const uint64_t end = uint64_t{entry.location.offset} + std::max(entry.slot.count - 1, 1U);

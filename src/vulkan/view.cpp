@@ -48,8 +48,8 @@ std::optional<VkImageViewType> typeAsDeclared(VkImageViewType own, uint32_t samp
     case ResourceDimension::Texture1DArray: return when(line, VK_IMAGE_VIEW_TYPE_1D_ARRAY);
     case ResourceDimension::Texture2D: return when(flat && samples == 1, VK_IMAGE_VIEW_TYPE_2D);
     case ResourceDimension::Texture2DArray: return when(flat && samples == 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
-    case ResourceDimension::Texture2DMs: return when(flat, VK_IMAGE_VIEW_TYPE_2D);
-    case ResourceDimension::Texture2DMsArray: return when(flat, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
+    case ResourceDimension::Texture2DMs: return when(flat && samples > 1, VK_IMAGE_VIEW_TYPE_2D);
+    case ResourceDimension::Texture2DMsArray: return when(flat && samples > 1, VK_IMAGE_VIEW_TYPE_2D_ARRAY);
     case ResourceDimension::Texture3D: return when(volume, VK_IMAGE_VIEW_TYPE_3D);
     case ResourceDimension::TextureCube: return when(cube, VK_IMAGE_VIEW_TYPE_CUBE);
     case ResourceDimension::TextureCubeArray: return when(cube, VK_IMAGE_VIEW_TYPE_CUBE_ARRAY);

@@ -32,6 +32,8 @@ struct Material { float value; };
 ConstantBuffer<Material> materials[4] : register(b0, space1);
 Texture2D textures[] : register(t0);
 Texture2D pair[] : register(t0, space1);
+Texture2DMS<float> samples[] : register(t0);
+Texture2DMSArray<float> layers : register(t1, space1);
 SamplerState filtering : register(s0);
 [RootSignature(LAYOUT)]
 float4 vs(uint id : SV_VertexID) : SV_Position { return float4(id == 1 ? 3 : -1, id == 2 ? -3 : 1, 0, 1); }
@@ -70,10 +72,11 @@ class DescriptorArrays : public Direct3D12Test {
   }
 
   /// Pixel `x` becomes the value of `expression`.
-  void use(const std::string& expression) {
-    const std::string source = kPrelude + ("float ps(float4 position : SV_Position) : SV_Target {"
-                                           "uint x = position.x; return " +
-                                           expression + "; }");
+  void use(const std::string& expression, const std::string& functions = "") {
+    const std::string source = kPrelude + functions +
+                               ("float ps(float4 position : SV_Position) : SV_Target {"
+                                "uint x = position.x; return " +
+                                expression + "; }");
     constexpr UINT kFlags = D3DCOMPILE_ENABLE_UNBOUNDED_DESCRIPTOR_TABLES;
     const auto vertex = compile(source, "vs", "vs_5_1", kFlags);
     const auto pixel = compile(source, "ps", "ps_5_1", kFlags);
@@ -207,6 +210,42 @@ TEST_P(DescriptorArrays, EachPipelineSeesItsOwnRangeOfOneHeapUntilTheHeapChanges
   use("textures[chosen].Load(0).r");
   draw(1);
   EXPECT_THAT(run(), Each(5));
+}
+
+TEST_P(DescriptorArrays, AMultisampledDeclarationReadsATextureOfOneSample) {
+  for (const UINT count : {1, 4}) {
+    D3D12_RESOURCE_DESC shape = drawable(kTextureSize, kTextureSize);
+    shape.SampleDesc.Count = count;
+    ID3D12Resource* texture = create(shape, kReadable);
+    const D3D12_SHADER_RESOURCE_VIEW_DESC view = {shape.Format, D3D12_SRV_DIMENSION_TEXTURE2DMS,
+                                                  D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
+    device->CreateShaderResourceView(texture, &view, at(heap, kFirstTexture + count));
+    fill(texture, 2.0F + count);
+  }
+  // The digits are the texel, one that an offset takes out of bounds, the width, and the number of samples.
+  use("describe(x)", R"hlsl(
+      float describe(uint index) {
+        uint width, height, count;
+        samples[NonUniformResourceIndex(index)].GetDimensions(width, height, count);
+        return 1000 * samples[NonUniformResourceIndex(index)].Load(int2(4, 3), 0, int2(-1, 0)) +
+               100 * samples[NonUniformResourceIndex(index)].Load(int2(3, 3), 0, int2(0, 1)) + 10 * width + count;
+      })hlsl");
+  draw(0);
+  EXPECT_THAT(run(), ElementsAre(0, 3041, 0, 0, 6044, 0, 0, 0));
+}
+
+TEST_P(DescriptorArrays, AMultisampledArrayDeclarationReadsSlicesOfOneSample) {
+  D3D12_RESOURCE_DESC shape = drawable(kTextureSize, kTextureSize);
+  shape.DepthOrArraySize = 3;
+  ID3D12Resource* texture = create(shape, kReadable);
+  D3D12_SHADER_RESOURCE_VIEW_DESC view = {shape.Format, D3D12_SRV_DIMENSION_TEXTURE2DMSARRAY,
+                                          D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING};
+  view.Texture2DMSArray = {1, 2};
+  device->CreateShaderResourceView(texture, &view, at(heap, 1));
+  fill(texture, 7);
+  use("layers.Load(int3(1, 2, x), chosen)");
+  draw(0);
+  EXPECT_THAT(run(), ElementsAre(7, 7, 0, 0, 0, 0, 0, 0));
 }
 
 TEST_P(DescriptorArrays, ALiteralChoosesAnElement) {

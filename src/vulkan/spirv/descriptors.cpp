@@ -92,6 +92,7 @@ Descriptors::Descriptors(Builder& builder, const shader::Program& program, std::
 
 const Slot& Descriptors::slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds) const {
   for (const Slot& slot : slots_) {
+    if (slot.kind == SlotKind::SampledImage && slot.oneSample != oneSample_) continue;
     if (slot.declaration == declaration && std::ranges::count(kinds, slot.kind) != 0) return slot;
   }
   fail(ErrorCode::Internal, "A {} shader's register has no descriptor.", shader::stageName(program_.stage));
@@ -164,6 +165,10 @@ Image Descriptors::image(const shader::Operand& operand) {
               program_.unorderedViews[position], operand);
 }
 
+bool Descriptors::isMultisampled(const shader::Operand& operand) const {
+  return shapeOf(program_.resources[positionOf(program_.resources, operand)].dimension).multisampled;
+}
+
 Image Descriptors::counter(const shader::Operand& operand) {
   const uint32_t position = positionOf(program_.unorderedViews, operand);
   return open(slotOf(position, {SlotKind::Counter}), program_.unorderedViews[position], operand);
@@ -173,7 +178,7 @@ Image Descriptors::open(const Slot& slot, const shader::ResourceDeclaration& dec
                         const shader::Operand& operand) {
   Image image = {{},
                  &declaration,
-                 shapeOf(declaration.dimension),
+                 shapeOf(slot.oneSample ? withOneSample(declaration.dimension) : declaration.dimension),
                  texelOf(declaration),
                  operand.type == shader::RegisterType::UnorderedAccessView};
   const Pointer images =

@@ -53,6 +53,10 @@ class Descriptors {
   /// Of a t# or u# operand.
   Image image(const shader::Operand& operand);
   Image counter(const shader::Operand& operand);
+  /// Of a t# operand.
+  bool isMultisampled(const shader::Operand& operand) const;
+  /// While this is set, image() gives a multisampled declaration's slot for one sample.
+  void setOneSample(bool oneSample) { oneSample_ = oneSample; }
 
  private:
   const Slot& slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds) const;
@@ -70,6 +74,7 @@ class Descriptors {
   std::span<const Slot> slots_;
   Indexer indexer_;
   Usage usage_;
+  bool oneSample_ = false;
   std::map<const Slot*, Pointer> variables_;
 };
 

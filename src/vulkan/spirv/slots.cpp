@@ -14,6 +14,12 @@ bool isBuffer(const shader::ResourceDeclaration& declaration) {
 
 }  // namespace
 
+shader::ResourceDimension withOneSample(shader::ResourceDimension dimension) {
+  using enum shader::ResourceDimension;
+  if (dimension == Texture2DMs) return Texture2D;
+  return dimension == Texture2DMsArray ? Texture2DArray : dimension;
+}
+
 std::vector<Slot> slotsOf(const shader::Program& program) {
   using enum SlotKind;
   std::vector<Slot> slots;
@@ -26,6 +32,8 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
     slots.push_back({.kind = isBuffer(program.resources[i]) ? UniformTexelBuffer : SampledImage,
                      .declaration = i,
                      .compared = usage.compared[i]});
+    if (withOneSample(program.resources[i].dimension) != program.resources[i].dimension)
+      slots.push_back({.kind = SampledImage, .declaration = i, .oneSample = true});
   }
   for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
     const ViewUsage& view = usage.views[i];

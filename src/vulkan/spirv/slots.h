@@ -24,8 +24,9 @@ struct Slot {
   uint32_t declaration = 0;  ///< An index into the program's list for the kind.
   /// Atomics need the view as R32_UINT or R32_SINT, by the declared return type.
   bool atomic = false;
-  bool read = false;      ///< The program loads from an unordered access view.
-  bool compared = false;  ///< It samples the texture with a comparison.
+  bool read = false;       ///< The program loads from an unordered access view.
+  bool compared = false;   ///< It samples the texture with a comparison.
+  bool oneSample = false;  ///< The second slot of a multisampled declaration, for a texture of one sample.
 
   // The pipeline's layout fills these in.
   uint32_t set = 0;
@@ -34,7 +35,10 @@ struct Slot {
   uint32_t count = 1;
 };
 
-/// One for each declaration, and one more for each counter that the program uses.
+/// The shape in which a multisampled declaration sees a texture of one sample. Any other stays as it is.
+shader::ResourceDimension withOneSample(shader::ResourceDimension dimension);
+
+/// One for each declaration, and one more for each multisampled one and each counter that the program uses.
 std::vector<Slot> slotsOf(const shader::Program& program);
 
 }  // namespace weft::vulkan::spirv

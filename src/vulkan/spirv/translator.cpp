@@ -8,7 +8,7 @@
 #include "vulkan/spirv/arithmetic.h"
 #include "vulkan/spirv/flow.h"
 #include "vulkan/spirv/memory.h"
-#include "vulkan/spirv/textures.h"
+#include "vulkan/spirv/one_sample.h"
 
 namespace weft::vulkan::spirv {
 namespace {
@@ -48,7 +48,7 @@ struct Translator::Parts {
     } else if (Memory::handles(info.opcode)) {
       memory.translate(*registers, instruction);
     } else if (info.has(shader::kReadsResource) || info.has(shader::kMultisample)) {
-      translateTextureRead(*registers, descriptors, *io, instruction);
+      translateReadOfAnySamples(*registers, descriptors, *io, instruction);
     } else {
       translateArithmetic(*registers, instruction, target);
     }
