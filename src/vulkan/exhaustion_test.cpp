@@ -37,6 +37,29 @@ TEST_F(Exhaustion, AResourceThatFindsNoMemoryCostsTheOthersNothing) {
   EXPECT_EQ(std::memcmp(copy->map(0).data, &word, sizeof word), 0);
 }
 
+TEST_F(Exhaustion, FirstContentsThatCannotBeSubmittedLoseTheDevice) {
+  use(std::make_shared<Gpu>(gpu().physical()));
+  const auto filled = device().createResource({.width = 4});
+  {
+    // Finding no memory, it submits the batch to free what that holds.
+    const Intercept<vkAllocateMemory> full([](auto...) { return VK_ERROR_OUT_OF_DEVICE_MEMORY; });
+    const Intercept<vkQueueSubmit2> failing([](auto...) { return VK_ERROR_OUT_OF_DEVICE_MEMORY; });
+    EXPECT_THAT([&] { device().createResource({.width = 64 << 20}); }, fails(ErrorCode::DeviceLost));
+  }
+  EXPECT_TRUE(device().isLost());
+  EXPECT_THAT([&] { device().createResource({.width = 4}); }, fails(ErrorCode::DeviceLost));
+
+  const auto copy = device().createResource({.width = 4, .memory = core::Memory::Readback});
+  core::CommandList list;
+  list.copyResource(*copy, *filled);
+  const auto queue = device().createQueue();
+  const auto fence = std::make_shared<core::Fence>();
+  queue->submit(list);
+  queue->signal(fence, 1);
+  fence->wait(1);
+  EXPECT_THAT(queue->failure(), testing::Optional(testing::Property(&Error::code, ErrorCode::DeviceLost)));
+}
+
 TEST_F(Exhaustion, AQueueThatFailsSignalsOnlyWhenItsEarlierWorkHasRun) {
   const auto from = device().createResource({.width = 4, .memory = core::Memory::Upload});
   const auto to = device().createResource({.width = 4, .memory = core::Memory::Readback});

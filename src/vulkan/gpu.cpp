@@ -75,6 +75,12 @@ void Gpu::stop() {
   lost_ = true;
 }
 
+void Gpu::abandon() {
+  const std::scoped_lock lock(queueMutex_);
+  vkQueueWaitIdle(queue_);
+  lost_ = true;
+}
+
 // A failed call does not say which device it was made on, so after one each GPU asks its own queue.
 bool Gpu::isLost() {
   if (const uint32_t losses = lossCount(); !lost_ && losses != lossesSeen_) {

@@ -66,6 +66,8 @@ class Gpu {
   bool isLost();
   /// Lets what was submitted run, and counts the device as lost from then on.
   void stop();
+  /// The same, for a thread that is not exiting.
+  void abandon();
   /// Whether any resource may be seen through a stand-in.
   bool hasStandIns() const { return standIns_.load(std::memory_order_relaxed) != 0; }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "vulkan/gpu.h"
+
 namespace weft::vulkan {
 namespace {
 
@@ -68,6 +70,7 @@ std::shared_ptr<Resource> Uploads::create(const core::ResourceDesc& desc,
 void Uploads::initialize(const std::shared_ptr<Resource>& resource, std::span<const core::ConstTexels> data) {
   if (resource->desc().memory != core::Memory::Device) return fillMapped(Buffer::from(*resource), data);
   const std::scoped_lock lock(mutex_);
+  checkIntact();
   const Raised busy(busy_);
   recorder_.keep(resource);
   gathered_ = true;
@@ -100,9 +103,23 @@ void Uploads::finish() {
   if (running_ != 0) recorder_.wait(std::exchange(running_, 0));
 }
 
+void Uploads::checkIntact() const {
+  if (loss_) throw Error(*loss_);
+}
+
 void Uploads::submit() {
-  recorder_.commandsAfterBarrier();
-  running_ = recorder_.submit();
+  checkIntact();
+  try {
+    recorder_.commandsAfterBarrier();
+    running_ = recorder_.submit();
+  } catch (const Error& error) {
+    // The batch's resources have been handed out, to any of the GPU's devices, and its data is gone.
+    loss_.emplace(ErrorCode::DeviceLost,
+                  fmt::format("The first contents of new resources were lost, and the GPU with them. {}",
+                              error.what()));
+    recorder_.gpu().abandon();
+    checkIntact();
+  }
   gatheredBytes_ = 0;
   gathered_ = false;
 }

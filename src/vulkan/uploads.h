@@ -4,15 +4,17 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <span>
 
+#include "base/error.h"
 #include "vulkan/recorder.h"
 #include "vulkan/resource.h"
 #include "vulkan/transfer/transfer.h"
 
 namespace weft::vulkan {
 
-/// Thread-safe.
+/// Thread-safe. A batch that cannot be submitted loses the GPU, and each later call that needs one throws.
 class Uploads {
  public:
   explicit Uploads(Gpu& gpu) : recorder_(gpu), transfers_(recorder_) {}
@@ -28,10 +30,12 @@ class Uploads {
  private:
   void initialize(const std::shared_ptr<Resource>& resource, std::span<const core::ConstTexels> data);
   void submit();
+  void checkIntact() const;
 
   /// Recursive, because the recorder submits through the Gpu, which flushes.
   std::recursive_mutex mutex_;
   bool busy_ = false;
+  std::optional<Error> loss_;  ///< Once it is set, so is `gathered_`, for good.
   Recorder recorder_;
   Transfers transfers_;
   std::atomic<bool> gathered_ = false;
