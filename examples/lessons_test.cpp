@@ -1,4 +1,4 @@
-// Runs each short example on both adapters, and holds its panels against pictures worked out here.
+// Runs each short example on every adapter, and holds its panels against pictures worked out here.
 #include <gtest/gtest.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-// Model 5.1 shaders that choose descriptors as they run, through Direct3D 12 and on both adapters.
+// Model 5.1 shaders that choose descriptors as they run, through Direct3D 12 and on every adapter.
 #include <d3dcompiler.h>
 #include <gmock/gmock.h>
 
