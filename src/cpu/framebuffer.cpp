@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/bits.h"
+#include "format/color.h"
 #include "format/texel.h"
 #include "pipeline/host_resource.h"
 #include "pipeline/transfer.h"
@@ -49,8 +50,8 @@ void resize(Framebuffer& framebuffer, int32_t width, int32_t height) {
 }
 
 ClearWords clearWords(const core::ClearRenderTarget& clear) {
-  return {.value = std::bit_cast<decltype(ClearWords::value)>(
-              pipeline::clearTexel(clear.view.format, clear.color))};
+  return {.value =
+              std::bit_cast<decltype(ClearWords::value)>(format::clearTexel(clear.view.format, clear.color))};
 }
 
 ClearWords clearWords(const core::ClearDepthStencil& clear) {

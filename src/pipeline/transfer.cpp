@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "base/bits.h"
 #include "base/worker_pool.h"
+#include "format/color.h"
 #include "format/texel.h"
 #include "pipeline/host_resource.h"
 
@@ -103,13 +103,6 @@ void fillChannel(const core::TargetView& view, const core::Rect& rect, format::C
   });
 }
 
-template <typename Integer>
-uint32_t truncated(float value) {
-  using Limits = std::numeric_limits<Integer>;
-  return std::isnan(value) ? 0
-                           : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
-}
-
 }  // namespace
 
 void run(const core::CopyBuffer& copy) {
@@ -140,7 +133,7 @@ void run(const core::CopyTexture& copy, WorkerPool* workers) {
 }
 
 void run(const core::ClearRenderTarget& clear) {
-  fill(clear.view, clear.rect, clearTexel(clear.view.format, clear.color).data());
+  fill(clear.view, clear.rect, format::clearTexel(clear.view.format, clear.color).data());
 }
 
 void run(const core::ClearDepthStencil& clear) {
@@ -173,18 +166,6 @@ void run(const core::ClearUnorderedView& clear) {
     rect.right *= words;
   }
   fill(view, rect, clear.texel.data());
-}
-
-std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color) {
-  format::Texel texel = format::toTexel(color);
-  const format::NumericType type = format::info(format).type();
-  for (size_t c = 0; c < texel.size(); ++c) {
-    if (type == format::NumericType::Uint) texel[c] = truncated<uint32_t>(color[c]);
-    if (type == format::NumericType::Sint) texel[c] = truncated<int32_t>(color[c]);
-  }
-  std::array<std::byte, 16> bytes{};
-  format::packTexel(format, texel, bytes.data());
-  return bytes;
 }
 
 }  // namespace weft::pipeline

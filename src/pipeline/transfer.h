@@ -21,7 +21,4 @@ void run(const core::GenerateMips& command, WorkerPool& workers);
 
 void run(const core::Resolve& resolve, WorkerPool& workers);
 
-/// The bytes of one texel of `format` cleared to `color`.
-std::array<std::byte, 16> clearTexel(core::Format format, const std::array<float, 4>& color);
-
 }  // namespace weft::pipeline

@@ -1,5 +1,6 @@
 // Choosing taps and filtering them (§7.18.5 to §7.18.12).
 #include "reference/sampler.h"
+#include "format/color.h"
 
 #include <algorithm>
 #include <cmath>
@@ -162,9 +163,7 @@ Register borderTexel(const format::FormatInfo& format, const std::array<float, 4
   Register texel = format::defaultTexel(format.format);
   for (size_t c = 0; c < texel.size(); ++c) {
     if (!format.channels[c].present()) continue;
-    auto [low, high] = format::channelRange(format.channels[c]);
-    // Its channels are halves that have no sign.
-    if (format.format == format::Format::BC6HUf16) low = 0;
+    const auto [low, high] = format::borderRange(format, c);
     const float value = std::isnan(color[c]) ? 0 : std::clamp(color[c], low, high);
     texel[c] = format.isInteger() ? static_cast<uint32_t>(static_cast<int64_t>(value)) : asBits(value);
   }

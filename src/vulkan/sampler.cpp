@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "core/limits.h"
-#include "format/texel.h"
+#include "format/color.h"
 #include "vulkan/gpu.h"
 
 namespace weft::vulkan {
@@ -83,9 +83,7 @@ Color borderFor(Color color, format::Format view) {
   const format::FormatInfo& row = format::info(view);
   for (size_t c = 0; c < color.size(); ++c) {
     // A substitute may have the channels that the format lacks.
-    auto [low, high] =
-        row.channels[c].present() ? format::channelRange(row.channels[c]) : std::array{0.0F, 1.0F};
-    if (view == format::Format::BC6HUf16) low = 0;
+    const auto [low, high] = row.channels[c].present() ? format::borderRange(row, c) : std::array{0.0F, 1.0F};
     color[c] = std::clamp(color[c], low, high);
   }
   // Stencil is green in Direct3D, and Vulkan may take it from red or green.

@@ -5,6 +5,7 @@
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/texture/tap_decoding.h"
+#include "format/color.h"
 #include "format/texel.h"
 
 namespace weft::cpu::texture {
@@ -28,9 +29,10 @@ Color fetchTexel(const Context& context, UInt offset) {
   return unpackForFiltering(context.stored, fetchWords(context, offset, texelWordCount(context.stored)));
 }
 
-Float clampToChannel(Float value, format::Channel channel) {
+Float clampToChannel(Float value, const format::FormatInfo& row, size_t c) {
+  const format::Channel channel = row.channels[c];
   if (channel.type == NumericType::Float && channel.bits == 32) return value;
-  const auto [low, high] = format::channelRange(channel);
+  const auto [low, high] = format::borderRange(row, c);
   const Float clamped = select(isNan(value), Float(0), clamp(value, low, high));
   if (channel.type == NumericType::Uint) return as<Float>(to<UInt>(clamped));
   return channel.type == NumericType::Sint ? as<Float>(to<Int>(clamped)) : clamped;
@@ -41,10 +43,8 @@ Color borderColor(const Context& context) {
   const format::FormatInfo& row = format::info(context.key.format);
   Color color;
   for (uint32_t c = 0; c < color.size(); ++c) {
-    Float given = (context.sampler[&SamplerData::borderColor] + c).load();
-    // Its channels are halves that have no sign.
-    if (context.key.format == format::Format::BC6HUf16) given = select(given < 0, Float(0), given);
-    color[c] = row.channels[c].present() ? clampToChannel(given, row.channels[c])
+    const Float given = (context.sampler[&SamplerData::borderColor] + c).load();
+    color[c] = row.channels[c].present() ? clampToChannel(given, row, c)
                                          : as<Float>(UInt(format::defaultTexel(context.stored)[c]));
   }
   return color;

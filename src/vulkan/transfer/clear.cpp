@@ -1,10 +1,10 @@
 // Clears of targets, which are load operations, and of unordered views, which must store exact bits.
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <optional>
 
 #include "base/bits.h"
+#include "format/color.h"
 #include "format/texel.h"
 #include "vulkan/gpu.h"
 #include "vulkan/transfer/blocks.h"
@@ -18,25 +18,6 @@ using Bytes = std::array<std::byte, 16>;
 
 constexpr size_t kAlpha = 3;
 constexpr VkDeviceSize kWord = sizeof(uint32_t);
-
-template <typename Integer>
-uint32_t truncated(float value) {
-  using Limits = std::numeric_limits<Integer>;
-  return std::isnan(value) ? 0
-                           : static_cast<Integer>(std::clamp<double>(value, Limits::min(), Limits::max()));
-}
-
-Bytes packed(Format format, const std::array<float, 4>& color) {
-  format::Texel texel = format::toTexel(color);
-  const NumericType type = format::info(format).type();
-  for (size_t c = 0; c < texel.size(); ++c) {
-    if (type == NumericType::Uint) texel[c] = truncated<uint32_t>(color[c]);
-    if (type == NumericType::Sint) texel[c] = truncated<int32_t>(color[c]);
-  }
-  Bytes bytes{};
-  format::packTexel(format, texel, bytes.data());
-  return bytes;
-}
 
 /// Unused bits are 0, but a substitute holds 1 for a missing alpha.
 VkClearColorValue valueOf(Format format, const Bytes& bytes, bool substitute) {
@@ -119,7 +100,7 @@ void renderNothing(Recorder& recorder, const VkRenderingInfo& rendering) {
 
 // Direct3D's rounding is done here, so that the driver's has nothing left to decide.
 VkClearColorValue clearValue(const Gpu& gpu, core::Format format, const std::array<float, 4>& color) {
-  return valueOf(format, packed(format, color), gpu.formats().target(format).substitute);
+  return valueOf(format, format::clearTexel(format, color), gpu.formats().target(format).substitute);
 }
 
 void Transfers::run(const core::ClearRenderTarget& clear) {
@@ -128,7 +109,7 @@ void Transfers::run(const core::ClearRenderTarget& clear) {
   if (!isImage(view.resource->desc())) {
     const VkDeviceSize bytes = format::info(view.format).blockBytes;
     return fillBuffer(recorder_, *view.resource, view.byteOffset + area.offset.x * bytes,
-                      area.extent.width * bytes, packed(view.format, clear.color), bytes);
+                      area.extent.width * bytes, format::clearTexel(view.format, clear.color), bytes);
   }
   const VkRenderingAttachmentInfo color =
       attachmentOf(view, true, {.color = clearValue(recorder_.gpu(), view.format, clear.color)});
