@@ -19,10 +19,15 @@ endif()
 
 # Results must not depend on the processor, so the compiler may not fuse a multiply and an add unasked.
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
+# Clang blames us for a deprecated call inside libstdc++ 12's stable_sort. g++ reports real ones.
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 
+include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 weft_precompile(library_prefix -fPIC -DFMT_SHARED)
 
@@ -72,7 +77,7 @@ function(weft_adapter name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_library(weft_adapter_${name} MODULE ${ARG_SOURCES})
   target_link_libraries(weft_adapter_${name} PRIVATE ${ARG_LINK})
-  target_link_options(weft_adapter_${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:--build-id)
+  target_link_options(weft_adapter_${name} PRIVATE ${WEFT_NO_UNDEFINED} LINKER:--exclude-libs,ALL LINKER:--build-id)
   set_target_properties(weft_adapter_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
   add_dependencies(weft_adapters weft_adapter_${name})

@@ -1,3 +1,10 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 weft_folder(base LINK weft_library_prefix fmt::fmt Threads::Threads PkgConfig::XXHASH)
+
+if(WEFT_BUILD_TESTS)
+  add_library(weft_fuzz_briefly OBJECT testing/fuzz_briefly.cpp)
+  target_link_libraries(weft_fuzz_briefly PRIVATE weft_base GTest::gtest)
+  add_library(weft_fuzz_entry OBJECT testing/fuzz_entry.cpp)
+  target_link_libraries(weft_fuzz_entry PRIVATE weft_base)
+endif()

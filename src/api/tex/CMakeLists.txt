@@ -10,7 +10,7 @@ target_include_directories(weft-tex PUBLIC $<BUILD_INTERFACE:${headers}> $<INSTA
 # It calls Direct3D only through the objects that it is given.
 target_link_libraries(weft-tex PRIVATE weft_debug weft_headers weft_image_files weft_image_process INTERFACE weft)
 target_link_options(weft-tex PRIVATE
-  LINKER:--no-undefined LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+  ${WEFT_NO_UNDEFINED} LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(weft-tex PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 install(DIRECTORY ${headers}/ DESTINATION include/weft-tex)
