@@ -1,11 +1,14 @@
 cmake_minimum_required(VERSION 3.25)
 
-set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "Flags of the Release build type")
+if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "Flags of the Release build type")
+endif()
 project(weft VERSION 0.1.0 DESCRIPTION "Direct3D for Linux" LANGUAGES C CXX)
 
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_WARNINGS_AS_ERRORS "Stop at a warning" ${PROJECT_IS_TOP_LEVEL})
 
 include(cmake/Targets.cmake)
 

@@ -12,13 +12,18 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
+# Inside another project Weft stays fast and exact, whatever that project's build type and flags.
+if(NOT PROJECT_IS_TOP_LEVEL OR NOT CMAKE_BUILD_TYPE)
+  string(APPEND CMAKE_CXX_FLAGS " -O2 -fno-fast-math")
+endif()
+
 find_program(WEFT_CCACHE ccache)
 if(WEFT_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${WEFT_CCACHE})
 endif()
 
 # Results must not depend on the processor, so the compiler may not fuse a multiply and an add unasked.
-add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${WEFT_WARNINGS_AS_ERRORS}>:-Werror> -Wno-missing-field-initializers -ffp-contract=off)
 # Clang blames us for a deprecated call inside libstdc++ 12's stable_sort. g++ reports real ones.
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   add_compile_options(-Wno-deprecated-declarations)

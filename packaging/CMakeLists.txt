@@ -14,11 +14,30 @@ foreach(package weft weft-tex weft-win32)
   configure_file(${package}.pc.in ${package}.pc @ONLY)
   install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${package}.pc DESTINATION lib/pkgconfig)
 endforeach()
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/weft)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft RENAME copyright)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/weft)
+install(FILES completion/weft.bash DESTINATION share/bash-completion/completions RENAME weft)
+install(FILES completion/weft.zsh DESTINATION share/zsh/vendor-completions RENAME _weft)
+install(FILES completion/weft.fish DESTINATION share/fish/vendor_completions.d)
 
-weft_python_test(install_test WEFT_BUILD_DIR=${PROJECT_BINARY_DIR})
+if(PROJECT_IS_TOP_LEVEL)
+  include(Debian.cmake)
+endif()
+
+if(NOT WEFT_BUILD_TESTS)
+  return()
+endif()
+
+# A program that is not built under a sanitizer cannot load a library that is.
+if(NOT WEFT_SANITIZE)
+  weft_python_test(install_test WEFT_BUILD_DIR=${PROJECT_BINARY_DIR})
+endif()
+weft_python_test(completion_test WEFT_COMMAND=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/weft)
 
 # The install test builds these programs. The targets are here so that the lint knows how they are compiled.
+add_library(consumer_clear OBJECT EXCLUDE_FROM_ALL consumer/clear.c)
+target_link_libraries(consumer_clear PRIVATE weft::weft)
 add_library(consumer_texture OBJECT EXCLUDE_FROM_ALL consumer/texture.cpp)
 target_link_libraries(consumer_texture PRIVATE weft::tex)
 add_library(consumer_window OBJECT EXCLUDE_FROM_ALL consumer/window.cpp)

@@ -19,7 +19,11 @@ def run_once(name: str, folder: Path, seconds: float) -> tuple[bool, float]:
     """Fuzzes for so long by the clock. Returns whether nothing was found, and the processor time used."""
     corpus = folder / "corpus"
     command = [f"{BUILD}/bin/{name}{SUFFIX}", f"--seeds={corpus}", str(corpus), *LIMITS]
-    command += [f"-max_total_time={math.ceil(seconds)}", f"-artifact_prefix={folder}/", "-print_final_stats=1"]
+    command += [
+        f"-max_total_time={math.ceil(seconds)}",
+        f"-artifact_prefix={folder}/",
+        "-print_final_stats=1",
+    ]
     with (folder / "log").open("a") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, "WEFT_CACHE": "off"})
     _, status, usage = os.wait4(process.pid, 0)

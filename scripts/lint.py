@@ -15,7 +15,7 @@ from tidy import Tidy
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "weft-lint"
 CLANG_FORMAT = "clang-format-19"
-SHELL_SCRIPTS = ("dev", ".ci/run", ".sh")
+SHELL_SCRIPTS = ("dev", ".ci/run", ".sh", ".bash")
 
 
 def project_files(paths: list[Path]) -> list[str]:
@@ -39,17 +39,8 @@ def find_ruff() -> str:
     environment = CACHE / "ruff"
     if found := shutil.which("ruff") or shutil.which(f"{environment}/bin/ruff"):
         return found
-    command = [
-        "micromamba",
-        "create",
-        "--yes",
-        "--quiet",
-        "-p",
-        str(environment),
-        "-c",
-        "conda-forge",
-        "ruff",
-    ]
+    options = ["--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]
+    command = ["micromamba", "create", *options, "--prefix", str(environment), "ruff"]
     if not shutil.which("micromamba") or subprocess.run(command, check=False).returncode != 0:
         sys.exit("ruff is missing, and micromamba could not supply it. Put it on PATH: pipx install ruff")
     return str(environment / "bin/ruff")

@@ -13,6 +13,18 @@ def explain(error: OSError | subprocess.CalledProcessError) -> str:
     return str(getattr(error, "stderr", None) or error).strip()
 
 
+def codename() -> str | None:
+    return platform.freedesktop_os_release().get("VERSION_CODENAME")
+
+
+def mirrors(release: str | None = None) -> list[str]:
+    """The configured sources that serve a release. apt reads them, so either list format will do."""
+    fields = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
+    targets = run(["apt-get", "indextargets", "--no-release-info", "--format", fields], Path("/"))
+    rows = [line.split() for line in targets.splitlines()]
+    return sorted({row[0] for row in rows if row[1:] == [release or codename(), "main"]})
+
+
 class PrivateApt:
     """Downloads into a folder. `kind` is deb or deb-src, and `release` defaults to the system's."""
 
@@ -20,8 +32,7 @@ class PrivateApt:
         self._folder = folder
         for name in ("lists/partial", "cache", "parts"):
             (folder / name).mkdir(parents=True)
-        codename = platform.freedesktop_os_release().get("VERSION_CODENAME")
-        lines = [f"{kind} {mirror} {release or codename} main\n" for mirror in self._mirrors(codename)]
+        lines = [f"{kind} {mirror} {release or codename()} main\n" for mirror in mirrors()]
         (folder / "sources.list").write_text("".join(lines))
         self.get("update")
 
@@ -34,10 +45,3 @@ class PrivateApt:
         }
         options = [f"-o{key}={self._folder / name}" for key, name in settings.items()]
         run(["apt-get", *options, *arguments], self._folder)
-
-    def _mirrors(self, codename: str | None) -> list[str]:
-        """The configured sources that serve a release. apt reads them, so either list format will do."""
-        fields = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
-        targets = run(["apt-get", "indextargets", "--no-release-info", "--format", fields], self._folder)
-        rows = [line.split() for line in targets.splitlines()]
-        return sorted({row[0] for row in rows if row[1:] == [codename, "main"]})

@@ -7,7 +7,6 @@ system's own mirror. Nothing outside the cache changes. WEFT_TEST_VULKAN=conda o
 
 import json
 import os
-import platform
 import shutil
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from private_apt import PrivateApt, explain, run
+from private_apt import PrivateApt, codename, explain, run
 
 CONDA_PACKAGES = ["mesa-lavapipe=26.2", "vulkan-validation-layers=1.4"]
 # The backport needs a newer libdrm. Its other libraries are those of the system's OpenGL.
@@ -66,9 +65,8 @@ def install_conda(driver: Driver) -> None:
 
 
 def install_debian(driver: Driver) -> None:
-    codename = platform.freedesktop_os_release().get("VERSION_CODENAME")
     driver.prefix.mkdir()
-    for release, packages in ((f"{codename}-backports", BACKPORTS), (codename, RELEASED)):
+    for release, packages in ((f"{codename()}-backports", BACKPORTS), (codename(), RELEASED)):
         with tempfile.TemporaryDirectory() as name:
             PrivateApt(Path(name), release=release).get("download", *packages)
             for package in Path(name).glob("*.deb"):

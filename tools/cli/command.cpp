@@ -92,6 +92,18 @@ std::vector<Command> allCommands() {
   return commands;
 }
 
+const Command& findCommand(std::span<const Command> all, std::vector<std::string>& words) {
+  const Command* found = &all.front();
+  while (!found->run && !words.empty()) {
+    const std::string name = found->name.empty() ? words.front() : found->name + " " + words.front();
+    const auto next = std::ranges::find(all, name, &Command::name);
+    if (next == all.end()) break;
+    found = &*next;
+    words.erase(words.begin());
+  }
+  return *found;
+}
+
 std::string lowerCase(std::string_view text) {
   std::string lower(text);
   for (char& letter : lower) {

@@ -30,8 +30,14 @@ struct Option {
   std::string shortName;  ///< Such as "-o".
   bool required = false;
   bool repeated = false;
+  std::vector<std::string> choices;  ///< The values that completion offers.
 
   bool isPositional() const { return !name.starts_with('-'); }
+  bool isNamed(std::string_view word) const { return word == name || (!word.empty() && word == shortName); }
+  Option among(std::span<const std::string_view> values) && {
+    choices.assign(values.begin(), values.end());
+    return std::move(*this);
+  }
 };
 
 /// The options that a command line gave, under Option::name. Readers throw UsageError for a wrong value.
@@ -71,6 +77,9 @@ struct Registration {
 
 /// Every registered command, in the order of their names.
 std::vector<Command> allCommands();
+
+/// Removes from `words` those that name one of `all` the commands, which it returns.
+const Command& findCommand(std::span<const Command> all, std::vector<std::string>& words);
 
 std::string lowerCase(std::string_view text);
 

@@ -24,19 +24,6 @@ line is wrong. WEFT_THREADS=N limits the threads; the default is one per core.
 )"};
 }
 
-/// Removes from `words` those that name a command, which it returns.
-const Command& findCommand(std::span<const Command> all, std::vector<std::string>& words) {
-  const Command* found = &all.front();
-  while (!found->run && !words.empty()) {
-    const std::string name = found->name.empty() ? words.front() : found->name + " " + words.front();
-    const auto next = std::ranges::find(all, name, &Command::name);
-    if (next == all.end()) break;
-    found = &*next;
-    words.erase(words.begin());
-  }
-  return *found;
-}
-
 bool asksForHelp(const std::vector<std::string>& words) {
   const auto end = std::ranges::find(words, "--");
   return std::any_of(words.begin(), end,

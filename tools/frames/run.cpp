@@ -58,8 +58,9 @@ class SaveName {
 
 void setVariable(const char* name, const std::string& value) { ::setenv(name, value.c_str(), 1); }
 
+constexpr std::string_view kAdapters[] = {"cpu", "gpu", "reference"};
+
 void chooseAdapter(const cli::Arguments& arguments) {
-  constexpr std::string_view kAdapters[] = {"cpu", "gpu", "reference"};
   const std::optional<uint32_t> choice = arguments.choice("--adapter", kAdapters);
   if (!choice) return;
   setVariable("WEFT_ADAPTER", std::string(kAdapters[*choice]));
@@ -171,7 +172,9 @@ cli::Command describe() {
                       {"--save", "OUT.png",
                        "Save frame N, or else the last. With %d or %04d in the name, save every frame, "
                        "numbered from 1."},
-                      {"--adapter", "NAME", "cpu, gpu or reference. By default, a GPU if there is one."},
+                      cli::Option{"--adapter", "NAME",
+                                  "cpu, gpu or reference. By default, a GPU if there is one."}
+                          .among(kAdapters),
                       {"--debug", "",
                        "Give every device the debug layer, which explains the program's mistakes."},
                       {"--strict", "", "As --debug, and fail the run if the layer finds an error."},

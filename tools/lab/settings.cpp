@@ -190,13 +190,18 @@ std::vector<cli::Option> settingOptions() {
   std::vector<cli::Option> options;
   for (const Field& field : fieldsOf(defaults)) {
     std::string help = field.help;
+    std::vector<std::string> choices;
     if (const auto* value = std::get_if<Choice>(&field.values.front())) {
+      choices.assign(value->names.begin(), value->names.end());
       for (const std::string_view name : value->names)
         help += fmt::format("{}{}", name == value->names.front() ? " One of " : ", ", name);
       help += ".";
     }
     if (const std::string text = textOf(field); !text.empty()) help += " Default: " + text + ".";
-    const cli::Option option = {field.flag, field.valueName + (field.values.size() > 1 ? "[/..]" : ""), help};
+    const cli::Option option = {.name = field.flag,
+                                .value = field.valueName + (field.values.size() > 1 ? "[/..]" : ""),
+                                .help = help,
+                                .choices = choices};
     options.insert(option.isPositional() ? options.begin() : options.end(), option);
   }
   return options;

@@ -145,31 +145,39 @@ std::vector<cli::Option> options() {
                ".tif, .gif, .hdr or .jxr.",
        .shortName = "-o",
        .required = true},
-      {"--format", "FORMAT",
-       "One of those below. By default the input's, or the nearest that the output can hold.", "-f"},
+      cli::Option{"--format", "FORMAT",
+                  "One of those below. By default the input's, or the nearest that the output can hold.",
+                  "-f"}
+          .among(shortFormatNames()),
       {"--srgb", "", "The colour is sRGB: filter it in linear light, and use the format's sRGB twin."},
       {"--linear", "", "The texels are not sRGB, whatever the input says."},
       {"--resize", "SIZE", "512x256, 50%, 64x64x16 for a volume, or 512x or x256 to keep the proportions."},
       {"--mips", "", "Make a full mip chain. By default the input's levels are kept."},
       {"--mip-levels", "N", "Make N levels in all: 1 drops the mips, and 0 is a full chain."},
-      {"--filter", "NAME",
-       "point, box, linear, triangle or cubic. By default triangle for --resize, box for mips, and point for "
-       "integer formats."},
-      {"--edge", "NAME", "What filters see past an edge: clamp (the default), wrap or mirror."},
+      cli::Option{"--filter", "NAME",
+                  "point, box, linear, triangle or cubic. By default triangle for --resize, box for mips, "
+                  "and point for "
+                  "integer formats."}
+          .among(kFilters),
+      cli::Option{"--edge", "NAME", "What filters see past an edge: clamp (the default), wrap or mirror."}
+          .among(kEdges),
       {"--separate-alpha", "", "Alpha is data: do not weight colour by it when filtering."},
       {"--array", "", "Join the inputs' images into an array."},
       {"--cube", "",
        "Join 6 images, in the order +X -X +Y -Y +Z -Z, into a cube, or a multiple of 6 into a cube array."},
       {"--volume", "", "Stack the inputs' images into a 3D texture."},
       {"--mip", "N", "Take only this level; 0 is the largest."},
-      {"--face", "FACE", "Take only this face of a cube: +x, -x, +y, -y, +z, -z, or 0 to 5."},
+      cli::Option{"--face", "FACE", "Take only this face of a cube: +x, -x, +y, -y, +z, -z, or 0 to 5."}
+          .among(kFaces),
       {"--slice", "N",
        "Take only this slice of an array or a volume, or this cube of a cube array, counting from 0."},
-      {"--channel", "C", "Take only r, g, b or a, as grey."},
-      {"--effort", "NAME", "Of the BC encoders: quick, or normal (the default)."},
+      cli::Option{"--channel", "C", "Take only r, g, b or a, as grey."}.among(kChannels),
+      cli::Option{"--effort", "NAME", "Of the BC encoders: quick, or normal (the default)."}.among(kEfforts),
       {"--alpha-threshold", "A",
        "Where alpha has one bit, as in BC1, values below A (0.5) are transparent. With 0 none is."},
-      {"--dds-header", "NAME", "dx9, dx10, or auto (the default): dx9 if it can describe the texture."},
+      cli::Option{"--dds-header", "NAME",
+                  "dx9, dx10, or auto (the default): dx9 if it can describe the texture."}
+          .among(kHeaders),
       {"--jpeg-quality", "N", "From 1 to 100. The default is 90."},
       {"--quiet", "", "Show neither progress nor notes.", "-q"},
   };

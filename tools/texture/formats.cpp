@@ -84,6 +84,12 @@ NamedFormat parseFormat(std::string_view name) {
   throw cli::UsageError(fmt::format("There is no format \"{}\".{}", name, nearNames(lower)));
 }
 
+std::vector<std::string_view> shortFormatNames() {
+  std::vector<std::string_view> names;
+  for (const ShortName& entry : kShortNames) names.push_back(entry.name);
+  return names;
+}
+
 std::string formatsHelp() {
   std::string shortNames;
   for (const ShortName& entry : kShortNames) shortNames += fmt::format("{} ", entry.name);

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "format/format.h"
 
@@ -17,6 +18,8 @@ struct NamedFormat {
 
 /// Throws UsageError, with near names, unless `name` is that of a format which texels can be converted to.
 NamedFormat parseFormat(std::string_view name);
+
+std::vector<std::string_view> shortFormatNames();
 
 /// The names that parseFormat() takes, as a section of the help.
 std::string formatsHelp();
