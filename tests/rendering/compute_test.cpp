@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "rendering/geometry_stages.h"
-#include "rendering/random.h"
 #include "rendering/unordered.h"
+#include "support/random.h"
 
 namespace weft::test {
 namespace {

@@ -3,7 +3,8 @@
 
 #include <span>
 
-#include "rendering/random.h"
+#include "support/random.h"
+#include "support/renderer.h"
 
 namespace weft::test {
 

@@ -1,8 +1,8 @@
 // Fetching vertices and assembling primitives (§8).
 #include <algorithm>
 
-#include "rendering/random.h"
 #include "support/fixture.h"
+#include "support/random.h"
 
 namespace weft::test {
 namespace {

@@ -1,7 +1,8 @@
 // Random fixed-function state.
 #pragma once
 
-#include "rendering/random.h"
+#include "support/random.h"
+#include "support/renderer.h"
 
 namespace weft::test {
 

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "rendering/random.h"
 #include "support/fixture.h"
+#include "support/random.h"
 
 namespace weft::test {
 namespace {

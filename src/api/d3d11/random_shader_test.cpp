@@ -2,10 +2,10 @@
 #include <cfloat>
 #include <cmath>
 
-#include "rendering/random.h"
 #include "shader/dxbc.h"
 #include "shader/test_assembler.h"
 #include "support/fixture.h"
+#include "support/random.h"
 
 namespace weft::test {
 namespace {
