@@ -25,37 +25,53 @@ enum class DescriptorKind : uint8_t { Null, ConstantBuffer, ShaderView, Sampler,
 class Descriptor {
  public:
   Descriptor() = default;
-  /// The range starts at a multiple of 16 bytes. It is cut down to what its buffer holds.
-  explicit Descriptor(const BufferRange& constants) : kind_(DescriptorKind::ConstantBuffer) {
-    const BufferRange range = cutToBuffer(constants);
-    object_ = range.buffer;
-    offset_ = range.offset;
-    size_ = range.size;
+  /// The range starts at a multiple of 16 bytes. It reads as cut down to what its buffer holds.
+  explicit Descriptor(const BufferRange& constants)
+      : Descriptor(constants.buffer, DescriptorKind::ConstantBuffer) {
+    range_ = uint64_t{constants.size} << 32 | constants.offset;
   }
-  explicit Descriptor(ShaderView* view) : object_(view), kind_(DescriptorKind::ShaderView) {}
-  explicit Descriptor(Sampler* sampler) : object_(sampler), kind_(DescriptorKind::Sampler) {}
-  explicit Descriptor(UnorderedView* view) : object_(view), kind_(DescriptorKind::UnorderedView) {}
+  explicit Descriptor(ShaderView* view) : Descriptor(view, DescriptorKind::ShaderView) {}
+  explicit Descriptor(Sampler* sampler) : Descriptor(sampler, DescriptorKind::Sampler) {}
+  explicit Descriptor(UnorderedView* view) : Descriptor(view, DescriptorKind::UnorderedView) {}
 
-  DescriptorKind kind() const { return kind_; }
+  DescriptorKind kind() const { return static_cast<DescriptorKind>(object_ & kKindBits); }
   BufferRange constantBuffer() const {
-    if (kind_ != DescriptorKind::ConstantBuffer) return {};
-    return {static_cast<Resource*>(object_), offset_, size_};
+    return cutToBuffer({as<Resource>(DescriptorKind::ConstantBuffer), static_cast<uint32_t>(range_),
+                        static_cast<uint32_t>(range_ >> 32)});
   }
-  const ShaderView* shaderView() const {
-    return kind_ == DescriptorKind::ShaderView ? static_cast<const ShaderView*>(object_) : nullptr;
+  const ShaderView* shaderView() const { return as<ShaderView>(DescriptorKind::ShaderView); }
+  const UnorderedView* unorderedView() const { return as<UnorderedView>(DescriptorKind::UnorderedView); }
+  const Sampler* sampler() const { return as<Sampler>(DescriptorKind::Sampler); }
+
+  // A program may rewrite a descriptor, or release its resource, while a queue reads it. Through these two
+  // the queue then gets the old descriptor, the new one or a null one.
+
+  Descriptor load() const {
+    Descriptor copy;
+    copy.object_ = __atomic_load_n(&object_, __ATOMIC_ACQUIRE);
+    copy.range_ = __atomic_load_n(&range_, __ATOMIC_ACQUIRE);
+    return copy.object_ == __atomic_load_n(&object_, __ATOMIC_RELAXED) ? copy : Descriptor();
   }
-  const UnorderedView* unorderedView() const {
-    return kind_ == DescriptorKind::UnorderedView ? static_cast<const UnorderedView*>(object_) : nullptr;
-  }
-  const Sampler* sampler() const {
-    return kind_ == DescriptorKind::Sampler ? static_cast<const Sampler*>(object_) : nullptr;
+  void store(const Descriptor& value) {
+    if (object_ != value.object_ && range_ != value.range_) __atomic_store_n(&object_, 0, __ATOMIC_RELAXED);
+    __atomic_store_n(&range_, value.range_, __ATOMIC_RELEASE);
+    __atomic_store_n(&object_, value.object_, __ATOMIC_RELEASE);
   }
 
  private:
-  void* object_ = nullptr;
-  uint32_t offset_ = 0;
-  uint32_t size_ = 0;
-  DescriptorKind kind_ = DescriptorKind::Null;
+  /// Every object holds a pointer, so these bits of its address are zero.
+  static constexpr uintptr_t kKindBits = alignof(void*) - 1;
+
+  Descriptor(void* object, DescriptorKind kind)
+      : object_(reinterpret_cast<uintptr_t>(object) | static_cast<uintptr_t>(kind)) {}
+
+  template <typename T>
+  T* as(DescriptorKind wanted) const {
+    return kind() == wanted ? reinterpret_cast<T*>(object_ & ~kKindBits) : nullptr;
+  }
+
+  uintptr_t object_ = 0;  ///< An address and a kind.
+  uint64_t range_ = 0;    ///< A constant buffer's offset, and above it the size.
 };
 
 /// Descriptors that are read when the command list runs. Those past `count` are null.
@@ -63,7 +79,9 @@ struct DescriptorTable {
   const Descriptor* descriptors = nullptr;
   uint32_t count = 0;
 
-  Descriptor operator[](uint32_t index) const { return index < count ? descriptors[index] : Descriptor(); }
+  Descriptor operator[](uint32_t index) const {
+    return index < count ? descriptors[index].load() : Descriptor();
+  }
   bool operator==(const DescriptorTable&) const = default;
 };
 

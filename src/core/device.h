@@ -20,6 +20,7 @@ struct Capabilities {
   bool logicOps = true;
   bool layerFromAnyStage = true;  ///< Viewport and layer indices from vertex and domain shaders.
   bool unifiedMemory = true;
+  bool mapsAllMemory = true;  ///< Whether Resource::map also works for Memory::Device.
 };
 
 /// The public calls validate, once for every API and adapter, and throw Error; an adapter implements the

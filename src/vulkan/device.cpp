@@ -32,7 +32,8 @@ class Device final : public core::Device {
     return {.doubles = has.doubles,
             .minMaxFiltering = has.minMaxFilters && gpu_->formats().canReduce(VK_FORMAT_R8G8B8A8_UNORM),
             .logicOps = has.logicOp,
-            .unifiedMemory = has.unifiedMemory};
+            .unifiedMemory = has.unifiedMemory,
+            .mapsAllMemory = false};
   }
 
   bool hasSampleCount(Format format, uint32_t count) const override {

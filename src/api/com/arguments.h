@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "base/error.h"
 #include "format/format.h"
@@ -16,6 +17,13 @@ template <typename T>
 T& required(T* pointer, const char* what) {
   if (!pointer) failInvalid("The {} is null.", what);
   return *pointer;
+}
+
+/// Throws Error if there should be elements and the pointer is null.
+template <typename T>
+std::span<const T> arrayOf(const T* elements, size_t count, const char* what) {
+  if (count == 0) return {};
+  return {&required(elements, what), count};
 }
 
 /// The number in an enumeration from the program, which C++ would assume to be in range.
