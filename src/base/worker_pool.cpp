@@ -1,20 +1,19 @@
 #include "base/worker_pool.h"
 
-#include <pthread.h>
-
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cstdlib>
 #include <mutex>
 #include <string_view>
 #include <thread>
 #include <utility>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/futex.h"
 #include "base/processors.h"
+#include "base/thread.h"
 
 namespace weft {
 namespace {
@@ -24,9 +23,8 @@ constexpr uint32_t kMaxThreads = 256;
 }  // namespace
 
 uint32_t configuredThreadCount() {
-  const char* setting = std::getenv("WEFT_THREADS");
-  if (setting == nullptr || *setting == '\0') return std::min(usableProcessors(), kMaxThreads);
-  const std::string_view text = setting;
+  const std::string_view text = environment("WEFT_THREADS");
+  if (text.empty()) return std::min(usableProcessors(), kMaxThreads);
   uint32_t count = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
   if (error != std::errc() || end != text.end() || count < 1 || count > kMaxThreads) {
@@ -54,6 +52,7 @@ struct WorkerPool::State {
 
   const uint32_t threadCount;
   std::mutex turn;  ///< Held for the length of a loop.
+  bool started = false;
   std::vector<std::thread> threads;
   std::atomic<bool> stopping = false;
 
@@ -85,13 +84,27 @@ struct WorkerPool::State {
   }
 
   void serve(uint32_t worker, uint32_t seen) {
-    pthread_setname_np(pthread_self(), "weft-worker");
     while (!stopping) {
       seen = loops.waitWhile(seen, Futex::Spin::Yield);
       if ((inside.value & kOpen) == 0) continue;
       if ((inside.value++ & kOpen) != 0) work(worker);
       if (--inside.value == 0) inside.wakeAll();
     }
+  }
+
+  /// The share of a thread that cannot start is left to the others.
+  void start() {
+    threads.reserve(threadCount - 1);
+    try {
+      while (threads.size() + 1 < threadCount) {
+        threads.push_back(startThread("weft-worker", [this, worker = threads.size() + 1,
+                                                      seen = loops.value.load()] { serve(worker, seen); }));
+      }
+    } catch (const Error& error) {
+      report("starting workers", fmt::format("{} The work goes on with {} of {} threads.", error.what(),
+                                             threads.size() + 1, threadCount));
+    }
+    started = true;
   }
 
   void announce() {
@@ -119,9 +132,7 @@ void WorkerPool::forEachInStretches(uint32_t count, uint32_t urgent, const Body&
     for (uint32_t item = 0; item < count; ++item) body(item, 0);
     return;
   }
-  while (state.threads.size() + 1 < state.threadCount) {
-    state.threads.emplace_back(&State::serve, &state, state.threads.size() + 1, state.loops.value.load());
-  }
+  if (!state.started) state.start();
 
   state.body = &body;
   state.inOrder.set(0, std::min(urgent, count));

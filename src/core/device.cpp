@@ -39,6 +39,8 @@ std::shared_ptr<ComputePipeline> Device::createComputePipeline(ComputePipelineDe
   return makeComputePipeline(std::move(desc));
 }
 
-std::unique_ptr<Queue> Device::createQueue() { return std::make_unique<Queue>(makeExecutor()); }
+std::unique_ptr<Queue> Device::createQueue(bool timesOut) {
+  return std::make_unique<Queue>(makeExecutor(), timesOut ? timeout_ : Timeout{Timeout::kNever, true});
+}
 
 }  // namespace weft::core

@@ -38,7 +38,8 @@ class Device {
   std::shared_ptr<Shader> createShader(shader::Stage stage, std::span<const std::byte> bytecode);
   std::shared_ptr<GraphicsPipeline> createPipeline(GraphicsPipelineDesc desc);
   std::shared_ptr<ComputePipeline> createComputePipeline(ComputePipelineDesc desc);
-  std::unique_ptr<Queue> createQueue();
+  /// Its work has the time that WEFT_TIMEOUT gave when the device was made, or no limit.
+  std::unique_ptr<Queue> createQueue(bool timesOut = true);
 
   /// An API holds this, at least shared, while it writes a table that a submitted list may name. An adapter
   /// holds it exclusively to read descriptors that no shader may choose, which programs are free to rewrite.
@@ -51,6 +52,8 @@ class Device {
   virtual bool canBlend(Format /*format*/) const { return true; }
   /// Whether the hardware has gone, which is for good. Calls that need it throw ErrorCode::DeviceLost.
   virtual bool isLost() const { return false; }
+  /// Whether it is lost because it was given up, in the middle of work that cannot be stopped.
+  virtual bool isHung() const { return false; }
 
  private:
   virtual std::shared_ptr<Resource> makeResource(const ResourceDesc& desc,
@@ -63,6 +66,7 @@ class Device {
   virtual std::unique_ptr<Executor> makeExecutor() = 0;
 
   std::shared_mutex descriptorsMutex_;
+  Timeout timeout_ = Timeout::configured();
 };
 
 /// The one symbol that an adapter's module exports. It returns a new device or throws Error.

@@ -2,17 +2,16 @@
 #include "core/queue.h"
 
 #include <immintrin.h>
-#include <pthread.h>
 
 #include <algorithm>
 #include <atomic>
-#include <cfenv>
 #include <condition_variable>
-#include <deque>
+#include <list>
 #include <map>
 #include <mutex>
 #include <thread>
-#include <vector>
+
+#include "base/thread.h"
 
 namespace weft::core {
 namespace {
@@ -24,6 +23,8 @@ constexpr std::chrono::nanoseconds kAwaitSlice = 1ms;
 /// With nothing running, new work comes at once or not for a long time, so the spin is cut by this factor.
 constexpr int kIdleSpinDivisor = 8;
 constexpr int kPollsPerYield = 16;
+/// A signal that found no memory would leave its waiters waiting, so room for this many calls is kept.
+constexpr size_t kSpareOperations = 64;
 
 /// Whether `done` came true within `time`.
 template <typename Done>
@@ -57,17 +58,16 @@ Fence::~Fence() = default;
 uint64_t Fence::value() const { return state_->value; }
 
 void Fence::signal(uint64_t value) {
-  std::vector<std::function<void()>> due;
+  decltype(State::listeners) due;
   {
     const std::lock_guard lock(state_->mutex);
     state_->value = value;
     state_->changed.notify_all();
     auto& listeners = state_->listeners;
-    while (!listeners.empty() && listeners.begin()->first <= value) {
-      due.push_back(std::move(listeners.extract(listeners.begin()).mapped()));
-    }
+    while (!listeners.empty() && listeners.begin()->first <= value)
+      due.insert(listeners.extract(listeners.begin()));
   }
-  for (const auto& reached : due) reached();
+  for (const auto& [awaited, reached] : due) reached();
 }
 
 void Fence::notify(uint64_t value, std::function<void()> reached) {
@@ -96,7 +96,10 @@ struct Queue::State {
     std::shared_ptr<Fence> fence;
     uint64_t value = 0;
     std::function<void()> action;
+    uint64_t ticket = 0;  ///< What a signal or a call waits for.
   };
+  /// An operation moves from list to list, so the queue's thread needs no memory for it.
+  using Operations = std::list<Operation>;
 
   /// What a fence opens. It is shared with the fence, which may be signalled after the queue has gone.
   struct Gate {
@@ -115,12 +118,15 @@ struct Queue::State {
   Pacing pacing;
   bool unlaunched = false;  ///< Whether a list has been started since the last launch().
   uint64_t ticket = 0;      ///< Of the last launch.
-  /// Signals and calls, each with the ticket that it waits for.
-  std::deque<std::pair<uint64_t, Operation>> due;
+  Operations current;       ///< The one in hand.
+  Operations due;           ///< Signals and calls whose work is not known to be complete.
+  Operations spent;
+  const Error noMemory{ErrorCode::OutOfMemory, "There is not enough memory."};
 
   std::mutex mutex;
   std::condition_variable changed;
-  std::deque<Operation> operations;
+  Operations operations;
+  Operations spare{kSpareOperations};
   std::atomic<size_t> queued = 0;  ///< The number of operations, for polling without the lock.
   bool stopping = false;
   std::shared_ptr<Gate> gate;    ///< Of the latest wait.
@@ -130,43 +136,62 @@ struct Queue::State {
   void push(Operation operation) {
     {
       const std::lock_guard lock(mutex);
-      operations.push_back(std::move(operation));
+      if (spare.empty()) spare.emplace_back();
+      spare.front() = std::move(operation);
+      operations.splice(operations.end(), spare, spare.begin());
       ++queued;
     }
     changed.notify_one();
   }
 
-  /// Empty once the queue is stopping and has run dry.
-  std::optional<Operation> pop() {
+  /// Makes the next operation the current one. False once the queue is stopping and has run dry.
+  bool pop() {
     if (pacing.callsPerList != 0) keepWatch();
     std::unique_lock lock(mutex);
+    spare.splice(spare.begin(), spent);
     changed.wait(lock, [&] { return stopping || !operations.empty(); });
-    if (operations.empty()) return std::nullopt;
-    Operation operation = std::move(operations.front());
-    operations.pop_front();
+    if (operations.empty()) return false;
+    current.splice(current.end(), operations, operations.begin());
     --queued;
-    return operation;
+    return true;
+  }
+
+  /// Lets go of what the operation holds, which may call the queue.
+  void spendFirst(Operations& list) {
+    list.front() = {};
+    spent.splice(spent.end(), list, list.begin());
   }
 
   void recordFailure(const Error& error) {
+    if (failure) return;
     // An adapter that stops because the process exits has nothing to say.
     if (*error.what() != '\0') report("running a command list", error.what());
     const std::lock_guard lock(mutex);
     failure = error;
   }
 
+  /// Whatever `step` throws fails the queue.
+  template <typename Step>
+  void catchFailure(Step step) {
+    try {
+      try {
+        step();
+      } catch (const Error& error) {
+        recordFailure(error);
+      } catch (const std::bad_alloc&) {
+        throw;
+      } catch (const std::exception& exception) {
+        recordFailure(Error(ErrorCode::Internal, exception.what()));
+      }
+    } catch (const std::bad_alloc&) {
+      recordFailure(noMemory);
+    }
+  }
+
+  /// An executor that has thrown is not called again.
   template <typename Call>
   void callExecutor(Call call) {
-    if (failure) return;
-    try {
-      call();
-    } catch (const Error& error) {
-      recordFailure(error);
-    } catch (const std::bad_alloc&) {
-      recordFailure(Error(ErrorCode::OutOfMemory, "There is not enough memory."));
-    } catch (const std::exception& exception) {
-      recordFailure(Error(ErrorCode::Internal, exception.what()));
-    }
+    if (!failure) catchFailure(call);
   }
 
   void launch() {
@@ -177,16 +202,16 @@ struct Queue::State {
   /// Performs the signals and calls whose work is complete, waiting up to `timeout` for each.
   void settle(std::chrono::nanoseconds timeout) {
     while (!due.empty()) {
-      const auto& [awaited, operation] = due.front();
+      const Operation& operation = due.front();
       bool complete = true;
-      if (awaited != 0) callExecutor([&, own = awaited] { complete = executor->await(own, timeout); });
+      if (operation.ticket != 0) callExecutor([&] { complete = executor->await(operation.ticket, timeout); });
       if (!complete) return;
       if (operation.kind == Operation::Kind::Signal) {
         operation.fence->signal(operation.value);
       } else {
-        operation.action();
+        catchFailure(std::cref(operation.action));
       }
-      due.pop_front();
+      spendFirst(due);
     }
   }
 
@@ -211,7 +236,7 @@ struct Queue::State {
   /// Whether the wait's fence has its value, and no earlier signal is still to change that.
   bool isPassed(const Operation& wait) const {
     return wait.fence->value() >= wait.value &&
-           std::ranges::none_of(due, [&](const auto& each) { return each.second.fence == wait.fence; });
+           std::ranges::none_of(due, [&](const Operation& each) { return each.fence == wait.fence; });
   }
 
   void waitFor(Fence& fence, uint64_t value) {
@@ -226,30 +251,31 @@ struct Queue::State {
     own->changed.wait(lock, [&] { return own->open; });
   }
 
-  void serve() {
-    pthread_setname_np(pthread_self(), "weft-queue");
-    // A thread inherits its creator's rounding mode and traps, and results may depend on neither.
-    std::fesetenv(FE_DFL_ENV);
-    while (std::optional<Operation> operation = pop()) {
-      switch (operation->kind) {
+  void serve(const Timeout& timeout) {
+    callExecutor([&] { executor->start(timeout); });
+    while (pop()) {
+      Operation& operation = current.front();
+      switch (operation.kind) {
         case Operation::Kind::Execute:
-          callExecutor([&] { executor->execute(*operation->list); });
+          callExecutor([&] { executor->execute(*operation.list); });
           unlaunched = true;
           break;
         case Operation::Kind::Signal:
         case Operation::Kind::Call:
           launch();
-          due.emplace_back(ticket, std::move(*operation));
+          operation.ticket = ticket;
+          due.splice(due.end(), current);
           if (pacing.callsPerList == 0) drain();
-          break;
+          continue;
         case Operation::Kind::Wait:
           // Work that was put off must not see what is written while the queue waits.
           launch();
-          if (isPassed(*operation)) break;
+          if (isPassed(operation)) break;
           drain();
-          waitFor(*operation->fence, operation->value);
+          catchFailure([&] { waitFor(*operation.fence, operation.value); });
           break;
       }
+      spendFirst(current);
     }
     launch();
     drain();
@@ -257,10 +283,10 @@ struct Queue::State {
   }
 };
 
-Queue::Queue(std::unique_ptr<Executor> executor) : state_(std::make_unique<State>()) {
+Queue::Queue(std::unique_ptr<Executor> executor, const Timeout& timeout) : state_(std::make_unique<State>()) {
   state_->pacing = executor->pacing();
   state_->executor = std::move(executor);
-  state_->thread = std::thread(&State::serve, state_.get());
+  state_->thread = startThread("weft-queue", [state = state_.get(), timeout] { state->serve(timeout); });
 }
 
 Queue::~Queue() {

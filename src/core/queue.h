@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "base/timeout.h"
 
 namespace weft::core {
 
@@ -20,6 +21,7 @@ class Fence {
   ~Fence();
 
   uint64_t value() const;
+  /// Allocates nothing.
   void signal(uint64_t value);
   /// Returns once the counter is at least `value`.
   void wait(uint64_t value) const;
@@ -44,6 +46,8 @@ struct Pacing {
 class Executor {
  public:
   virtual ~Executor() = default;
+  /// Comes before any other call. Work that outlasts the timeout is to throw ErrorCode::DeviceHung.
+  virtual void start(const Timeout& /*timeout*/) {}
   /// Starts a list. Work may be put off until finish(); the list stays as it is until then.
   virtual void execute(const CommandList& list) = 0;
   /// Completes all that was started, and makes its results visible in mapped memory.
@@ -61,10 +65,11 @@ class Executor {
   virtual Pacing pacing() const { return {}; }
 };
 
-/// Runs work in order on a thread of its own, which sleeps when idle. Every call returns at once.
+/// Runs work in order on a thread of its own, which sleeps when idle. Every call returns at once, and
+/// allocates nothing while only a few dozen are outstanding.
 class Queue {
  public:
-  explicit Queue(std::unique_ptr<Executor> executor);
+  explicit Queue(std::unique_ptr<Executor> executor, const Timeout& timeout = {});
   /// Waits for the work already submitted, but not for a fence that holds it back.
   ~Queue();
 
@@ -72,7 +77,8 @@ class Queue {
   void submit(const CommandList& list);
   void signal(std::shared_ptr<Fence> fence, uint64_t value);
   void wait(std::shared_ptr<Fence> fence, uint64_t value);
-  /// Calls `action` on the queue's thread once earlier work is complete or has failed. It must not throw.
+  /// Calls `action` on the queue's thread once earlier work is complete or has failed. If it throws, the
+  /// queue fails.
   void call(std::function<void()> action);
 
   /// What the executor threw, if it has. The queue has then reported it and runs no more lists, but still

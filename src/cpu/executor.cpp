@@ -24,6 +24,8 @@ Executor::Executor(Workers& workers)
       binder_(arena_, stages_),
       clears_(runner_) {}
 
+void Executor::start(const Timeout& timeout) { stages_.setTimeout(timeout); }
+
 void Executor::flush() {
   flushPass();
   clears_.flush(nullptr);

@@ -21,6 +21,7 @@ class Executor final : public pipeline::HostExecutor {
   explicit Executor(Workers& workers);
 
  private:
+  void start(const Timeout& timeout) override;
   void run(const core::Draw& draw) override;
   void run(const core::Dispatch& dispatch) override;
   void run(const core::ClearRenderTarget& clear) override { clearTarget(clear); }

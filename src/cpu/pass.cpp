@@ -38,13 +38,18 @@ constexpr size_t kJobsAhead = 4;
 void PassRunner::run(Framebuffer framebuffer, std::span<const Chunk> chunks) {
   const std::lock_guard turn(workers_.turn);
   roundBytes_ = longestRound(workers_.pool.threadCount());
-  planner_.start(chunks, framebuffer.grid);
-  do {
-    std::span<const GeometryJob> jobs = planner_.next();
+  try {
+    planner_.start(chunks, framebuffer.grid);
     do {
-      jobs = jobs.subspan(runRound(framebuffer, jobs));
-    } while (!jobs.empty());
-  } while (!planner_.finished());
+      std::span<const GeometryJob> jobs = planner_.next();
+      do {
+        jobs = jobs.subspan(runRound(framebuffer, jobs));
+      } while (!jobs.empty());
+    } while (!planner_.finished());
+  } catch (...) {
+    workers_.discard();
+    throw;
+  }
   counters_ = counters_ + workers_.takeCounters();
 }
 

@@ -34,6 +34,7 @@ void StageBinder::bind(const core::BoundTables& now, const core::BoundTables& be
                        std::span<const SampleSiteDesc> sites, StageBindings& bindings) {
   const shader::Program& program = now.pipeline->shader(stage)->program();
   const core::StageLocations& locations = now.pipeline->locations(stage);
+  bindings.watchdog = &watchdog_;
   bool arraysChanged = false;
   if (changed(now, before, locations.constantBuffers)) {
     const auto& declarations = program.constantBuffers;

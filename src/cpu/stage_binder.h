@@ -14,6 +14,8 @@ class StageBinder {
   /// `willRead` hears of each resource before work that reads or writes it is queued.
   StageBinder(Arena& arena, uint32_t width, std::function<void(core::Resource&)> willRead);
 
+  void setTimeout(const Timeout& timeout) { watchdog_.timeout = timeout; }
+
   /// Updates `bindings`, which were made from `before` if that has the same pipeline. `sites` are the stage's
   /// sampleSites(), and outlive the pass. The pipeline has the stage.
   void bind(const core::BoundTables& now, const core::BoundTables& before, shader::Stage stage,
@@ -34,6 +36,7 @@ class StageBinder {
   Arena& arena_;
   texture::SamplingRoutines sampling_;
   SiteResolver resolver_{sampling_};
+  Watchdog watchdog_;
   bool mayReadAnything_ = false;
   std::function<void(core::Resource&)> willRead_;
 };

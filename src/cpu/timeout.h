@@ -1,7 +1,6 @@
 // How a stage's routine gives up on a shader that does not end. The queue then fails, as a hung GPU would.
 #pragma once
 
-#include "base/error.h"
 #include "cpu/jit/control.h"
 #include "cpu/shader/emitter.h"
 
@@ -16,9 +15,9 @@ inline void returnIfTimedOut(const ShaderOutputs& outputs) {
       jit::Likelihood::Unlikely);
 }
 
-[[noreturn]] inline void failTimedOut(std::string_view stage) {
-  failInvalid("A {} shader was stopped after {} iterations of its loops, which seem to be endless.", stage,
-              kMaxLoopIterations);
+/// Throws if `status`, which a stage's routine returned, is kTimedOut.
+inline void checkInTime(uint32_t status, const StageBindings& bindings, std::string_view stage) {
+  if (status == kTimedOut) bindings.watchdog->timeout.failShader(stage);
 }
 
 }  // namespace weft::cpu

@@ -28,8 +28,9 @@ struct Workers {
   /// Made by the worker itself, the first time that it has something to do.
   Scratch& scratch(uint32_t worker) {
     if (!scratch_[worker]) {
-      scratch_[worker] = std::make_unique_for_overwrite<Scratch>();
-      scratch_[worker]->tiles = TileRenderer::create(width);
+      auto made = std::make_unique_for_overwrite<Scratch>();
+      made->tiles = TileRenderer::create(width);
+      scratch_[worker] = std::move(made);
     }
     return *scratch_[worker];
   }
@@ -41,6 +42,11 @@ struct Workers {
       each->geometry.release();
       each->roundBytes = 0;
     }
+  }
+
+  /// After a pass has failed: what it left half done must not reach another queue's.
+  void discard() noexcept {
+    for (std::unique_ptr<Scratch>& each : scratch_) each.reset();
   }
 
   /// What the workers have counted since the last call.

@@ -5,8 +5,8 @@
 #include <charconv>
 #include <chrono>
 
+#include "base/environment.h"
 #include "base/error.h"
-#include "platform/setting.h"
 #include "platform/window.h"
 
 namespace weft::platform {
@@ -26,7 +26,7 @@ std::atomic<uint64_t> skippedTicks;
 bool hasFixedClock() { return isSwitchedOn("WEFT_FIXED_CLOCK"); }
 
 std::optional<uint64_t> frameLimit() {
-  const std::string_view text = setting("WEFT_FRAMES");
+  const std::string_view text = environment("WEFT_FRAMES");
   if (text.empty()) return std::nullopt;
   uint64_t limit = 0;
   const char* const last = text.data() + text.size();

@@ -13,10 +13,10 @@
 #include <utility>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "platform/clock.h"
 #include "platform/display.h"
-#include "platform/setting.h"
 
 namespace weft::platform {
 namespace {
@@ -246,7 +246,7 @@ class TheDesktop final : public Desktop {
 
   std::optional<size_t> ask(const std::string& title, const std::string& text,
                             std::span<const char* const> buttons) override {
-    if (!setting("WEFT_FRAMES").empty()) return std::nullopt;
+    if (isSet("WEFT_FRAMES")) return std::nullopt;
     const Lock lock(shared_.mutex);
     connect();
     return shared_.display ? shared_.display->ask(title, text, buttons) : std::nullopt;

@@ -7,8 +7,8 @@
 #include <array>
 #include <vector>
 
+#include "base/environment.h"
 #include "base/error.h"
-#include "platform/setting.h"
 
 namespace weft::platform {
 namespace {
@@ -155,7 +155,7 @@ class SdlDisplay final : public Display {
     sdl_.SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
     sdl_.SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     // Under X11 shared memory does, and spares loading OpenGL. Wayland's windows need it.
-    if (!setting("DISPLAY").empty()) sdl_.SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
+    if (isSet("DISPLAY")) sdl_.SetHint(SDL_HINT_FRAMEBUFFER_ACCELERATION, "0");
     if (sdl_.InitSubSystem(SDL_INIT_VIDEO) != 0) {
       fail(ErrorCode::NotFound, "SDL2 cannot open the display: {}.", sdl_.GetError());
     }
@@ -272,7 +272,7 @@ class SdlDisplay final : public Display {
 }  // namespace
 
 std::unique_ptr<Display> openDisplay() {
-  if (setting("DISPLAY").empty() && setting("WAYLAND_DISPLAY").empty()) return nullptr;
+  if (!isSet("DISPLAY") && !isSet("WAYLAND_DISPLAY")) return nullptr;
   return std::make_unique<SdlDisplay>();
 }
 

@@ -11,11 +11,15 @@
 namespace weft::reference {
 namespace {
 
+/// The interpreter is far slower than compiled code.
+constexpr std::chrono::seconds kDefaultTimeout{60};
+
 class Executor : public pipeline::HostExecutor {
  public:
   explicit Executor(WorkerPool& workers) : HostExecutor(workers) {}
 
  private:
+  void start(const Timeout& timeout) override { limitRuns(timeout.withDefault(kDefaultTimeout)); }
   void run(const core::Draw& command) override { draw(command, counters_); }
   void run(const core::Dispatch& command) override { dispatch(command, counters_.statistics); }
   pipeline::Counters counters() override { return counters_; }

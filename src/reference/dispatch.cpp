@@ -44,17 +44,13 @@ class ThreadGroup {
 
 void dispatch(const core::Dispatch& command, core::PipelineStatistics& statistics) {
   ThreadGroup group(command);
-  try {
-    for (uint32_t z = 0; z < command.groups[2]; ++z) {
-      for (uint32_t y = 0; y < command.groups[1]; ++y) {
-        for (uint32_t x = 0; x < command.groups[0]; ++x) {
-          statistics.computeInvocations += group.size();
-          group.run({x, y, z});
-        }
+  for (uint32_t z = 0; z < command.groups[2]; ++z) {
+    for (uint32_t y = 0; y < command.groups[1]; ++y) {
+      for (uint32_t x = 0; x < command.groups[0]; ++x) {
+        statistics.computeInvocations += group.size();
+        group.run({x, y, z});
       }
     }
-  } catch (const EndlessLoop& error) {
-    report("Dispatch", std::string(error.what()) + " The rest of the dispatch was dropped.");
   }
 }
 

@@ -73,7 +73,9 @@ class VertexStage {
   std::vector<Shaded> recent_;
 };
 
-void runStages(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
+}  // namespace
+
+void draw(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
   const core::DrawState& state = *command.state;
   const core::GraphicsPipelineDesc& desc = state.pipeline->desc();
   core::PipelineStatistics& statistics = counters.statistics;
@@ -101,17 +103,6 @@ void runStages(const core::Draw& command, pipeline::Counters& counters, Observer
     const Primitive primitive = vertexStage.run(assembled);
     tessellationStages ? tessellationStages->run(primitive, afterTessellation) : afterTessellation(primitive);
   });
-}
-
-}  // namespace
-
-void draw(const core::Draw& command, pipeline::Counters& counters, Observer* observer) {
-  try {
-    runStages(command, counters, observer);
-  } catch (const EndlessLoop& error) {
-    if (observer != nullptr) throw;
-    report("Draw", std::string(error.what()) + " The rest of the draw was dropped.");
-  }
 }
 
 }  // namespace weft::reference

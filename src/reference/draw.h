@@ -8,9 +8,8 @@ namespace weft::reference {
 
 class Observer;
 
-/// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource. A
-/// shader that loops without end is reported, and ends the draw; if the draw is observed, EndlessLoop is
-/// thrown.
+/// Draws each primitive to its end before it starts the next. Every resource is a pipeline::HostResource.
+/// Throws Error if a shader times out.
 void draw(const core::Draw& command, pipeline::Counters& counters, Observer* observer = nullptr);
 
 }  // namespace weft::reference

@@ -13,6 +13,8 @@ namespace {
 using shader::Instruction;
 using shader::Opcode;
 
+thread_local Timeout threadTimeout;
+
 /// `kLanes` is at least the number of lanes.
 template <size_t kLanes>
 struct Run : ShaderContext {
@@ -27,8 +29,7 @@ struct Run : ShaderContext {
 
   const std::vector<uint32_t>& links;
   std::span<Invocation> lanes;
-  uint32_t iterations = 0;
-  uint32_t laneIterations = 0;
+  Stopwatch stopwatch{};
   uint32_t emitted = 0;
   bool abandoned = false;
 
@@ -50,6 +51,11 @@ struct Run : ShaderContext {
     });
   }
 
+  /// Loops may be endless, and calls that each make several more as good as endless.
+  void checkTime() {
+    if (stopwatch.exceeds(threadTimeout)) threadTimeout.failShader(shader::stageName(program.stage));
+  }
+
   /// Runs the instructions from `begin` up to `end`, and returns the lanes that get there.
   LaneMask block(uint32_t begin, uint32_t end, LaneMask active, Exits& exits) {
     for (uint32_t position = begin; position < end && active.any() && !abandoned; ++position) {
@@ -60,7 +66,10 @@ struct Run : ShaderContext {
         case Opcode::Loop: active = loop(position, active); break;
         case Opcode::Switch: active = select(position, active, exits); break;
         case Opcode::Call:
-        case Opcode::CallC: routine(links[position] + 1, chosen); break;
+        case Opcode::CallC:
+          checkTime();
+          routine(links[position] + 1, chosen);
+          break;
         case Opcode::Break:
         case Opcode::BreakC:
           exits.broken |= chosen;
@@ -102,10 +111,7 @@ struct Run : ShaderContext {
   LaneMask loop(uint32_t& position, LaneMask active) {
     Exits exits;
     while (active.any()) {
-      if (iterations == kMaxLoopIterations || laneIterations >= kMaxLaneIterations)
-        throw EndlessLoop(program.stage, iterations);
-      ++iterations;
-      laneIterations += active.count();
+      checkTime();
       exits.continued.reset();
       active = block(position + 1, links[position], active, exits);
       active |= exits.continued;
@@ -224,10 +230,7 @@ void start(const shader::Body& body, shader::Stage stage, Invocation& invocation
 
 }  // namespace
 
-EndlessLoop::EndlessLoop(shader::Stage stage, uint32_t iterations)
-    : Error(ErrorCode::InvalidArgument, std::string("A ") + shader::stageName(stage) +
-                                            " shader was still looping after " + std::to_string(iterations) +
-                                            " iterations; check that its loops end.") {}
+void limitRuns(const Timeout& timeout) { threadTimeout = timeout; }
 
 void checkSupported(const shader::Program& program) {
   if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");

@@ -3,22 +3,17 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/timeout.h"
 #include "reference/instruction.h"
 #include "reference/invocation.h"
 
 namespace weft::reference {
 
-/// In place of a GPU's watchdog, a run throws EndlessLoop once its loops have gone round too often in all, or
-/// too often when each lane is counted.
-constexpr uint32_t kMaxLoopIterations = 1U << 22;
-constexpr uint32_t kMaxLaneIterations = 1U << 26;
-
 constexpr uint32_t kMaxLanes = 1024;
 
-class EndlessLoop : public Error {
- public:
-  EndlessLoop(shader::Stage stage, uint32_t iterations);
-};
+/// A run on the calling thread that outlasts this throws ErrorCode::DeviceHung. Until it is called, the
+/// timeout is the default one.
+void limitRuns(const Timeout& timeout);
 
 /// Throws Error naming the first thing in a program that the interpreter lacks.
 void checkSupported(const shader::Program& program);

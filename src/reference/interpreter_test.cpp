@@ -207,7 +207,9 @@ TEST(Interpreter, DiscardedPixelsStillFeedDerivatives) {
 
 TEST(Interpreter, AnEndlessLoopEndsWithItsPixelsOrWithAnError) {
   EXPECT_TRUE(runQuad({{Loop}, {Discard, {}, {kInput}}, {EndLoop}}, {})[3].discarded);
+  limitRuns({std::chrono::milliseconds(1)});
   EXPECT_THROW(sums({{Loop}, {EndLoop}}), Error);
+  limitRuns({});
 }
 
 TEST(Interpreter, IndicesOutOfRangeReadZeroAndWriteNothing) {

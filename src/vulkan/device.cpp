@@ -10,6 +10,7 @@
 #include "vulkan/sampler.h"
 #include "vulkan/uploads.h"
 #include "vulkan/view.h"
+#include "vulkan/watchdog.h"
 
 namespace weft::vulkan {
 namespace {
@@ -43,10 +44,12 @@ class Device final : public core::Device {
   bool canBlend(Format format) const override { return gpu_->formats().canBlend(format); }
 
   bool isLost() const override { return gpu_->isLost(); }
+  bool isHung() const override { return gpu_->watchdog().hasGivenUp(); }
 
  private:
   std::shared_ptr<core::Resource> makeResource(const core::ResourceDesc& desc,
                                                std::span<const core::ConstTexels> initialData) override {
+    gpu_->watchdog().check();
     try {
       return gpu_->uploads().create(desc, initialData);
     } catch (const Error& error) {

@@ -64,6 +64,8 @@ class Executor final : public core::Executor {
   Executor(Gpu& gpu, std::shared_mutex& descriptorsMutex)
       : recorder_(gpu), descriptorsMutex_(descriptorsMutex) {}
 
+  void start(const Timeout& timeout) override { recorder_.setTimeout(timeout); }
+
   void execute(const core::CommandList& list) override {
     skipping_ = suspended_ = false;
     if (recorded_ == 0 && await(recorder_.serial() - 1, 0ns)) budget_ = kFirstSubmissionCommands;

@@ -6,6 +6,7 @@
 #include "vulkan/memory.h"
 #include "vulkan/sampler.h"
 #include "vulkan/uploads.h"
+#include "vulkan/watchdog.h"
 
 namespace weft::vulkan {
 namespace {
@@ -38,8 +39,10 @@ Gpu::Gpu(VkPhysicalDevice physical) : physical_(physical) {
   formats_ = std::make_unique<FormatTable>(physical);
   VkPhysicalDeviceMemoryProperties memory;
   vkGetPhysicalDeviceMemoryProperties(physical, &memory);
+  watchdog_ = std::make_unique<Watchdog>(abilities_.software);
 
   device_ = createDevice(physical, features);
+  watchdog_->watch(device_);
   try {
     vkGetDeviceQueue(device_, queueFamily_, 0, &queue_);
     allocator_ = std::make_unique<Allocator>(device_, memory);
@@ -54,7 +57,7 @@ Gpu::Gpu(VkPhysicalDevice physical) : physical_(physical) {
 Gpu::~Gpu() { release(); }
 
 void Gpu::release() {
-  vkDeviceWaitIdle(device_);
+  waitIdle();
   uploads_.reset();
   samplers_.reset();
   allocator_.reset();
@@ -62,6 +65,7 @@ void Gpu::release() {
 }
 
 void Gpu::submit(const VkSubmitInfo2& submission) {
+  watchdog_->check();
   if (uploads_) uploads_->flush();
   const std::scoped_lock lock(queueMutex_);
   const VkResult result = vkQueueSubmit2(queue_, 1, &submission, VK_NULL_HANDLE);
@@ -69,15 +73,20 @@ void Gpu::submit(const VkSubmitInfo2& submission) {
   check(result, "vkQueueSubmit2");
 }
 
+VkResult Gpu::waitIdle() {
+  const bool idle = !watchdog_->hasGivenUp() && watchdog_->awaitIdle(queue_, watchdog_->timeout());
+  return idle ? vkQueueWaitIdle(queue_) : VK_ERROR_DEVICE_LOST;
+}
+
 void Gpu::stop() {
   // The thread that calls exit() may be the one that holds the lock.
-  if (const std::unique_lock lock(queueMutex_, std::try_to_lock); lock) vkQueueWaitIdle(queue_);
+  if (const std::unique_lock lock(queueMutex_, std::try_to_lock); lock) waitIdle();
   lost_ = true;
 }
 
 void Gpu::abandon() {
   const std::scoped_lock lock(queueMutex_);
-  vkQueueWaitIdle(queue_);
+  waitIdle();
   lost_ = true;
 }
 
@@ -85,10 +94,10 @@ void Gpu::abandon() {
 bool Gpu::isLost() {
   if (const uint32_t losses = lossCount(); !lost_ && losses != lossesSeen_) {
     const std::scoped_lock lock(queueMutex_);
-    if (vkQueueWaitIdle(queue_) == VK_ERROR_DEVICE_LOST) lost_ = true;
+    if (waitIdle() == VK_ERROR_DEVICE_LOST) lost_ = true;
     lossesSeen_ = losses;
   }
-  return lost_;
+  return lost_ || watchdog_->hasGivenUp();
 }
 
 }  // namespace weft::vulkan

@@ -13,6 +13,7 @@ class Allocator;
 class FormatTable;
 class SamplerPool;
 class Uploads;
+class Watchdog;
 
 /// What a usable GPU may still lack, and the limits that the adapter works around.
 struct Abilities {
@@ -58,11 +59,12 @@ class Gpu {
   Allocator& allocator() const { return *allocator_; }
   SamplerPool& samplers() const { return *samplers_; }
   Uploads& uploads() const { return *uploads_; }
+  Watchdog& watchdog() const { return *watchdog_; }
 
   /// Everything goes to one queue, so a barrier orders a command after all that was submitted before it.
   /// The first contents of every resource that exists by now are submitted ahead of it.
   void submit(const VkSubmitInfo2& submission);
-  /// Whether some call has found the device lost, which is for good.
+  /// Whether some call has found the device lost or hung, which is for good.
   bool isLost();
   /// Lets what was submitted run, and counts the device as lost from then on.
   void stop();
@@ -74,6 +76,8 @@ class Gpu {
  private:
   friend class Resource;
   void release();
+  /// The caller has the queue to itself.
+  VkResult waitIdle();
 
   VkPhysicalDevice physical_;
   VkDevice device_ = VK_NULL_HANDLE;
@@ -85,6 +89,7 @@ class Gpu {
   std::atomic<uint32_t> standIns_ = 0;
   VkPhysicalDeviceLimits limits_{};
   Abilities abilities_;
+  std::unique_ptr<Watchdog> watchdog_;
   std::unique_ptr<FormatTable> formats_;
   std::unique_ptr<Allocator> allocator_;
   std::unique_ptr<SamplerPool> samplers_;

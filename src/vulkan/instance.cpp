@@ -11,6 +11,7 @@
 #include "vulkan/exit.h"
 #include "vulkan/gpu.h"
 #include "vulkan/memory.h"
+#include "vulkan/watchdog.h"
 
 namespace weft::vulkan {
 namespace {
@@ -93,6 +94,7 @@ void Instance::create() {
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER) fail(ErrorCode::NotFound, "No Vulkan driver is installed.");
   check(result, "vkCreateInstance");
   volkLoadInstance(instance_);
+  spareHungDevices();
 }
 
 void Instance::findGpus() {

@@ -10,6 +10,7 @@
 #include "base/bits.h"
 #include "vulkan/gpu.h"
 #include "vulkan/memory.h"
+#include "vulkan/watchdog.h"
 
 namespace weft::vulkan {
 namespace {
@@ -138,6 +139,10 @@ struct Recorder::State {
   Gpu& gpu;
   VkSemaphore timeline = VK_NULL_HANDLE;
   uint64_t completed = 0;
+  Timeout timeout = gpu.watchdog().timeout();
+  bool exempt = false;  ///< Whether its queue was asked to have no timeout.
+  Watchdog::Stall stall;
+  uint64_t seen = 0;  ///< The timeline's value when it was last read.
   std::unique_ptr<Batch> current;
   std::deque<std::unique_ptr<Batch>> running;
   std::vector<std::unique_ptr<Batch>> spare;
@@ -209,12 +214,25 @@ struct Recorder::State {
     }
   }
 
-  VkResult waitFor(uint64_t value, uint64_t nanoseconds) const {
+  void note(uint64_t counter) {
+    if (std::exchange(seen, counter) != counter) gpu.watchdog().noteProgress();
+  }
+
+  /// VK_TIMEOUT if `longest` has passed, or the GPU has been given up.
+  VkResult waitFor(uint64_t value, std::chrono::nanoseconds longest) {
     const VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                                       .semaphoreCount = 1,
                                       .pSemaphores = &timeline,
                                       .pValues = &value};
-    return vkWaitSemaphores(gpu.handle(), &info, nanoseconds);
+    if (gpu.watchdog().hasGivenUp()) return VK_TIMEOUT;
+    for (;; longest -= Watchdog::kSlice) {
+      const VkResult result =
+          vkWaitSemaphores(gpu.handle(), &info, std::min(longest, Watchdog::kSlice).count());
+      if (result != VK_TIMEOUT || longest <= Watchdog::kSlice) return result;
+      // Getting as far as an earlier submission is progress too.
+      if (uint64_t now = 0; vkGetSemaphoreCounterValue(gpu.handle(), timeline, &now) == VK_SUCCESS) note(now);
+      if (stall.outlasts(timeout, gpu.watchdog())) return VK_TIMEOUT;
+    }
   }
 };
 
@@ -230,8 +248,13 @@ Recorder::~Recorder() {
   vkDestroySemaphore(gpu_.handle(), state_->timeline, nullptr);
 }
 
-// If this fails the device is lost, and uses nothing any more.
-void Recorder::drain() noexcept { state_->waitFor(submitted_, UINT64_MAX); }
+void Recorder::setTimeout(const Timeout& timeout) {
+  state_->timeout = gpu_.watchdog().adjust(timeout);
+  state_->exempt = timeout.limit == Timeout::kNever;
+}
+
+// If this fails, the device is lost and uses nothing any more, or is hung and has nothing freed.
+void Recorder::drain() noexcept { state_->waitFor(submitted_, Timeout::kNever); }
 
 VkCommandBuffer Recorder::begin() {
   VkCommandBuffer commands = state_->batch().commands;
@@ -277,6 +300,7 @@ void Recorder::whenDone(std::function<void()> action) {
 
 uint64_t Recorder::submit() {
   if (!state_->current) return submitted_;
+  if (state_->exempt) keep(gpu_.watchdog().exemption());
   barrier(commands(), true);
   const VkCommandBufferSubmitInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
                                             .commandBuffer = std::exchange(open_, VK_NULL_HANDLE)};
@@ -286,29 +310,36 @@ uint64_t Recorder::submit() {
                                         .semaphore = state_->timeline,
                                         .value = serial(),
                                         .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  gpu_.submit({.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
-               .commandBufferInfoCount = 1,
-               .pCommandBufferInfos = &buffer,
-               .signalSemaphoreInfoCount = 1,
-               .pSignalSemaphoreInfos = &signal});
+  // Room is made first: a batch that is running must not be lost.
+  std::unique_ptr<Batch>& place = state_->running.emplace_back();
+  try {
+    gpu_.submit({.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
+                 .commandBufferInfoCount = 1,
+                 .pCommandBufferInfos = &buffer,
+                 .signalSemaphoreInfoCount = 1,
+                 .pSignalSemaphoreInfos = &signal});
+  } catch (...) {
+    state_->running.pop_back();
+    throw;
+  }
   batch->serial = ++submitted_;
-  state_->running.push_back(std::move(batch));
+  place = std::move(batch);
   if (state_->running.size() > kMaxSubmissionsInFlight) wait(state_->running.front()->serial);
   return submitted_;
 }
 
 bool Recorder::wait(uint64_t submission, std::chrono::nanoseconds timeout) {
   if (submission <= state_->completed) return true;
-  if (timeout.count() != 0) {
-    const bool endless = timeout == std::chrono::nanoseconds::max();
-    check(state_->waitFor(submission, endless ? UINT64_MAX : timeout.count()), "vkWaitSemaphores");
-  }
+  if (timeout.count() != 0) check(state_->waitFor(submission, timeout), "vkWaitSemaphores");
+  gpu_.watchdog().check();
   uint64_t value = 0;
   check(vkGetSemaphoreCounterValue(gpu_.handle(), state_->timeline, &value), "vkGetSemaphoreCounterValue");
   // Some drivers release the waiters of a lost device by raising the counter as far as it goes.
   if (value > submitted_) failCall(VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
   state_->completed = value;
+  state_->note(value);
   state_->retireCompleted();
+  if (submission > value && state_->stall.outlasts(state_->timeout, gpu_.watchdog())) gpu_.watchdog().check();
   return submission <= value;
 }
 

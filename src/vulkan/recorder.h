@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 
+#include "base/timeout.h"
 #include "vulkan/api.h"
 
 namespace weft::vulkan {
@@ -35,6 +36,8 @@ class Recorder {
   ~Recorder();
 
   Gpu& gpu() const { return gpu_; }
+  /// In place of the GPU's own. Nothing has been submitted yet.
+  void setTimeout(const Timeout& timeout);
 
   /// The open command buffer.
   VkCommandBuffer commands() { return open_ != VK_NULL_HANDLE ? open_ : begin(); }
@@ -52,9 +55,10 @@ class Recorder {
   /// Submits what is recorded, makes its writes visible to the host, and returns its number.
   /// With nothing recorded or kept, that is the number of the submission before.
   uint64_t submit();
-  /// Whether the submission has run, within `timeout`. Frees and calls what was waiting for it.
+  /// Whether the submission has run, within `timeout`. Frees and calls what was waiting for it. Throws
+  /// ErrorCode::DeviceHung once the GPU has finished nothing for too long, over however many calls.
   bool wait(uint64_t submission, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
-  /// Returns once the GPU has no use for what any submission names, even if the device is lost.
+  /// Returns once the GPU has no use for what any submission names, or is lost or hung.
   void drain() noexcept;
   /// The number that the open submission will have.
   uint64_t serial() const { return submitted_ + 1; }

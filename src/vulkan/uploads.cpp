@@ -112,12 +112,12 @@ void Uploads::submit() {
   try {
     recorder_.commandsAfterBarrier();
     running_ = recorder_.submit();
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     // The batch's resources have been handed out, to any of the GPU's devices, and its data is gone.
+    recorder_.gpu().abandon();
     loss_.emplace(ErrorCode::DeviceLost,
                   fmt::format("The first contents of new resources were lost, and the GPU with them. {}",
                               error.what()));
-    recorder_.gpu().abandon();
     checkIntact();
   }
   gatheredBytes_ = 0;

@@ -267,20 +267,6 @@ TEST_P(Compute, RandomNestsOfBarriersAgreeWithASimulation) {
   }
 }
 
-// The reference adapter takes many seconds to give up.
-class CompiledCompute : public UnorderedTest {};
-INSTANTIATE_TEST_SUITE_P(On, CompiledCompute, testing::Values(Adapter::Cpu),
-                         testing::PrintToStringParamName());
-
-TEST_P(CompiledCompute, AnEndlessShaderRemovesTheDevice) {
-  dispatch(
-      "RWStructuredBuffer<uint> u; [numthreads(17, 1, 1)] void main(uint3 g : SV_GroupID) {"
-      "[loop] while (g.x == 0) GroupMemoryBarrierWithGroupSync(); u[0] = 1; }",
-      {makeWords({0})});
-  EXPECT_ANY_THROW(contents(makeWords({0})));
-  EXPECT_TRUE(FAILED(device->GetDeviceRemovedReason()));
-}
-
 TEST_P(Compute, DoublesAreCorrectlyRoundedEvenWhenDenormal) {
   using Doubles = std::array<double, 8>;
   const std::vector<Doubles> inputs = {

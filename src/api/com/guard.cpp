@@ -2,6 +2,7 @@
 #include "api/com/guard.h"
 
 #include <new>
+#include <stdexcept>
 
 #include "debug/sink.h"
 
@@ -34,6 +35,9 @@ HRESULT reportCurrentException(const char* call) noexcept {
     return toResult(error.code());
   } catch (const std::bad_alloc&) {
     report(call, "There is not enough memory.");
+    return E_OUTOFMEMORY;
+  } catch (const std::length_error&) {
+    report(call, "That needs more memory than a process can have.");
     return E_OUTOFMEMORY;
   } catch (const std::exception& error) {
     report(call, error.what());

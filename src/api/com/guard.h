@@ -1,9 +1,12 @@
-// The edge of the library, where exceptions become an HRESULT and a message.
+// The edge of the library, where exceptions become an HRESULT and a message, and the floating-point mode is
+// Weft's own.
 #pragma once
 
 #include <windows.h>
 
 #include <type_traits>
+
+#include "base/float_guard.h"
 
 /// Marks the definition of a function that libweft exports.
 #define WEFT_EXPORT extern "C" __attribute__((visibility("default")))
@@ -16,6 +19,7 @@ HRESULT reportCurrentException(const char* call) noexcept;
 /// Runs the body of the API call named `call`. The body returns an HRESULT, or nothing for S_OK.
 template <typename Body>
 HRESULT guard(const char* call, Body&& body) noexcept {
+  const FloatGuard floats;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();

@@ -18,8 +18,8 @@ constexpr uint32_t kScratchAlignment = 64;
 
 }  // namespace
 
-CommandStream::CommandStream(core::Device& device)
-    : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue()) {
+CommandStream::CommandStream(core::Device& device, bool timesOut)
+    : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue(timesOut)) {
   hasInspector_ = std::getenv("WEFT_INSPECT") != nullptr;
   callsPerList_ = queue_->pacing().callsPerList;
   resetBudget();

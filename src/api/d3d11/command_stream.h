@@ -23,7 +23,7 @@ struct Upload {
 /// Only the context's thread may call it, except where a function says otherwise.
 class CommandStream {
  public:
-  explicit CommandStream(core::Device& device);
+  CommandStream(core::Device& device, bool timesOut);
   /// Waits for submitted batches, and forgets the open one.
   ~CommandStream();
 

@@ -92,7 +92,10 @@ const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
 }  // namespace
 
 Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
-    : Child(device), desc_(desc), indices_(device.core()), core_(device.core().createQueue()) {
+    : Child(device),
+      desc_(desc),
+      indices_(device.core()),
+      core_(device.core().createQueue((desc.Flags & D3D12_COMMAND_QUEUE_FLAG_DISABLE_GPU_TIMEOUT) == 0)) {
   if (watched()) lane_ = device.debugLayer()->addLane(desc.Type == D3D12_COMMAND_LIST_TYPE_COPY);
   device.addQueue(*this);
 }

@@ -27,11 +27,15 @@ class ApplicationIncludes final : public hlsl::IncludeHandler {
     const void* data = nullptr;
     UINT size = 0;
     const D3D_INCLUDE_TYPE type = system ? D3D_INCLUDE_SYSTEM : D3D_INCLUDE_LOCAL;
+    const FloatGuard floats(FloatGuard::callers());
     if (FAILED(include_->Open(type, name.c_str(), parent.handle, &data, &size))) return std::nullopt;
     return hlsl::SourceFile{name, data ? std::string(static_cast<const char*>(data), size) : "", data};
   }
 
-  void close(const hlsl::SourceFile& file) noexcept override { include_->Close(file.handle); }
+  void close(const hlsl::SourceFile& file) noexcept override {
+    const FloatGuard floats(FloatGuard::callers());
+    include_->Close(file.handle);
+  }
 
  private:
   ID3DInclude* include_;

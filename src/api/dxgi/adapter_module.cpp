@@ -16,6 +16,7 @@
 #endif
 
 #include "api/dxgi/presenter.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "core/inspector.h"
 #include "debug/names.h"
@@ -23,11 +24,6 @@
 
 namespace weft::dxgi {
 namespace {
-
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 /// Whether the processor and the system offer all of x86-64-v3.
 bool hasAvx2Level() {

@@ -4,9 +4,9 @@
 #include <glob.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <mutex>
 
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace weft::dxgi {
@@ -16,13 +16,8 @@ using core::GpuKind;
 
 enum class Setting { Automatic, Cpu, Gpu, Reference };
 
-bool isSet(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value && *value;
-}
-
 Setting readSetting() {
-  const std::string_view name = isSet("WEFT_ADAPTER") ? std::getenv("WEFT_ADAPTER") : "";
+  const std::string_view name = environment("WEFT_ADAPTER");
   if (name == "cpu") return Setting::Cpu;
   if (name == "reference") return Setting::Reference;
   if (!name.empty() && name != "gpu")

@@ -6,12 +6,19 @@
 
 namespace weft::dxgi {
 
-/// `failure` is a queue's, and `otherwise` the API's answer for a failure that is neither a loss nor a hang.
+/// `failure` is a queue's, and `otherwise` the API's answer for one that has no answer of its own.
 inline HRESULT removalReason(const core::Device& device, const std::optional<Error>& failure,
                              HRESULT otherwise) {
-  if (!failure) return device.isLost() ? DXGI_ERROR_DEVICE_REMOVED : S_OK;
-  if (failure->code() == ErrorCode::DeviceLost) return DXGI_ERROR_DEVICE_REMOVED;
-  return failure->code() == ErrorCode::DeviceHung ? DXGI_ERROR_DEVICE_HUNG : otherwise;
+  if (!failure) {
+    if (!device.isLost()) return S_OK;
+    return device.isHung() ? DXGI_ERROR_DEVICE_HUNG : DXGI_ERROR_DEVICE_REMOVED;
+  }
+  switch (failure->code()) {
+    case ErrorCode::DeviceLost: return DXGI_ERROR_DEVICE_REMOVED;
+    case ErrorCode::DeviceHung: return DXGI_ERROR_DEVICE_HUNG;
+    case ErrorCode::OutOfMemory: return E_OUTOFMEMORY;
+    default: return otherwise;
+  }
 }
 
 }  // namespace weft::dxgi

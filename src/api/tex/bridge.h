@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/float_guard.h"
 #include "image/texture.h"
 
 namespace weft::tex {
@@ -30,6 +31,7 @@ HRESULT reportCurrentException(const char* call) noexcept;
 /// Runs the body of the API call named `call`, and turns an exception into a message and an HRESULT.
 template <typename Body>
 HRESULT guard(const char* call, Body&& body) noexcept {
+  const FloatGuard floats;
   try {
     body();
     return S_OK;

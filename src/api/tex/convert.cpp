@@ -157,9 +157,10 @@ image::FilterOptions filterOptions(Format format, TEX_FILTER_FLAGS filter) {
 
 image::Progress toProgress(const Status& status, size_t total) {
   if (!status) return {};
-  return [&status, total](double fraction) {
-    if (!status(static_cast<size_t>(fraction * total), total))
-      throw ResultError(E_ABORT, "The status callback stopped the work.");
+  return [&status, total, callers = FloatGuard::callers()](double fraction) {
+    const auto done = static_cast<size_t>(fraction * total);
+    const FloatGuard floats(callers);
+    if (!status(done, total)) throw ResultError(E_ABORT, "The status callback stopped the work.");
   };
 }
 

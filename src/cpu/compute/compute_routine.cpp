@@ -17,16 +17,12 @@ using namespace jit;
 using shader::RegisterType;
 using Kind = FlowNode::Kind;
 
-// A record starts with two scalars in one vector, and then a vector of the lanes that have not returned.
+// A record starts with a vector for its region, and then a vector of the lanes that have not returned.
 constexpr uint32_t kRegionPlace = 0;
-constexpr uint32_t kIterationsPlace = 1;
 constexpr uint32_t kHeaderVectors = 2;
 
 /// No barrier leads to the first region, so its number can stand for the end.
 constexpr uint32_t kFinished = 0;
-
-/// What a barrier counts as against kMaxLoopIterations. A loop around one keeps the whole group going.
-constexpr uint32_t kBarrierIterations = 16;
 
 bool isBarrier(const FlowNode& node) { return node.kind == Kind::Barrier; }
 
@@ -151,17 +147,13 @@ class Generator {
     const ResourceAccess resources(plan_.program, bindings_, inputs, width);
     FlowEmitter flow(
         registers, width,
-        [&](const shader::Instruction& each) { emitInstruction(each, registers, resources); }, after, save);
-    const bool carriesCount = loops_ && regions_.size() > 1;
-    if (carriesCount && region != 0) flow.iterationsLeft().set((record + kIterationsPlace).load());
+        [&](const shader::Instruction& each) { emitInstruction(each, registers, resources); }, watch_, after,
+        save);
+    // The way round a loop with a barrier leads from region to region.
+    if (loops_ && region != 0) watch_.countIteration(after);
     if (flow.emit(regions_[region])) jump(after);
     enter(after);
-
-    if (carriesCount) {
-      flow.iterationsLeft().set(max(flow.iterationsLeft().get(), kBarrierIterations) - kBarrierIterations);
-      (record + kIterationsPlace).store(flow.iterationsLeft().get());
-    }
-    if (loops_) returnIfTimedOut({.timedOut = flow.timedOut()});
+    if (loops_) returnIfTimedOut({.timedOut = watch_.timedOut()});
   }
 
   const GroupPlan& plan_;
@@ -173,6 +165,7 @@ class Generator {
   std::vector<std::vector<bool>> varying_;
   /// Whether some lanes may return before others reach a barrier. They write nothing from then on.
   bool mayLoseLanes_ = false;
+  LoopWatch watch_{bindings_};
   Variable<uint32_t> next_{UInt(kFinished)};  ///< The region whose barrier the vectors have reached.
 };
 

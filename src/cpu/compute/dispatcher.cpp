@@ -46,7 +46,7 @@ uint64_t Dispatcher::run(const core::Dispatch& dispatch, const StageBindings& bi
     for (uint64_t group = first; group < end; ++group) {
       // What a shader reads before it writes then does not depend on which worker runs it.
       if (plan.shared.byteCount() != 0) std::memset(memory, 0, plan.shared.byteCount());
-      if (entry(&bindings, memory, x, y, z) == kTimedOut) failTimedOut("compute");
+      checkInTime(entry(&bindings, memory, x, y, z), bindings, "compute");
       if (++x < columns) continue;
       x = 0;
       if (++y < rows) continue;

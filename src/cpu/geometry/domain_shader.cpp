@@ -131,8 +131,8 @@ void DomainShaderStage::shadePoints(const StagedDraw& draw, const Patch& patch) 
     records_.resize(needed);
   const DomainJob job = {patch.words, points_.front().data(), static_cast<int32_t>(count), patch.id,
                          &records_[recordCount_ * words]};
-  if (draw.domain.routine->entry<DomainFunction>()(&draw.domain.bindings, &job) == kTimedOut)
-    failTimedOut("domain");
+  checkInTime(draw.domain.routine->entry<DomainFunction>()(&draw.domain.bindings, &job), draw.domain.bindings,
+              "domain");
   recordCount_ += count;
 }
 

@@ -171,8 +171,7 @@ void GeometryShaderStage::run(const GeometryDraw& draw, const PrimitiveList& inp
                                static_cast<int32_t>(count),
                                records_.data(),
                                emitted_.data()};
-    if (stage.routine->entry<GeometryFunction>()(&stage.bindings, &job) == kTimedOut)
-      failTimedOut("geometry");
+    checkInTime(stage.routine->entry<GeometryFunction>()(&stage.bindings, &job), stage.bindings, "geometry");
 
     for (Stream& stream : streams_) {
       stream.indices.clear();

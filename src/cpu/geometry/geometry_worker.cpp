@@ -50,7 +50,7 @@ uint32_t GeometryWorker::shadeVertices(const GeometryDraw& draw, VertexJob& job,
   job.vertexIds = assembler_.vertexIds();
   job.instanceIds = assembler_.instanceIds();
   const uint32_t status = draw.routine->entry<VertexFunction>()(&draw.context, &job);
-  if (status == kTimedOut) failTimedOut("vertex");
+  checkInTime(status, draw.context.bindings, "vertex");
   if (draw.counting) statistics.vertexInvocations += job.count;
   return status;
 }

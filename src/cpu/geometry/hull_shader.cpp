@@ -149,7 +149,8 @@ size_t patchWords(const TessellationState& state, uint32_t count) {
 void runHullShader(const StagedDraw& draw, const PrimitiveList& input, float* words, Patch* patches) {
   const HullJob job = {input.records, input.indices.data(), input.ids.data(),
                        static_cast<int32_t>(input.count()), words};
-  if (draw.hull.routine->entry<HullFunction>()(&draw.hull.bindings, &job) == kTimedOut) failTimedOut("hull");
+  checkInTime(draw.hull.routine->entry<HullFunction>()(&draw.hull.bindings, &job), draw.hull.bindings,
+              "hull");
 
   const TessellationState& state = *draw.state->tessellation;
   const uint32_t width = state.patches.constants.width;

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <atomic>
 #include <charconv>
-#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <thread>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "cpu/jit/disk_cache.h"
 #include "cpu/jit/float_mode.h"
@@ -26,13 +26,8 @@ constexpr uint64_t kMaxMebibytes = 1 << 16;
 /// An empty entry under this key says that the cache has served this build on this processor.
 constexpr Hash kServedBefore = {};
 
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 uint64_t configuredBytes() {
-  const std::string_view text = setting("WEFT_CACHE_SIZE");
+  const std::string_view text = environment("WEFT_CACHE_SIZE");
   if (text.empty()) return kDefaultMebibytes << 20;
   uint64_t mebibytes = 0;
   if (std::from_chars(text.data(), text.data() + text.size(), mebibytes).ptr != text.data() + text.size() ||
@@ -111,12 +106,12 @@ class Store {
 
  private:
   Store() {
-    const std::string_view mode = setting("WEFT_CACHE");
+    const std::string_view mode = environment("WEFT_CACHE");
     if (!mode.empty() && mode != "on" && mode != "off" && mode != "check")
       failInvalid("WEFT_CACHE is \"{}\"; set it to \"on\", \"off\" or \"check\", or leave it unset.", mode);
     checks_ = mode == "check";
     const uint64_t bytes = configuredBytes();
-    if (mode == "off" || std::getenv("WEFT_JIT_DUMP") != nullptr) return;
+    if (mode == "off" || isSet("WEFT_JIT_DUMP")) return;
     const std::string folder = userCacheFolder();
     identity_ = identify();
     if (identity_ && !folder.empty()) disk_.emplace(folder + "/weft", bytes);

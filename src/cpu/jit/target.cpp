@@ -2,18 +2,13 @@
 
 #include <cpuid.h>
 
-#include <cstdlib>
 #include <string>
 
+#include "base/environment.h"
 #include "base/error.h"
 
 namespace weft::cpu::jit {
 namespace {
-
-std::string_view setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
 
 struct Leaf {
   uint32_t a = 0, b = 0, c = 0, d = 0;
@@ -57,14 +52,14 @@ Target detectProcessor() {
 }
 
 Target detect() {
-  const std::string_view limit = setting("WEFT_CPU");
+  const std::string_view limit = environment("WEFT_CPU");
   Target result = limit == "baseline" ? Target{.level = 1} : detectProcessor();
   if (limit == "avx2" && result.avx512)
     result = {.level = 3, .ssse3 = true, .sse41 = true, .avx2 = true, .fma = true, .f16c = true};
   result.width = result.avx2 ? 8 : 4;
   if (result.avx512) result.width = 16;
 
-  if (const std::string_view width = setting("WEFT_SIMD_WIDTH"); !width.empty()) {
+  if (const std::string_view width = environment("WEFT_SIMD_WIDTH"); !width.empty()) {
     if (width != "4" && width != "8" && width != "16") {
       failInvalid("WEFT_SIMD_WIDTH is \"{}\", but must be 4, 8 or 16.", width);
     }

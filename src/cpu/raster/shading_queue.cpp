@@ -155,7 +155,7 @@ void ShadingQueue::shade(const RasterDraw& draw, uint32_t* quads, uint32_t count
                         &counters_->samplesPassed,
                         testLate,
                         this};
-  if (draw.routine->entry<PixelFunction>()(&draw, &tile_, &job) == kTimedOut) failTimedOut("pixel");
+  checkInTime(draw.routine->entry<PixelFunction>()(&draw, &tile_, &job), draw.bindings, "pixel");
 }
 
 uint32_t ShadingQueue::testDepthLate(const uint32_t* quads, uint32_t sample, pipeline::SampleOffset offset,

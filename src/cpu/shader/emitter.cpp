@@ -161,8 +161,9 @@ ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings
   const ResourceAccess resources(program, bindings, inputs, width);
   const LaneState initial = registers.state;
   const Block abandon = newBlock();
+  const LoopWatch watch(bindings);
   FlowEmitter flow(
-      registers, width, [&](const Instruction& each) { emitInstruction(each, registers, resources); },
+      registers, width, [&](const Instruction& each) { emitInstruction(each, registers, resources); }, watch,
       abandon);
   if (!flow.emit(tree.nodes)) {
     enter(newBlock());
@@ -171,7 +172,7 @@ ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings
 
   ShaderOutputs outputs = collectOutputs(registers, width);
   mergeAbandoned(outputs, abandon);
-  if (uses(registers.body(), Opcode::Loop)) outputs.timedOut = flow.timedOut();
+  if (uses(registers.body(), Opcode::Loop)) outputs.timedOut = watch.timedOut();
   return outputs;
 }
 

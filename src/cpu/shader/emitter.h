@@ -7,6 +7,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/timeout.h"
 #include "cpu/jit/memory.h"
 #include "cpu/texture/sampling.h"
 #include "shader/program.h"
@@ -22,12 +23,22 @@ struct ConstantBufferBinding {
 
 struct IndexedBindings;
 
+/// What generated code asks, now and then, whether its loops may go on.
+struct Watchdog {
+  /// How many iterations may pass before the next question: none, if the time is up.
+  static uint32_t grantIterations(const Watchdog* watchdog, Stopwatch* stopwatch);
+
+  Timeout timeout;
+  decltype(&grantIterations) ask = grantIterations;  ///< Generated code holds no addresses.
+};
+
 /// What a draw binds to one stage. Arrays of constant buffers, and indexed sites, have unused entries in the
 /// first two lists.
 struct StageBindings {
   const ConstantBufferBinding* constantBuffers = nullptr;  ///< Parallel to Program::constantBuffers.
   const texture::SampleSite* sites = nullptr;              ///< Parallel to sampleSites().
   const IndexedBindings* indexed = nullptr;                ///< Set if the program has either.
+  const Watchdog* watchdog = nullptr;
 };
 
 /// An operation on a resource. Instructions that agree in all of this share one.
@@ -126,13 +137,10 @@ struct ShaderOutputs {
   jit::Float depth;                                         ///< Set if the program declares any depth output.
   jit::UInt coverage;                                       ///< Set if it declares oMask.
   jit::Mask discarded;                                      ///< Set if it can discard.
-  /// A scalar, set if the program loops: true if it was stopped at kMaxLoopIterations. The other outputs are
+  /// A scalar, set if the program loops: true if the Watchdog stopped it. The other outputs are
   /// then zero, and every lane counts as discarded.
   jit::Mask timedOut;
 };
-
-/// How often the loops of one group of lanes may repeat, all together, before they count as endless.
-inline constexpr uint32_t kMaxLoopIterations = 1 << 24;
 
 /// Throws Error, naming the feature, for a program that emitShader() cannot translate.
 void checkSupported(const shader::Program& program);

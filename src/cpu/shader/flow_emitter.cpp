@@ -52,14 +52,14 @@ bool isCheap(std::span<const FlowNode> nodes, uint32_t budget) {
 }  // namespace
 
 FlowEmitter::FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction,
-                         Block abandon, BarrierEmitter emitBarrier)
+                         const LoopWatch& watch, Block abandon, BarrierEmitter emitBarrier)
     : registers_(registers),
       state_(registers.state),
       width_(width),
       emitInstruction_(std::move(emitInstruction)),
       emitBarrier_(std::move(emitBarrier)),
+      watch_(watch),
       abandon_(abandon),
-      iterationsLeft_(UInt(kMaxLoopIterations)),
       // Only lanes that are beside an endless loop or a barrier can get here.
       resumes_{abandon} {}
 
@@ -195,10 +195,7 @@ void FlowEmitter::emitLoop(const FlowNode& node) {
     branch(any(registers_.writers()), next, resumes_.back());
     enter(next);
   }
-  const Block again = newBlock();
-  iterationsLeft_.set(iterationsLeft_.get() - 1);
-  branch(timedOut(), abandon_, again, Likelihood::Unlikely);
-  enter(again);
+  watch_.countIteration(abandon_);
   arrive(meeting);
 }
 

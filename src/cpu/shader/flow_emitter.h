@@ -8,6 +8,7 @@
 
 #include <functional>
 
+#include "cpu/shader/loop_watch.h"
 #include "cpu/shader/register_file.h"
 
 namespace weft::cpu {
@@ -20,14 +21,11 @@ class FlowEmitter {
   using BarrierEmitter = std::function<void(uint32_t region)>;
 
   /// The code jumps to `abandon` if its loops time out, or if every lane is discarded early.
-  FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction, jit::Block abandon,
-              BarrierEmitter emitBarrier = {});
+  FlowEmitter(RegisterFile& registers, uint32_t width, InstructionEmitter emitInstruction,
+              const LoopWatch& watch, jit::Block abandon, BarrierEmitter emitBarrier = {});
 
   /// Needs findDivergence() to have run. Returns false if the code never ends, and so left no block open.
   bool emit(const FlowNodes& nodes);
-
-  const jit::Variable<uint32_t>& iterationsLeft() const { return iterationsLeft_; }
-  jit::Mask timedOut() const { return iterationsLeft_.get() == 0; }
 
  private:
   /// Where paths meet: the end of a Block or an If, or the start of a Loop.
@@ -58,8 +56,8 @@ class FlowEmitter {
   uint32_t width_;
   InstructionEmitter emitInstruction_;
   BarrierEmitter emitBarrier_;
+  const LoopWatch& watch_;
   jit::Block abandon_;
-  jit::Variable<uint32_t> iterationsLeft_;
   std::vector<const Meeting*> blocks_;
   /// Where to go when no lane is left running: the innermost point at which parked lanes take over.
   std::vector<jit::Block> resumes_;

@@ -260,6 +260,7 @@ TEST(ShaderFlow, AnEndlessLoopTimesOut) {
   for (const char* text :
        {"loop; endloop; ret", "loop; breakc_nz v0.x; endloop; ret", "if_z v0.x; loop; endloop; endif; ret"}) {
     CompiledShader compiled(assemble(text), 16);
+    compiled.watchdog.timeout.limit = std::chrono::milliseconds(1);
     compiled.run(numberedLanes());
     EXPECT_TRUE(compiled.timedOut) << text;
   }

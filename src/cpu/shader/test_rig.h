@@ -104,7 +104,7 @@ class CompiledShader {
     const ConstantBufferBinding buffer = {reinterpret_cast<const float*>(scene.constants.data()), 4};
     const IndexedBindings indexed = {&scene.buffers,        &scene.views,  &scene.samplers,
                                      &scene.unorderedViews, sites_.data(), &resolver};
-    const StageBindings bindings = {&buffer, sites.data(), &indexed};
+    const StageBindings bindings = {&buffer, sites.data(), &indexed, &watchdog};
     for (uint32_t first = 0; first < kLanes; first += width_) {
       const jit::FloatMode mode;
       routine_.entry<Entry>()(&bindings, &rows[0][first]);
@@ -122,6 +122,7 @@ class CompiledShader {
   }
 
   bool firstOutputIsScalar = false;
+  Watchdog watchdog;
   bool timedOut = false;
 
  private:
