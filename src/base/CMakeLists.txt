@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
-weft_folder(base LINK weft_library_prefix fmt::fmt Threads::Threads PkgConfig::XXHASH)
+weft_folder(base LINK weft_library_prefix fmt::fmt Threads::Threads PkgConfig::XXHASH ${CMAKE_DL_LIBS})
 
 if(WEFT_BUILD_TESTS)
   add_library(weft_fuzz_briefly OBJECT testing/fuzz_briefly.cpp)

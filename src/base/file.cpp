@@ -3,12 +3,12 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <cerrno>
 #include <clocale>
 #include <cstdio>
@@ -18,32 +18,24 @@
 #include <system_error>
 
 #include "base/descriptor.h"
+#include "base/unicode.h"
 
 namespace weft {
 namespace {
 
-constexpr uint32_t kContinuation = 0x80;
-constexpr uint32_t kContinuationBits = 6;
-constexpr uint32_t kContinuationMask = 0x3F;
-
 bool exists(const std::string& path) { return ::access(path.c_str(), F_OK) == 0; }
 
 /// Windows compares names in upper case. The host's locale is left alone, and plays no part.
-std::u32string upperCase(std::string_view name) {
+std::wstring upperCase(std::string_view name) {
   static const locale_t kUnicode = [] {
     const locale_t locale = ::newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
     return locale ? locale : ::newlocale(LC_CTYPE_MASK, "C", nullptr);
   }();
-  std::u32string upper;
-  for (size_t at = 0; at < name.size();) {
-    const auto lead = static_cast<uint8_t>(name[at++]);
-    const int length = std::countl_one(lead);
-    uint32_t code = length > 1 ? lead & (0xFFU >> length) : lead;
-    for (int i = 1; i < length && at < name.size(); ++i) {
-      code = code << kContinuationBits | (static_cast<uint8_t>(name[at++]) & kContinuationMask);
-    }
-    upper += static_cast<char32_t>(::towupper_l(code, kUnicode));
-  }
+  bool malformed = false;
+  std::wstring upper = widen(name, &malformed);
+  // A name in another encoding matches only itself.
+  if (malformed) return {name.begin(), name.end()};
+  for (wchar_t& letter : upper) letter = static_cast<wchar_t>(::towupper_l(letter, kUnicode));
   return upper;
 }
 
@@ -53,7 +45,7 @@ std::string matchCase(const std::string& folder, const std::string& name) {
   const auto close = [](DIR* open) { ::closedir(open); };
   const std::unique_ptr<DIR, decltype(close)> list(::opendir(folder.empty() ? "." : folder.c_str()));
   if (!list) return name;
-  const std::u32string wanted = upperCase(name);
+  const std::wstring wanted = upperCase(name);
   std::string best;
   while (const dirent* entry = ::readdir(list.get())) {
     if (upperCase(entry->d_name) == wanted && (best.empty() || entry->d_name < best)) best = entry->d_name;
@@ -103,39 +95,21 @@ bool moveIntoPlace(const std::string& from, const std::string& to, bool overwrit
   return std::rename(from.c_str(), to.c_str()) == 0;
 }
 
+ErrorCode codeOf(int cause) {
+  if (cause == ENOENT || cause == ENOTDIR) return ErrorCode::NotFound;
+  return cause == ENOMEM ? ErrorCode::OutOfMemory : ErrorCode::InvalidArgument;
+}
+
 }  // namespace
 
 FileError::FileError(std::string_view verb, std::string_view path, int cause)
-    : Error(cause == ENOENT || cause == ENOTDIR ? ErrorCode::NotFound : ErrorCode::InvalidArgument,
+    : Error(codeOf(cause),
             fmt::format("Cannot {} '{}': {}.", verb, path, std::generic_category().message(cause))),
       cause_(cause) {}
 
-void appendUtf8(std::string& text, uint32_t codePoint) {
-  const uint32_t trailing = codePoint < 0x80 ? 0 : codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
-  const uint32_t lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
-  text += static_cast<char>(lead | codePoint >> (kContinuationBits * trailing));
-  for (uint32_t i = trailing; i-- > 0;) {
-    text += static_cast<char>(kContinuation | (codePoint >> (kContinuationBits * i) & kContinuationMask));
-  }
-}
-
 std::string narrowPath(const wchar_t* path) {
-  constexpr uint32_t kHighSurrogate = 0xD800;
-  constexpr uint32_t kLowSurrogate = 0xDC00;
-  constexpr uint32_t kSurrogates = 0x400;
-  constexpr uint32_t kFirstPaired = 0x10000;
   if (!path) failInvalid("The file name is null.");
-  std::string narrow;
-  for (; *path != 0; ++path) {
-    auto code = std::bit_cast<uint32_t>(path[0]);
-    const uint32_t low = std::bit_cast<uint32_t>(path[1]) - kLowSurrogate;
-    if (code - kHighSurrogate < kSurrogates && low < kSurrogates) {
-      code = kFirstPaired + (code - kHighSurrogate) * kSurrogates + low;
-      ++path;
-    }
-    appendUtf8(narrow, code);
-  }
-  return narrow;
+  return narrow(path);
 }
 
 std::string withSlashes(std::string path) {
@@ -176,6 +150,11 @@ std::vector<std::byte> readWholeFile(const std::string& path) {
   return bytes;
 }
 
+bool exceedsFileSizeLimit(uint64_t bytes) {
+  rlimit limit{};
+  return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur;
+}
+
 void writeFileAtomically(const std::string& path, std::span<const std::byte> bytes, bool overwrite) {
   if (path.empty()) throw FileError("write", path, ENOENT);
   const std::string target = writeTarget(path);
@@ -189,6 +168,7 @@ void writeFileAtomically(const std::string& path, std::span<const std::byte> byt
   }
   // A rename would replace even a read-only file.
   if (replaces && ::access(target.c_str(), W_OK) != 0) throw FileError("write", path, errno);
+  if (exceedsFileSizeLimit(bytes.size())) throw FileError("write", path, EFBIG);
 
   std::string temporary;
   const Descriptor file(createTemporary(folderOf(target), temporary));

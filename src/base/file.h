@@ -12,7 +12,7 @@
 
 namespace weft {
 
-/// Its code is NotFound if the file or its folder is missing, and otherwise InvalidArgument.
+/// Its code is NotFound if the file or its folder is missing, OutOfMemory, or else InvalidArgument.
 class FileError : public Error {
  public:
   FileError(std::string_view verb, std::string_view path, int cause);
@@ -22,8 +22,6 @@ class FileError : public Error {
  private:
   int cause_;
 };
-
-void appendUtf8(std::string& text, uint32_t codePoint);
 
 /// The same in every locale. UTF-16 surrogate pairs are joined. Throws Error if `path` is null.
 std::string narrowPath(const wchar_t* path);
@@ -37,6 +35,9 @@ std::string findFile(const std::string& path);
 
 /// Reads the file that findFile() finds. Throws FileError.
 std::vector<std::byte> readWholeFile(const std::string& path);
+
+/// Whether writing a file of this size would end the process with a signal.
+bool exceedsFileSizeLimit(uint64_t bytes);
 
 /// Writes a temporary file beside `path` and renames it, so that a failure leaves what was there. The folder
 /// is found as by findFile(); the file's own name is kept as spelled. A link is written through, and a device

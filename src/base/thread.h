@@ -11,4 +11,8 @@ namespace weft {
 /// give.
 std::thread startThread(const char* name, std::function<void()> body);
 
+/// A module's thread_local variables get their memory when a thread first uses one, and the C library ends
+/// the process if there is none. This gets it now, for the module that calls it, or returns false.
+bool claimThreadStorage() noexcept;
+
 }  // namespace weft

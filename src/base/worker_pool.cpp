@@ -84,6 +84,7 @@ struct WorkerPool::State {
   }
 
   void serve(uint32_t worker, uint32_t seen) {
+    if (!claimThreadStorage()) return;
     while (!stopping) {
       seen = loops.waitWhile(seen, Futex::Spin::Yield);
       if ((inside.value & kOpen) == 0) continue;

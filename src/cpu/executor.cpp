@@ -1,8 +1,9 @@
 #include "cpu/executor.h"
 
 #include <algorithm>
+#include <new>
 
-#include "base/error.h"
+#include "base/thread.h"
 #include "pipeline/transfer.h"
 
 namespace weft::cpu {
@@ -24,7 +25,10 @@ Executor::Executor(Workers& workers)
       binder_(arena_, stages_),
       clears_(runner_) {}
 
-void Executor::start(const Timeout& timeout) { stages_.setTimeout(timeout); }
+void Executor::start(const Timeout& timeout) {
+  if (!claimThreadStorage()) throw std::bad_alloc();
+  stages_.setTimeout(timeout);
+}
 
 void Executor::flush() {
   flushPass();

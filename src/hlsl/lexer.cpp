@@ -7,7 +7,7 @@
 #include <charconv>
 #include <limits>
 
-#include "base/file.h"
+#include "base/unicode.h"
 
 namespace weft::hlsl {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/binding_range.h"
 #include "core/pipeline.h"
 
 namespace weft::pipeline {
@@ -11,12 +12,9 @@ core::DescriptorTable descriptorArray(const core::BoundTables& bound, core::Bind
                                       core::DescriptorKind kind, const shader::Binding& binding) {
   const core::DescriptorTable table = bound.tables[location.table];
   if (location.offset >= table.count) return {};
-  uint32_t count = std::min(binding.count, table.count - location.offset);
-  for (const core::BindingRange& range : bound.pipeline->layout().tables[location.table].ranges) {
-    if (range.kind != kind || range.space != binding.space || binding.reg < range.firstRegister) continue;
-    const uint32_t skipped = binding.reg - range.firstRegister;
-    if (skipped < range.count) count = std::min(count, range.count - skipped);
-  }
+  const std::optional<uint32_t> rest =
+      core::restOfRange(bound.pipeline->layout().tables[location.table], kind, binding);
+  const uint32_t count = std::min({binding.count, table.count - location.offset, rest.value_or(UINT32_MAX)});
   return {table.descriptors + location.offset, count};
 }
 

@@ -1,6 +1,8 @@
 // Best-fit bookkeeping of free ranges.
 #include "vulkan/free_ranges.h"
 
+#include <new>
+
 #include "base/bits.h"
 
 namespace weft::vulkan {
@@ -30,7 +32,7 @@ std::optional<uint64_t> FreeRanges::take(uint64_t size, uint64_t alignment) {
   return std::nullopt;
 }
 
-void FreeRanges::giveBack(uint64_t offset, uint64_t size) {
+void FreeRanges::giveBack(uint64_t offset, uint64_t size) noexcept {
   taken_ -= size;
   uint64_t end = offset + size;
   if (const auto after = byOffset_.find(end); after != byOffset_.end()) {
@@ -44,7 +46,11 @@ void FreeRanges::giveBack(uint64_t offset, uint64_t size) {
       remove(start, length);
     }
   }
-  add(offset, end - offset);
+  try {
+    add(offset, end - offset);
+  } catch (const std::bad_alloc&) {
+    return;
+  }
 }
 
 void FreeRanges::add(uint64_t offset, uint64_t size) {

@@ -15,7 +15,8 @@ class FreeRanges {
 
   /// The offset of `size` bytes, at least 1, or nothing if no free range holds them.
   std::optional<uint64_t> take(uint64_t size, uint64_t alignment);
-  void giveBack(uint64_t offset, uint64_t size);
+  /// If there is no memory to note it in, the range is not handed out again.
+  void giveBack(uint64_t offset, uint64_t size) noexcept;
 
   uint64_t size() const { return size_; }
   bool allFree() const { return taken_ == 0; }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "core/binding_range.h"
 #include "vulkan/gpu.h"
 
 namespace weft::vulkan {
@@ -87,19 +88,6 @@ core::DescriptorKind coreKind(SlotKind kind) {
   }
 }
 
-/// The registers from the declaration's first to the end of the range that holds it.
-uint32_t restOfRange(const core::BindingLayout& layout, const Layout::Entry& entry) {
-  const shader::Binding& binding = *entry.declaration;
-  for (const core::BindingRange& range : layout.tables[entry.location.table].ranges) {
-    if (range.kind != coreKind(entry.slot.kind) || range.space != binding.space ||
-        binding.reg < range.firstRegister)
-      continue;
-    const uint32_t skipped = binding.reg - range.firstRegister;
-    if (skipped < range.count) return range.count - skipped;
-  }
-  return 1;
-}
-
 /// How many descriptors of the type one stage may have.
 uint32_t stageLimit(const VkPhysicalDeviceLimits& limits, VkDescriptorType type) {
   switch (type) {
@@ -123,7 +111,9 @@ void sizeArrays(const Gpu& gpu, const core::BindingLayout& layout, std::span<Lay
     const uint32_t limit = std::min(stageLimit(gpu.limits(), entry.type), gpu.limits().maxPerStageResources);
     uint32_t length = entry.declaration->count;
     if (isUnbounded(entry)) {
-      const uint32_t rest = restOfRange(layout, entry);
+      const uint32_t rest = core::restOfRange(layout.tables[entry.location.table], coreKind(entry.slot.kind),
+                                              *entry.declaration)
+                                .value_or(1);
       length = std::min({rest, std::max(limit / 2 / unbounded, 1U),
                          entry.slot.kind == SlotKind::Sampler ? kMaxUnboundedSamplers : kMaxUnboundedViews});
       entry.cut = length < rest;

@@ -4,11 +4,11 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <functional>
 #include <type_traits>
 #include <utility>
 
+#include "base/environment.h"
 #include "vulkan/device.h"
 #include "vulkan/gpu.h"
 #include "vulkan/instance.h"
@@ -18,9 +18,7 @@ namespace weft::vulkan {
 class GpuTest : public testing::Test {
  protected:
   void SetUp() override {
-    const char* const adapter = std::getenv("WEFT_ADAPTER");
-    if (adapter == nullptr || std::string_view(adapter) != "gpu")
-      GTEST_SKIP() << "It needs WEFT_ADAPTER=gpu.";
+    if (environment("WEFT_ADAPTER") != "gpu") GTEST_SKIP() << "It needs WEFT_ADAPTER=gpu.";
     const auto& gpus = Instance::get().list().gpus;
     const auto usable =
         std::ranges::find_if(gpus, [](const core::GpuInfo& gpu) { return gpu.problem.empty(); });

@@ -217,7 +217,7 @@ TEST_F(Cache, WithNoRoomThereIsOneMessage) {
   EXPECT_THAT(entries(), IsEmpty());
 }
 
-TEST_F(Cache, ReadOnlyItStillServes) {
+TEST_F(Cache, ReadOnlyItStillServesAndSaysOnceWhatItCannotKeep) {
   ASSERT_EQ(run(), kCompiled);
   const size_t count = entries().size();
   const auto setWritable = [&](fs::perm_options option) {
@@ -233,10 +233,11 @@ TEST_F(Cache, ReadOnlyItStillServes) {
   };
   setWritable(fs::perm_options::remove);
   EXPECT_EQ(run({}, dropCapabilities), kWithoutLlvm);
+  EXPECT_THAT(messages(), IsEmpty());
   EXPECT_EQ(run({{"WEFT_SIMD_WIDTH", "4"}}, dropCapabilities), kCompiled);
   setWritable(fs::perm_options::add);
   EXPECT_EQ(entries().size(), count);
-  EXPECT_THAT(messages(), IsEmpty());
+  EXPECT_THAT(messages(), testing::MatchesRegex("weft: cache: [^\n]*Permission denied.\n"));
 }
 
 TEST_F(Cache, BadSettingsAreRefusedByName) {

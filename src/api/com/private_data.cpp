@@ -7,7 +7,7 @@
 #include <cstring>
 
 #include "api/com/guard.h"
-#include "api/win32/unicode.h"
+#include "base/unicode.h"
 
 namespace weft::com {
 
@@ -46,7 +46,7 @@ std::string PrivateData::debugName() const {
   std::string name;
   for (const Entry& entry : entries_) {
     if (entry.key == WKPDID_D3DDebugObjectName) return text(entry, char());
-    if (entry.key == WKPDID_D3DDebugObjectNameW) name = win32::narrow(text(entry, wchar_t()));
+    if (entry.key == WKPDID_D3DDebugObjectNameW) name = narrow(text(entry, wchar_t()));
   }
   return name;
 }
@@ -56,6 +56,9 @@ HRESULT PrivateData::store(REFGUID key, UINT size, const void* data, IUnknown* o
     // Outlives the lock: releasing the program's interface may run code that comes back here.
     Entry replaced;
     const std::lock_guard lock(mutex_);
+    // The bytes are copied first, so that a failure leaves the old value.
+    const auto* bytes = static_cast<const std::byte*>(data);
+    std::vector<std::byte> copy(bytes, data ? bytes + size : bytes);
     const auto old =
         std::find_if(entries_.begin(), entries_.end(), [&](const Entry& e) { return e.key == key; });
     const bool existed = old != entries_.end();
@@ -64,8 +67,7 @@ HRESULT PrivateData::store(REFGUID key, UINT size, const void* data, IUnknown* o
       entries_.erase(old);
     }
     if (!data) return existed ? S_OK : S_FALSE;
-    const auto* bytes = static_cast<const std::byte*>(data);
-    entries_.push_back({key, {bytes, bytes + size}, object});
+    entries_.push_back({key, std::move(copy), object});
     return S_OK;
   });
 }

@@ -72,8 +72,11 @@ template <typename Desc>
 HRESULT Adapter::describe(Desc* desc) const {
   if (!desc) return E_INVALIDARG;
   *desc = {};
-  const std::string name = nameOf(id());
-  std::copy_n(name.begin(), std::min(name.size(), std::size(desc->Description) - 1), desc->Description);
+  const HRESULT named = com::guard("GetDesc", [&] {
+    const std::string name = nameOf(id());
+    std::copy_n(name.begin(), std::min(name.size(), std::size(desc->Description) - 1), desc->Description);
+  });
+  if (FAILED(named)) return named;
   desc->VendorId = gpu() ? gpu()->vendorId : kVendorId;
   desc->DeviceId = gpu() ? gpu()->deviceId : listing_.number();
   desc->DedicatedVideoMemory = dedicatedMemory();

@@ -18,6 +18,7 @@
 #include "api/dxgi/presenter.h"
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/module.h"
 #include "core/inspector.h"
 #include "debug/names.h"
 #include "debug/sources.h"
@@ -75,11 +76,7 @@ const std::string kLibraryFolder = findLibraryFolder();
 
 template <typename Function>
 Function loadFunction(const char* file, const char* symbol) {
-  const std::string path = kLibraryFolder + "weft/" + file;
-  void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-  void* function = module ? dlsym(module, symbol) : nullptr;
-  if (!function) fail(ErrorCode::NotFound, "The adapter could not be loaded: {}.", dlerror());
-  return reinterpret_cast<Function>(function);
+  return reinterpret_cast<Function>(loadSymbol(kLibraryFolder + "weft/" + file, symbol, "The adapter"));
 }
 
 core::GpuModule& gpuModule() {
@@ -150,6 +147,7 @@ const core::GpuList& listGpus() {
     try {
       return new core::GpuList(gpuModule().list());
     } catch (const Error& error) {
+      if (error.code() == ErrorCode::OutOfMemory) throw;
       return new core::GpuList{.problem = error.what()};
     }
   }();

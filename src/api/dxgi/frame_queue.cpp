@@ -59,24 +59,28 @@ void FrameQueue::push(const Presentation& presentation) {
   const bool captured = countForCapture();
   const bool seen = captured || presentation.window->showsFrames();
   core::ConstTexels texels;
+  const core::CommandList* list = nullptr;
   if (seen || presentation.rotatedBuffers > 1) {
     Slot& slot = takeSlot();
     record(slot, presentation);
     const core::Texels mapped = slot.readback->map(0);
     texels = {mapped.data, mapped.rowPitch, mapped.slicePitch};
     slot.serial = pushed_ + 1;
-    presenter_.submit(slot.list);
+    list = &slot.list;
   }
   const auto sent = captured ? std::make_shared<platform::Event>(platform::Event::Reset::Manual) : nullptr;
   // The swap chain keeps the window until its frames are shown, so this thread never destroys one.
-  presenter_.call([seen, texels, sent, format = presentation.format, size = presentation.size,
-                   window = presentation.window.get(), fence = fence_, serial = pushed_ + 1,
-                   shown = presentation.shown] {
+  std::function<void()> show = [seen, texels, sent, format = presentation.format, size = presentation.size,
+                                window = presentation.window.get(), fence = fence_, serial = pushed_ + 1,
+                                shown = presentation.shown] {
     if (seen) showFrame(format, texels, size, *window, sent != nullptr);
     fence->signal(serial);
     if (sent) sent->set();
     if (shown) shown->set();
-  });
+  };
+  // All is allocated by now: nothing would wait for a list that was submitted without its call.
+  if (list) presenter_.submit(*list);
+  presenter_.call(std::move(show));
   ++pushed_;
   if (platform::Event* const event = sent.get())
     platform::Event::wait({&event, 1}, false, kCaptureWaitMilliseconds);

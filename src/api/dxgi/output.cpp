@@ -78,13 +78,14 @@ template <typename Desc>
 HRESULT describe(Desc* desc) {
   static int monitor;
   if (!desc) return E_INVALIDARG;
-  const Extent screen = platform::screenSize();
-  wcscpy(desc->DeviceName, LR"(\\.\DISPLAY1)");
-  desc->DesktopCoordinates = {0, 0, static_cast<LONG>(screen.width), static_cast<LONG>(screen.height)};
-  desc->AttachedToDesktop = TRUE;
-  desc->Rotation = DXGI_MODE_ROTATION_IDENTITY;
-  desc->Monitor = reinterpret_cast<HMONITOR>(&monitor);
-  return S_OK;
+  return com::guard("GetDesc", [&] {
+    const Extent screen = platform::screenSize();
+    wcscpy(desc->DeviceName, LR"(\\.\DISPLAY1)");
+    desc->DesktopCoordinates = {0, 0, static_cast<LONG>(screen.width), static_cast<LONG>(screen.height)};
+    desc->AttachedToDesktop = TRUE;
+    desc->Rotation = DXGI_MODE_ROTATION_IDENTITY;
+    desc->Monitor = reinterpret_cast<HMONITOR>(&monitor);
+  });
 }
 
 class Output final : public Object<IDXGIOutput6, IDXGIOutput5, IDXGIOutput4, IDXGIOutput3, IDXGIOutput2,

@@ -13,6 +13,7 @@
 
 #include "api/com/guard.h"
 #include "base/descriptor.h"
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/frame_message.h"
 #include "format/texel.h"
@@ -27,9 +28,8 @@ constexpr size_t kPixelBytes = 4;
 std::atomic<bool> captureBroken = false;
 
 const std::string& socketPath() {
-  static const char* const kValue = std::getenv(kFrameSocketVariable);
   // Never destroyed: a queue may present while the program exits.
-  static const std::string& kPath = *new std::string(kValue ? kValue : "");
+  static const std::string& kPath = *new std::string(environment(kFrameSocketVariable));
   return kPath;
 }
 
@@ -97,9 +97,9 @@ void capture(const platform::Frame& frame) {
 
 bool countForCapture() {
   if (socketPath().empty() || captureBroken) return false;
-  static const char* const kSkipped = std::getenv(kSkippedFramesVariable);
+  static const uint64_t kSkipped = std::strtoull(environment(kSkippedFramesVariable).data(), nullptr, 10);
   static std::atomic<uint64_t> frames = 0;
-  return frames++ >= (kSkipped ? std::strtoull(kSkipped, nullptr, 10) : 0);
+  return frames++ >= kSkipped;
 }
 
 void showFrame(Format format, core::ConstTexels texels, platform::Extent size, platform::Window& window,

@@ -17,7 +17,9 @@ constexpr mode_t kReadAndWrite = 0666;
 constexpr int64_t kBlockBytes = 512;
 
 struct File final : platform::KernelObject {
-  explicit File(int number) : descriptor(number) {}
+  /// If it fails, the descriptor is negative and errno says why.
+  File(const std::string& path, int flags)
+      : descriptor(::open(path.c_str(), flags | O_CLOEXEC, kReadAndWrite)) {}
   Descriptor descriptor;
 };
 
@@ -27,6 +29,8 @@ DWORD toError(int cause) {
     case ENOTDIR: return ERROR_PATH_NOT_FOUND;
     case EEXIST: return ERROR_FILE_EXISTS;
     case EMFILE: return ERROR_TOO_MANY_OPEN_FILES;
+    case ENOMEM: return ERROR_NOT_ENOUGH_MEMORY;
+    case EDQUOT:
     case ENOSPC: return ERROR_DISK_FULL;
     case EFAULT:
     case EINVAL: return ERROR_INVALID_PARAMETER;
@@ -76,9 +80,9 @@ HANDLE createFile(const Char* name, DWORD access, DWORD disposition, DWORD flags
     const std::string path = locate(name);
     const int mode = openFlags(access, disposition);
     const bool existed = ::access(path.c_str(), F_OK) == 0;
-    const int number = ::open(path.c_str(), mode | O_CLOEXEC, kReadAndWrite);
+    const auto file = std::make_shared<File>(path, mode);
+    const int number = file->descriptor.get();
     if (number < 0) return refuse(pathError(path, errno), INVALID_HANDLE_VALUE);
-    const auto file = std::make_shared<File>(number);
     struct stat status{};
     if (::fstat(number, &status) != 0 || S_ISDIR(status.st_mode))
       return refuse(ERROR_ACCESS_DENIED, INVALID_HANDLE_VALUE);

@@ -32,8 +32,13 @@ WEFT_EXPORT LPVOID VirtualAlloc(LPVOID address, SIZE_T size, DWORD type, DWORD p
     if (size == 0) failInvalid("The size is 0.");
     void* block = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (block == MAP_FAILED) throw std::bad_alloc();
-    const std::scoped_lock lock(blocks().mutex);
-    blocks().sizes[block] = size;
+    try {
+      const std::scoped_lock lock(blocks().mutex);
+      blocks().sizes[block] = size;
+    } catch (...) {
+      ::munmap(block, size);
+      throw;
+    }
     return block;
   });
 }

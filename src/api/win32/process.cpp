@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "api/win32/call.h"
-#include "api/win32/unicode.h"
 #include "base/file.h"
+#include "base/unicode.h"
 #include "platform/desktop.h"
 
 namespace weft::win32 {

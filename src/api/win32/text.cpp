@@ -4,8 +4,8 @@
 #include <string>
 
 #include "api/win32/call.h"
-#include "api/win32/unicode.h"
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace weft::win32 {
 namespace {
@@ -30,6 +30,8 @@ constexpr ErrorText kErrorTexts[] = {
     {HRESULT_FROM_WIN32(ERROR_FILE_NOT_FOUND), "The file was not found."},
     {HRESULT_FROM_WIN32(ERROR_PATH_NOT_FOUND), "The folder was not found."},
     {HRESULT_FROM_WIN32(ERROR_FILE_EXISTS), "The file exists already."},
+    {HRESULT_FROM_WIN32(ERROR_DISK_FULL), "The disk is full."},
+    {HRESULT_FROM_WIN32(ERROR_NOT_ENOUGH_MEMORY), "There is not enough memory."},
     {HRESULT_FROM_WIN32(ERROR_INVALID_DATA), "The data is not valid."},
     {HRESULT_FROM_WIN32(ERROR_HANDLE_EOF), "The file ended too soon."},
     {HRESULT_FROM_WIN32(ERROR_NOT_SUPPORTED), "The request is not supported."},
@@ -41,6 +43,7 @@ constexpr ErrorText kErrorTexts[] = {
     {DXGI_ERROR_NOT_FOUND, "DXGI has no such object."},
     {DXGI_ERROR_UNSUPPORTED, "The device does not support the request."},
     {DXGI_ERROR_DEVICE_REMOVED, "The device was removed."},
+    {DXGI_ERROR_DEVICE_HUNG, "The device was removed because its work did not end."},
     {DXGI_ERROR_SDK_COMPONENT_MISSING, "The debug layer is missing."},
 };
 

@@ -1,7 +1,7 @@
 // What Win32 gives a thread: its last error, COM's initialisation, events and clocks.
+#include <array>
 #include <chrono>
 #include <thread>
-#include <vector>
 
 #include "api/win32/call.h"
 #include "base/error.h"
@@ -40,15 +40,16 @@ DWORD wait(const char* name, DWORD count, const HANDLE* handles, bool all, DWORD
     if (count == 0 || count > MAXIMUM_WAIT_OBJECTS) {
       failInvalid("The count is {}; it must be from 1 to {}.", count, MAXIMUM_WAIT_OBJECTS);
     }
-    std::vector<std::shared_ptr<Event>> owners(count);
-    std::vector<Event*> events(count);
+    // A program that is short of memory must still be able to wait for its fences.
+    std::array<std::shared_ptr<Event>, MAXIMUM_WAIT_OBJECTS> owners;
+    std::array<Event*, MAXIMUM_WAIT_OBJECTS> events{};
     for (DWORD i = 0; i < count; ++i) {
       owners[i] = eventFor(name, handles[i]);
       events[i] = owners[i].get();
       if (!events[i]) return WAIT_FAILED;
     }
-    const auto index =
-        Event::wait(events, all, milliseconds == INFINITE ? std::nullopt : std::optional(milliseconds));
+    const auto index = Event::wait(std::span(events).first(count), all,
+                                   milliseconds == INFINITE ? std::nullopt : std::optional(milliseconds));
     return index ? WAIT_OBJECT_0 + *index : WAIT_TIMEOUT;
   };
   return call(name, body, WAIT_FAILED);

@@ -25,7 +25,7 @@ Builder::Builder(const char* symbol, const Signature& signature)
       code(LLVMCreateBuilderInContext(context)),
       stack(LLVMCreateBuilderInContext(context)),
       function(LLVMAddFunction(module, symbol, functionType(signature))),
-      outer_(std::exchange(currentBuilder, this)) {
+      outer_(currentBuilder) {
   LLVMSetFunctionCallConv(function, callingConvention(signature));
   for (const auto& [name, value] : kFunctionAttributes) {
     LLVMAddAttributeAtIndex(
@@ -42,10 +42,12 @@ Builder::Builder(const char* symbol, const Signature& signature)
   const Block body = LLVMAppendBasicBlockInContext(context, function, "");
   LLVMPositionBuilderBefore(stack, LLVMBuildBr(stack, body));
   LLVMPositionBuilderAtEnd(code, body);
+  currentBuilder = this;
 }
 
 Builder::~Builder() {
   currentBuilder = outer_;
+  if (abandoned_) return;
   LLVMDisposeBuilder(stack);
   LLVMDisposeBuilder(code);
   LLVMDisposeModule(module);

@@ -26,6 +26,9 @@ class Builder {
   /// Ends the function, and throws Error if what was generated is malformed.
   void finish() const;
 
+  /// Leaves LLVM's objects undestroyed, as they must be once an exception has passed through its code.
+  void abandon() { abandoned_ = true; }
+
   LLVMContextRef context;
   LLVMModuleRef module;
   LLVMBuilderRef code;
@@ -34,6 +37,7 @@ class Builder {
 
  private:
   Builder* outer_;
+  bool abandoned_ = false;
 };
 
 /// C's, unless the signature is one that only generated code can call.

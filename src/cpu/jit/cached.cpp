@@ -7,12 +7,12 @@
 #include <charconv>
 #include <cstring>
 #include <mutex>
-#include <thread>
 
 #include "base/environment.h"
 #include "base/error.h"
+#include "base/float_guard.h"
+#include "base/thread.h"
 #include "cpu/jit/disk_cache.h"
-#include "cpu/jit/float_mode.h"
 #include "cpu/jit/llvm.h"
 #include "cpu/jit/object.h"
 #include "cpu/jit/target.h"
@@ -125,15 +125,6 @@ class Store {
   std::once_flag marked_;
 };
 
-/// The constants that generators work out must not depend on how the host program has set up its arithmetic.
-class StandardFloatMode {
- public:
-  StandardFloatMode() { _mm_setcsr(FloatMode::kKeepingDenormals); }
-
- private:
-  FloatMode restores_;
-};
-
 }  // namespace
 
 Routine cached(const Hash& key, const std::function<Routine()>& generate) {
@@ -141,7 +132,8 @@ Routine cached(const Hash& key, const std::function<Routine()>& generate) {
   const std::optional<std::vector<std::byte>> stored = store.load(key);
   if (stored && !store.checks()) return loadObject(*stored);
 
-  const StandardFloatMode mode;
+  // A worker that flushes denormals would work out other constants.
+  const FloatGuard floats;
   const ObjectRecorder recorder;
   Routine routine = generate();
   if (recorder.objects.size() != 1)
@@ -166,7 +158,7 @@ void prepareToCompile() {
       return;
     }
   };
-  attempt([&] { std::thread([attempt] { attempt(loadLlvm); }).detach(); });
+  attempt([&] { startThread("weft-llvm", [attempt] { attempt(loadLlvm); }).detach(); });
 }
 
 }  // namespace weft::cpu::jit

@@ -4,8 +4,10 @@
 
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
+#include <memory>
+#include <tuple>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "cpu/jit/builder.h"
 #include "cpu/jit/object.h"
@@ -92,6 +94,24 @@ class Machine {
   LLVMPassBuilderOptionsRef options_;
 };
 
+std::vector<std::byte> generateCode(Builder& builder, const std::string& dumpPath) {
+  thread_local std::unique_ptr<const Machine> machine;
+  std::vector<std::byte> object;
+  try {
+    callLlvm([&] {
+      if (!machine) machine = std::make_unique<Machine>();
+      machine->optimise(builder.module);
+      if (!dumpPath.empty()) machine->dump(builder.module, dumpPath);
+      object = machine->emit(builder.module);
+    });
+  } catch (...) {
+    builder.abandon();
+    std::ignore = machine.release();
+    throw;
+  }
+  return object;
+}
+
 /// Adds a line to the map that Linux's `perf` reads. The object's size stands in for that of its code.
 void announceToPerf(const Routine& routine, size_t size, const std::string& symbol) {
   if (std::FILE* map = std::fopen(fmt::format("/tmp/perf-{}.map", getpid()).c_str(), "a")) {
@@ -109,22 +129,26 @@ ObjectRecorder::~ObjectRecorder() { currentRecorder = outer_; }
 Routine compile(std::string_view name, const Signature& signature,
                 const std::function<void(std::span<const Handle>)>& body) {
   static std::atomic<uint64_t> serial = 0;
-  const char* dumpFolder = std::getenv("WEFT_JIT_DUMP");
-  const std::string symbol = dumpFolder != nullptr ? fmt::format("{}_{}", name, serial++) : std::string(name);
+  const std::string_view dumpFolder = environment("WEFT_JIT_DUMP");
+  const std::string symbol = dumpFolder.empty() ? std::string(name) : fmt::format("{}_{}", name, serial++);
   loadLlvm();
+  const LlvmRoom room;
 
-  const Builder builder(symbol.c_str(), signature);
-  std::vector<Handle> parameters(signature.parameters.size());
-  LLVMGetParams(builder.function, parameters.data());
-  body(parameters);
-  builder.finish();
+  Builder builder(symbol.c_str(), signature);
+  try {
+    std::vector<Handle> parameters(signature.parameters.size());
+    LLVMGetParams(builder.function, parameters.data());
+    body(parameters);
+    builder.finish();
+  } catch (const std::bad_alloc&) {
+    builder.abandon();
+    throw;
+  }
 
-  thread_local const Machine machine;
-  machine.optimise(builder.module);
-  if (dumpFolder != nullptr) machine.dump(builder.module, fmt::format("{}/{}", dumpFolder, symbol));
-  std::vector<std::byte> object = machine.emit(builder.module);
+  std::vector<std::byte> object =
+      generateCode(builder, dumpFolder.empty() ? "" : fmt::format("{}/{}", dumpFolder, symbol));
   Routine routine = loadObject(object);
-  if (dumpFolder != nullptr) announceToPerf(routine, object.size(), symbol);
+  if (!dumpFolder.empty()) announceToPerf(routine, object.size(), symbol);
   if (currentRecorder != nullptr) currentRecorder->objects.push_back(std::move(object));
   return routine;
 }

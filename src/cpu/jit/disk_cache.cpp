@@ -5,7 +5,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 
@@ -18,6 +17,7 @@
 
 #include "base/descriptor.h"
 #include "base/error.h"
+#include "base/file.h"
 
 namespace weft::cpu::jit {
 namespace {
@@ -53,9 +53,8 @@ bool makeFolder(const std::string& path) {
 
 /// Returns zero or the value of errno.
 int writeEntry(const std::string& path, Hash sum, std::span<const std::byte> contents) {
-  // A write past this limit would end the process with a signal.
   const size_t size = sizeof sum + contents.size();
-  if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && size > limit.rlim_cur) return EFBIG;
+  if (exceedsFileSizeLimit(size)) return EFBIG;
 
   std::string temporary = path + ".XXXXXX";
   const Descriptor file(mkostemp(temporary.data(), O_CLOEXEC));
@@ -102,7 +101,7 @@ bool DiskCache::checkFolder() {
 }
 
 void DiskCache::stopStoring(std::string_view message) {
-  if (stores_.exchange(false) && !message.empty()) report("cache", message);
+  if (stores_.exchange(false)) report("cache", message);
 }
 
 std::optional<std::vector<std::byte>> DiskCache::load(const Hash& key) const {
@@ -134,10 +133,6 @@ void DiskCache::store(const Hash& key, std::span<const std::byte> contents) {
     // Another process has removed the file, or the whole cache; or a folder has taken this entry's name.
     case ENOENT:
     case EISDIR: return;
-    // A cache that is read-only is that on purpose.
-    case EROFS:
-    case EACCES:
-    case EPERM: return stopStoring({});
     default:
       return stopStoring(
           fmt::format("Compiled code cannot be kept in {}: {}.", folder_, std::strerror(cause)));

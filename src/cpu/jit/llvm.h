@@ -9,6 +9,8 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
+#include <functional>
+
 // The functions that this folder calls. One that is missing here is an undefined symbol when linking.
 // clang-format off
 #define WEFT_LLVM_FUNCTIONS(X) \
@@ -71,5 +73,19 @@ constexpr const char* kLlvmSymbol = "weftLlvmFunctions";
 /// Sets the pointers, and starts LLVM's x86 target. Any thread may call it, any number of times. Throws Error
 /// if the module cannot be loaded.
 void loadLlvm();
+
+/// LLVM cannot recover from a lack of memory, so each compilation first makes sure of room for itself and for
+/// those under way. Throws ErrorCode::OutOfMemory.
+class LlvmRoom {
+ public:
+  LlvmRoom();
+  LlvmRoom(const LlvmRoom&) = delete;
+  LlvmRoom& operator=(const LlvmRoom&) = delete;
+  ~LlvmRoom();
+};
+
+/// For calls that use LLVM's global state. If memory runs out in them, LLVM may be left holding a lock, and
+/// so loadLlvm() fails from then on. LLVM's fatal errors become ErrorCode::Internal.
+void callLlvm(const std::function<void()>& work);
 
 }  // namespace weft::cpu::jit

@@ -38,8 +38,10 @@ std::shared_ptr<void> mapPages(size_t size) {
 }
 
 void makeExecutable(void* pages, size_t size) {
-  if (mprotect(pages, size, PROT_READ | PROT_EXEC) != 0)
-    fail(ErrorCode::Internal, "The system does not let generated code run: {}.", std::strerror(errno));
+  if (mprotect(pages, size, PROT_READ | PROT_EXEC) == 0) return;
+  // Changing part of a mapping makes another, of which a process may have only so many.
+  if (errno == ENOMEM) fail(ErrorCode::OutOfMemory, "There is no memory for {} bytes of code.", size);
+  fail(ErrorCode::Internal, "The system does not let generated code run: {}.", std::strerror(errno));
 }
 
 class Loader {

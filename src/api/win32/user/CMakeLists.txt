@@ -2,7 +2,7 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
-add_library(weft-win32 SHARED ${sources} ../unicode.cpp ../../com/guard.cpp)
+add_library(weft-win32 SHARED ${sources} ../../com/guard.cpp)
 add_library(weft::weft-win32 ALIAS weft-win32)
 add_library(weft::win32 ALIAS weft-win32)
 target_link_libraries(weft-win32 PUBLIC weft PRIVATE weft_debug weft_base)

@@ -2,10 +2,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "api/win32/unicode.h"
 #include "api/win32/user/keys.h"
 #include "api/win32/user/session.h"
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace weft::win32 {
 namespace {

@@ -152,8 +152,10 @@ WEFT_EXPORT LRESULT SendMessageW(HWND handle, UINT message, WPARAM wParam, LPARA
 
 WEFT_EXPORT BOOL PostMessageW(HWND window, UINT message, WPARAM wParam, LPARAM lParam) {
   if (window && !IsWindow(window)) return FALSE;
-  post(window, message, wParam, lParam);
-  return TRUE;
+  return call("PostMessage", [&] {
+    post(window, message, wParam, lParam);
+    return TRUE;
+  });
 }
 
 WEFT_EXPORT void PostQuitMessage(int status) { LockedSession()->quitStatus = status; }
@@ -188,8 +190,10 @@ WEFT_EXPORT UINT_PTR SetTimer(HWND window, UINT_PTR id, UINT milliseconds, TIMER
   // A timer without a window is given a new number, unless it replaces one.
   if (!KillTimer(window, id) && !window) id = ++session->lastTimer;
   const uint64_t period = std::clamp<uint64_t>(milliseconds, USER_TIMER_MINIMUM, USER_TIMER_MAXIMUM);
-  session->timers.push_back({window, id, procedure, period, GetTickCount64() + period});
-  return std::max<UINT_PTR>(id, 1);
+  return call(__func__, [&] {
+    session->timers.push_back({window, id, procedure, period, GetTickCount64() + period});
+    return std::max<UINT_PTR>(id, 1);
+  });
 }
 
 WEFT_EXPORT BOOL KillTimer(HWND window, UINT_PTR id) {

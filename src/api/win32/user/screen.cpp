@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "api/win32/unicode.h"
 #include "api/win32/user/session.h"
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace weft::win32 {
 namespace {

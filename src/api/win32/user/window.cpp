@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstring>
 
-#include "api/win32/unicode.h"
 #include "api/win32/user/session.h"
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace weft::win32 {
 namespace {
@@ -96,10 +96,15 @@ void askForMinimumSize(const Window& window) {
   desktop().setMinimumSize(window.handle(), toExtent(limits.ptMinTrackSize.x, limits.ptMinTrackSize.y));
 }
 
+/// What a window's procedure is told at its creation, in either kind of character.
+struct CreationNames {
+  std::wstring wideTitle;
+  std::string title;
+  std::string className;
+};
+
 /// Returns false if the procedure refuses the window.
-bool sendCreation(const Window& window, const CREATESTRUCTW& wide) {
-  const std::string title = narrow(wide.lpszName);
-  const std::string className = narrow(wide.lpszClass);
+bool sendCreation(const Window& window, const CREATESTRUCTW& wide, const CreationNames& names) {
   const CREATESTRUCTA bytes{wide.lpCreateParams,
                             wide.hInstance,
                             wide.hMenu,
@@ -109,8 +114,8 @@ bool sendCreation(const Window& window, const CREATESTRUCTW& wide) {
                             wide.y,
                             wide.x,
                             wide.style,
-                            title.c_str(),
-                            className.c_str(),
+                            names.title.c_str(),
+                            names.className.c_str(),
                             wide.dwExStyle};
   const LPARAM request =
       window.type->isWide ? reinterpret_cast<LPARAM>(&wide) : reinterpret_cast<LPARAM>(&bytes);
@@ -119,16 +124,20 @@ bool sendCreation(const Window& window, const CREATESTRUCTW& wide) {
 
 template <typename Char>
 HWND createWindow(CREATESTRUCTW request, const Char* className, const Char* title) {
-  const ATOM atom = findClass(LockedSession(), className);
-  if (!atom) {
-    const std::string name =
-        IS_INTRESOURCE(className) ? std::to_string(LOWORD(className)) : narrow(toWide(className));
-    report("CreateWindow", fmt::format("No window class is named '{}'. Call RegisterClass first.", name));
-    return refuse<HWND>(ERROR_CANNOT_FIND_WND_CLASS);
-  }
-  const std::wstring wideTitle = toWide(title);
-  request.lpszName = wideTitle.c_str();
-  const std::shared_ptr<Window> window = call("CreateWindow", [&] { return makeWindow(request, atom); });
+  CreationNames names;
+  // The procedure is called outside this, since what it throws is the program's to catch.
+  const std::shared_ptr<Window> window = call("CreateWindow", [&]() -> std::shared_ptr<Window> {
+    const ATOM atom = findClass(LockedSession(), className);
+    if (!atom) {
+      const std::string name =
+          IS_INTRESOURCE(className) ? std::to_string(LOWORD(className)) : narrow(toWide(className));
+      report("CreateWindow", fmt::format("No window class is named '{}'. Call RegisterClass first.", name));
+      return refuse<std::shared_ptr<Window>>(ERROR_CANNOT_FIND_WND_CLASS);
+    }
+    names = {toWide(title), narrow(toWide(title)), narrow(LockedSession()->classes.at(atom)->name)};
+    request.lpszName = names.wideTitle.c_str();
+    return makeWindow(request, atom);
+  });
   if (!window) return nullptr;
 
   HWND handle = window->handle();
@@ -140,7 +149,7 @@ HWND createWindow(CREATESTRUCTW request, const Char* className, const Char* titl
   request.cy = bounds.bottom - bounds.top;
   request.lpszClass = window->type->name.c_str();
   if (request.style & WS_THICKFRAME) askForMinimumSize(*window);
-  if (!sendCreation(*window, request)) DestroyWindow(handle);
+  if (!sendCreation(*window, request, names)) DestroyWindow(handle);
   if (request.style & WS_VISIBLE) ShowWindow(handle, SW_SHOW);
   return window->isDying ? nullptr : handle;
 }
@@ -205,8 +214,12 @@ WEFT_EXPORT ATOM RegisterClassA(const WNDCLASSA* description) { return registerC
 WEFT_EXPORT ATOM RegisterClassW(const WNDCLASSW* description) { return registerClass(description); }
 WEFT_EXPORT ATOM RegisterClassExA(const WNDCLASSEXA* description) { return registerClass(description); }
 WEFT_EXPORT ATOM RegisterClassExW(const WNDCLASSEXW* description) { return registerClass(description); }
-WEFT_EXPORT BOOL UnregisterClassA(LPCSTR name, HINSTANCE) { return unregisterClass(name); }
-WEFT_EXPORT BOOL UnregisterClassW(LPCWSTR name, HINSTANCE) { return unregisterClass(name); }
+WEFT_EXPORT BOOL UnregisterClassA(LPCSTR name, HINSTANCE) {
+  return call(__func__, [&] { return unregisterClass(name); });
+}
+WEFT_EXPORT BOOL UnregisterClassW(LPCWSTR name, HINSTANCE) {
+  return call(__func__, [&] { return unregisterClass(name); });
+}
 
 WEFT_EXPORT HWND CreateWindowExA(DWORD extendedStyle, LPCSTR className, LPCSTR title, DWORD style, int x,
                                  int y, int width, int height, HWND parent, HMENU menu, HINSTANCE instance,
@@ -279,13 +292,15 @@ WEFT_EXPORT BOOL ShowWindow(HWND handle, int command) {
 }
 
 WEFT_EXPORT BOOL SetWindowTextA(HWND handle, LPCSTR title) {
-  return SetWindowTextW(handle, toWide(title).c_str());
+  return call(__func__, [&] { return SetWindowTextW(handle, toWide(title).c_str()); });
 }
 
 WEFT_EXPORT BOOL SetWindowTextW(HWND handle, LPCWSTR title) {
-  const auto window = findWindow(handle);
-  if (window) window->surface->setTitle(narrow(toWide(title)));
-  return window != nullptr;
+  return call(__func__, [&] {
+    const auto window = findWindow(handle);
+    if (window) window->surface->setTitle(narrow(toWide(title)));
+    return window != nullptr;
+  });
 }
 
 WEFT_EXPORT LONG GetWindowLongA(HWND handle, int index) { return windowValue<LONG>(handle, index); }

@@ -1,5 +1,21 @@
 // The module that holds LLVM.
+#include <llvm/Support/ErrorHandling.h>
+
+#include <new>
+#include <stdexcept>
+
 #include "cpu/jit/llvm.h"
+
+namespace {
+
+/// Left to itself, LLVM ends the process. It has no clean-up for an exception, but lets one through.
+[[gnu::constructor]] void throwOnErrors() {
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+  llvm::install_fatal_error_handler(
+      [](void*, const char* reason, bool) { throw std::runtime_error(reason); });
+}
+
+}  // namespace
 
 extern "C" {
 

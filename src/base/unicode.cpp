@@ -1,13 +1,11 @@
 // UTF-8, as chapter 3.9 of the Unicode Standard defines it.
-#include "api/win32/unicode.h"
+#include "base/unicode.h"
 
 #include <array>
 #include <bit>
 #include <cstdint>
 
-#include "base/file.h"
-
-namespace weft::win32 {
+namespace weft {
 namespace {
 
 constexpr uint32_t kHighSurrogate = 0xD800;
@@ -15,6 +13,7 @@ constexpr uint32_t kLowSurrogate = 0xDC00;
 constexpr uint32_t kSurrogates = 0x400;
 constexpr uint32_t kFirstPaired = 0x10000;
 constexpr uint32_t kLastCharacter = 0x10FFFF;
+constexpr uint32_t kContinuation = 0x80;
 constexpr uint32_t kContinuationBits = 6;
 constexpr uint32_t kContinuationMask = 0x3F;
 /// The least character that needs a sequence of each length.
@@ -23,6 +22,15 @@ constexpr std::array<uint32_t, 5> kLeast = {0, 0, 0x80, 0x800, 0x10000};
 bool isCharacter(uint32_t code) { return code <= kLastCharacter && code - kHighSurrogate >= 2 * kSurrogates; }
 
 }  // namespace
+
+void appendUtf8(std::string& text, uint32_t codePoint) {
+  const uint32_t trailing = codePoint < 0x80 ? 0 : codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
+  const uint32_t lead = trailing == 0 ? 0 : 0xFF80U >> trailing;
+  text += static_cast<char>(lead | codePoint >> (kContinuationBits * trailing));
+  for (uint32_t i = trailing; i-- > 0;) {
+    text += static_cast<char>(kContinuation | (codePoint >> (kContinuationBits * i) & kContinuationMask));
+  }
+}
 
 std::wstring widen(std::string_view text, bool* wasMalformed) {
   const auto leadingOnes = [&](size_t at) -> size_t {
@@ -59,4 +67,4 @@ std::string narrow(std::wstring_view text) {
   return bytes;
 }
 
-}  // namespace weft::win32
+}  // namespace weft
