@@ -45,6 +45,7 @@ bool spinUntil(std::chrono::nanoseconds time, Done done) {
 
 struct Fence::State {
   std::atomic<uint64_t> value;  ///< Changed under the mutex; atomic so that polling takes no lock.
+  std::atomic<bool> abandoned = false;
   std::mutex mutex;
   std::condition_variable changed;
   std::multimap<uint64_t, std::function<void()>> listeners;
@@ -61,6 +62,7 @@ void Fence::signal(uint64_t value) {
   decltype(State::listeners) due;
   {
     const std::lock_guard lock(state_->mutex);
+    if (state_->abandoned) value = UINT64_MAX;
     state_->value = value;
     state_->changed.notify_all();
     auto& listeners = state_->listeners;
@@ -68,6 +70,11 @@ void Fence::signal(uint64_t value) {
       due.insert(listeners.extract(listeners.begin()));
   }
   for (const auto& [awaited, reached] : due) reached();
+}
+
+void Fence::abandon() {
+  state_->abandoned = true;
+  signal(UINT64_MAX);
 }
 
 void Fence::notify(uint64_t value, std::function<void()> reached) {

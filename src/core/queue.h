@@ -23,6 +23,8 @@ class Fence {
   uint64_t value() const;
   /// Allocates nothing.
   void signal(uint64_t value);
+  /// Signals UINT64_MAX, at which the counter then stays.
+  void abandon();
   /// Returns once the counter is at least `value`.
   void wait(uint64_t value) const;
   /// Calls `reached` once the counter is at least `value`: now, or on the thread that signals.

@@ -117,7 +117,6 @@ struct Batch {
   std::deque<DescriptorPool> descriptorPools;
   size_t fullPools = 0;
   std::vector<std::shared_ptr<const void>> kept;
-  std::vector<std::function<void()>> actions;
 };
 
 std::unique_ptr<Batch> makeBatch(const Gpu& gpu) {
@@ -201,7 +200,6 @@ struct Recorder::State {
     while (!running.empty() && running.front()->serial <= completed) {
       std::unique_ptr<Batch> done = std::move(running.front());
       running.pop_front();
-      for (const auto& action : std::exchange(done->actions, {})) action();
       done->kept.clear();
       for (size_t side = 0; side < spareBlocks.size(); ++side) {
         for (auto& block : done->blocks[side]) {
@@ -293,10 +291,6 @@ LastingSet Recorder::allocateSet(VkDescriptorSetLayout layout, std::span<const V
 }
 
 void Recorder::keep(std::shared_ptr<const void> object) { state_->batch().kept.push_back(std::move(object)); }
-
-void Recorder::whenDone(std::function<void()> action) {
-  state_->batch().actions.push_back(std::move(action));
-}
 
 uint64_t Recorder::submit() {
   if (!state_->current) return submitted_;

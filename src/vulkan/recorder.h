@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <span>
 
@@ -49,13 +48,11 @@ class Recorder {
   Scratch deviceScratch(VkDeviceSize size);
   LastingSet allocateSet(VkDescriptorSetLayout layout, std::span<const VkDescriptorPoolSize> sizes);
   void keep(std::shared_ptr<const void> object);
-  /// Calls `action` once the open submission has run, before anyone is told that it has.
-  void whenDone(std::function<void()> action);
 
   /// Submits what is recorded, makes its writes visible to the host, and returns its number.
   /// With nothing recorded or kept, that is the number of the submission before.
   uint64_t submit();
-  /// Whether the submission has run, within `timeout`. Frees and calls what was waiting for it. Throws
+  /// Whether the submission has run, within `timeout`. Frees what it kept. Throws
   /// ErrorCode::DeviceHung once the GPU has finished nothing for too long, over however many calls.
   bool wait(uint64_t submission, std::chrono::nanoseconds timeout = std::chrono::nanoseconds::max());
   /// Returns once the GPU has no use for what any submission names, or is lost or hung.
