@@ -120,8 +120,8 @@ SlotUse slotUse(const core::DrawState& state, uint32_t slot) {
   const shader::Signature& inputs = pipeline.vertexShader->program().inputSignature;
   SlotUse use;
   for (const auto& [reg, source] : pipeline.attributes) {
-    const auto reads = [reg = reg](const SignatureElement& input) {
-      return input.reg == reg && input.usedMask != 0;
+    const auto reads = [fed = reg](const SignatureElement& input) {
+      return input.reg == fed && input.usedMask != 0;
     };
     if (source.slot != slot || std::ranges::none_of(inputs, reads)) continue;
     use = {std::max<uint32_t>(use.bytes, source.offset + format::info(source.format).blockBytes),
