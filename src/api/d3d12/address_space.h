@@ -44,15 +44,6 @@ class AddressSpace {
   /// No object is added or removed while the result lives.
   std::unique_lock<std::mutex> freeze() const { return std::unique_lock(mutex_); }
 
-  /// No object is added or removed meanwhile.
-  template <typename Visit>
-  void forEach(Visit visit) const {
-    const std::lock_guard lock(mutex_);
-    for (uint32_t window = 1; window < end_; ++window) {
-      if (T* object = slot(window).load(std::memory_order_relaxed)) visit(*object);
-    }
-  }
-
  private:
   static constexpr uint32_t kOffsetBits = 32;
   static constexpr uint32_t kPageWindows = 2048;

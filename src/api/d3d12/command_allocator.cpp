@@ -3,10 +3,11 @@
 
 #include <algorithm>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/descriptor_heap.h"
+#include "api/d3d12/queue.h"
 #include "api/d3d12/resource.h"
 #include "base/bits.h"
+#include "core/checks.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -33,9 +34,9 @@ void Recording::reset() {
 }
 
 core::TargetView Recording::keepTarget(D3D12_CPU_DESCRIPTOR_HANDLE handle, D3D12_DESCRIPTOR_HEAP_TYPE type) {
+  const std::shared_lock lock(device_.descriptorsMutex());
   const core::TargetView view = DescriptorHeap::at<core::TargetView>(device_, handle, type).front();
   if (log_) log_->checkTarget(view, handle);
-  const std::shared_lock lock(device_.descriptorsMutex());
   const auto found = device_.targets().find(view.resource);
   if (found == device_.targets().end()) return {};
   keep(found->second.lock());
@@ -49,11 +50,27 @@ const Resource& Recording::keepResource(ID3D12Resource* given, const char* name)
   return resource;
 }
 
-core::BufferRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
+AddressedRange Recording::keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size) {
   if (address == 0) return {};
   const Storage& storage = device_.storageAt(address);
-  keep(storage.owner());
-  return storage.rangeAt(address, size);
+  keep(storage.views());
+  return {storage.rangeAt(address, size), storage.views().get()};
+}
+
+core::BufferRange Recording::keepWordAt(D3D12_GPU_VIRTUAL_ADDRESS address, const char* what) {
+  const core::BufferRange word = keepBufferAt(address, sizeof(uint32_t)).range;
+  core::checkBuffer(what, word, sizeof(uint32_t));
+  if (word.size < sizeof(uint32_t))
+    failInvalid("{} is at {:#x}, where its buffer has only {} bytes left.", what, address, word.size);
+  return word;
+}
+
+core::Descriptor Recording::keepRootView(core::DescriptorKind kind, const AddressedRange& place,
+                                         uint32_t stride) {
+  const auto view = place.views ? place.views->rootDescriptor(kind, place.range, stride) : nullptr;
+  if (!view) return {};
+  keep(view);
+  return view->descriptor;
 }
 
 core::BufferRange Recording::upload(std::span<const uint32_t> words) {
@@ -83,21 +100,32 @@ core::Resource& Recording::scratch(uint32_t slot, uint32_t size) {
   return *current;
 }
 
+/// Executions share one until it holds something. A list that is always running thus still lets go of what
+/// its earlier executions generated.
 struct Recording::Loan {
   std::shared_ptr<Recording> recording;
-  std::vector<std::unique_ptr<Recording>> generated;
+  std::vector<std::shared_ptr<Recording>> generated;
 };
 
 std::shared_ptr<const core::CommandList> Recording::lend() {
   const std::lock_guard lock(loanMutex_);
-  std::shared_ptr<Loan> loan = loan_.lock();
-  if (!loan) loan_ = loan = std::make_shared<Loan>(Loan{shared_from_this()});
+  std::erase_if(loans_, [](const auto& each) { return each.expired(); });
+  std::shared_ptr<Loan> loan = loans_.empty() ? nullptr : loans_.back().lock();
+  if (!loan || !loan->generated.empty()) {
+    loan = std::make_shared<Loan>(Loan{shared_from_this()});
+    loans_.push_back(loan);
+  }
   return {loan, &commands_};
 }
 
 Recording& Recording::generatedRecording() {
+  const auto made = std::make_shared<Recording>(device_);
   const std::lock_guard lock(loanMutex_);
-  return *std::shared_ptr(loan_)->generated.emplace_back(std::make_unique<Recording>(device_));
+  // The execution that asks has one of these, but nothing says which.
+  for (const std::weak_ptr<Loan>& each : loans_) {
+    if (const auto loan = each.lock()) loan->generated.push_back(made);
+  }
+  return *made;
 }
 
 std::shared_ptr<Recording> RecordingPool::open(Device& device) {
@@ -130,20 +158,6 @@ HRESULT CommandAllocator::Reset() {
   debug::reportFailure(kAllocatorRecording, kCall,
                        "A list is recording with this allocator; close it first.");
   return E_FAIL;
-}
-
-const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type) {
-  switch (number(type)) {
-    case D3D12_COMMAND_LIST_TYPE_DIRECT: return "direct";
-    case D3D12_COMMAND_LIST_TYPE_BUNDLE: return "bundle";
-    case D3D12_COMMAND_LIST_TYPE_COMPUTE: return "compute";
-    case D3D12_COMMAND_LIST_TYPE_COPY: return "copy";
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE:
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_PROCESS:
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE: failNotImplemented("video command lists");
-    default:
-      failInvalid("The command list type is {}; it must be DIRECT, BUNDLE, COMPUTE or COPY.", number(type));
-  }
 }
 
 HRESULT Device::CreateCommandAllocator(D3D12_COMMAND_LIST_TYPE type, REFIID iid, void** output) {

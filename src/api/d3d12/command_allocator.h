@@ -7,6 +7,13 @@
 namespace weft::d3d12 {
 
 class Resource;
+class ViewCache;
+
+/// Part of a buffer, and where to get views of it. Both are null for address 0.
+struct AddressedRange {
+  core::BufferRange range;
+  ViewCache* views = nullptr;
+};
 
 /// What a list records between Reset and Close. The list and each queue that runs it share it.
 class Recording : public std::enable_shared_from_this<Recording> {
@@ -37,14 +44,18 @@ class Recording : public std::enable_shared_from_this<Recording> {
 
   /// At most `size` bytes from `address` on, whose buffer it keeps. Address 0 gives an empty slot. Throws
   /// Error for an address in no buffer.
-  core::BufferRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
+  AddressedRange keepBufferAt(D3D12_GPU_VIRTUAL_ADDRESS address, uint32_t size);
+  /// A word that commands write. Throws Error, starting with `what`, unless a buffer holds all of it.
+  core::BufferRange keepWordAt(D3D12_GPU_VIRTUAL_ADDRESS address, const char* what);
+  /// The view for a root SRV or UAV: a raw one, or a structured one if `stride` is not 0. Throws Error.
+  core::Descriptor keepRootView(core::DescriptorKind kind, const AddressedRange& place, uint32_t stride);
 
   /// Each keeps the buffer, and returns the core's view. Throws Error for an address in no buffer.
   core::VertexBufferView keepView(const D3D12_VERTEX_BUFFER_VIEW& view) {
-    return {keepBufferAt(view.BufferLocation, view.SizeInBytes), view.StrideInBytes};
+    return {keepBufferAt(view.BufferLocation, view.SizeInBytes).range, view.StrideInBytes};
   }
   core::IndexBufferView keepView(const D3D12_INDEX_BUFFER_VIEW& view) {
-    return {keepBufferAt(view.BufferLocation, view.SizeInBytes), toFormat(view.Format)};
+    return {keepBufferAt(view.BufferLocation, view.SizeInBytes).range, toFormat(view.Format)};
   }
 
   /// The view at a handle, whose resource it keeps. Throws Error unless the handle is in a heap of this type.
@@ -58,7 +69,8 @@ class Recording : public std::enable_shared_from_this<Recording> {
 
   /// The commands, for a queue to hold until they have run. The result keeps the recording.
   std::shared_ptr<const core::CommandList> lend();
-  /// For commands that are generated while the queue runs these: it lasts as long as some result of lend().
+  /// For commands that are generated while the queue runs these: it lasts as long as the results of lend() so
+  /// far.
   Recording& generatedRecording();
 
  private:
@@ -74,7 +86,7 @@ class Recording : public std::enable_shared_from_this<Recording> {
   size_t uploadedBytes_ = 0;  ///< Counted through all the blocks.
   std::array<core::Resource*, 2> scratch_ = {};
   std::mutex loanMutex_;
-  std::weak_ptr<Loan> loan_;
+  std::vector<std::weak_ptr<Loan>> loans_;
 };
 
 /// A pool of recordings. One is reused only when no list or queue has it, so resetting too early is harmless.
@@ -108,8 +120,5 @@ class CommandAllocator final : public Child<ID3D12CommandAllocator, ID3D12Pageab
   D3D12_COMMAND_LIST_TYPE type_;
   std::shared_ptr<RecordingPool> pool_ = std::make_shared<RecordingPool>();
 };
-
-/// "direct", "bundle", "compute" or "copy". Throws Error for any other type.
-const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type);
 
 }  // namespace weft::d3d12

@@ -1,7 +1,5 @@
-// A command list's life: opening, closing, bundles, and the calls that Weft lacks.
+// A command list's life: opening, closing and bundles.
 #include "api/d3d12/command_list.h"
-
-#include "api/d3d12/arguments.h"
 
 namespace weft::d3d12 {
 
@@ -85,7 +83,11 @@ ExecutableList CommandList::executable() const {
   return {type_, recording_->lend(), log_};
 }
 
-ExecutableList executable(ID3D12CommandList& list) { return static_cast<CommandList&>(list).executable(); }
+ExecutableList executable(const Device& device, ID3D12CommandList& list) {
+  const auto& own = static_cast<const CommandList&>(list);
+  checkOwner(device, own, "command list");
+  return own.executable();
+}
 
 void CommandList::ClearState(ID3D12PipelineState* state) {
   record(__func__, kDirectOrCompute, [&] {
@@ -114,40 +116,6 @@ HRESULT Device::CreateCommandList(UINT nodeMask, D3D12_COMMAND_LIST_TYPE type,
     listTypeName(type);
     return com::make<CommandList>(*this, type, allocator, initialState);
   });
-}
-
-void CommandList::notImplemented(const char* call, const char* feature) {
-  record(call, kQueued | kShading, [&] { failNotImplemented(feature); });
-}
-
-void CommandList::CopyTiles(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*,
-                            const D3D12_TILE_REGION_SIZE*, ID3D12Resource*, UINT64, D3D12_TILE_COPY_FLAGS) {
-  notImplemented(__func__, "tiled resources");
-}
-
-void CommandList::AtomicCopyBufferUINT(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT,
-                                       ID3D12Resource* const*, const D3D12_SUBRESOURCE_RANGE_UINT64*) {
-  notImplemented(__func__, "atomic copies");
-}
-
-void CommandList::AtomicCopyBufferUINT64(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT,
-                                         ID3D12Resource* const*, const D3D12_SUBRESOURCE_RANGE_UINT64*) {
-  notImplemented(__func__, "atomic copies");
-}
-
-void CommandList::OMSetDepthBounds(FLOAT min, FLOAT max) {
-  if (min != 0 || max != 1) notImplemented(__func__, "the depth bounds test");
-}
-
-void CommandList::SetSamplePositions(UINT samples, UINT, D3D12_SAMPLE_POSITION*) {
-  if (samples != 0) notImplemented(__func__, "programmable sample positions");
-}
-
-void CommandList::SetViewInstanceMask(UINT) { notImplemented(__func__, "view instancing"); }
-
-void CommandList::ResolveSubresourceRegion(ID3D12Resource*, UINT, UINT, UINT, ID3D12Resource*, UINT,
-                                           D3D12_RECT*, DXGI_FORMAT, D3D12_RESOLVE_MODE) {
-  notImplemented(__func__, "resolving a region");
 }
 
 }  // namespace weft::d3d12

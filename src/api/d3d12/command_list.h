@@ -32,20 +32,6 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   // command_list_draw.cpp
   void SetPipelineState(ID3D12PipelineState* state) override;
   void SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* heaps) override;
-  void SetGraphicsRootSignature(ID3D12RootSignature* signature) override;
-  void SetGraphicsRootDescriptorTable(UINT index, D3D12_GPU_DESCRIPTOR_HANDLE handle) override;
-  void SetGraphicsRoot32BitConstant(UINT index, UINT value, UINT offset) override;
-  void SetGraphicsRoot32BitConstants(UINT index, UINT count, const void* values, UINT offset) override;
-  void SetGraphicsRootConstantBufferView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
-  void SetGraphicsRootShaderResourceView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
-  void SetGraphicsRootUnorderedAccessView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
-  void SetComputeRootSignature(ID3D12RootSignature* signature) override;
-  void SetComputeRootDescriptorTable(UINT index, D3D12_GPU_DESCRIPTOR_HANDLE handle) override;
-  void SetComputeRoot32BitConstant(UINT index, UINT value, UINT offset) override;
-  void SetComputeRoot32BitConstants(UINT index, UINT count, const void* values, UINT offset) override;
-  void SetComputeRootConstantBufferView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
-  void SetComputeRootShaderResourceView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
-  void SetComputeRootUnorderedAccessView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override;
   void IASetPrimitiveTopology(D3D12_PRIMITIVE_TOPOLOGY topology) override;
   void IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) override;
   void IASetVertexBuffers(UINT firstSlot, UINT count, const D3D12_VERTEX_BUFFER_VIEW* views) override;
@@ -60,6 +46,33 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void DrawIndexedInstanced(UINT count, UINT instanceCount, UINT first, INT baseVertex,
                             UINT firstInstance) override;
   void Dispatch(UINT x, UINT y, UINT z) override;
+
+  // Draws and dispatches have the same calls for their root arguments.
+#define WEFT_ROOT_CALLS(Point)                                                                            \
+  void Set##Point##RootSignature(ID3D12RootSignature* signature) override {                               \
+    setRootSignature(__func__, BindPoint::Point, signature);                                              \
+  }                                                                                                       \
+  void Set##Point##RootDescriptorTable(UINT index, D3D12_GPU_DESCRIPTOR_HANDLE handle) override {         \
+    setRootTable(__func__, BindPoint::Point, index, handle);                                              \
+  }                                                                                                       \
+  void Set##Point##Root32BitConstant(UINT index, UINT value, UINT offset) override {                      \
+    setRootConstants(__func__, BindPoint::Point, index, 1, &value, offset);                               \
+  }                                                                                                       \
+  void Set##Point##Root32BitConstants(UINT index, UINT count, const void* values, UINT offset) override { \
+    setRootConstants(__func__, BindPoint::Point, index, count, values, offset);                           \
+  }                                                                                                       \
+  void Set##Point##RootConstantBufferView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override {       \
+    setRootAddress(__func__, BindPoint::Point, shader::RootParameterType::Cbv, index, address);           \
+  }                                                                                                       \
+  void Set##Point##RootShaderResourceView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override {       \
+    setRootAddress(__func__, BindPoint::Point, shader::RootParameterType::Srv, index, address);           \
+  }                                                                                                       \
+  void Set##Point##RootUnorderedAccessView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) override {      \
+    setRootAddress(__func__, BindPoint::Point, shader::RootParameterType::Uav, index, address);           \
+  }
+  WEFT_ROOT_CALLS(Graphics)
+  WEFT_ROOT_CALLS(Compute)
+#undef WEFT_ROOT_CALLS
 
   // command_list_transfer.cpp
   void ClearRenderTargetView(D3D12_CPU_DESCRIPTOR_HANDLE handle, const FLOAT color[4], UINT rectCount,
@@ -95,7 +108,7 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
                         ID3D12Resource* destination, UINT64 offset) override;
   void SetPredication(ID3D12Resource* buffer, UINT64 offset, D3D12_PREDICATION_OP operation) override;
 
-  // command_list.cpp: not implemented, though turning a feature off is accepted.
+  // not_implemented.cpp. Turning a feature off is accepted.
   void CopyTiles(ID3D12Resource*, const D3D12_TILED_RESOURCE_COORDINATE*, const D3D12_TILE_REGION_SIZE*,
                  ID3D12Resource*, UINT64, D3D12_TILE_COPY_FLAGS) override;
   void AtomicCopyBufferUINT(ID3D12Resource*, UINT64, ID3D12Resource*, UINT64, UINT, ID3D12Resource* const*,

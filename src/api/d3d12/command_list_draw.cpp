@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/descriptor_heap.h"
 #include "core/checks.h"
@@ -23,10 +22,16 @@ std::array<Core, core::kMaxViewports> perViewport(const Given* given, UINT count
   return values;
 }
 
-BoundHeaps checkedHeaps(std::span<ID3D12DescriptorHeap* const> given) {
-  BoundHeaps heaps;
+struct GivenHeaps {
+  const DescriptorHeap* views = nullptr;
+  const DescriptorHeap* samplers = nullptr;
+};
+
+GivenHeaps checkedHeaps(const Device& device, std::span<ID3D12DescriptorHeap* const> given) {
+  GivenHeaps heaps;
   for (ID3D12DescriptorHeap* pointer : given) {
     const DescriptorHeap& heap = required(DescriptorHeap::from(pointer), "descriptor heap");
+    checkOwner(device, heap, "descriptor heap");
     if (!heap.shaderVisible())
       debug::refuse(kBadHeaps,
                     "The {} was made without D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE, so it cannot be set.",
@@ -45,6 +50,11 @@ BoundHeaps checkedHeaps(std::span<ID3D12DescriptorHeap* const> given) {
   return heaps;
 }
 
+const std::shared_ptr<DescriptorStore>& storeOf(const DescriptorHeap* heap) {
+  static const std::shared_ptr<DescriptorStore> kNone;
+  return heap ? heap->store() : kNone;
+}
+
 }  // namespace
 
 void CommandList::setPipeline(ID3D12PipelineState* state) {
@@ -59,18 +69,17 @@ void CommandList::SetPipelineState(ID3D12PipelineState* state) {
 
 void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* heaps) {
   record(__func__, kShading, [&] {
-    const BoundHeaps given = checkedHeaps(arrayOf(heaps, count, "array of heaps"));
+    const GivenHeaps given = checkedHeaps(device(), arrayOf(heaps, count, "array of heaps"));
     if (!isBundle()) {
-      encoder_->heaps() = given;
+      recording_->keep(storeOf(given.views));
+      recording_->keep(storeOf(given.samplers));
+      encoder_->heaps() = {storeOf(given.views).get(), storeOf(given.samplers).get()};
       if (log_) log_->setHeaps(given.views, given.samplers);
-      for (const DescriptorHeap* heap : {given.views, given.samplers}) {
-        if (heap) encoder_->recording().keep(heap->descriptors());
-      }
       return;
     }
-    encode([given](Encoder& encoder) {
+    encode([views = storeOf(given.views), samplers = storeOf(given.samplers)](Encoder& encoder) {
       const BoundHeaps& bound = encoder.heaps();
-      if ((given.views && given.views != bound.views) || (given.samplers && given.samplers != bound.samplers))
+      if ((views && views.get() != bound.views) || (samplers && samplers.get() != bound.samplers))
         debug::refuse(kBundleHeaps,
                       "The bundle sets other descriptor heaps than this list has; set the same ones first.");
     });
@@ -114,62 +123,6 @@ void CommandList::setRootAddress(const char* call, BindPoint point, RootParamete
   });
 }
 
-void CommandList::SetGraphicsRootSignature(ID3D12RootSignature* signature) {
-  setRootSignature(__func__, BindPoint::Graphics, signature);
-}
-
-void CommandList::SetGraphicsRootDescriptorTable(UINT index, D3D12_GPU_DESCRIPTOR_HANDLE handle) {
-  setRootTable(__func__, BindPoint::Graphics, index, handle);
-}
-
-void CommandList::SetGraphicsRoot32BitConstant(UINT index, UINT value, UINT offset) {
-  setRootConstants(__func__, BindPoint::Graphics, index, 1, &value, offset);
-}
-
-void CommandList::SetGraphicsRoot32BitConstants(UINT index, UINT count, const void* values, UINT offset) {
-  setRootConstants(__func__, BindPoint::Graphics, index, count, values, offset);
-}
-
-void CommandList::SetGraphicsRootConstantBufferView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Graphics, RootParameterType::Cbv, index, address);
-}
-
-void CommandList::SetGraphicsRootShaderResourceView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Graphics, RootParameterType::Srv, index, address);
-}
-
-void CommandList::SetGraphicsRootUnorderedAccessView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Graphics, RootParameterType::Uav, index, address);
-}
-
-void CommandList::SetComputeRootSignature(ID3D12RootSignature* signature) {
-  setRootSignature(__func__, BindPoint::Compute, signature);
-}
-
-void CommandList::SetComputeRootDescriptorTable(UINT index, D3D12_GPU_DESCRIPTOR_HANDLE handle) {
-  setRootTable(__func__, BindPoint::Compute, index, handle);
-}
-
-void CommandList::SetComputeRoot32BitConstant(UINT index, UINT value, UINT offset) {
-  setRootConstants(__func__, BindPoint::Compute, index, 1, &value, offset);
-}
-
-void CommandList::SetComputeRoot32BitConstants(UINT index, UINT count, const void* values, UINT offset) {
-  setRootConstants(__func__, BindPoint::Compute, index, count, values, offset);
-}
-
-void CommandList::SetComputeRootConstantBufferView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Compute, RootParameterType::Cbv, index, address);
-}
-
-void CommandList::SetComputeRootShaderResourceView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Compute, RootParameterType::Srv, index, address);
-}
-
-void CommandList::SetComputeRootUnorderedAccessView(UINT index, D3D12_GPU_VIRTUAL_ADDRESS address) {
-  setRootAddress(__func__, BindPoint::Compute, RootParameterType::Uav, index, address);
-}
-
 void CommandList::IASetPrimitiveTopology(D3D12_PRIMITIVE_TOPOLOGY topology) {
   record(__func__, kGraphics, [&] {
     encode([value = toCore<core::Topology>(topology)](Encoder& encoder) { encoder.setTopology(value); });
@@ -202,10 +155,10 @@ void CommandList::SOSetTargets(UINT firstSlot, UINT count, const D3D12_STREAM_OU
     core::checkRange("The end of the stream output slots", uint64_t{firstSlot} + count, 0, core::kMaxStreams);
     for (UINT i = 0; i < count; ++i) {
       core::StreamOutputView view;
-      if (views && views[i].SizeInBytes != 0) {
+      if (views && views[i].SizeInBytes != 0 && views[i].BufferLocation != 0) {
         const auto size = static_cast<uint32_t>(std::min<uint64_t>(views[i].SizeInBytes, UINT32_MAX));
-        view = {recording_->keepBufferAt(views[i].BufferLocation, size),
-                recording_->keepBufferAt(views[i].BufferFilledSizeLocation, sizeof(uint32_t))};
+        view = {recording_->keepBufferAt(views[i].BufferLocation, size).range,
+                recording_->keepWordAt(views[i].BufferFilledSizeLocation, "The count of streamed bytes")};
       }
       encoder_->setStreamOutput(firstSlot + i, view);
     }

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
@@ -29,6 +28,12 @@ const Resource& keptDestination(Recording& recording, ID3D12Resource* given) {
   return resource;
 }
 
+/// The buffers of one heap have one core resource.
+bool isViewOf(const core::UnorderedView& view, const Resource& resource) {
+  return view.resource == &resource.core() &&
+         (!resource.isBuffer() || view.desc.byteOffset - resource.offset() < resource.desc().Width);
+}
+
 void copyBytes(core::CommandList& commands, const core::BufferRange& to, const core::BufferRange& from) {
   commands.copyBuffer({to.buffer, to.offset, from});
 }
@@ -48,8 +53,7 @@ uint32_t subresourceOf(const D3D12_TEXTURE_COPY_LOCATION& location) {
 }
 
 void writeImmediate(Recording& recording, const D3D12_WRITEBUFFERIMMEDIATE_PARAMETER& write, uint32_t mode) {
-  const core::BufferRange to = recording.keepBufferAt(write.Dest, sizeof write.Value);
-  core::checkBuffer("The destination", to, sizeof write.Value);
+  const core::BufferRange to = recording.keepWordAt(write.Dest, "The destination");
   if (ListLog* log = recording.log()) log->use(to, D3D12_RESOURCE_STATE_COPY_DEST, "the destination");
   // A write may overtake earlier work that does not touch its buffer, but a timestamp waits for all.
   if (mode == D3D12_WRITEBUFFERIMMEDIATE_MODE_MARKER_OUT) {
@@ -63,18 +67,12 @@ void checkState(const Resource& resource, const char* name, uint32_t state) {
   if ((state & ~(kWriteStates | kReadStates)) != 0)
     debug::refuse(kBarrierBits, "{} is {:#x}, which holds a state that this device does not have.", name,
                   state);
-  if ((state & kWriteStates) != 0 && !std::has_single_bit(state))
+  if (combinesWriting(state))
     debug::refuse(kBarrierCombination,
                   "{} is {:#x}, but a state that writes cannot be combined with another.", name, state);
-  const auto need = [&](uint32_t states, D3D12_RESOURCE_FLAGS flag, const char* flagName) {
-    if ((state & states) != 0 && (resource.desc().Flags & flag) == 0)
-      debug::refuse(kBarrierNeedsFlag, "{} is {:#x}, which needs a {} made with D3D12_RESOURCE_FLAG_{}.",
-                    name, state, label("resource", resource.watched().get()), flagName);
-  };
-  need(D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, "ALLOW_RENDER_TARGET");
-  need(D3D12_RESOURCE_STATE_DEPTH_WRITE, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL, "ALLOW_DEPTH_STENCIL");
-  need(D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS,
-       "ALLOW_UNORDERED_ACCESS");
+  if (const char* flag = missingFlag(state, resource.desc().Flags))
+    debug::refuse(kBarrierNeedsFlag, "{} is {:#x}, which needs a {} made with D3D12_RESOURCE_FLAG_{}.", name,
+                  state, label("resource", resource.watched().get()), flag);
 }
 
 void checkTransition(const D3D12_RESOURCE_TRANSITION_BARRIER& transition) {
@@ -131,7 +129,7 @@ void CommandList::clearUnorderedView(const char* call, D3D12_CPU_DESCRIPTOR_HAND
     const core::UnorderedView* view =
         DescriptorHeap::at<core::Descriptor>(device(), handle, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV)[0]
             .unorderedView();
-    if (!view || view->resource != &viewed.core())
+    if (!view || !isViewOf(*view, viewed))
       failInvalid("The descriptor at the CPU handle is not an unordered access view of the resource.");
     encoder_->commands().clearUnorderedView(*view, value, rectsOf(rects, rectCount));
     if (log_) log_->use(*view, "the view to clear");

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <set>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/resource.h"
 #include "core/checks.h"

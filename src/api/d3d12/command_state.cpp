@@ -65,8 +65,8 @@ void checkRootSignature(BindPoint point, const RootLayout* given, const RootLayo
 /// What to do about a table's handle that is not in the heap that is set. `heap` is the one that it points
 /// at.
 std::string adviceOnTable(const DescriptorHeap* heap, bool samplers, const BoundHeaps& heaps) {
-  const DescriptorHeap* bound = samplers ? heaps.samplers : heaps.views;
-  if (!heap || heap == bound || !heap->shaderVisible())
+  const DescriptorStore* bound = samplers ? heaps.samplers : heaps.views;
+  if (!heap || heap->store().get() == bound || !heap->shaderVisible())
     return "Add a number of increments to GetGPUDescriptorHandleForHeapStart of a shader-visible heap.";
   const std::string name = label("heap", heap->watched().get());
   if (samplers != (heap->type() == D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER))
@@ -108,7 +108,7 @@ void RootArguments::setTable(Device& device, const BoundHeaps& heaps, uint32_t i
   if (ranges.empty()) return;
   const bool samplers = ranges[0].type == shader::RangeType::Sampler;
   const DescriptorHeap* heap = device.descriptorHeaps().find(handle.ptr);
-  const bool bound = heap && heap == (samplers ? heaps.samplers : heaps.views);
+  const bool bound = heap && heap->store().get() == (samplers ? heaps.samplers : heaps.views);
   const core::DescriptorTable table = bound ? heap->tableAt(handle) : core::DescriptorTable();
   if (!table.descriptors) {
     debug::refuse(
@@ -143,7 +143,8 @@ void RootArguments::setAddress(Recording& recording, RootParameterType type, uin
   Argument& argument = arguments_[index];
   set_ |= bit(index);
   if (address == argument.address) return;
-  argument.constants = recording.keepBufferAt(address, kMaxConstantBufferBytes);
+  argument.place =
+      recording.keepBufferAt(address, type == RootParameterType::Cbv ? kMaxConstantBufferBytes : UINT32_MAX);
   argument.address = address;
   changed_ |= bit(index);
 }
@@ -173,7 +174,7 @@ inline void RootArguments::flushParameter(Recording& recording, core::CommandLis
           std::span(constants_).subspan(layout_->firstConstant(index), parameter.constantCount);
       return give(list, index, core::Descriptor(recording.upload(words)));
     }
-    case RootParameterType::Cbv: return give(list, index, core::Descriptor(argument.constants));
+    case RootParameterType::Cbv: return give(list, index, core::Descriptor(argument.place.range));
     case RootParameterType::Srv:
     case RootParameterType::Uav: break;
   }
@@ -181,7 +182,7 @@ inline void RootArguments::flushParameter(Recording& recording, core::CommandLis
                                                              : core::DescriptorKind::UnorderedView;
   for (const Pipeline::RootView& view : pipeline.rootViews()) {
     if (view.parameter == index)
-      give(list, view.table, rootViewAt(recording.device(), kind, argument.address, view.stride));
+      give(list, view.table, recording.keepRootView(kind, argument.place, view.stride));
   }
 }
 

@@ -8,10 +8,10 @@
 
 namespace weft::d3d12 {
 
-/// The shader-visible heaps that a list has set. They are compared, never followed: they may have died.
+/// The contents of the shader-visible heaps that a list has set, which its recording keeps.
 struct BoundHeaps {
-  const DescriptorHeap* views = nullptr;
-  const DescriptorHeap* samplers = nullptr;
+  const DescriptorStore* views = nullptr;
+  const DescriptorStore* samplers = nullptr;
 };
 
 enum class BindPoint : uint8_t { Graphics, Compute };
@@ -42,7 +42,7 @@ class RootArguments {
  private:
   struct Argument {
     core::DescriptorTable table;
-    core::BufferRange constants;
+    AddressedRange place;  ///< From `address` to the end of its buffer.
     D3D12_GPU_VIRTUAL_ADDRESS address = 0;
   };
 

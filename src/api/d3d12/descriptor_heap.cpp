@@ -2,6 +2,7 @@
 #include "api/d3d12/descriptor_heap.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace weft::d3d12 {
 namespace {
@@ -57,8 +58,28 @@ struct Ranges {
 };
 
 template <typename Element>
-void copyRanges(Device& device, const Ranges& destinations, const Ranges& sources,
-                D3D12_DESCRIPTOR_HEAP_TYPE type) {
+void checkRanges(Device& device, const Ranges& ranges, uint32_t type) {
+  for (UINT range = 0; range < ranges.count; ++range) {
+    if (ranges.size(range) != 0)
+      DescriptorHeap::at<Element>(device, ranges.starts[range], type, ranges.size(range));
+  }
+}
+
+/// The two may overlap.
+template <typename Element>
+void copyElements(Element* to, const Element* from, size_t count) {
+  if (std::less<const Element*>()(to, from)) {
+    for (size_t i = 0; i < count; ++i) assign(to[i], from[i]);
+  } else {
+    for (size_t i = count; i-- > 0;) assign(to[i], from[i]);
+  }
+}
+
+template <typename Element>
+void copyRanges(Device& device, const Ranges& destinations, const Ranges& sources, uint32_t type) {
+  // A bad call copies nothing. The first range of each side is checked before any copy anyway.
+  if (destinations.count > 1) checkRanges<Element>(device, destinations, type);
+  if (sources.count > 1) checkRanges<Element>(device, sources, type);
   std::span<Element> to;
   std::span<Element> from;
   UINT nextTo = 0;
@@ -72,14 +93,13 @@ void copyRanges(Device& device, const Ranges& destinations, const Ranges& source
   };
   while (refill(to, destinations, nextTo) && refill(from, sources, nextFrom)) {
     const size_t count = std::min(to.size(), from.size());
-    std::memmove(to.data(), from.data(), count * sizeof(Element));
+    copyElements(to.data(), from.data(), count);
     to = to.subspan(count);
     from = from.subspan(count);
   }
 }
 
-void copy(Device& device, const Ranges& destinations, const Ranges& sources,
-          D3D12_DESCRIPTOR_HEAP_TYPE type) {
+void copy(Device& device, const Ranges& destinations, const Ranges& sources, uint32_t type) {
   if (destinations.count != 0) required(destinations.starts, "array of destination handles");
   if (sources.count != 0) required(sources.starts, "array of source handles");
   if (destinations.total() != sources.total()) {
@@ -88,45 +108,70 @@ void copy(Device& device, const Ranges& destinations, const Ranges& sources,
         destinations.total(), sources.total());
   }
   const std::shared_lock lock(device.descriptorsMutex());
-  if (holdsTargets(number(type))) return copyRanges<core::TargetView>(device, destinations, sources, type);
+  if (holdsTargets(type)) return copyRanges<core::TargetView>(device, destinations, sources, type);
   copyRanges<core::Descriptor>(device, destinations, sources, type);
 }
 
 }  // namespace
 
-DescriptorHeap::DescriptorHeap(Device& device, const D3D12_DESCRIPTOR_HEAP_DESC& desc)
-    : Child(device), desc_(desc) {
+DescriptorStore::DescriptorStore(const D3D12_DESCRIPTOR_HEAP_DESC& desc, bool marks) : marks_(marks) {
   if (holdsTargets(desc.Type)) {
-    targets_.resize(desc.NumDescriptors, watched() ? kUnwrittenTarget : core::TargetView());
+    targets_.resize(desc.NumDescriptors, marks ? kUnwrittenTarget : core::TargetView());
   } else {
-    descriptors_ = std::make_shared<core::Descriptor[]>(desc.NumDescriptors);
-    if (watched()) std::fill_n(descriptors_.get(), desc.NumDescriptors, unwrittenDescriptor());
+    descriptors_.resize(desc.NumDescriptors, marks ? unwrittenDescriptor() : core::Descriptor());
+  }
+}
+
+template <typename Element>
+std::span<Element> DescriptorStore::touch(uint32_t first, uint32_t count) {
+  uint32_t end = touchedEnd_.load(std::memory_order_relaxed);
+  while (end < first + count && !touchedEnd_.compare_exchange_weak(end, first + count)) {
+  }
+  if constexpr (std::is_same_v<Element, core::TargetView>) {
+    return {targets_.data() + first, count};
+  } else {
+    return {descriptors_.data() + first, count};
+  }
+}
+
+void DescriptorStore::forget(const core::Resource& resource) {
+  if (targets_.empty()) {
+    for (core::Descriptor& descriptor : std::span(descriptors_).first(touchedEnd_)) {
+      if (resourceOf(descriptor) == &resource)
+        descriptor.store(marks_ ? orphanedDescriptor() : core::Descriptor());
+    }
+  } else {
+    for (core::TargetView& view : std::span(targets_).first(touchedEnd_)) {
+      if (view.resource == &resource) view = marks_ ? kOrphanedTarget : core::TargetView();
+    }
+  }
+}
+
+DescriptorHeap::DescriptorHeap(Device& device, const D3D12_DESCRIPTOR_HEAP_DESC& desc)
+    : Child(device), desc_(desc), store_(std::make_shared<DescriptorStore>(desc, watched() != nullptr)) {
+  if (desc.Type != D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER) {
+    const std::lock_guard lock(device.descriptorsMutex());
+    auto& stores = device.descriptorStores();
+    if (stores.size() == stores.capacity()) {
+      std::erase_if(stores, [](const auto& each) { return each.expired(); });
+      stores.reserve(2 * stores.size());
+    }
+    stores.push_back(store_);
   }
   address_ = device.descriptorHeaps().add(this);
 }
 
-DescriptorHeap::~DescriptorHeap() {
-  device().descriptorHeaps().remove(address_);
-  if (!shaderVisible()) return;
-  // From now on nothing would turn a dead resource's descriptors null, so all go once the queues are done
-  // with them.
-  com::guard("Release", [this] {
-    const auto wipe = [kept = descriptors_, count = usedEnd_.load()](const void*) {
-      std::fill_n(kept.get(), count, core::Descriptor());
-    };
-    device().retire(std::shared_ptr<const void>(descriptors_.get(), wipe));
-  });
-}
+DescriptorHeap::~DescriptorHeap() { device().descriptorHeaps().remove(address_); }
 
 template <typename Element>
-std::span<Element> DescriptorHeap::at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle,
-                                      D3D12_DESCRIPTOR_HEAP_TYPE type, uint32_t count) {
+std::span<Element> DescriptorHeap::at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle, uint32_t type,
+                                      uint32_t count) {
   DescriptorHeap* heap = device.descriptorHeaps().find(handle.ptr);
   if (!heap)
     debug::refuse(kBadHandle, "The descriptor handle {:#x} lies in no heap that is alive.", handle.ptr);
-  if (heap->type() != number(type))
+  if (number(heap->desc_.Type) != type)
     debug::refuse(kBadHandle, "The handle lies in a heap of type {}, but this call needs one of type {}.",
-                  nameOf(heap->type()), nameOf(number(type)));
+                  nameOf(heap->type()), nameOf(type));
   const uint32_t offset = AddressSpace<DescriptorHeap>::offsetOf(handle.ptr);
   if (offset % kIncrement != 0) {
     debug::refuse(
@@ -139,33 +184,13 @@ std::span<Element> DescriptorHeap::at(Device& device, D3D12_CPU_DESCRIPTOR_HANDL
   if (uint64_t{first} + count > heap->desc_.NumDescriptors)
     debug::refuse(kBadHandle, "The call reaches descriptor {}, but the heap has {}.",
                   uint64_t{first} + count - 1, heap->desc_.NumDescriptors);
-  uint32_t used = heap->usedEnd_.load(std::memory_order_relaxed);
-  while (used < first + count && !heap->usedEnd_.compare_exchange_weak(used, first + count)) {
-  }
-  if constexpr (std::is_same_v<Element, core::TargetView>) {
-    return {heap->targets_.data() + first, count};
-  } else {
-    return {heap->descriptors_.get() + first, count};
-  }
+  return heap->store_->touch<Element>(first, count);
 }
 
-template std::span<core::Descriptor> DescriptorHeap::at(Device&, D3D12_CPU_DESCRIPTOR_HANDLE,
-                                                        D3D12_DESCRIPTOR_HEAP_TYPE, uint32_t);
-template std::span<core::TargetView> DescriptorHeap::at(Device&, D3D12_CPU_DESCRIPTOR_HANDLE,
-                                                        D3D12_DESCRIPTOR_HEAP_TYPE, uint32_t);
-
-void DescriptorHeap::forget(const core::Resource& resource) {
-  if (type() == D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV) {
-    for (core::Descriptor& descriptor : std::span(descriptors_.get(), usedEnd_.load())) {
-      if (resourceOf(descriptor) == &resource)
-        descriptor = watched() ? orphanedDescriptor() : core::Descriptor();
-    }
-  } else if (holdsTargets(type())) {
-    for (core::TargetView& view : std::span(targets_).first(usedEnd_)) {
-      if (view.resource == &resource) view = watched() ? kOrphanedTarget : core::TargetView();
-    }
-  }
-}
+template std::span<core::Descriptor> DescriptorHeap::at(Device&, D3D12_CPU_DESCRIPTOR_HANDLE, uint32_t,
+                                                        uint32_t);
+template std::span<core::TargetView> DescriptorHeap::at(Device&, D3D12_CPU_DESCRIPTOR_HANDLE, uint32_t,
+                                                        uint32_t);
 
 HRESULT Device::CreateDescriptorHeap(const D3D12_DESCRIPTOR_HEAP_DESC* desc, REFIID iid, void** output) {
   return create(__func__, iid, output, [&] {
@@ -184,13 +209,13 @@ void Device::CopyDescriptors(UINT destinationCount, const D3D12_CPU_DESCRIPTOR_H
                              D3D12_DESCRIPTOR_HEAP_TYPE type) {
   com::guard(__func__, [&] {
     copy(*this, {destinationCount, destinations, destinationSizes}, {sourceCount, sources, sourceSizes},
-         type);
+         number(type));
   });
 }
 
 void Device::CopyDescriptorsSimple(UINT count, D3D12_CPU_DESCRIPTOR_HANDLE destination,
                                    D3D12_CPU_DESCRIPTOR_HANDLE source, D3D12_DESCRIPTOR_HEAP_TYPE type) {
-  com::guard(__func__, [&] { copy(*this, {1, &destination, &count}, {1, &source, &count}, type); });
+  com::guard(__func__, [&] { copy(*this, {1, &destination, &count}, {1, &source, &count}, number(type)); });
 }
 
 }  // namespace weft::d3d12

@@ -25,8 +25,34 @@ inline bool isOrphaned(const core::Descriptor& descriptor) {
 constexpr core::TargetView kUnwrittenTarget = {.sliceCount = 0};
 constexpr core::TargetView kOrphanedTarget = {.firstSlice = 1, .sliceCount = 0};
 
-/// An array of the core's descriptors, or of its target views. CPU and GPU handles are addresses in the
-/// heap's window of Device::descriptorHeaps().
+/// The contents of a heap: the core's descriptors, or its target views. A list that sets the heap keeps them.
+class DescriptorStore {
+ public:
+  /// `marks` says whether to tell unwritten and orphaned descriptors from null ones.
+  DescriptorStore(const D3D12_DESCRIPTOR_HEAP_DESC& desc, bool marks);
+
+  /// Empty in a heap of targets. Queues may be reading these, so write them with store().
+  std::span<const core::Descriptor> descriptors() const { return descriptors_; }
+  /// `Element` is core::Descriptor or core::TargetView, whichever the heap holds, and the heap has so many.
+  template <typename Element>
+  std::span<Element> touch(uint32_t first, uint32_t count);
+
+  /// Turns the descriptors that name `resource` null.
+  void forget(const core::Resource& resource);
+
+ private:
+  std::vector<core::Descriptor> descriptors_;
+  std::vector<core::TargetView> targets_;
+  /// No descriptor from here on has been touched, so forget() need not look at it.
+  std::atomic<uint32_t> touchedEnd_ = 0;
+  bool marks_;
+};
+
+/// Writes an element of either kind.
+inline void assign(core::Descriptor& element, const core::Descriptor& value) { element.store(value); }
+inline void assign(core::TargetView& element, const core::TargetView& value) { element = value; }
+
+/// CPU and GPU handles are addresses in the heap's window of Device::descriptorHeaps().
 class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> {
  public:
   /// The distance between handles, in every type of heap.
@@ -38,11 +64,9 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
   static DescriptorHeap* from(ID3D12DescriptorHeap* heap) { return static_cast<DescriptorHeap*>(heap); }
 
   D3D12_DESCRIPTOR_HEAP_TYPE type() const { return desc_.Type; }
-  uint32_t count() const { return desc_.NumDescriptors; }
   bool shaderVisible() const { return (desc_.Flags & D3D12_DESCRIPTOR_HEAP_FLAG_SHADER_VISIBLE) != 0; }
 
-  /// A list that outlives the heap keeps these, and finds them null.
-  const std::shared_ptr<core::Descriptor[]>& descriptors() const { return descriptors_; }
+  const std::shared_ptr<DescriptorStore>& store() const { return store_; }
 
   /// The descriptors from `handle` to the end of this shader-visible heap. `descriptors` is null if the
   /// handle is not one of the heap's.
@@ -50,17 +74,14 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
     const uint64_t offset = handle.ptr - address_;
     if (offset % kIncrement != 0 || offset / kIncrement >= desc_.NumDescriptors) return {};
     const auto index = static_cast<uint32_t>(offset / kIncrement);
-    return {descriptors_.get() + index, desc_.NumDescriptors - index};
+    return {store_->descriptors().data() + index, desc_.NumDescriptors - index};
   }
 
   /// The `count` descriptors at a handle into a heap of this type. `Element` is core::TargetView for render
   /// target and depth-stencil heaps, and core::Descriptor for the others. Throws Error for any other handle.
   template <typename Element>
-  static std::span<Element> at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle,
-                               D3D12_DESCRIPTOR_HEAP_TYPE type, uint32_t count = 1);
-
-  /// Turns the descriptors that name `resource` null.
-  void forget(const core::Resource& resource);
+  static std::span<Element> at(Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle, uint32_t type,
+                               uint32_t count = 1);
 
   D3D12_DESCRIPTOR_HEAP_DESC GetDesc() override { return desc_; }
   D3D12_CPU_DESCRIPTOR_HANDLE GetCPUDescriptorHandleForHeapStart() override { return {address_}; }
@@ -72,17 +93,8 @@ class DescriptorHeap final : public Child<ID3D12DescriptorHeap, ID3D12Pageable> 
   ~DescriptorHeap() override;
 
   D3D12_DESCRIPTOR_HEAP_DESC desc_;
-  std::shared_ptr<core::Descriptor[]> descriptors_;
-  std::vector<core::TargetView> targets_;
-  /// No descriptor from here on has been touched, so forget() need not look at it.
-  std::atomic<uint32_t> usedEnd_ = 0;
+  std::shared_ptr<DescriptorStore> store_;
   uint64_t address_ = 0;
 };
-
-/// The descriptor behind a root SRV or UAV: a raw view, or a structured one if `stride` is not 0, from
-/// `address` to the end of its buffer. The view lives as long as the buffer. Null for address 0. Throws
-/// Error.
-core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU_VIRTUAL_ADDRESS address,
-                            uint32_t stride);
 
 }  // namespace weft::d3d12

@@ -3,7 +3,9 @@
 #include "api/d3d12/device.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "api/com/descriptions.h"
 #include "api/d3d12/debug_interfaces.h"
 #include "api/d3d12/queue.h"
 #include "api/d3d12/storage.h"
@@ -13,20 +15,6 @@
 
 namespace weft::d3d12 {
 namespace {
-
-core::SamplerDesc translate(const D3D12_SAMPLER_DESC& given) {
-  core::SamplerDesc desc;
-  core::decodeFilter(number(given.Filter), given.MaxAnisotropy, desc);
-  desc.address = {toCore<core::AddressMode>(given.AddressU), toCore<core::AddressMode>(given.AddressV),
-                  toCore<core::AddressMode>(given.AddressW)};
-  if (desc.reduction == core::Reduction::Comparison)
-    desc.comparison = toCore<core::Comparison>(given.ComparisonFunc);
-  desc.borderColor = std::to_array(given.BorderColor);
-  desc.lodBias = given.MipLODBias;
-  desc.minLod = given.MinLOD;
-  desc.maxLod = given.MaxLOD;
-  return desc;
-}
 
 /// Null, after a message, if a GPU is demanded and there is none.
 ComPtr<dxgi::Adapter> chooseAdapter(IUnknown* given) {
@@ -44,7 +32,10 @@ Device::Device(std::unique_ptr<core::Device> core, LUID adapter) : core_(std::mo
   if (debugLayer_) debugInterfaces_ = std::make_unique<DebugInterfaces>(*this, *debugLayer_);
 }
 
-Device::~Device() { debug::forgetName(debugLayer_.get()); }
+Device::~Device() {
+  while (stranded_) stranded_ = std::move(stranded_->nextStranded);
+  debug::forgetName(debugLayer_.get());
+}
 
 HRESULT Device::QueryInterface(REFIID iid, void** object) {
   IUnknown* found = debugInterfaces_ && object ? debugInterfaces_->find(iid) : nullptr;
@@ -55,7 +46,7 @@ HRESULT Device::QueryInterface(REFIID iid, void** object) {
 
 Storage& Device::storageAt(D3D12_GPU_VIRTUAL_ADDRESS address) const {
   Storage* storage = buffers_.find(address);
-  if (!storage || AddressSpace<Storage>::offsetOf(address) > storage->core().desc().width)
+  if (!storage || !storage->holds(address))
     failInvalid("The GPU virtual address {:#x} lies in no buffer that is alive.", address);
   return *storage;
 }
@@ -64,16 +55,17 @@ core::Sampler* Device::sampler(const D3D12_SAMPLER_DESC& desc) {
   const Hash key = hashBytes(std::as_bytes(std::span(&desc, 1)));
   const std::lock_guard lock(samplersMutex_);
   auto found = samplers_.find(key);
-  if (found == samplers_.end()) found = samplers_.emplace(key, core_->createSampler(translate(desc))).first;
+  if (found == samplers_.end())
+    found = samplers_.emplace(key, core_->createSampler(com::toSamplerDesc(desc))).first;
   return found->second.get();
 }
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): the object must die after the lock is released.
-void Device::retire(std::shared_ptr<const void> object) noexcept {
-  com::guard("Release", [&] {
-    const std::lock_guard lock(queuesMutex_);
-    for (Queue* queue : queues_) queue->keep(object);
+void Device::retire(const std::shared_ptr<ViewCache>& views) noexcept {
+  const std::lock_guard lock(queuesMutex_);
+  const HRESULT result = com::guard("Release", [&] {
+    for (Queue* queue : queues_) queue->keep(views);
   });
+  if (FAILED(result)) views->nextStranded = std::exchange(stranded_, views);
 }
 
 void Device::addQueue(Queue& queue) {
@@ -83,7 +75,6 @@ void Device::addQueue(Queue& queue) {
 
 void Device::removeQueue(Queue& queue) {
   const std::lock_guard lock(queuesMutex_);
-  noteFailure(queue.failure());
   std::erase(queues_, &queue);
 }
 
@@ -94,7 +85,7 @@ void Device::noteFailure(const std::optional<Error>& failure) {
 
 HRESULT Device::GetDeviceRemovedReason() {
   const std::lock_guard lock(queuesMutex_);
-  for (const Queue* queue : queues_) noteFailure(queue->failure());
+  for (Queue* queue : queues_) noteFailure(queue->failure());
   noteFailure(std::nullopt);
   return removal_.reason();
 }

@@ -18,8 +18,10 @@ namespace weft::d3d12 {
 
 class DebugInterfaces;
 class DescriptorHeap;
+class DescriptorStore;
 class Queue;
 class Storage;
+class ViewCache;
 
 class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
  public:
@@ -37,7 +39,10 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   /// Shared while descriptors are written, and exclusive while those of a dead resource are turned null.
   std::shared_mutex& descriptorsMutex() { return core_->descriptorsMutex(); }
 
-  /// The owners of the resources that target descriptors can name. `descriptorsMutex()` guards them.
+  // `descriptorsMutex()` guards these two.
+  /// All descriptors that can name a resource, whether their heap is alive or only a list keeps them.
+  std::vector<std::weak_ptr<DescriptorStore>>& descriptorStores() { return descriptorStores_; }
+  /// The owners of the resources that target descriptors can name.
   std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>>& targets() { return targets_; }
 
   /// Throws Error for an address in no buffer.
@@ -46,9 +51,9 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   /// The one sampler with this state, which lives as long as the device. Throws Error.
   core::Sampler* sampler(const D3D12_SAMPLER_DESC& desc);
 
-  /// Keeps `object` until every queue has run what it has been given. Whatever commands point at goes here
-  /// when its owner dies, so that a program that releases too early does not crash.
-  void retire(std::shared_ptr<const void> object) noexcept;
+  /// Keeps a dead resource's memory until every queue has run what it has been given, so that a program that
+  /// releases too early does not crash.
+  void retire(const std::shared_ptr<ViewCache>& views) noexcept;
 
   void addQueue(Queue& queue);
   void removeQueue(Queue& queue);
@@ -151,6 +156,7 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
   LUID adapter_;
   AddressSpace<Storage> buffers_;
   AddressSpace<DescriptorHeap> descriptorHeaps_;
+  std::vector<std::weak_ptr<DescriptorStore>> descriptorStores_;
   std::unordered_map<const core::Resource*, std::weak_ptr<core::Resource>> targets_;
 
   std::mutex samplersMutex_;
@@ -158,6 +164,8 @@ class Device final : public Object<ID3D12Device2, ID3D12Device1, ID3D12Device> {
 
   std::mutex queuesMutex_;
   std::vector<Queue*> queues_;
+  /// What a queue had no memory to hold. It stays as long as the device.
+  std::shared_ptr<ViewCache> stranded_;
   Removal removal_;
 };
 
@@ -196,5 +204,12 @@ class Child : public Object<Interface, Bases..., ID3D12DeviceChild> {
   Watch watched_;
   const void* namesake_ = nullptr;
 };
+
+/// Throws Error if another device made the child.
+template <typename Object>
+void checkOwner(const Device& device, const Object& child, const char* name) {
+  if (&child.device() != &device)
+    failInvalid("The {} belongs to another device; make it with this one.", name);
+}
 
 }  // namespace weft::d3d12

@@ -1,7 +1,6 @@
 // A graphics pipeline state's description as the core's.
 #pragma once
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/device.h"
 
 namespace weft::d3d12 {

@@ -5,6 +5,7 @@
 
 #include "api/d3d12/command_state.h"
 #include "api/d3d12/descriptor_heap.h"
+#include "api/d3d12/queue.h"
 #include "api/d3d12/resource.h"
 
 namespace weft::d3d12 {
@@ -137,7 +138,8 @@ void ListLog::setHeaps(const DescriptorHeap* views, const DescriptorHeap* sample
   const auto note = [&](const DescriptorHeap* heap) -> Heap {
     if (!heap) return {};
     need(heap->watched());
-    return {heap->watched(), heap->descriptors().get() + heap->count(), heap->count()};
+    const std::span<const core::Descriptor> all = heap->store()->descriptors();
+    return {heap->watched(), all.data() + all.size(), static_cast<uint32_t>(all.size())};
   };
   views_ = note(views);
   samplers_ = note(samplers);

@@ -12,6 +12,7 @@
 
 namespace weft::d3d12 {
 
+using com::arrayOf;
 using com::ComPtr;
 using com::number;
 using com::required;

@@ -1,7 +1,6 @@
 // Reading a pipeline state stream: a run of subobjects, each a type and a value, aligned as a pointer is.
 #include <cstring>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/pipeline_state.h"
 
 namespace weft::d3d12 {

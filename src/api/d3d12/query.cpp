@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/resource.h"
 #include "core/checks.h"

@@ -50,7 +50,6 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
     return com::guard(__func__, [&] {
       if (watched()) device().debugLayer()->signal(nullptr, watched(), value);
       core_->signal(value);
-      device().removal().settle(*core_);
     });
   }
   D3D12_FENCE_FLAGS GetCreationFlags() override { return flags_; }
@@ -63,15 +62,9 @@ class Fence final : public Child<ID3D12Fence1, ID3D12Fence, ID3D12Pageable> {
 };
 
 void validate(const D3D12_COMMAND_QUEUE_DESC& desc) {
-  switch (number(desc.Type)) {
-    case D3D12_COMMAND_LIST_TYPE_DIRECT:
-    case D3D12_COMMAND_LIST_TYPE_COMPUTE:
-    case D3D12_COMMAND_LIST_TYPE_COPY: break;
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE:
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_PROCESS:
-    case D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE: failNotImplemented("video queues");
-    default: failInvalid("The queue's type is {}, but must be DIRECT, COMPUTE or COPY.", number(desc.Type));
-  }
+  listTypeName(desc.Type);
+  if (desc.Type == D3D12_COMMAND_LIST_TYPE_BUNDLE)
+    failInvalid("The queue's type is BUNDLE, but must be DIRECT, COMPUTE or COPY.");
   if (desc.Priority != D3D12_COMMAND_QUEUE_PRIORITY_NORMAL &&
       desc.Priority != D3D12_COMMAND_QUEUE_PRIORITY_HIGH)
     failInvalid("The queue's priority is {}, but must be NORMAL (0) or HIGH (100).", desc.Priority);
@@ -80,16 +73,21 @@ void validate(const D3D12_COMMAND_QUEUE_DESC& desc) {
   checkNodeMask(desc.NodeMask);
 }
 
-const char* nameOf(D3D12_COMMAND_LIST_TYPE type) {
-  switch (type) {
-    case D3D12_COMMAND_LIST_TYPE_DIRECT: return "DIRECT";
-    case D3D12_COMMAND_LIST_TYPE_BUNDLE: return "BUNDLE";
-    case D3D12_COMMAND_LIST_TYPE_COMPUTE: return "COMPUTE";
-    default: return "COPY";
+}  // namespace
+
+const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type) {
+  switch (number(type)) {
+    case D3D12_COMMAND_LIST_TYPE_DIRECT: return "direct";
+    case D3D12_COMMAND_LIST_TYPE_BUNDLE: return "bundle";
+    case D3D12_COMMAND_LIST_TYPE_COMPUTE: return "compute";
+    case D3D12_COMMAND_LIST_TYPE_COPY: return "copy";
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_DECODE:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_PROCESS:
+    case D3D12_COMMAND_LIST_TYPE_VIDEO_ENCODE: failNotImplemented("video queues and command lists");
+    default:
+      failInvalid("The command list type is {}; it must be DIRECT, BUNDLE, COMPUTE or COPY.", number(type));
   }
 }
-
-}  // namespace
 
 Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
     : Child(device),
@@ -102,15 +100,29 @@ Queue::Queue(Device& device, const D3D12_COMMAND_QUEUE_DESC& desc)
 
 Queue::~Queue() {
   if (lane_) device().debugLayer()->removeLane(lane_);
+  // The work runs out first, so that it keeps what other threads release meanwhile.
+  std::unique_lock lock(mutex_);
+  com::guard("Release", [this] { releaseHeld(); });
+  std::unique_ptr<core::Queue> running = std::move(core_);
+  lock.unlock();
+  running.reset();
   device().removeQueue(*this);
 }
 
+std::optional<Error> Queue::failure() {
+  const std::lock_guard lock(mutex_);
+  return core_ ? core_->failure() : std::nullopt;
+}
+
 void Queue::releaseHeld() {
-  if (held_.empty()) return;
-  core_->call([this, queue = core_.get(), held = std::exchange(held_, {}), reached = submitted_] {
+  if (held_.empty() || !core_) return;
+  // The objects move only once nothing can fail, since they are in use.
+  const auto batch = std::make_shared<decltype(held_)>();
+  core_->call([this, queue = core_.get(), batch, reached = submitted_] {
     completed_ = reached;
     device().noteFailure(queue->failure());
   });
+  batch->swap(held_);
 }
 
 void Queue::submit(std::shared_ptr<const core::CommandList> commands) {
@@ -159,10 +171,10 @@ void Queue::ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) {
     if (count != 0) required(lists, "array of command lists");
     std::vector<ExecutableList> batch;
     for (UINT i = 0; i < count; ++i) {
-      batch.push_back(executable(required(lists[i], "command list")));
+      batch.push_back(executable(device(), required(lists[i], "command list")));
       if (batch.back().type != desc_.Type) {
-        failInvalid("List {} is of type {}, but a {} queue runs only lists of its own type.", i,
-                    nameOf(batch.back().type), nameOf(desc_.Type));
+        failInvalid("List {} is of the {} type, but a {} queue runs only lists of its own type.", i,
+                    listTypeName(batch.back().type), listTypeName(desc_.Type));
       }
     }
     if (lane_) {
@@ -181,7 +193,6 @@ HRESULT Queue::Signal(ID3D12Fence* fence, UINT64 value) {
     const std::lock_guard lock(mutex_);
     releaseHeld();
     core_->signal(own.core(), value);
-    core_->call([this, reached = own.core()] { device().removal().settle(*reached); });
   });
 }
 

@@ -10,6 +10,9 @@ namespace weft::d3d12 {
 
 class ListLog;
 
+/// "direct", "bundle", "compute" or "copy". Throws Error for any other type.
+const char* listTypeName(const D3D12_COMMAND_LIST_TYPE& type);
+
 /// A closed command list, as a queue sees it.
 struct ExecutableList {
   D3D12_COMMAND_LIST_TYPE type = D3D12_COMMAND_LIST_TYPE_DIRECT;
@@ -18,8 +21,9 @@ struct ExecutableList {
   const ListLog* log = nullptr;  ///< It lives as long as the commands.
 };
 
-/// Throws Error if the list is open or failed to close. It is defined beside the command list.
-ExecutableList executable(ID3D12CommandList& list);
+/// Throws Error if the list is open, failed to close, or is another device's. It is defined beside the
+/// command list.
+ExecutableList executable(const Device& device, ID3D12CommandList& list);
 
 /// All calls are thread-safe.
 class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
@@ -36,7 +40,7 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   void keep(const std::shared_ptr<const void>& object);
   /// Has the debug layer check that the buffer can be presented after the work so far.
   void checkPresent(const Watch& buffer);
-  std::optional<Error> failure() const { return core_->failure(); }
+  std::optional<Error> failure();
 
   void ExecuteCommandLists(UINT count, ID3D12CommandList* const* lists) override;
   HRESULT Signal(ID3D12Fence* fence, UINT64 value) override;
@@ -73,8 +77,8 @@ class Queue final : public Child<ID3D12CommandQueue, ID3D12Pageable> {
   std::vector<std::shared_ptr<const void>> held_;
   uint64_t submitted_ = 0;
   std::atomic<uint64_t> completed_ = 0;
-  debug::IndexReader indices_;  ///< For the queue's thread.
-  std::unique_ptr<core::Queue> core_;
+  debug::IndexReader indices_;         ///< For the queue's thread.
+  std::unique_ptr<core::Queue> core_;  ///< Null once the destructor has begun.
 };
 
 }  // namespace weft::d3d12

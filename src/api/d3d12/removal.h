@@ -21,18 +21,13 @@ class Removal {
     HRESULT none = S_OK;
     if (!reason_.compare_exchange_strong(none, reason)) return;
     const std::lock_guard lock(mutex_);
-    for (core::Fence* fence : fences_) settle(*fence);
-  }
-
-  /// Follows whatever sets a fence, so that a removed device's fences stay at the value that says so.
-  void settle(core::Fence& fence) const {
-    if (reason_ != S_OK) fence.signal(UINT64_MAX);
+    for (core::Fence* fence : fences_) fence->abandon();
   }
 
   void add(core::Fence& fence) {
     const std::lock_guard lock(mutex_);
     fences_.insert(&fence);
-    settle(fence);
+    if (reason_ != S_OK) fence.abandon();
   }
   void forget(core::Fence& fence) {
     const std::lock_guard lock(mutex_);

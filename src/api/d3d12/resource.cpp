@@ -3,11 +3,15 @@
 
 #include <algorithm>
 
+#include "api/com/descriptions.h"
+#include "base/bits.h"
 #include "core/command_list.h"
 #include "core/limits.h"
 
 namespace weft::d3d12 {
 namespace {
+
+constexpr uint64_t kPageBytes = D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT;
 
 /// It allows all that a buffer in such a heap may do, since placed buffers share one.
 core::ResourceDesc bufferDesc(uint32_t bytes, const D3D12_HEAP_PROPERTIES& heap) {
@@ -20,9 +24,9 @@ core::ResourceDesc bufferDesc(uint32_t bytes, const D3D12_HEAP_PROPERTIES& heap)
 }
 
 /// Windows maps whole pages of 64 KiB, and some programs write past the size that they asked for.
-uint32_t committedBytes(const D3D12_RESOURCE_DESC& buffer, const D3D12_HEAP_PROPERTIES& heap) {
+uint32_t reachableBytes(const D3D12_RESOURCE_DESC& buffer, const D3D12_HEAP_PROPERTIES& heap) {
   const uint64_t bytes =
-      memoryOf(heap) == core::Memory::Device ? buffer.Width : allocationInfo(buffer).SizeInBytes;
+      memoryOf(heap) == core::Memory::Device ? buffer.Width : alignUp(uint64_t{buffer.Width}, kPageBytes);
   return static_cast<uint32_t>(std::min(bytes, core::kMaxResourceBytes));
 }
 
@@ -75,14 +79,6 @@ void checkFit(const D3D12_HEAP_DESC& heap, uint64_t offset, const D3D12_RESOURCE
                 heap.SizeInBytes);
 }
 
-core::Box toBox(const D3D12_BOX& box) {
-  const auto length = [](UINT start, UINT end) { return end > start ? end - start : 0; };
-  return {box.left,
-          box.top,
-          box.front,
-          {length(box.left, box.right), length(box.top, box.bottom), length(box.front, box.back)}};
-}
-
 /// Copies the rows of an image that is laid out as `image` says.
 void copyRows(core::Texels to, core::ConstTexels from, const core::CopyLocation& image) {
   const uint32_t rows = format::rowCount(image.format, image.extent.height);
@@ -104,17 +100,28 @@ void runAndWait(core::Device& device, const core::CommandList& list) {
 
 }  // namespace
 
-Resource::Resource(Device& device, const D3D12_RESOURCE_DESC& desc, D3D12_RESOURCE_STATES state, Home home)
+Resource::Resource(Device& device, const D3D12_RESOURCE_DESC& desc, uint32_t state, Home home)
     : Child(device), desc_(desc), home_(std::move(home)) {
   if (!isBuffer() || !home_.heap) shareNameWith(&core());
-  if (!watched()) return;
-  const bool displayed = (home_.flags & D3D12_HEAP_FLAG_ALLOW_DISPLAY) != 0;
-  const char* buffer = heapType() == D3D12_HEAP_TYPE_UPLOAD ? "upload buffer" : "buffer";
-  const char* texture = displayed ? "back buffer" : "texture";
-  device.debugLayer()->watchResource(
-      watched(), isBuffer() ? buffer : texture,
-      ResourceStates(desc_, planeCount(core().desc().format), heapType(), number(state)),
-      {&core(), home_.offset, isBuffer() ? static_cast<uint32_t>(desc_.Width) : UINT32_MAX});
+  if (watched()) {
+    const bool displayed = (home_.flags & D3D12_HEAP_FLAG_ALLOW_DISPLAY) != 0;
+    const char* buffer = heapType() == D3D12_HEAP_TYPE_UPLOAD ? "upload buffer" : "buffer";
+    const char* texture = displayed ? "back buffer" : "texture";
+    device.debugLayer()->watchResource(
+        watched(), isBuffer() ? buffer : texture,
+        ResourceStates(desc_, planeCount(core().desc().format), heapType(), state),
+        {&core(), home_.offset, isBuffer() ? static_cast<uint32_t>(desc_.Width) : UINT32_MAX});
+  }
+  if (isBuffer()) storage().placements().add(place());
+}
+
+Resource::~Resource() {
+  if (isBuffer()) storage().placements().remove(place());
+}
+
+Placements::Place Resource::place() const {
+  return {home_.offset,
+          std::min(home_.offset + reachableBytes(desc_, home_.properties), core().desc().width)};
 }
 
 core::BufferRange Resource::range(uint64_t offset, uint64_t size) const {
@@ -158,7 +165,7 @@ void Resource::transfer(UINT subresource, const D3D12_BOX* box, core::ConstTexel
   const core::ResourceDesc& desc = core().desc();
   if (planeCount(desc.format) > 1) failNotImplemented("the processor's access to depth-stencil planes");
   const core::Extent whole = core::mipExtent(desc, subresource % desc.mipLevels);
-  const core::Box region = box ? toBox(*box) : core::Box{.extent = whole};
+  const core::Box region = box ? com::toBox(*box) : core::Box{.extent = whole};
   const core::Extent& extent = region.extent;
   if (extent.width == 0 || extent.height == 0 || extent.depth == 0) return;
   const uint64_t rowBytes = format::rowBytes(desc.format, extent.width);
@@ -212,7 +219,7 @@ HRESULT Resource::GetHeapProperties(D3D12_HEAP_PROPERTIES* properties, D3D12_HEA
 HRESULT Device::CreateHeap(const D3D12_HEAP_DESC* given, REFIID iid, void** output) {
   return create(__func__, iid, output, [&] {
     D3D12_HEAP_DESC desc = required(given, "description");
-    validateHeap(desc.Properties, desc.Flags);
+    validateHeap(desc.Properties, number(desc.Flags));
     if (desc.SizeInBytes == 0) failInvalid("The heap's size is 0 bytes, but must be at least 1.");
     if (desc.Alignment != 0 && desc.Alignment != D3D12_DEFAULT_RESOURCE_PLACEMENT_ALIGNMENT &&
         desc.Alignment != D3D12_DEFAULT_MSAA_RESOURCE_PLACEMENT_ALIGNMENT) {
@@ -227,15 +234,15 @@ HRESULT Device::CreateCommittedResource(const D3D12_HEAP_PROPERTIES* properties,
                                         const D3D12_RESOURCE_DESC* desc, D3D12_RESOURCE_STATES state,
                                         const D3D12_CLEAR_VALUE* clearValue, REFIID iid, void** output) {
   return create(__func__, iid, output, [&] {
-    validateHeap(required(properties, "pointer to the heap's properties"), flags);
+    validateHeap(required(properties, "pointer to the heap's properties"), number(flags));
     core::ResourceDesc shape = translate(required(desc, "description"));
-    validatePlacement(*properties, flags, *desc, state, clearValue);
+    validatePlacement(*properties, flags, *desc, number(state), clearValue);
     if (shape.dimension == core::Dimension::Buffer) {
       const bool target = shape.usage.renderTarget;
-      shape = bufferDesc(committedBytes(*desc, *properties), *properties);
+      shape = bufferDesc(reachableBytes(*desc, *properties), *properties);
       shape.usage.renderTarget = target;
     }
-    return com::make<Resource>(*this, complete(*desc, shape), state,
+    return com::make<Resource>(*this, complete(*desc, shape), number(state),
                                Resource::Home{.properties = onTheOnlyNode(*properties),
                                               .flags = flags,
                                               .storage = std::make_shared<Storage>(*this, shape)});
@@ -247,12 +254,13 @@ HRESULT Device::CreatePlacedResource(ID3D12Heap* heap, UINT64 offset, const D3D1
                                      REFIID iid, void** output) {
   return create(__func__, iid, output, [&] {
     auto& own = static_cast<Heap&>(required(heap, "heap"));
+    checkOwner(*this, own, "heap");
     const D3D12_HEAP_DESC heapDesc = own.GetDesc();
     const core::ResourceDesc shape = translate(required(desc, "description"));
-    validatePlacement(heapDesc.Properties, heapDesc.Flags, *desc, state, clearValue);
+    validatePlacement(heapDesc.Properties, heapDesc.Flags, *desc, number(state), clearValue);
     checkFit(heapDesc, offset, *desc);
     const bool buffer = shape.dimension == core::Dimension::Buffer;
-    return com::make<Resource>(*this, complete(*desc, shape), state,
+    return com::make<Resource>(*this, complete(*desc, shape), number(state),
                                Resource::Home{heapDesc.Properties, heapDesc.Flags, heap,
                                               buffer ? own.buffer() : std::make_shared<Storage>(*this, shape),
                                               buffer ? static_cast<uint32_t>(offset) : 0});

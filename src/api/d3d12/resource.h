@@ -17,7 +17,7 @@ class Resource final : public Child<ID3D12Resource, ID3D12Pageable> {
     uint32_t offset = 0;
   };
 
-  Resource(Device& device, const D3D12_RESOURCE_DESC& desc, D3D12_RESOURCE_STATES state, Home home);
+  Resource(Device& device, const D3D12_RESOURCE_DESC& desc, uint32_t state, Home home);
 
   /// Null for null.
   static Resource* from(ID3D12Resource* resource) { return static_cast<Resource*>(resource); }
@@ -51,6 +51,10 @@ class Resource final : public Child<ID3D12Resource, ID3D12Pageable> {
   HRESULT GetHeapProperties(D3D12_HEAP_PROPERTIES* properties, D3D12_HEAP_FLAGS* flags) override;
 
  private:
+  ~Resource() override;
+
+  /// The bytes of its storage that a buffer's addresses reach.
+  Placements::Place place() const;
   void checkMappable(UINT subresource) const;
   /// Copies a box between the texture and the program's memory, and waits for it.
   void transfer(UINT subresource, const D3D12_BOX* box, core::ConstTexels source, core::Texels destination);

@@ -63,24 +63,15 @@ bool shadersCanRead(Format family) {
 
 void checkState(const D3D12_HEAP_PROPERTIES& heap, const D3D12_RESOURCE_DESC& desc, uint32_t state) {
   constexpr uint32_t kReadback = D3D12_RESOURCE_STATE_COPY_DEST | D3D12_RESOURCE_STATE_RESOLVE_DEST;
-  constexpr uint32_t kWrites = kReadback | D3D12_RESOURCE_STATE_RENDER_TARGET |
-                               D3D12_RESOURCE_STATE_UNORDERED_ACCESS | D3D12_RESOURCE_STATE_DEPTH_WRITE |
-                               D3D12_RESOURCE_STATE_STREAM_OUT;
   if (heap.Type == D3D12_HEAP_TYPE_UPLOAD && (state & ~uint32_t{D3D12_RESOURCE_STATE_GENERIC_READ}) != 0)
     failInvalid("The initial state is {:#x}, but in an upload heap it must be GENERIC_READ.", state);
   if (heap.Type == D3D12_HEAP_TYPE_READBACK && (state & ~kReadback) != 0)
     failInvalid("The initial state is {:#x}, but in a read-back heap it must be COPY_DEST.", state);
-  if ((state & kWrites) != 0 && (state & (state - 1)) != 0)
+  if (combinesWriting(state))
     failInvalid("The initial state is {:#x}, but a state that writes cannot be combined with another.",
                 state);
-  const auto need = [&](uint32_t states, uint32_t flag, const char* name) {
-    if ((state & states) != 0 && !has(desc, flag))
-      failInvalid("The initial state {:#x} needs the resource flag {}.", state, name);
-  };
-  need(D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET, "ALLOW_RENDER_TARGET");
-  need(D3D12_RESOURCE_STATE_DEPTH_WRITE, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL, "ALLOW_DEPTH_STENCIL");
-  need(D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS,
-       "ALLOW_UNORDERED_ACCESS");
+  if (const char* flag = missingFlag(state, desc.Flags))
+    failInvalid("The initial state {:#x} needs the resource flag {}.", state, flag);
 }
 
 void checkClearValue(const D3D12_RESOURCE_DESC& desc, const D3D12_CLEAR_VALUE& value) {
@@ -189,7 +180,7 @@ D3D12_RESOURCE_ALLOCATION_INFO allocationInfo(const D3D12_RESOURCE_DESC& desc) {
   return {alignUp(bytes, alignment), alignment};
 }
 
-void validateHeap(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS flags) {
+void validateHeap(const D3D12_HEAP_PROPERTIES& properties, uint32_t flags) {
   const uint32_t type = number(properties.Type);
   const uint32_t page = number(properties.CPUPageProperty);
   const uint32_t pool = number(properties.MemoryPoolPreference);
@@ -212,18 +203,16 @@ void validateHeap(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS flag
   constexpr uint32_t kBuilt = D3D12_HEAP_FLAG_DENY_BUFFERS | D3D12_HEAP_FLAG_ALLOW_ONLY_BUFFERS |
                               D3D12_HEAP_FLAG_ALLOW_DISPLAY | D3D12_HEAP_FLAG_ALLOW_SHADER_ATOMICS |
                               D3D12_HEAP_FLAG_CREATE_NOT_RESIDENT | D3D12_HEAP_FLAG_CREATE_NOT_ZEROED;
-  if ((number(flags) & ~kBuilt) != 0) failNotImplemented("shared, protected and write-watched heaps");
+  if ((flags & ~kBuilt) != 0) failNotImplemented("shared, protected and write-watched heaps");
 }
 
-void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS flags,
-                       const D3D12_RESOURCE_DESC& desc, D3D12_RESOURCE_STATES state,
-                       const D3D12_CLEAR_VALUE* clearValue) {
+void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, uint32_t flags,
+                       const D3D12_RESOURCE_DESC& desc, uint32_t state, const D3D12_CLEAR_VALUE* clearValue) {
   const uint32_t denial = isBuffer(desc)            ? D3D12_HEAP_FLAG_DENY_BUFFERS
                           : has(desc, kTargetFlags) ? D3D12_HEAP_FLAG_DENY_RT_DS_TEXTURES
                                                     : D3D12_HEAP_FLAG_DENY_NON_RT_DS_TEXTURES;
-  if ((number(flags) & denial) != 0)
-    failInvalid("The heap's flags are {:#x}, of which {:#x} denies this kind of resource.", number(flags),
-                denial);
+  if ((flags & denial) != 0)
+    failInvalid("The heap's flags are {:#x}, of which {:#x} denies this kind of resource.", flags, denial);
   const bool writable = has(desc, kTargetFlags | D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS);
   if (properties.Type == D3D12_HEAP_TYPE_UPLOAD || properties.Type == D3D12_HEAP_TYPE_READBACK) {
     if (!isBuffer(desc))
@@ -233,7 +222,7 @@ void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS
     if (writable)
       failInvalid("A buffer in an upload or read-back heap cannot be a target or have unordered access.");
   }
-  checkState(properties, desc, number(state));
+  checkState(properties, desc, state);
   if (clearValue) checkClearValue(desc, *clearValue);
 }
 

@@ -22,11 +22,10 @@ core::ResourceDesc translate(const D3D12_RESOURCE_DESC& desc);
 D3D12_RESOURCE_ALLOCATION_INFO allocationInfo(const D3D12_RESOURCE_DESC& desc);
 
 /// Throws Error if no heap can have these.
-void validateHeap(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS flags);
+void validateHeap(const D3D12_HEAP_PROPERTIES& properties, uint32_t flags);
 /// Throws Error unless such a heap can hold the resource, in this state and with this optional clear value.
-void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, D3D12_HEAP_FLAGS flags,
-                       const D3D12_RESOURCE_DESC& desc, D3D12_RESOURCE_STATES state,
-                       const D3D12_CLEAR_VALUE* clearValue);
+void validatePlacement(const D3D12_HEAP_PROPERTIES& properties, uint32_t flags,
+                       const D3D12_RESOURCE_DESC& desc, uint32_t state, const D3D12_CLEAR_VALUE* clearValue);
 
 /// The memory of the heap's buffers.
 core::Memory memoryOf(const D3D12_HEAP_PROPERTIES& properties);

@@ -2,6 +2,7 @@
 #include "api/d3d12/resource_states.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft::d3d12 {
 namespace {
@@ -40,6 +41,21 @@ std::string stateName(uint32_t state) {
     if ((state >> bit & 1) != 0) name += fmt::format("{}{}", name.empty() ? "" : " | ", kBits[bit]);
   }
   return name;
+}
+
+bool combinesWriting(uint32_t state) { return writes(state) && !std::has_single_bit(state); }
+
+const char* missingFlag(uint32_t state, D3D12_RESOURCE_FLAGS flags) {
+  const auto lacks = [&](uint32_t needing, D3D12_RESOURCE_FLAGS flag) {
+    return (state & needing) != 0 && (flags & flag) == 0;
+  };
+  if (lacks(D3D12_RESOURCE_STATE_RENDER_TARGET, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET))
+    return "ALLOW_RENDER_TARGET";
+  if (lacks(D3D12_RESOURCE_STATE_DEPTH_WRITE, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL))
+    return "ALLOW_DEPTH_STENCIL";
+  if (lacks(D3D12_RESOURCE_STATE_UNORDERED_ACCESS, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS))
+    return "ALLOW_UNORDERED_ACCESS";
+  return nullptr;
 }
 
 ResourceStates::ResourceStates(const D3D12_RESOURCE_DESC& desc, uint32_t planes, D3D12_HEAP_TYPE heap,

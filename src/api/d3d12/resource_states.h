@@ -17,6 +17,11 @@ constexpr uint32_t kReadStates =
 /// Such as "COPY_SOURCE | INDEX_BUFFER".
 std::string stateName(uint32_t state);
 
+/// Whether a state that writes is combined with another, which is never allowed.
+bool combinesWriting(uint32_t state);
+/// The flag, such as "ALLOW_RENDER_TARGET", that a resource lacks for the state. Null if it lacks none.
+const char* missingFlag(uint32_t state, D3D12_RESOURCE_FLAGS flags);
+
 /// Some levels of some slices of one plane. The default is every subresource.
 struct Subresources {
   uint32_t firstMip = 0;

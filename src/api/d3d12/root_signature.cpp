@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3dcompiler/blob.h"
 
 namespace weft::d3d12 {
@@ -60,8 +59,11 @@ D3D12_SAMPLER_DESC describe(const shader::StaticSampler& sampler) {
   const auto given = std::bit_cast<D3D12_STATIC_SAMPLER_DESC>(sampler);
   const float color = sampler.borderColor == D3D12_STATIC_BORDER_COLOR_OPAQUE_WHITE ? 1 : 0;
   const float alpha = sampler.borderColor == D3D12_STATIC_BORDER_COLOR_TRANSPARENT_BLACK ? 0 : 1;
-  return {given.Filter,     given.AddressU,      given.AddressV,       given.AddressW,
-          given.MipLODBias, given.MaxAnisotropy, given.ComparisonFunc, {color, color, color, alpha},
+  // Without a comparison filter, the function may hold anything.
+  const auto comparison =
+      D3D12_DECODE_IS_COMPARISON_FILTER(given.Filter) ? given.ComparisonFunc : D3D12_COMPARISON_FUNC_NEVER;
+  return {given.Filter,     given.AddressU,      given.AddressV, given.AddressW,
+          given.MipLODBias, given.MaxAnisotropy, comparison,     {color, color, color, alpha},
           given.MinLOD,     given.MaxLOD};
 }
 

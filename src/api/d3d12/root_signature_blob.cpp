@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "api/d3d12/arguments.h"
 #include "api/d3d12/object.h"
 #include "api/d3dcompiler/blob.h"
 #include "shader/root_signature.h"

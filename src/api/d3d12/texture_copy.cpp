@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "api/com/descriptions.h"
 #include "api/d3d12/resource.h"
 
 namespace weft::d3d12 {
@@ -145,14 +146,8 @@ void copyTextureRegion(Recording& recording, const D3D12_TEXTURE_COPY_LOCATION& 
                        const D3D12_BOX* box) {
   const End to = endOf(destination, "destination");
   const End from = endOf(source, "source");
-  core::Box region = {.extent = from.extent};
-  if (box) {
-    if (box->right <= box->left || box->bottom <= box->top || box->back <= box->front) return;
-    region = {box->left,
-              box->top,
-              box->front,
-              {box->right - box->left, box->bottom - box->top, box->back - box->front}};
-  }
+  const core::Box region = box ? com::toBox(*box) : core::Box{.extent = from.extent};
+  if (region.extent.width == 0) return;
   if (to.plane || from.plane) return copyPlane(recording, to, {x, y, z, region.extent}, from, region);
   recording.commands().copyTexture({to.location, x, y, z, from.location, region});
 }

@@ -4,16 +4,17 @@
 #include "api/d3d12/descriptor_heap.h"
 #include "api/d3d12/resource.h"
 #include "core/limits.h"
+#include "core/view_shape.h"
 
 namespace weft::d3d12 {
 namespace {
 
+using core::kAllTheRest;
+using core::kCubeFaces;
+using core::resolveCount;
 using core::ViewDimension;
 using format::Format;
 
-/// A count that means "all the rest".
-constexpr uint32_t kRest = UINT32_MAX;
-constexpr uint32_t kCubeFaces = 6;
 constexpr uint32_t kWordBytes = 4;
 
 /// What any kind of view description says about a texture.
@@ -25,22 +26,9 @@ struct Selection {
   std::optional<uint32_t> plane;
 };
 
-uint32_t resolveCount(uint32_t count, uint32_t first, uint32_t total) {
-  return count == kRest ? total - std::min(first, total) : count;
-}
-
 Selection everything(const core::ResourceDesc& desc) {
-  const bool array = desc.arraySize > 1;
-  const auto all = [](ViewDimension dimension) { return Selection{dimension, 0, 0, kRest}; };
-  switch (desc.dimension) {
-    case core::Dimension::Buffer: failInvalid("A view of a buffer needs a description.");
-    case core::Dimension::Texture1D:
-      return all(array ? ViewDimension::Texture1DArray : ViewDimension::Texture1D);
-    case core::Dimension::Texture3D: return all(ViewDimension::Texture3D);
-    case core::Dimension::Texture2D: break;
-  }
-  if (desc.sampleCount > 1) return all(array ? ViewDimension::Texture2DMSArray : ViewDimension::Texture2DMS);
-  return all(array ? ViewDimension::Texture2DArray : ViewDimension::Texture2D);
+  if (desc.dimension == core::Dimension::Buffer) failInvalid("A view of a buffer needs a description.");
+  return {core::wholeDimension(desc), 0, 0, kAllTheRest};
 }
 
 /// The core checks that both are of one family. These are the further rules for casting a typed format.
@@ -70,9 +58,7 @@ void checkPlane(const Selection& selection, Format view) {
 
 /// The slices of a view of one level, which for a volume are its depth slices.
 uint32_t sliceCountOf(const core::ResourceDesc& desc, const Selection& selection) {
-  const bool volume = desc.dimension == core::Dimension::Texture3D;
-  return resolveCount(selection.sliceCount, selection.firstSlice,
-                      volume ? core::mipExtent(desc, selection.mip).depth : desc.arraySize);
+  return resolveCount(selection.sliceCount, selection.firstSlice, core::slicesOfLevel(desc, selection.mip));
 }
 
 [[noreturn]] void failDimension(uint32_t dimension, const char* type) {
@@ -119,8 +105,8 @@ core::ShaderViewDesc textureView(const Resource& resource, DXGI_FORMAT format, c
 }
 
 uint32_t cubeFaces(const Resource& resource, const D3D12_TEXCUBE_ARRAY_SRV& cubes) {
-  if (cubes.NumCubes == kRest)
-    return resolveCount(kRest, cubes.First2DArrayFace, resource.core().desc().arraySize) / kCubeFaces *
+  if (cubes.NumCubes == kAllTheRest)
+    return resolveCount(kAllTheRest, cubes.First2DArrayFace, resource.core().desc().arraySize) / kCubeFaces *
            kCubeFaces;
   if (cubes.NumCubes > core::kMaxArraySize / kCubeFaces)
     failInvalid("The view has {} cubes, but a texture holds at most {}.", cubes.NumCubes,
@@ -170,8 +156,7 @@ std::array<core::Swizzle, 4> decodeMapping(UINT mapping) {
   if ((mapping & D3D12_SHADER_COMPONENT_MAPPING_ALWAYS_SET_BIT_AVOIDING_ZEROMEM_MISTAKES) == 0) {
     failInvalid(
         "Shader4ComponentMapping is {:#x}; set it to D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING, or make it "
-        "with "
-        "D3D12_ENCODE_SHADER_4_COMPONENT_MAPPING.",
+        "with D3D12_ENCODE_SHADER_4_COMPONENT_MAPPING.",
         mapping);
   }
   std::array<core::Swizzle, 4> swizzle{};
@@ -238,19 +223,14 @@ Selection select(const D3D12_DEPTH_STENCIL_VIEW_DESC& desc) {
   }
 }
 
-core::Dimension textureDimension(ViewDimension view) {
-  if (view <= ViewDimension::Texture1DArray) return core::Dimension::Texture1D;
-  return view == ViewDimension::Texture3D ? core::Dimension::Texture3D : core::Dimension::Texture2D;
-}
-
 /// A 2D view may name a multisampled texture, as tutorials with a switch for multisampling have it.
 template <typename Desc>
 core::TargetView targetView(const Resource& resource, const Desc* given) {
   const core::ResourceDesc& desc = resource.core().desc();
   const Selection selection = given ? select(*given) : everything(desc);
-  if (textureDimension(selection.dimension) != desc.dimension) {
+  if (core::resourceDimension(selection.dimension) != desc.dimension) {
     failInvalid("The view is of a {}D texture, but the resource is not one.",
-                static_cast<int>(textureDimension(selection.dimension)));
+                static_cast<int>(core::resourceDimension(selection.dimension)));
   }
   const Format format = viewFormat(resource, given ? given->Format : DXGI_FORMAT_UNKNOWN);
   checkPlane(selection, format);
@@ -280,15 +260,16 @@ core::UnorderedView* unorderedView(const Resource& resource, const Resource* cou
     view = textureView(resource, desc ? desc->Format : DXGI_FORMAT_UNKNOWN, selection, 1, 0);
     view.sliceCount = sliceCountOf(resource.core().desc(), selection);
   }
-  if (!counter) return resource.storage().unorderedView(view, nullptr, 0);
+  if (!counter) return resource.storage().views()->unorderedView(view);
+  checkOwner(resource.device(), *counter, "counter");
   if (!desc || view.dimension != ViewDimension::StructuredBuffer)
     failInvalid("Only a view of a structured buffer can have a counter.");
   const uint64_t offset = desc->Buffer.CounterOffsetInBytes;
   if (offset % D3D12_UAV_COUNTER_PLACEMENT_ALIGNMENT != 0)
     failInvalid("The counter's offset is {}, but must be a multiple of {}.", offset,
                 D3D12_UAV_COUNTER_PLACEMENT_ALIGNMENT);
-  return resource.storage().unorderedView(view, counter->storage().shared(),
-                                          counter->range(offset, kWordBytes).offset);
+  return resource.storage().views()->unorderedView(view, counter->storage().shared(),
+                                                   counter->range(offset, kWordBytes).offset);
 }
 
 /// Writes what `make` returns, or a null descriptor if it throws.
@@ -300,36 +281,22 @@ void write(const char* call, Device& device, D3D12_CPU_DESCRIPTOR_HANDLE handle,
   com::guard(call, [&] { element = make(); });
   com::guard(call, [&] {
     const std::shared_lock lock(device.descriptorsMutex());
-    DescriptorHeap::at<Element>(device, handle, type).front() = element;
+    assign(DescriptorHeap::at<Element>(device, handle, type).front(), element);
   });
 }
 
 /// The resource that a descriptor is about to name, or null for a null descriptor.
-const Resource* described(ID3D12Resource* given, const void* desc) {
+const Resource* described(const Device& device, ID3D12Resource* given, const void* desc) {
   if (!given && !desc)
     failInvalid("The resource and the description are both null; a null descriptor needs a description.");
   const Resource* resource = Resource::from(given);
-  if (resource) resource->storage().markDescribed();
+  if (!resource) return nullptr;
+  checkOwner(device, *resource, "resource");
+  resource->storage().markDescribed();
   return resource;
 }
 
 }  // namespace
-
-core::Descriptor rootViewAt(Device& device, core::DescriptorKind kind, D3D12_GPU_VIRTUAL_ADDRESS address,
-                            uint32_t stride) {
-  if (address == 0) return {};
-  Storage& storage = device.storageAt(address);
-  const core::BufferRange range = storage.rangeAt(address);
-  const core::ShaderViewDesc view = {
-      .dimension = stride != 0 ? ViewDimension::StructuredBuffer : ViewDimension::RawBuffer,
-      .byteOffset = range.offset,
-      .elementCount =
-          std::min(range.size / (stride != 0 ? stride : kWordBytes), core::kMaxBufferViewElements),
-      .structureStride = stride};
-  if (view.elementCount == 0) return {};
-  return kind == core::DescriptorKind::ShaderView ? core::Descriptor(storage.shaderView(view))
-                                                  : core::Descriptor(storage.unorderedView(view, nullptr, 0));
-}
 
 void Device::CreateConstantBufferView(const D3D12_CONSTANT_BUFFER_VIEW_DESC* desc,
                                       D3D12_CPU_DESCRIPTOR_HANDLE handle) {
@@ -354,15 +321,15 @@ void Device::CreateShaderResourceView(ID3D12Resource* given, const D3D12_SHADER_
   write(__func__, *this, handle, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, [&] {
     if (desc && number(desc->ViewDimension) == D3D12_SRV_DIMENSION_RAYTRACING_ACCELERATION_STRUCTURE)
       failNotImplemented("ray tracing");
-    const Resource* resource = described(given, desc);
+    const Resource* resource = described(*this, given, desc);
     if (!resource) return core::Descriptor();
     if ((resource->desc().Flags & D3D12_RESOURCE_FLAG_DENY_SHADER_RESOURCE) != 0)
       failInvalid("The resource was created with DENY_SHADER_RESOURCE, so it cannot have such a view.");
-    core::ShaderViewDesc view =
-        desc ? shaderView(*resource, *desc)
-             : textureView(*resource, DXGI_FORMAT_UNKNOWN, everything(resource->core().desc()), kRest, 0);
+    core::ShaderViewDesc view = desc ? shaderView(*resource, *desc)
+                                     : textureView(*resource, DXGI_FORMAT_UNKNOWN,
+                                                   everything(resource->core().desc()), kAllTheRest, 0);
     if (desc) view.swizzle = decodeMapping(desc->Shader4ComponentMapping);
-    return core::Descriptor(resource->storage().shaderView(view));
+    return core::Descriptor(resource->storage().views()->shaderView(view));
   });
 }
 
@@ -370,7 +337,7 @@ void Device::CreateUnorderedAccessView(ID3D12Resource* given, ID3D12Resource* co
                                        const D3D12_UNORDERED_ACCESS_VIEW_DESC* desc,
                                        D3D12_CPU_DESCRIPTOR_HANDLE handle) {
   write(__func__, *this, handle, D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, [&] {
-    const Resource* resource = described(given, desc);
+    const Resource* resource = described(*this, given, desc);
     return resource ? core::Descriptor(unorderedView(*resource, Resource::from(counter), desc))
                     : core::Descriptor();
   });
@@ -379,7 +346,7 @@ void Device::CreateUnorderedAccessView(ID3D12Resource* given, ID3D12Resource* co
 void Device::CreateRenderTargetView(ID3D12Resource* given, const D3D12_RENDER_TARGET_VIEW_DESC* desc,
                                     D3D12_CPU_DESCRIPTOR_HANDLE handle) {
   write(__func__, *this, handle, D3D12_DESCRIPTOR_HEAP_TYPE_RTV, [&] {
-    const Resource* resource = described(given, desc);
+    const Resource* resource = described(*this, given, desc);
     if (!resource) return core::TargetView();
     const core::TargetView view = desc && number(desc->ViewDimension) == D3D12_RTV_DIMENSION_BUFFER
                                       ? bufferTargetView(*resource, *desc)
@@ -392,7 +359,7 @@ void Device::CreateRenderTargetView(ID3D12Resource* given, const D3D12_RENDER_TA
 void Device::CreateDepthStencilView(ID3D12Resource* given, const D3D12_DEPTH_STENCIL_VIEW_DESC* desc,
                                     D3D12_CPU_DESCRIPTOR_HANDLE handle) {
   write(__func__, *this, handle, D3D12_DESCRIPTOR_HEAP_TYPE_DSV, [&] {
-    const Resource* resource = described(given, desc);
+    const Resource* resource = described(*this, given, desc);
     if (!resource) return core::TargetView();
     core::TargetView view = targetView(*resource, desc);
     const uint32_t flags = desc ? number(desc->Flags) : 0;
