@@ -6,6 +6,7 @@
 #include "core/command_list.h"
 #include "pipeline/host_executor.h"
 #include "pipeline/host_resource.h"
+#include "reference/interpreter.h"
 #include "shader/dxbc.h"
 
 namespace weft::inspect {
@@ -19,7 +20,10 @@ bool isOneOf(const core::Command& command) {
 /// The adapter's queue, and the commands that wait to go to it.
 class Relay {
  public:
-  explicit Relay(core::Device& adapter) : queue_(adapter.createQueue()) {}
+  explicit Relay(core::Device& adapter) : adapter_(adapter) {}
+
+  /// Comes before any other call.
+  void start(bool timesOut) { queue_ = adapter_.createQueue(timesOut); }
 
   void add(const core::Command& command) { waiting_.append(command); }
   void add(const core::CommandList& list) {
@@ -43,6 +47,7 @@ class Relay {
   }
 
  private:
+  core::Device& adapter_;
   core::CommandList waiting_;
   bool started_ = false;
   std::shared_ptr<core::Fence> fence_ = std::make_shared<core::Fence>();
@@ -79,6 +84,11 @@ class DrawRunner final : public pipeline::HostExecutor {
 class Executor final : public core::Executor {
  public:
   Executor(Session& session, core::Device& adapter) : session_(session), relay_(adapter) {}
+
+  void start(const Timeout& timeout) override {
+    reference::limitRuns(timeout);
+    relay_.start(timeout.limit != Timeout::kNever);
+  }
 
   void execute(const core::CommandList& list) override {
     const Session::Work work(session_);

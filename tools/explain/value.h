@@ -40,7 +40,6 @@ class Value {
   /// A list's items, or an object's values.
   const std::vector<Value>& items() const { return items_; }
   std::vector<Value>& items() { return items_; }
-  const std::vector<std::string>& keys() const { return keys_; }
 
   const Value& operator[](std::string_view key) const;
   const Value& at(size_t index) const;
