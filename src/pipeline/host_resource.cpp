@@ -1,19 +1,12 @@
-// The layout and allocation of resources in ordinary memory.
+// The layout of resources in ordinary memory.
 #include "pipeline/host_resource.h"
 
-#include <sys/mman.h>
-
-#include <cstdlib>
 #include <cstring>
 
 #include "base/bits.h"
-#include "base/error.h"
 
 namespace weft::pipeline {
 namespace {
-
-constexpr size_t kCacheLine = 64;
-constexpr size_t kHugePage = size_t{2} << 20;
 
 /// Rows a multiple of this apart fall into at most 8 of a first-level cache's 64 sets.
 constexpr size_t kAliasingPitch = 512;
@@ -29,25 +22,15 @@ size_t rowPitchOf(const core::ResourceDesc& desc, const core::Extent& extent) {
 }  // namespace
 
 HostResource::HostResource(const core::ResourceDesc& desc, std::span<const core::ConstTexels> initialData)
-    : Resource(desc) {
-  layOut();
-  allocate(arrayPitch_ * desc.arraySize);
+    : Resource(desc), memory_(layOut()) {
   for (uint32_t i = 0; i < initialData.size(); ++i) upload(i, initialData[i]);
 }
 
-HostResource::~HostResource() {
-  if (mappedBytes_ != 0) {
-    munmap(allocation_, mappedBytes_);
-  } else {
-    std::free(allocation_);
-  }
-}
-
-void HostResource::layOut() {
+size_t HostResource::layOut() {
   if (desc().dimension == core::Dimension::Buffer) {
     levels_.push_back({0, desc().width, desc().width});
     arrayPitch_ = alignUp(size_t{desc().width}, kCacheLine);
-    return;
+    return arrayPitch_;
   }
   for (uint32_t mip = 0; mip < desc().mipLevels; ++mip) {
     const core::Extent extent = core::mipExtent(desc(), mip);
@@ -56,29 +39,7 @@ void HostResource::layOut() {
     levels_.push_back({arrayPitch_, rowPitch, slicePitch});
     arrayPitch_ += alignUp(slicePitch * extent.depth * desc().sampleCount, kCacheLine);
   }
-}
-
-// Both sources of memory give zeros without touching the pages.
-void HostResource::allocate(size_t bytes) {
-  const size_t guarded = bytes + 2 * kResourceGuardBytes;
-  const bool huge = guarded >= kHugePage;
-  const size_t alignment = huge ? kHugePage : kCacheLine;
-  if (huge) {
-    void* mapping =
-        mmap(nullptr, guarded + alignment, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    allocation_ = mapping != MAP_FAILED ? mapping : nullptr;
-    mappedBytes_ = guarded + alignment;
-  } else {
-    allocation_ = std::calloc(1, guarded + alignment);
-  }
-  if (allocation_ == nullptr) {
-    fail(ErrorCode::OutOfMemory, "There is not enough memory for a resource of {} bytes.", bytes);
-  }
-  auto* start = reinterpret_cast<std::byte*>(alignUp(reinterpret_cast<uintptr_t>(allocation_), alignment));
-  // The tail stays in small pages, so that a resource takes no more than its size. A refusal costs only
-  // speed.
-  if (huge) madvise(start, guarded / kHugePage * kHugePage, MADV_HUGEPAGE);
-  data_ = start + kResourceGuardBytes;
+  return arrayPitch_ * desc().arraySize;
 }
 
 void HostResource::upload(uint32_t subresource, const core::ConstTexels& source) {
@@ -100,7 +61,7 @@ void HostResource::upload(uint32_t subresource, const core::ConstTexels& source)
 
 core::Texels HostResource::texels(uint32_t subresource) const {
   const Level& level = levels_[subresource % levels_.size()];
-  return {data_ + subresource / levels_.size() * arrayPitch_ + level.offset, level.rowPitch,
+  return {data() + subresource / levels_.size() * arrayPitch_ + level.offset, level.rowPitch,
           level.slicePitch};
 }
 

@@ -8,12 +8,9 @@
 
 #include "core/resource.h"
 #include "core/view.h"
+#include "pipeline/host_memory.h"
 
 namespace weft::pipeline {
-
-/// Bytes before the first subresource and after the last that may be read, so that vector loads need no edge
-/// case.
-constexpr size_t kResourceGuardBytes = 64;
 
 /// Rows lie one after another, and every subresource starts on a 64-byte boundary. All slices of an array are
 /// laid out alike, `arrayPitch()` apart. Device memory pads a row pitch that would make a column of texels
@@ -23,13 +20,12 @@ constexpr size_t kResourceGuardBytes = 64;
 class HostResource : public core::Resource {
  public:
   HostResource(const core::ResourceDesc& desc, std::span<const core::ConstTexels> initialData);
-  ~HostResource() override;
 
   static HostResource& from(core::Resource& resource) { return static_cast<HostResource&>(resource); }
 
   core::Texels map(uint32_t subresource) override { return texels(subresource); }
 
-  std::byte* data() const { return data_; }
+  std::byte* data() const { return memory_.data(); }
   core::Texels texels(uint32_t subresource) const;
   size_t arrayPitch() const { return arrayPitch_; }
 
@@ -47,21 +43,19 @@ class HostResource : public core::Resource {
     size_t slicePitch;
   };
 
-  void layOut();
-  void allocate(size_t bytes);
+  /// Returns the size of the whole.
+  size_t layOut();
   void upload(uint32_t subresource, const core::ConstTexels& source);
 
   std::vector<Level> levels_;
   size_t arrayPitch_ = 0;
-  void* allocation_ = nullptr;
-  size_t mappedBytes_ = 0;  ///< 0 if the allocation is on the heap.
-  std::byte* data_ = nullptr;
+  HostMemory memory_;
   std::atomic<uint64_t> version_ = 0;
   std::shared_ptr<void> attachment_;
 };
 
 /// The first byte of a range, or null for an empty slot.
-inline const std::byte* hostAddress(const core::BufferRange& range) {
+inline std::byte* hostAddress(const core::BufferRange& range) {
   return range.buffer != nullptr ? HostResource::from(*range.buffer).data() + range.offset : nullptr;
 }
 

@@ -44,6 +44,9 @@ void generateMips(HostResource& resource) {
   run(core::GenerateMips{&view}, workers);
 }
 
+/// As generated code reads, unseen by the address sanitizer.
+[[gnu::no_sanitize_address]] std::byte readUnchecked(const volatile std::byte* address) { return *address; }
+
 TEST(HostResource, StartsAsAlignedZerosBetweenReadableGuards) {
   for (const uint32_t edge : {5U, 1024U}) {
     core::ResourceDesc desc = texture(Format::R8G8B8A8Unorm, edge, edge, 3);
@@ -54,9 +57,16 @@ TEST(HostResource, StartsAsAlignedZerosBetweenReadableGuards) {
     }
     EXPECT_EQ(resource.texels(4).data - resource.texels(1).data,
               static_cast<ptrdiff_t>(resource.arrayPitch()));
-    EXPECT_EQ(*(resource.data() - kResourceGuardBytes), std::byte{0});
-    EXPECT_EQ(resource.data()[2 * resource.arrayPitch() + kResourceGuardBytes - 1], std::byte{0});
+    EXPECT_EQ(readUnchecked(resource.data() - kGuardBytes), std::byte{0});
+    EXPECT_EQ(readUnchecked(resource.data() + 2 * resource.arrayPitch() + kGuardBytes - 1), std::byte{0});
   }
+}
+
+TEST(HostMemoryDeathTest, UnderTheAddressSanitizerAReadPastTheGuardsFaults) {
+  if (!kFencesMemory) GTEST_SKIP() << "Only the address sanitizer's build has inaccessible pages.";
+  const HostMemory one(kCacheLine), three(3 * kCacheLine);
+  EXPECT_DEATH(readUnchecked(one.data() + kCacheLine + kGuardBytes), "SEGV");
+  EXPECT_DEATH(readUnchecked(three.data() - kGuardBytes - 1), "SEGV");
 }
 
 TEST(HostResource, PadsOnlyDeviceRowsThatWouldShareCacheSets) {

@@ -8,13 +8,9 @@
 namespace weft::reference {
 namespace {
 
-std::byte* startOf(const core::BufferRange& range) {
-  return pipeline::HostResource::from(*range.buffer).data() + range.offset;
-}
-
 uint32_t filledBytes(const core::StreamOutputView& view) {
   uint32_t filled = 0;
-  std::memcpy(&filled, startOf(view.filled), sizeof filled);
+  std::memcpy(&filled, pipeline::hostAddress(view.filled), sizeof filled);
   return filled;
 }
 
@@ -31,12 +27,12 @@ void append(const core::StreamOutputLayout& layout, uint32_t slot, const core::S
   for (const IoRegisters& vertex : primitive.vertices) {
     for (const core::StreamOutputElement& element : layout.elements) {
       if (element.slot != slot) continue;
-      std::memcpy(startOf(view.range) + filled + element.byteOffset,
+      std::memcpy(pipeline::hostAddress(view.range) + filled + element.byteOffset,
                   &vertex[element.reg][element.firstComponent], element.componentCount * sizeof(uint32_t));
     }
     filled += layout.strides[slot];
   }
-  std::memcpy(startOf(view.filled), &filled, sizeof filled);
+  std::memcpy(pipeline::hostAddress(view.filled), &filled, sizeof filled);
 }
 
 }  // namespace

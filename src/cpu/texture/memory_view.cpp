@@ -54,9 +54,7 @@ const MemoryView& emptyMemoryView() {
 MemoryView describeMemory(core::Resource& resource, const core::ShaderViewDesc& desc,
                           const core::BufferRange& counter) {
   const HostResource& host = HostResource::from(resource);
-  MemoryView view = {.levelCount = 1};
-  if (counter.buffer != nullptr)
-    view.counter = reinterpret_cast<uint32_t*>(HostResource::from(*counter.buffer).data() + counter.offset);
+  MemoryView view = {.levelCount = 1, .counter = reinterpret_cast<uint32_t*>(pipeline::hostAddress(counter))};
   const core::Dimension dimension = resource.desc().dimension;
   if (dimension == core::Dimension::Buffer) {
     view.data = reinterpret_cast<uint8_t*>(host.data()) + desc.byteOffset;
