@@ -26,20 +26,30 @@ Hash pixelKey(const core::GraphicsPipelineDesc& desc, const RasterState& state,
 
 }  // namespace
 
-PixelStages::PixelStages(const core::GraphicsPipelineDesc& desc, const std::vector<Varying>& varyings,
-                         RoutineCache& cache, uint32_t width) {
+PixelStages::PixelStages(const core::GraphicsPipelineDesc& desc, std::vector<Varying> varyings,
+                         RoutineCache& cache, uint32_t width)
+    : desc_(desc), varyings_(std::move(varyings)), cache_(cache), width_(width) {
   if (desc.pixelShader)
     sites_ = sampleSites(desc.pixelShader->program(), findEarlySamples(desc.pixelShader->program()));
-  const bool clipsPixels = std::ranges::any_of(varyings, [](Varying each) { return each.clipDistance; });
-  for (uint32_t index = 0; index < 8; ++index) {
-    const RasterState state(desc, {clipsPixels, (index & 1) != 0, (index & 2) != 0, (index & 4) != 0});
-    variants_.push_back({state, nullptr});
-    if (state.shading == Shading::Never) continue;
+}
+
+void PixelStages::makeVariant(uint32_t index, const core::TargetView& depthStencil, bool counting) const {
+  const std::lock_guard lock(mutex_);
+  if (variants_[index]) return;
+  const RasterState state(desc_, {.clipsPixels = std::ranges::any_of(varyings_, &Varying::clipDistance),
+                                  .readOnlyDepth = depthStencil.readOnlyDepth,
+                                  .readOnlyStencil = depthStencil.readOnlyStencil,
+                                  .counts = counting});
+  std::shared_ptr<LazyRoutine> routine;
+  if (state.shading != Shading::Never) {
     // The generator holds copies, as another pipeline may be the one to run it.
-    variants_.back().routine = cache.get(pixelKey(desc, state, varyings), [desc, state, varyings, width] {
-      return compilePixelRoutine(desc, state, varyings, width);
-    });
+    routine = cache_.get(pixelKey(desc_, state, varyings_),
+                         [desc = desc_, state, varyings = varyings_, width = width_] {
+                           return compilePixelRoutine(desc, state, varyings, width);
+                         });
   }
+  variants_[index] = std::make_unique<const Variant>(Variant{state, std::move(routine)});
+  made_.fetch_or(1U << index, std::memory_order_release);
 }
 
 }  // namespace weft::cpu
