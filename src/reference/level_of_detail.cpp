@@ -88,7 +88,8 @@ LevelOfDetail chooseLevelOfDetail(const core::ShaderView& view, const core::Samp
   }
   lod.unbiased = static_cast<float>(level);
   level = level + sampler.lodBias + request.lod;
-  if (std::isnan(level)) level = -std::numeric_limits<double>::infinity();
+  // The first clamp is min(MaxLOD, level), which gives MaxLOD for NaN.
+  if (std::isnan(level)) level = std::numeric_limits<double>::infinity();
   lod.unclamped = static_cast<float>(level);
 
   level = std::max<double>(sampler.minLod, std::min<double>(sampler.maxLod, level));

@@ -128,6 +128,7 @@ TEST(Sampler, LevelComesFromTheLongerGradientThenBiasThenClamps) {
   EXPECT_EQ(texture.red({.lodBias = 2}, reaching(8, 8)), 5);
   EXPECT_EQ(texture.red({.lodBias = 2, .maxLod = 4.25F}, reaching(8, 8)), 4.25F);
   EXPECT_EQ(texture.red({.minLod = 2, .maxLod = 1}, reaching(8, 8)), 2);
+  EXPECT_EQ(texture.red({.minLod = 1, .maxLod = 4}, {.lod = NAN}), 4);
   EXPECT_EQ(texture.red(kPoint, {.lod = 1.5F}), 2);
   EXPECT_THAT(format::toColor(queryLod(texture.view(), kLinear, reaching(0.25F, 0))),
               ElementsAre(0, -2, 0, 0));

@@ -1,6 +1,8 @@
 // Level of detail. Lengths stay squared, as the logarithm takes their root for free.
 #include "cpu/texture/level_of_detail.h"
 
+#include <limits>
+
 #include "cpu/jit/math.h"
 
 namespace weft::cpu::texture {
@@ -124,14 +126,15 @@ Footprint computeFootprint(const Context& context, const SampleOperands& operand
     const Float squared = context.key.anisotropic
                               ? fitEllipse(context, derivativesInTexels(context, operands), footprint.taps)
                               : longerSquared(context, operands);
-    // NaN reads as no change at all.
-    lod = logOfRoot(max(squared, 0.0F), lod);
+    // NaN, which a footprint that overflows gives too, is the longest length.
+    lod = logOfRoot(min(squared, std::numeric_limits<float>::infinity()), lod);
   }
   footprint.unclampedLod = lod;
 
-  const Int clamped = max(roundToInt(clamp(lod, context.sampler[&SamplerData::minLod].load(),
-                                           context.sampler[&SamplerData::maxLod].load())),
-                          context.view[&ViewData::minLod].load());
+  // In this order, NaN gives MaxLOD.
+  lod = max(min(lod, context.sampler[&SamplerData::maxLod].load()),
+            context.sampler[&SamplerData::minLod].load());
+  const Int clamped = max(roundToInt(lod), context.view[&ViewData::minLod].load());
   if (context.key.mixesFilters()) footprint.minifies = clamped;
   footprint.lod =
       context.key.contents == Contents::Levels ? min(clamped, context.view[&ViewData::maxLod].load()) : 0;

@@ -122,6 +122,19 @@ TEST_F(Sampling, BiasComesBeforeTheClampsAndMinLodWins) {
   EXPECT_EQ(sample({.minLod = 4, .maxLod = 1}, atLevelThree, SampleKind::SampleGrad)[2], 4);
 }
 
+// §7.18.11
+TEST_F(Sampling, ANanLevelOfDetailIsMaxLod) {
+  makeTexture(Format::R32G32B32A32Float, 64, 64, 7, ownAddress);
+  EXPECT_EQ(sample({.minLod = 1, .maxLod = 4}, {.lod = NAN})[2], 4);
+  EXPECT_EQ(sample({}, {.ddx = {NAN}, .ddy = {-NAN}}, SampleKind::SampleGrad)[2], 6);
+}
+
+TEST_F(Sampling, AnAnisotropicFootprintThatOverflowsTakesTheLastLevel) {
+  makeTexture(Format::R32G32B32A32Float, 64, 64, 7, ownAddress);
+  for (const float size : {1e9F, 1e20F, 3e38F, INFINITY})
+    EXPECT_EQ(sample(kAnisotropic, {.ddx = {size}, .ddy = {0, size}}, SampleKind::SampleGrad)[2], 6) << size;
+}
+
 TEST_F(Sampling, ConstantTexturesComeBackUnchanged) {
   for (const Format format : {Format::R8G8B8A8Unorm, Format::R16G16B16A16Unorm, Format::R32G32B32A32Float}) {
     for (uint32_t code = 0; code < 256; ++code) {
