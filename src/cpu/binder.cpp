@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/prefetch.h"
+#include "core/draw_rules.h"
 #include "pipeline/clipper.h"
 #include "pipeline/host_resource.h"
 
@@ -34,16 +35,12 @@ core::Rect enclose(const core::Rect& a, const core::Rect& b) {
           std::max(a.bottom, b.bottom)};
 }
 
-std::byte* writableAddress(const core::BufferRange& range) {
-  return pipeline::HostResource::from(*range.buffer).data() + range.offset;
-}
-
 StreamTargets streamTargets(std::span<const core::StreamOutputView> views) {
   StreamTargets targets;
   for (size_t slot = 0; slot < views.size(); ++slot) {
     const auto& [range, filled] = views[slot];
     if (range.buffer != nullptr)
-      targets[slot] = {writableAddress(range), range.size, writableAddress(filled)};
+      targets[slot] = {pipeline::hostAddress(range), range.size, pipeline::hostAddress(filled)};
   }
   return targets;
 }
@@ -115,7 +112,7 @@ bool Binder::bindFixedState(const core::DrawState& state, bool counting) {
   geometry_.routine = &compiled.stage(shader::Stage::Vertex).routine->routine();
   geometry_.state = &compiled.geometry();
   geometry_.counting = counting;
-  geometry_.layers = linkage.layerWord ? pipeline::layerCount(*state.targets) : 1;
+  geometry_.layers = linkage.layerWord ? core::layerCount(*state.targets) : 1;
   geometry_.bounds = geometry_.reachesClipper ? bounds_ : core::Rect();
   rasterizes_ = pixelStages.state.hasEffect() && !geometry_.bounds.empty();
   return true;
@@ -126,7 +123,7 @@ void Binder::bindViewports(const core::DrawState& state, uint32_t count) {
   geometry_.context.viewports = transforms;
   bounds_ = {};
   for (uint32_t i = 0; i < count; ++i) {
-    const core::Rect bounds = pipeline::drawBounds(state, i);
+    const core::Rect bounds = core::drawBounds(state, i);
     const core::Viewport& viewport = bounds.empty() ? kUnusedViewport : state.viewports[i];
     transforms[i] = pipeline::viewportTransform(viewport);
     areas_[i] = {bounds, std::min(viewport.minDepth, viewport.maxDepth),

@@ -106,7 +106,7 @@ reference::PixelFootprint inOwnPlane(const reference::PixelFootprint& footprint)
 
 /// What makes reading the view undefined; null if it is what the shader declares.
 const char* mismatchOf(const shader::ResourceDeclaration& declaration, const core::ShaderViewDesc& view) {
-  const reference::TextureShape declared = reference::declaredShape(declaration.dimension);
+  const reference::TextureShape declared = reference::shapeOf(declaration.dimension);
   const reference::TextureShape actual = reference::shapeOf(view.dimension);
   if (declared.axes != actual.axes || declared.cube != actual.cube) return "dimension";
   const shader::ReturnType type = declaration.returnType[0];
@@ -306,7 +306,7 @@ Json sampleRecord(Catalog& catalog, const core::Shader& shader, const TextureRea
       {"instruction", instructionName(read.instruction->opcode)},
       {"result", colorRecord(bound ? read.view->desc().format : core::Format::Unknown, read.result)}};
   catalog.addSource(record, shader, *read.instruction);
-  const reference::TextureShape shape = reference::declaredShape(declaration.dimension);
+  const reference::TextureShape shape = reference::shapeOf(declaration.dimension);
   for (uint32_t c = 0; c < (shape.cube ? 3 : shape.axes) + (shape.array ? 1 : 0); ++c) {
     record["uv"].push_back(read.samplerElement ? number(request.coordinate[c])
                                                : Json(std::bit_cast<int32_t>(request.coordinate[c])));

@@ -8,7 +8,6 @@ namespace weft::pipeline {
 namespace {
 
 constexpr size_t kW = 3;
-constexpr uint32_t kMaxVertices = std::tuple_size_v<decltype(ClippedPrimitive::vertices)>;
 
 struct Vertex {
   std::array<double, 4> position;
@@ -19,12 +18,12 @@ struct Vertex {
 };
 
 struct Polygon {
-  std::array<Vertex, kMaxVertices> vertices;
+  std::array<Vertex, kMaxClippedVertices> vertices;
   uint32_t count = 0;
 
-  /// A convex polygon gains one vertex a plane; only a sliver bent by rounding could gain enough to overflow.
+  /// Only a sliver that rounding has bent again and again could lose a vertex here.
   void add(const Vertex& vertex, bool edgeVisible) {
-    if (count == kMaxVertices) return;
+    if (count == kMaxClippedVertices) return;
     vertices[count] = vertex;
     vertices[count++].edgeVisible = edgeVisible;
   }
@@ -81,7 +80,7 @@ void clipLine(const Plane& plane, Polygon& line) {
 }
 
 void clipPolygon(const Plane& plane, Polygon& polygon) {
-  std::array<double, kMaxVertices> distances;
+  std::array<double, kMaxClippedVertices> distances;
   bool anyOutside = false;
   for (uint32_t i = 0; i < polygon.count; ++i) {
     distances[i] = plane.distance(polygon.vertices[i]);

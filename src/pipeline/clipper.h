@@ -12,6 +12,14 @@ namespace weft::pipeline {
 /// The least w that is drawn. The volume demands w > 0, and a plane needs a place.
 constexpr float kMinW = 1e-20F;
 
+/// Clip distances are held within this before they are interpolated, so that infinity is inside (§15.4.1)
+/// and no difference overflows.
+constexpr float kLargestClipDistance = 1e37F;
+
+/// A convex polygon gains at most a vertex at each of the seven planes. One more allows for a sliver that
+/// rounding has bent.
+constexpr uint32_t kMaxClippedVertices = 3 + 7 + 1;
+
 /// A bit for each plane that a vertex is outside of, with the exact test; compiled code repeats these.
 enum ClipFlag : uint32_t {
   kClipMinX = 1U << 0,     ///< x < guardMin[0] * w
@@ -38,8 +46,15 @@ struct ClippedVertex {
 
 /// A convex polygon in the input's winding, a line, or nothing.
 struct ClippedPrimitive {
-  std::array<ClippedVertex, 16> vertices;
+  std::array<ClippedVertex, kMaxClippedVertices> vertices;
   uint32_t count = 0;
+
+  /// Which edges of the triangle (0, i, i + 1) wireframe shows. Only the fan's first and last spokes are
+  /// edges of the polygon.
+  std::array<bool, 3> visibleEdges(uint32_t i) const {
+    return {i == 1 && vertices[0].edgeVisible, vertices[i].edgeVisible,
+            i + 2 == count && vertices[i + 1].edgeVisible};
+  }
 };
 
 /// Clips a line (two positions) or a triangle (three). Primitives that share an edge get the same vertices on

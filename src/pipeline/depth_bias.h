@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "core/resource.h"
 #include "pipeline/viewport.h"
 
 namespace weft::pipeline {

@@ -4,7 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "core/commands.h"
+#include "core/fixed_state.h"
+#include "core/limits.h"
 
 namespace weft::pipeline {
 
@@ -15,6 +16,10 @@ constexpr int32_t kSubPixels = 1 << kSubPixelBits;
 /// target, and is narrow enough for a tile's edge functions to fit 32 bits.
 constexpr int32_t kGuardBandMin = -4096;
 constexpr int32_t kGuardBandMax = 20480;
+
+/// With depth clipping off, z / w is held within this, so that neither it nor a plane through it overflows
+/// (§15.16.1).
+constexpr float kFarthestDepth = 1e20F;
 
 using ClipPosition = std::array<float, 4>;
 
@@ -37,17 +42,11 @@ ViewportTransform viewportTransform(const core::Viewport& viewport);
 
 /// Compiled code repeats this arithmetic exactly, so that both adapters cover the same pixels: inverseW = 1 /
 /// w, then (coordinate * inverseW) * scale + offset with each step rounded, then x and y to the nearest even
-/// integer. x and y are held inside the guard band, which a clipped vertex can leave by a rounding error.
+/// integer. x and y are held inside the guard band, which a clipped vertex can leave by a rounding error,
+/// and z * inverseW within kFarthestDepth.
 ScreenPosition project(const ClipPosition& position, const ViewportTransform& transform);
 
 /// The viewport that SV_ViewportArrayIndex chooses: the first, if it is out of range (§15.8.1).
 constexpr uint32_t chosenViewport(uint32_t index) { return index < core::kMaxViewports ? index : 0; }
-
-/// The pixels that a draw may touch through one viewport: inside it, its scissor rectangle and all the
-/// targets (§15.7). Empty for a viewport that is not set.
-core::Rect drawBounds(const core::DrawState& state, uint32_t index = 0);
-
-/// The slices that all the targets have. SV_RenderTargetArrayIndex past them chooses the first (§15.15).
-uint32_t layerCount(const core::RenderTargets& targets);
 
 }  // namespace weft::pipeline

@@ -4,11 +4,13 @@
 #include <array>
 #include <cstdint>
 
+#include "core/view_shape.h"
+
 namespace weft::reference {
 
-using Vector3 = std::array<float, 3>;
+using core::kCubeFaces;
 
-constexpr uint32_t kCubeFaces = 6;
+using Vector3 = std::array<float, 3>;
 
 struct CubePoint {
   uint32_t face = 0;

@@ -4,9 +4,12 @@
 
 #include <cstring>
 
+#include "base/error.h"
 #include "core/command_list.h"
 #include "reference/device.h"
+#include "reference/draw.h"
 #include "reference/input_assembler.h"
+#include "reference/interpreter.h"
 #include "shader/dxbc.h"
 
 namespace weft::reference {
@@ -104,12 +107,13 @@ TEST_F(Draws, DropPixelsWithANegativeClipDistance) {
   EXPECT_THAT(render(), ElementsAre(0, 0, 0.5F, 1.5F));
 }
 
-TEST_F(Draws, EndWithAReportWhenAShaderLoopsForEver) {
+TEST_F(Draws, ThrowWhenAShaderLoopsForEver) {
   pixelShader.instructions = {{shader::Opcode::Loop}, {shader::Opcode::EndLoop}, {shader::Opcode::Ret}};
-  testing::internal::CaptureStderr();
-  EXPECT_THAT(render(), testing::Each(0));
-  EXPECT_THAT(testing::internal::GetCapturedStderr(),
-              testing::HasSubstr("The rest of the draw was dropped."));
+  pipeline::Counters counters;
+  limitRuns({std::chrono::milliseconds(1)});
+  EXPECT_THAT([&] { draw(record({.count = 4}), counters); },
+              testing::ThrowsMessage<Error>(testing::HasSubstr("A pixel shader was still looping")));
+  limitRuns({});
 }
 
 TEST_F(Draws, RestartAtCutsAndCountOnlyFinishedPrimitives) {

@@ -81,7 +81,7 @@ struct Evaluation : ShaderContext {
     return bindings.resource(registers().choose(resourceOperand(), program.resources));
   }
   TextureShape shape() const {
-    return declaredShape(shader::findBinding(program.resources, resourceOperand().reg())->dimension);
+    return shapeOf(shader::findBinding(program.resources, resourceOperand().reg())->dimension);
   }
   core::SamplerDesc sampler() const {
     const core::SamplerDesc* bound =
@@ -95,11 +95,9 @@ struct Evaluation : ShaderContext {
   /// The first source, without the components that the declaration does not use. An array view in a slot that
   /// is declared without an index then gives its first slice.
   Register address() const {
-    const TextureShape declared = shape();
-    const uint32_t used = (declared.cube ? 3 : std::max(declared.axes, 1U)) + (declared.array ? 1 : 0);
     Register value = source(0);
     const bool levelInW = instruction.opcode == Opcode::Ld;
-    for (size_t c = used; c < value.size() - (levelInW ? 1 : 0); ++c) value[c] = 0;
+    for (size_t c = shape().addressComponents(); c < value.size() - (levelInW ? 1 : 0); ++c) value[c] = 0;
     return value;
   }
 

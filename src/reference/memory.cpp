@@ -132,8 +132,7 @@ class Access {
 
   /// The declaration decides how many components of the address count.
   Bytes typed(Register address) const {
-    const TextureShape shape = declaredShape(dimension_);
-    std::fill(address.begin() + std::max(shape.axes, 1U) + (shape.array ? 1 : 0), address.end(), 0);
+    std::fill(address.begin() + shapeOf(dimension_).addressComponents(), address.end(), 0);
     return hasTypedView() ? texelAt(*view_, address) : Bytes();
   }
 
@@ -159,7 +158,7 @@ class Access {
 
   /// A view has one level (§22.4.14).
   Register textureInfo(uint32_t level) const {
-    const TextureShape shape = declaredShape(dimension_);
+    const TextureShape shape = shapeOf(dimension_);
     Register info{};
     if (view_ != nullptr && shapeOf(view_->desc.dimension).axes != 0) {
       if (level == 0) std::copy_n(sizesOf(*view_).begin(), shape.axes + (shape.array ? 1 : 0), info.begin());
@@ -181,7 +180,7 @@ class Access {
   /// Returns the lower of the counter's two values, which is the element's index.
   uint32_t count(bool up) const {
     if (view_ == nullptr || view_->counter.buffer == nullptr) return 0;
-    std::byte* counter = pipeline::HostResource::from(*view_->counter.buffer).data() + view_->counter.offset;
+    std::byte* counter = pipeline::hostAddress(view_->counter);
     const uint32_t before = readWords({counter, kWordBytes})[0];
     const uint32_t after = up ? before + 1 : before - 1;
     store(counter, after);

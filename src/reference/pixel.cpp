@@ -5,33 +5,16 @@
 #include <bit>
 
 #include "base/bits.h"
+#include "shader/interpolation.h"
 
 namespace weft::reference {
-namespace {
 
-using shader::Interpolation;
 using shader::SystemValue;
-
-bool isPerSample(Interpolation mode) {
-  return mode == Interpolation::LinearSample || mode == Interpolation::LinearNoPerspectiveSample;
-}
-
-bool isCentroid(Interpolation mode) {
-  return mode == Interpolation::LinearCentroid || mode == Interpolation::LinearNoPerspectiveCentroid;
-}
-
-}  // namespace
 
 std::optional<uint32_t> PixelLinkage::leadingValue(const Primitive& primitive, SystemValue value) const {
   const auto found = std::ranges::find(outputs, value, &IoComponent::systemValue);
   if (found == outputs.end()) return std::nullopt;
   return primitive.vertices[0][found->reg][found->component];
-}
-
-bool PixelLinkage::shadesPerSample() const {
-  return std::ranges::any_of(inputs, [](const IoComponent& input) {
-    return isPerSample(input.interpolation) || input.systemValue == SystemValue::SampleIndex;
-  });
 }
 
 float Pixel::interpolate(const IoComponent& attribute, const Weights& weights) const {
@@ -46,8 +29,8 @@ void Pixel::feed(Invocation& invocation, uint32_t sample) const {
   invocation.inputCoverage = coverage;
   for (const IoComponent& input : linkage->inputs) {
     pipeline::SampleOffset offset{};
-    if (isPerSample(input.interpolation)) offset = linkage->offsets[sample];
-    if (isCentroid(input.interpolation)) offset = centroid();
+    if (isAtSample(input.interpolation)) offset = linkage->offsets[sample];
+    if (isAtCentroid(input.interpolation)) offset = centroid();
     input.in(invocation.inputs) =
         input.systemValue == SystemValue::SampleIndex ? sample : inputAt(input, offset);
   }
@@ -84,15 +67,9 @@ uint32_t Pixel::inputAt(const IoComponent& input, pipeline::SampleOffset offset)
       return linkage->leadingValue(*primitive, input.systemValue).value_or(0);
     default: break;
   }
-  switch (input.interpolation) {
-    case Interpolation::Linear:
-    case Interpolation::LinearCentroid:
-    case Interpolation::LinearSample: return asBits(interpolate(input, at(offset).perspective));
-    case Interpolation::LinearNoPerspective:
-    case Interpolation::LinearNoPerspectiveCentroid:
-    case Interpolation::LinearNoPerspectiveSample: return asBits(interpolate(input, at(offset).screenLinear));
-    default: return primitive->vertices[0][input.reg][input.component];
-  }
+  if (isPerspective(input.interpolation)) return asBits(interpolate(input, at(offset).perspective));
+  if (isNoPerspective(input.interpolation)) return asBits(interpolate(input, at(offset).screenLinear));
+  return primitive->vertices[0][input.reg][input.component];
 }
 
 }  // namespace weft::reference

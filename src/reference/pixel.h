@@ -17,7 +17,6 @@ struct PixelLinkage {
 
   /// A system value at the leading vertex, if the stage before the rasterizer writes it.
   std::optional<uint32_t> leadingValue(const Primitive& primitive, shader::SystemValue value) const;
-  bool shadesPerSample() const;
 };
 
 /// A pixel of a quad, which the primitive need not cover.

@@ -5,6 +5,8 @@
 #include <bit>
 
 #include "base/bits.h"
+#include "core/draw_rules.h"
+#include "pipeline/clipper.h"
 
 namespace weft::reference {
 namespace {
@@ -21,13 +23,6 @@ uint32_t samplesWhere(uint32_t samples, const Test& test) {
   return samples;
 }
 
-/// With no target, the sample mask has no effect (§3.5.6.4).
-uint32_t targetSampleMask(const core::GraphicsPipelineDesc& desc) {
-  const auto isBound = [](core::Format format) { return format != core::Format::Unknown; };
-  const bool hasTargets = isBound(desc.depthFormat) || std::ranges::any_of(desc.targetFormats, isBound);
-  return (hasTargets ? desc.sampleMask : ~0U) & lowBits(desc.sampleCount);
-}
-
 }  // namespace
 
 PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& counters, Observer* observer)
@@ -35,7 +30,7 @@ PixelStages::PixelStages(const core::DrawState& state, pipeline::Counters& count
       desc_(state.pipeline->desc()),
       counters_(counters),
       observer_(observer),
-      targetSampleMask_(targetSampleMask(desc_)),
+      targetSampleMask_(core::targetSampleMask(desc_)),
       testsEarly_(!desc_.pixelShader ||
                   (desc_.pixelShader->program().globalFlags & shader::kForceEarlyDepthStencil) != 0) {
   const uint32_t sampleCount = desc_.rasterSampleCount();
@@ -71,7 +66,7 @@ RasterInput PixelStages::rasterInput(const Primitive& primitive) const {
   input.viewport =
       pipeline::chosenViewport(linkage_.leadingValue(primitive, SystemValue::ViewportArrayIndex).value_or(0));
   input.slice = linkage_.leadingValue(primitive, SystemValue::RenderTargetArrayIndex).value_or(0);
-  if (input.slice >= pipeline::layerCount(*state_.targets)) input.slice = 0;
+  if (input.slice >= core::layerCount(*state_.targets)) input.slice = 0;
   input.rejectedByDistances = isRejectedByDistances(primitive);
 
   // A shader with no SV_Position leaves w at 0, so that nothing is drawn.
@@ -79,20 +74,19 @@ RasterInput PixelStages::rasterInput(const Primitive& primitive) const {
   for (const IoComponent& output : linkage_.outputs) {
     if (output.systemValue != SystemValue::Position) continue;
     for (size_t i = 0; i < input.positions.size(); ++i)
-      input.positions[i][output.component] = output.valueIn(primitive.vertices[i]);
+      input.positions[i][output.component] = flushDenormal(output.valueIn(primitive.vertices[i]));
   }
   return input;
 }
 
 /// An observed pixel needs its whole quad, for derivatives.
 core::Rect PixelStages::bounds(const RasterInput& input) const {
-  const core::Rect all = pipeline::drawBounds(state_, input.viewport);
+  const core::Rect all = core::drawBounds(state_, input.viewport);
   if (observer_ == nullptr) return all;
   if (input.slice != 0) return {};
   const int32_t left = observer_->x & ~1;
   const int32_t top = observer_->y & ~1;
-  return {std::max(all.left, left), std::max(all.top, top), std::min(all.right, left + 2),
-          std::min(all.bottom, top + 2)};
+  return core::intersect(all, {left, top, left + 2, top + 2});
 }
 
 bool PixelStages::isIgnored(const Pixel& pixel) const {
@@ -115,8 +109,14 @@ bool PixelStages::isRejectedByDistances(const Primitive& primitive) const {
 
 bool PixelStages::passesClipDistances(const Pixel& pixel, uint32_t sample) const {
   return std::ranges::all_of(linkage_.outputs, [&](const IoComponent& output) {
-    return output.systemValue != SystemValue::ClipDistance ||
-           pixel.interpolate(output, pixel.at(linkage_.offsets[sample]).perspective) >= 0;
+    if (output.systemValue != SystemValue::ClipDistance) return true;
+    constexpr float kLimit = pipeline::kLargestClipDistance;
+    const Weights weights = pixel.at(linkage_.offsets[sample]).perspective;
+    const std::span<const IoRegisters> vertices = pixel.primitive->vertices;
+    double distance = 0;
+    for (size_t i = 0; i < vertices.size(); ++i)
+      distance += weights[i] * std::clamp(flushDenormal(output.valueIn(vertices[i])), -kLimit, kLimit);
+    return distance >= 0;
   });
 }
 
@@ -132,7 +132,7 @@ void PixelStages::drawQuad(const Primitive& primitive, const ScreenPrimitive& on
     if (observer_ != nullptr && !isIgnored(pixel) && quad.coverage[lane] != 0)
       observer_->covered(pixel, quad.coverage[lane]);
   }
-  if (desc_.rasterizer.forcedSampleCount != 0 || !linkage_.shadesPerSample()) return shade(pixels, ~0U);
+  if (!core::shadesPerSample(desc_)) return shade(pixels, ~0U);
   for (uint32_t sample = 0; sample < desc_.sampleCount; ++sample) shade(pixels, 1U << sample);
 }
 
@@ -187,18 +187,14 @@ void PixelStages::merge(const Pixel& pixel, uint32_t rasterized, Invocation& res
 uint32_t PixelStages::keptCoverage(const Invocation& result) const {
   if (result.discarded) return 0;
   if (shader_->program.hasOutput(RegisterType::OutputCoverageMask)) return result.outputCoverage;
-  if (!desc_.blend.alphaToCoverage || !writesTarget(0)) return ~0U;
+  if (!desc_.blend.alphaToCoverage || !core::writesTarget(shader_->program, 0)) return ~0U;
   const double alpha = clampNumber(asFloat(result.outputs[0][3]), 0, 1);
   return lowBits(static_cast<uint32_t>(std::lround(alpha * desc_.sampleCount)));
 }
 
 /// §16.9.2. Breaking the promise of a conservative depth is undefined, so it is not enforced.
 std::optional<float> PixelStages::writtenDepth(const Invocation& result) const {
-  const shader::Program& program = shader_->program;
-  const bool written = program.hasOutput(RegisterType::OutputDepth) ||
-                       program.hasOutput(RegisterType::OutputDepthGreaterEqual) ||
-                       program.hasOutput(RegisterType::OutputDepthLessEqual);
-  return written ? std::optional(asFloat(result.outputDepth)) : std::nullopt;
+  return core::writesDepth(shader_->program) ? std::optional(asFloat(result.outputDepth)) : std::nullopt;
 }
 
 /// Tests and updates `samples`, each at its own depth unless the shader has written one for them all.
@@ -219,21 +215,14 @@ uint32_t PixelStages::passingDepthStencil(const Pixel& pixel, uint32_t samples,
   });
 }
 
-/// A target whose register the shader does not declare is left alone (§16.9.1).
 void PixelStages::writeColors(const SampleAddress& address, const Invocation& result) const {
   for (uint32_t slot = 0; slot < core::kMaxRenderTargets; ++slot) {
     const core::TargetView& view = state_.targets->colors[slot];
-    if (view.resource == nullptr || !writesTarget(slot)) continue;
+    if (view.resource == nullptr || !core::writesTarget(shader_->program, slot)) continue;
     writeColor(
         view, address, desc_.blend.targets[slot],
         {format::toColor(result.outputs[slot]), format::toColor(result.outputs[1]), state_.blendConstant});
   }
-}
-
-bool PixelStages::writesTarget(uint32_t slot) const {
-  return std::ranges::any_of(shader_->program.outputs, [slot](const shader::IoDeclaration& output) {
-    return output.type == RegisterType::Output && output.reg == slot;
-  });
 }
 
 }  // namespace weft::reference

@@ -31,7 +31,6 @@ class PixelStages {
   std::optional<float> writtenDepth(const Invocation& result) const;
   uint32_t passingDepthStencil(const Pixel& pixel, uint32_t samples, std::optional<float> written) const;
   void writeColors(const SampleAddress& address, const Invocation& result) const;
-  bool writesTarget(uint32_t slot) const;
 
   const core::DrawState& state_;
   const core::GraphicsPipelineDesc& desc_;

@@ -126,12 +126,6 @@ void addTriangle(std::vector<ScreenPrimitive>& primitives, const std::array<Scre
   }
 }
 
-/// §15.16.1.
-bool hasNanDepth(const ScreenPrimitive& primitive) {
-  return std::ranges::any_of(primitive.vertices,
-                             [](const ScreenVertex& vertex) { return std::isnan(vertex.position.z); });
-}
-
 }  // namespace
 
 std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> positions,
@@ -156,14 +150,10 @@ std::vector<ScreenPrimitive> setUp(std::span<const pipeline::ClipPosition> posit
     clippedCount += primitives.size();
     for (uint32_t i = 1; i + 1 < clipped.count; ++i) {
       ++clippedCount;
-      // Only the fan's first and last spokes are edges of the polygon.
-      const std::array edgeVisible = {i == 1 && clipped.vertices[0].edgeVisible,
-                                      clipped.vertices[i].edgeVisible,
-                                      i + 2 == clipped.count && clipped.vertices[i + 1].edgeVisible};
-      addTriangle(primitives, {vertex(0), vertex(i), vertex(i + 1)}, edgeVisible, state, depthFormat);
+      addTriangle(primitives, {vertex(0), vertex(i), vertex(i + 1)}, clipped.visibleEdges(i), state,
+                  depthFormat);
     }
   }
-  std::erase_if(primitives, hasNanDepth);
   return primitives;
 }
 

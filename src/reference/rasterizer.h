@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/resource.h"
 #include "pipeline/samples.h"
 
 namespace weft::reference {

@@ -1,9 +1,10 @@
 // Choosing taps and filtering them (§7.18.5 to §7.18.12).
 #include "reference/sampler.h"
-#include "format/color.h"
 
 #include <algorithm>
 #include <cmath>
+
+#include "format/color.h"
 
 namespace weft::reference {
 namespace {

@@ -6,7 +6,6 @@
 #include "format/block_compression.h"
 #include "pipeline/host_resource.h"
 #include "pipeline/samples.h"
-#include "reference/cube.h"
 
 namespace weft::reference {
 namespace {
@@ -45,37 +44,6 @@ Register loadFromTexture(const core::ShaderView& view, const Register& address, 
 }
 
 }  // namespace
-
-TextureShape shapeOf(ViewDimension dimension) {
-  switch (dimension) {
-    case ViewDimension::Texture1D: return {.axes = 1};
-    case ViewDimension::Texture1DArray: return {.axes = 1, .array = true};
-    case ViewDimension::Texture2D:
-    case ViewDimension::Texture2DMS: return {.axes = 2};
-    case ViewDimension::Texture2DArray:
-    case ViewDimension::Texture2DMSArray: return {.axes = 2, .array = true};
-    case ViewDimension::Texture3D: return {.axes = 3};
-    case ViewDimension::TextureCube: return {.axes = 2, .cube = true};
-    case ViewDimension::TextureCubeArray: return {.axes = 2, .array = true, .cube = true};
-    default: return {};
-  }
-}
-
-TextureShape declaredShape(shader::ResourceDimension dimension) {
-  using enum shader::ResourceDimension;
-  switch (dimension) {
-    case Texture1D: return shapeOf(ViewDimension::Texture1D);
-    case Texture1DArray: return shapeOf(ViewDimension::Texture1DArray);
-    case Texture2DMs:
-    case Texture2D: return shapeOf(ViewDimension::Texture2D);
-    case Texture2DMsArray:
-    case Texture2DArray: return shapeOf(ViewDimension::Texture2DArray);
-    case Texture3D: return shapeOf(ViewDimension::Texture3D);
-    case TextureCube: return shapeOf(ViewDimension::TextureCube);
-    case TextureCubeArray: return shapeOf(ViewDimension::TextureCubeArray);
-    default: return {};
-  }
-}
 
 std::array<uint32_t, 3> levelSize(const core::ShaderView& view, uint32_t level) {
   const core::Extent extent = core::mipExtent(view.resource().desc(), view.desc().firstMip + level);
@@ -168,7 +136,7 @@ Register resourceInfo(const core::ShaderView* view, const TextureShape& shape, u
     info[3] = desc.mipCount;
     if (level < desc.mipCount) {
       for (uint32_t axis = 0; axis < shape.axes; ++axis) info[axis] = levelSize(*view, level)[axis];
-      if (shape.array) info[shape.axes] = desc.sliceCount / (shape.cube ? kCubeFaces : 1);
+      if (shape.array) info[shape.axes] = desc.sliceCount / (shape.cube ? core::kCubeFaces : 1);
     }
   }
   return asInfoType(info, shape, type);

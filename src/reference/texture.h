@@ -8,21 +8,16 @@
 #include <span>
 
 #include "core/view.h"
+#include "pipeline/texture_shape.h"
 #include "reference/numeric.h"
 #include "shader/program.h"
 
 namespace weft::reference {
 
+using pipeline::shapeOf;
+using pipeline::TextureShape;
+
 using TexelOffset = std::array<int32_t, 3>;
-
-struct TextureShape {
-  uint32_t axes = 0;  ///< Of one image: 1, 2 (a cube's face too) or 3. It is 0 for a buffer.
-  bool array = false;
-  bool cube = false;
-};
-
-TextureShape shapeOf(core::ViewDimension dimension);
-TextureShape declaredShape(shader::ResourceDimension dimension);
 
 /// A texel of a texture view. The level and the slice count from the view's first.
 struct TexelAddress {

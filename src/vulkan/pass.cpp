@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/draw_rules.h"
 #include "vulkan/gpu.h"
 #include "vulkan/pipeline.h"
 #include "vulkan/queries.h"
@@ -141,21 +142,17 @@ void Pass::begin(const core::DrawState& state, bool withTargets) {
 
   // Only the part that every target has is drawn to.
   area_ = {core::kMaxTextureEdge, core::kMaxTextureEdge};
-  layers_ = core::kMaxArraySize;
+  layers_ = core::layerCount(targets_);
   targetless_ = true;
   const auto narrow = [&](const core::TargetView& view) {
     if (view.resource == nullptr) return;
     const core::Extent extent = core::targetExtent(view);
     area_ = {std::min(area_.width, extent.width), std::min(area_.height, extent.height)};
-    layers_ = std::min(layers_, view.sliceCount);
     targetless_ = false;
   };
   std::ranges::for_each(targets_.colors, narrow);
   narrow(targets_.depthStencil);
-  if (targetless_) {
-    area_ = viewportArea(state);
-    layers_ = 1;
-  }
+  if (targetless_) area_ = viewportArea(state);
 
   const uint32_t colorCount =
       withTargets ? GraphicsPipeline::from(*state.pipeline).colorAttachmentCount() : 0;

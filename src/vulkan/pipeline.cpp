@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "core/draw_rules.h"
 #include "vulkan/gpu.h"
 #include "vulkan/layout.h"
 #include "vulkan/pipeline_state.h"
@@ -82,32 +83,6 @@ bool restarts(core::StripCut cut, core::Format indexFormat) {
   return true;
 }
 
-/// The slices that all the targets have (§15.15).
-uint32_t layerCount(const core::RenderTargets& targets) {
-  uint32_t count = targets.depthStencil.resource != nullptr ? targets.depthStencil.sliceCount : UINT32_MAX;
-  for (const core::TargetView& view : targets.colors) {
-    if (view.resource != nullptr) count = std::min(count, view.sliceCount);
-  }
-  return count != UINT32_MAX ? count : 1;
-}
-
-/// The viewport always scissors (§15.7).
-core::Rect drawBounds(const core::DrawState& state, uint32_t index, VkExtent2D area) {
-  if (index >= state.viewports.size()) return {};
-  const core::Viewport& viewport = state.viewports[index];
-  const auto inside = [](float position, uint32_t size) {
-    return static_cast<int32_t>(std::clamp(position, 0.0F, static_cast<float>(size)));
-  };
-  const core::Rect bounds = {inside(viewport.left, area.width), inside(viewport.top, area.height),
-                             inside(viewport.left + viewport.width, area.width),
-                             inside(viewport.top + viewport.height, area.height)};
-  if (!state.pipeline->desc().rasterizer.scissor) return bounds;
-  if (index >= state.scissors.size()) return {};
-  const core::Rect& scissor = state.scissors[index];
-  return {std::max(bounds.left, scissor.left), std::max(bounds.top, scissor.top),
-          std::min(bounds.right, scissor.right), std::min(bounds.bottom, scissor.bottom)};
-}
-
 }  // namespace
 
 struct GraphicsPipeline::Entry {
@@ -160,7 +135,7 @@ Variant GraphicsPipeline::variantOf(const core::DrawState& state) const {
                      .restarts = restarts(desc().stripCut, state.indexBuffer.format),
                      .readOnlyDepth = depth.readOnlyDepth && desc().depthStencil.depthWrite,
                      .readOnlyStencil = depth.readOnlyStencil && desc().depthStencil.stencilTest,
-                     .layerCount = choosesLayer_ ? layerCount(*state.targets) : 0};
+                     .layerCount = choosesLayer_ ? core::layerCount(*state.targets) : 0};
   for (uint32_t slot = 0; slot < vertexSlotCount(); ++slot) {
     if (extents_[slot] == 0) continue;
     const core::VertexBufferView& view = state.vertexBuffers[slot];
@@ -203,7 +178,9 @@ void setViewports(VkCommandBuffer commands, const Gpu& gpu, const core::DrawStat
   std::array<VkViewport, core::kMaxViewports> viewports;
   std::array<VkRect2D, core::kMaxViewports> scissors;
   for (uint32_t i = 0; i < count; ++i) {
-    const core::Rect bounds = drawBounds(state, i, area);
+    const core::Rect bounds =
+        core::intersect(core::drawBounds(state, i),
+                        {0, 0, static_cast<int32_t>(area.width), static_cast<int32_t>(area.height)});
     if (bounds.empty()) {
       // Vulkan has no viewport without area.
       viewports[i] = {0, 1, 1, -1, 0, 1};

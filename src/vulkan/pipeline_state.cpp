@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "core/draw_rules.h"
 #include "vulkan/formats.h"
 #include "vulkan/gpu.h"
 #include "vulkan/spirv/stage_patches.h"
@@ -26,11 +27,6 @@ template <typename Head, typename Next>
 void chain(Head& head, Next& next) {
   next.pNext = head.pNext;
   head.pNext = &next;
-}
-
-bool hasTargets(const core::GraphicsPipelineDesc& desc) {
-  return desc.depthFormat != Format::Unknown ||
-         std::ranges::any_of(desc.targetFormats, [](Format format) { return format != Format::Unknown; });
 }
 
 /// Vulkan has patches only for tessellation, so others go as a list with as many vertices in each primitive.
@@ -182,8 +178,9 @@ VkLogicOp logicOp(core::LogicOp op) {
 void checkSamples(const Gpu& gpu, const core::GraphicsPipelineDesc& desc) {
   const Abilities& abilities = gpu.abilities();
   const uint32_t count = desc.rasterSampleCount();
-  const bool differs = hasTargets(desc) && count != desc.sampleCount;
-  if ((differs || !hasTargets(desc)) && (gpu.limits().framebufferNoAttachmentsSampleCounts & count) == 0)
+  const bool differs = core::hasTargets(desc) && count != desc.sampleCount;
+  if ((differs || !core::hasTargets(desc)) &&
+      (gpu.limits().framebufferNoAttachmentsSampleCounts & count) == 0)
     failNotImplemented(fmt::format("rasterizing with {} samples on this GPU", count));
   if (differs &&
       !(count == 1 ? (abilities.sampleLocationCounts & desc.sampleCount) != 0 : abilities.mixedSamples)) {
@@ -371,9 +368,9 @@ void FixedState::describeLines() {
 
 void FixedState::describeSamples() {
   const uint32_t rasterCount = desc_.rasterSampleCount();
-  const bool differs = hasTargets(desc_) && rasterCount != desc_.sampleCount;
+  const bool differs = core::hasTargets(desc_) && rasterCount != desc_.sampleCount;
   // The mask is of the targets' samples, and without any has no effect (§3.5.6.4).
-  options_.sampleMask = hasTargets(desc_) ? desc_.sampleMask : ~0U;
+  options_.sampleMask = core::hasTargets(desc_) ? desc_.sampleMask : ~0U;
   if (differs && rasterCount > 1) options_.sampleMask = (desc_.sampleMask & 1) != 0 ? ~0U : 0;
   // §17.18
   options_.alphaToCoverage = desc_.blend.alphaToCoverage && writesTarget(desc_, 0) &&
@@ -381,8 +378,8 @@ void FixedState::describeSamples() {
   samples_ = {.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
               .rasterizationSamples = static_cast<VkSampleCountFlagBits>(
                   differs ? std::max(rasterCount, desc_.sampleCount) : rasterCount),
-              .sampleShadingEnable = spirv::shadesPerSample(desc_),
-              .minSampleShading = spirv::shadesPerSample(desc_) ? 1.0F : 0,
+              .sampleShadingEnable = core::shadesPerSample(desc_),
+              .minSampleShading = core::shadesPerSample(desc_) ? 1.0F : 0,
               .pSampleMask = &options_.sampleMask,
               .alphaToCoverageEnable = options_.alphaToCoverage};
   if (differs && rasterCount == 1) {

@@ -6,6 +6,11 @@ namespace weft::cpu {
 
 using pipeline::ScreenPosition;
 
+// A triangle may add a polygon's vertices, and in wireframe three more for each triangle of its fan.
+static_assert(kMaxChunkVertices + kMaxChunkPrimitives * (pipeline::kMaxClippedVertices +
+                                                         3 * (pipeline::kMaxClippedVertices - 2)) <=
+              UINT16_MAX);
+
 void ClipStage::run(const GeometryDraw& draw, const VertexJob& job, const Segment& input,
                     const Route* routes) {
   const uint32_t corners = corners_ = input.corners;
@@ -50,14 +55,13 @@ void ClipStage::clip(const Primitive& primitive) {
   if (clipped.count < corners) return;
   survivors_ += clipped.count - corners + 1;
 
-  std::array<uint16_t, std::tuple_size_v<decltype(clipped.vertices)>> places = {};
+  std::array<uint16_t, pipeline::kMaxClippedVertices> places = {};
   for (uint32_t i = 0; i < clipped.count; ++i) places[i] = addClippedVertex(primitive, clipped.vertices[i]);
   if (corners == 2) primitives_.push_back({{places[0], places[1], 0}, primitive.index});
   for (uint32_t i = 1; i + 1 < clipped.count; ++i) {
     const Primitive triangle = {{places[0], places[i], places[i + 1]}, primitive.index};
     if (wireframe_) {
-      addEdges(triangle, {i == 1 && clipped.vertices[0].edgeVisible, clipped.vertices[i].edgeVisible,
-                          i + 2 == clipped.count && clipped.vertices[i + 1].edgeVisible});
+      addEdges(triangle, clipped.visibleEdges(i));
     } else {
       primitives_.push_back(triangle);
     }

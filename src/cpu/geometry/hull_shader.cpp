@@ -5,9 +5,11 @@
 #include <cmath>
 
 #include "base/bits.h"
+#include "core/draw_rules.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/timeout.h"
+#include "pipeline/tessellator_axis.h"
 
 namespace weft::cpu {
 namespace {
@@ -27,15 +29,6 @@ struct HullJob {
 
 /// Returns zero, or kTimedOut.
 using HullFunction = uint32_t(const StageBindings*, const HullJob*);
-
-/// Null if the control points pass through (§10.6).
-const HullPhase* controlPointMaker(const shader::Program& program) {
-  const auto found = std::ranges::find_if(program.hullPhases, [](const HullPhase& phase) {
-    return phase.kind == HullPhase::Kind::ControlPoint && !phase.outputs.empty() &&
-           !phase.instructions.empty();
-  });
-  return found != program.hullPhases.end() ? &*found : nullptr;
-}
 
 RegisterType instanceRegister(HullPhase::Kind kind) {
   switch (kind) {
@@ -75,7 +68,7 @@ void runPhase(const shader::Program& program, const HullPhase& phase, Ptr<const 
 }
 
 uint32_t estimatePrimitives(const pipeline::TessellationFactors& factors) {
-  constexpr float kMaxFactor = 64;
+  constexpr float kMaxFactor = pipeline::kMaxTessellationFactor;
   float largest = 1;
   for (const float factor : factors.edges) largest = std::max(largest, factor);
   for (const float factor : factors.inside) largest = std::max(largest, factor);
@@ -88,7 +81,7 @@ uint32_t estimatePrimitives(const pipeline::TessellationFactors& factors) {
 
 TessellationState tessellationState(const shader::Program& hull, const shader::Program& domain,
                                     uint32_t inputRegisters, uint32_t width) {
-  const HullPhase* maker = controlPointMaker(hull);
+  const HullPhase* maker = core::controlPointPhase(hull);
   const LaneLayout controlPoints = {hull.tessellation.outputControlPoints,
                                     maker != nullptr ? recordRegisters(*maker) : inputRegisters, width};
   TessellationState state = {.layout = hull.tessellation,
@@ -115,7 +108,7 @@ Routine compileHullRoutine(const shader::Program& program, uint32_t inputRegiste
   const uint32_t width = layout.constants.width;
   const LaneLayout inputLayout = {program.tessellation.inputControlPoints, inputRegisters, width};
   const bool passesThrough =
-      controlPointMaker(program) == nullptr && inputLayout.vertices == layout.controlPoints.vertices;
+      core::controlPointPhase(program) == nullptr && inputLayout.vertices == layout.controlPoints.vertices;
   return compile<HullFunction>("hull", [&](Ptr<const StageBindings> bindings, Ptr<const HullJob> job) {
     const Int count = job[&HullJob::count].load();
     forLoop(0, count, static_cast<int32_t>(width), [&](Int first) {

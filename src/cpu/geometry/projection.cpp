@@ -67,8 +67,8 @@ UInt distanceFlags(std::span<const Float> clipDistances, std::span<const Float> 
 /// pipeline::project(), as the four words of a ScreenPosition.
 Register project(std::span<const Float> position, const LaneViewports& viewport) {
   const Float inverseW = 1.0F / position[3];
-  const auto map = [&](int axis) {
-    return position[axis] * inverseW * viewport.load(&ViewportTransform::scale, axis) +
+  const auto map = [&](int axis, Float divided) {
+    return divided * viewport.load(&ViewportTransform::scale, axis) +
            viewport.load(&ViewportTransform::offset, axis);
   };
   const auto snap = [](Float coordinate) {
@@ -76,7 +76,9 @@ Register project(std::span<const Float> position, const LaneViewports& viewport)
     constexpr float kHigh = pipeline::kGuardBandMax * pipeline::kSubPixels;
     return as<Float>(roundToInt(clamp(coordinate, kLow, kHigh)));
   };
-  return {snap(map(0)), snap(map(1)), map(2), inverseW};
+  const Float depth = clamp(position[2] * inverseW, -pipeline::kFarthestDepth, pipeline::kFarthestDepth);
+  return {snap(map(0, position[0] * inverseW)), snap(map(1, position[1] * inverseW)), map(2, depth),
+          inverseW};
 }
 
 void storeVertices(Ptr<float> vertices, const Register& header, const ShadedVertices& shaded,
@@ -86,7 +88,9 @@ void storeVertices(Ptr<float> vertices, const Register& header, const ShadedVert
   for (size_t first = 0; first < varyings.size(); first += 4) {
     Register columns;
     for (size_t i = first; i < std::min(first + 4, varyings.size()); ++i) {
-      columns[i - first] = shaded.registers[varyings[i].reg][varyings[i].component];
+      constexpr float kLimit = pipeline::kLargestClipDistance;
+      const Float value = shaded.registers[varyings[i].reg][varyings[i].component];
+      columns[i - first] = varyings[i].clipDistance ? clamp(value, -kLimit, kLimit) : value;
     }
     storeVectors(vertices + kVertexHeaderWords + first, offsets, columns);
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "shader/program.h"
+#include "shader/interpolation.h"
 
 namespace weft::cpu {
 namespace {
@@ -11,15 +11,8 @@ using shader::Interpolation;
 using shader::SystemValue;
 
 VaryingMode modeOf(Interpolation interpolation) {
-  switch (interpolation) {
-    case Interpolation::Linear:
-    case Interpolation::LinearCentroid:
-    case Interpolation::LinearSample: return VaryingMode::Perspective;
-    case Interpolation::LinearNoPerspective:
-    case Interpolation::LinearNoPerspectiveCentroid:
-    case Interpolation::LinearNoPerspectiveSample: return VaryingMode::Screen;
-    default: return VaryingMode::Flat;
-  }
+  if (isPerspective(interpolation)) return VaryingMode::Perspective;
+  return isNoPerspective(interpolation) ? VaryingMode::Screen : VaryingMode::Flat;
 }
 
 std::vector<uint32_t> wordsOf(std::span<const shader::IoDeclaration> outputs, SystemValue value) {
@@ -62,13 +55,8 @@ void append(std::vector<Varying>& varyings, uint32_t reg, uint32_t mask, Interpo
 }  // namespace
 
 VaryingPlace placeOf(Interpolation interpolation) {
-  switch (interpolation) {
-    case Interpolation::LinearCentroid:
-    case Interpolation::LinearNoPerspectiveCentroid: return VaryingPlace::Centroid;
-    case Interpolation::LinearSample:
-    case Interpolation::LinearNoPerspectiveSample: return VaryingPlace::Sample;
-    default: return VaryingPlace::Centre;
-  }
+  if (isAtCentroid(interpolation)) return VaryingPlace::Centroid;
+  return isAtSample(interpolation) ? VaryingPlace::Sample : VaryingPlace::Centre;
 }
 
 RasterLinkage linkRasterizer(const shader::Program& lastStage, uint32_t stream,

@@ -1,9 +1,9 @@
 #include "cpu/raster/raster_draw.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/bits.h"
+#include "core/draw_rules.h"
 #include "pipeline/samples.h"
 
 namespace weft::cpu {
@@ -18,30 +18,6 @@ uint8_t channelsOf(core::Format format) {
   for (uint32_t channel = 0; channel < 4; ++channel)
     mask |= format::info(format).channels[channel].present() << channel;
   return mask;
-}
-
-bool hasTargets(const core::GraphicsPipelineDesc& desc) {
-  return desc.depthFormat != core::Format::Unknown || desc.targetFormats != decltype(desc.targetFormats){};
-}
-
-bool declaresTarget(const shader::Program& program, uint32_t target) {
-  for (const shader::IoDeclaration& output : program.outputs) {
-    if (output.type == RegisterType::Output && output.reg == target) return true;
-  }
-  return false;
-}
-
-bool writesDepth(const shader::Program& program) {
-  return program.hasOutput(RegisterType::OutputDepth) ||
-         program.hasOutput(RegisterType::OutputDepthGreaterEqual) ||
-         program.hasOutput(RegisterType::OutputDepthLessEqual);
-}
-
-bool runsForEachSample(const shader::Program& program) {
-  return std::any_of(program.inputs.begin(), program.inputs.end(), [](const shader::IoDeclaration& input) {
-    return input.systemValue == shader::SystemValue::SampleIndex ||
-           placeOf(input.interpolation) == VaryingPlace::Sample;
-  });
 }
 
 bool changes(const core::StencilFace& face) {
@@ -79,7 +55,7 @@ DepthLayout depthLayout(core::Format format) {
 RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& options)
     : sampleCount(desc.rasterSampleCount()),
       targetSampleCount(desc.sampleCount),
-      targetSampleMask((hasTargets(desc) ? desc.sampleMask : ~0U) & lowBits(desc.sampleCount)),
+      targetSampleMask(core::targetSampleMask(desc)),
       hasShader(desc.pixelShader != nullptr),
       writesMemory(desc.pixelShader && !desc.pixelShader->program().unorderedViews.empty()),
       earlyTest(effectiveTest(desc, options.readOnlyDepth, options.readOnlyStencil)),
@@ -88,13 +64,13 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& 
       rasterizer(desc.rasterizer) {
   const shader::Program* program = desc.pixelShader ? &desc.pixelShader->program() : nullptr;
   sampleMask = forcesSamples() ? lowBits(sampleCount) : targetSampleMask;
-  shadesEachSample = sampleCount > 1 && !forcesSamples() && program != nullptr && runsForEachSample(*program);
+  shadesEachSample = core::shadesPerSample(desc);
   const bool clipsPixels = options.clipsPixels;
   bool replacesPixels = sampleCount == 1;
   for (uint32_t target = 0; target < core::kMaxRenderTargets; ++target) {
     const core::TargetBlend& blend = desc.blend.targets[target];
     const uint8_t channels = channelsOf(desc.targetFormats[target]);
-    if (program != nullptr && declaresTarget(*program, target))
+    if (program != nullptr && core::writesTarget(*program, target))
       writeMasks[target] = blend.writeMask & channels;
     if (writeMasks[target] != 0) {
       writtenAttachments |= 1U << target;
@@ -115,7 +91,7 @@ RasterState::RasterState(const core::GraphicsPipelineDesc& desc, const Options& 
   const bool forcedEarly =
       program != nullptr && (program->globalFlags & shader::kForceEarlyDepthStencil) != 0;
   // §16.12
-  if (program != nullptr && (writesDepth(*program) || writesMemory) && !forcedEarly) {
+  if (program != nullptr && (core::writesDepth(*program) || writesMemory) && !forcedEarly) {
     lateTest = std::exchange(earlyTest, kNoTest);
   } else if (writesTest && (clipsPixels || (shaderRemoves && !forcedEarly))) {
     lateTest = std::exchange(earlyTest, cautiousTest(earlyTest));

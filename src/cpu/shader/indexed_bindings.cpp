@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "cpu/jit/float_mode.h"
-#include "cpu/texture/routine_key.h"
 #include "pipeline/host_resource.h"
+#include "pipeline/texture_shape.h"
 
 namespace weft::cpu {
 namespace {
@@ -72,7 +72,7 @@ texture::SampleSite SiteResolver::bindMemory(const SampleSiteDesc& site, core::D
   }
   texture::SampleSite bound = {.view = &texture::emptyMemoryView()};
   core::Format format = core::Format::Unknown;
-  if (object != nullptr && texture::declaredAs(found.desc.dimension) == site.op.dimension) {
+  if (object != nullptr && pipeline::declaredAs(found.desc.dimension) == site.op.dimension) {
     auto known = memoryViews_.find(object);
     if (known == memoryViews_.end())
       known =

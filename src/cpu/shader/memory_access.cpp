@@ -5,7 +5,7 @@
 #include "cpu/jit/atomic.h"
 #include "cpu/jit/control.h"
 #include "cpu/texture/memory_view.h"
-#include "cpu/texture/routine_key.h"
+#include "pipeline/texture_shape.h"
 
 namespace weft::cpu {
 namespace {
@@ -82,15 +82,10 @@ UInt count(Ptr<const MemoryView> view, bool down, Mask lanes) {
 UInt sizeOf(Ptr<const MemoryView> view, uint32_t axis) { return (view[&MemoryView::size] + axis).load(); }
 UInt pitchOf(Ptr<const MemoryView> view, uint32_t axis) { return (view[&MemoryView::pitch] + axis).load(); }
 
-uint32_t coordinateCount(ResourceDimension dimension) {
-  const texture::Shape shape = texture::shapeOf(dimension);
-  return shape.axes == 0 ? 1 : shape.axes + (shape.array ? 1 : 0);
-}
-
 /// §22.4.14
 Register measure(Ptr<const MemoryView> view, ResourceDimension dimension, UInt level) {
   Register result = repeated(0);
-  for (uint32_t axis = 0; axis < coordinateCount(dimension); ++axis)
+  for (uint32_t axis = 0; axis < pipeline::shapeOf(dimension).addressComponents(); ++axis)
     result[axis] = as<Float>(select(level == 0, sizeOf(view, axis), 0));
   result[3] = as<Float>(view[&MemoryView::levelCount].load());
   return result;
@@ -99,7 +94,7 @@ Register measure(Ptr<const MemoryView> view, ResourceDimension dimension, UInt l
 /// Each lane's texel, which has a word for atomic operations only if that is its size.
 Structures locateTexels(Ptr<const MemoryView> view, ResourceDimension dimension, const Operand& address,
                         const RegisterFile& registers) {
-  const uint32_t axes = coordinateCount(dimension);
+  const uint32_t axes = pipeline::shapeOf(dimension).addressComponents();
   const Register coordinates = registers.read(address, 'u', (1 << axes) - 1);
   Structures texels = {view[&MemoryView::data].load(), 0, to<UInt>(pitchOf(view, 0) == kWordBytes), true};
   for (uint32_t axis = 0; axis < axes; ++axis) {

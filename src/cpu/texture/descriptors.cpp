@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "format/block_compression.h"
 #include "pipeline/host_resource.h"
+#include "pipeline/texture_shape.h"
 
 namespace weft::cpu::texture {
 
@@ -124,14 +125,12 @@ void View::describeTexture() {
 
   const auto edge = [&](uint32_t axis) { return data_.levels.scale[axis * kMaxLevels] / kOne; };
   const float width = edge(0), height = edge(1);
-  const bool cube = view.dimension == core::ViewDimension::TextureCube ||
-                    view.dimension == core::ViewDimension::TextureCubeArray;
   data_.derivativeScale = {width, width, height, height};
   data_.size = {width, height, edge(2)};
   data_.texelSize = {1 / width, 1 / height};
   data_.texels = reinterpret_cast<const uint8_t*>(first);
   data_.arrayPitch = host.arrayPitch();
-  data_.layerCount = cube ? view.sliceCount / kCubeFaces : view.sliceCount;
+  data_.layerCount = view.sliceCount / (pipeline::shapeOf(view.dimension).cube ? core::kCubeFaces : 1);
   data_.levelCount = view.mipCount;
   data_.maxLod = static_cast<int32_t>(view.mipCount - 1) * kOne;
   const float minLod = lodInSteps(std::max(0.0F, view.minLod - static_cast<float>(view.firstMip)));

@@ -17,7 +17,6 @@ constexpr int32_t kFractionMask = kOne - 1;
 
 /// Room for the 15 levels of a texture 16384 texels wide, in a table that one register can hold.
 constexpr uint32_t kMaxLevels = 16;
-constexpr uint32_t kCubeFaces = 6;
 
 /// A table for each number, with an entry for each level. Those with axes have three tables in a row.
 struct alignas(64) LevelTables {

@@ -54,7 +54,7 @@ Float quantiseReference(const Context& context, Float reference) {
 }
 
 Location locate(const Context& context, const SampleOperands& operands) {
-  const Shape& shape = context.shape;
+  const TextureShape& shape = context.shape;
   Location location = {
       .coordinates = {operands.coordinates[0], operands.coordinates[1], operands.coordinates[2]}};
   if (shape.cube) {

@@ -7,11 +7,9 @@
 namespace weft::cpu::texture {
 namespace {
 
-using shader::ResourceDimension;
-
 void addSamplerState(RoutineKey& key, const core::SamplerDesc& sampler) {
   const SampleKind kind = key.op.kind;
-  const Shape shape = shapeOf(key.op.dimension);
+  const TextureShape shape = shapeOf(key.op.dimension);
   const bool hasDerivatives = hasImplicitDerivatives(kind) || kind == SampleKind::SampleGrad;
   const bool filterable = !format::info(key.format).isInteger();
   key.anisotropic = sampler.anisotropic && hasDerivatives && filterable && shape.coordinates() == 2;
@@ -37,41 +35,6 @@ void addSamplerState(RoutineKey& key, const core::SamplerDesc& sampler) {
 
 }  // namespace
 
-ResourceDimension declaredAs(core::ViewDimension dimension) {
-  using enum core::ViewDimension;
-  switch (dimension) {
-    case TypedBuffer: return ResourceDimension::Buffer;
-    case RawBuffer: return ResourceDimension::RawBuffer;
-    case StructuredBuffer: return ResourceDimension::StructuredBuffer;
-    case Texture1D: return ResourceDimension::Texture1D;
-    case Texture1DArray: return ResourceDimension::Texture1DArray;
-    case Texture2D: return ResourceDimension::Texture2D;
-    case Texture2DArray: return ResourceDimension::Texture2DArray;
-    case Texture2DMS: return ResourceDimension::Texture2DMs;
-    case Texture2DMSArray: return ResourceDimension::Texture2DMsArray;
-    case Texture3D: return ResourceDimension::Texture3D;
-    case TextureCube: return ResourceDimension::TextureCube;
-    case TextureCubeArray: return ResourceDimension::TextureCubeArray;
-  }
-  return ResourceDimension::Unknown;
-}
-
-Shape shapeOf(ResourceDimension dimension) {
-  using enum ResourceDimension;
-  switch (dimension) {
-    case Texture1D: return {.axes = 1};
-    case Texture1DArray: return {.axes = 1, .array = true};
-    case Texture2D:
-    case Texture2DMs: return {.axes = 2};
-    case Texture2DArray:
-    case Texture2DMsArray: return {.axes = 2, .array = true};
-    case Texture3D: return {.axes = 3};
-    case TextureCube: return {.axes = 2, .cube = true};
-    case TextureCubeArray: return {.axes = 2, .array = true, .cube = true};
-    default: return {};
-  }
-}
-
 bool hasImplicitDerivatives(SampleKind kind) {
   return kind == SampleKind::Sample || kind == SampleKind::SampleBias || kind == SampleKind::SampleCompare ||
          kind == SampleKind::Lod;
@@ -96,7 +59,7 @@ size_t RoutineKey::Hasher::operator()(const RoutineKey& key) const {
 
 RoutineKey makeRoutineKey(const SampleOp& op, const View* view, const core::SamplerDesc& sampler) {
   RoutineKey key = {.op = op};
-  if (view == nullptr || declaredAs(view->desc().dimension) != op.dimension) return key;
+  if (view == nullptr || pipeline::declaredAs(view->desc().dimension) != op.dimension) return key;
   // No valid shader samples a buffer, or gathers from anything but a 2D image.
   const uint32_t axes = shapeOf(op.dimension).axes;
   if ((usesSampler(op.kind) && axes == 0) || (isGather(op.kind) && axes != 2)) return key;

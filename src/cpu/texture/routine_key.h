@@ -3,21 +3,13 @@
 
 #include "cpu/texture/descriptors.h"
 #include "cpu/texture/sampling.h"
+#include "pipeline/texture_shape.h"
 
 namespace weft::cpu::texture {
 
-struct Shape {
-  uint32_t axes = 0;  ///< Of one image: 2 for a cube, 0 for a buffer.
-  bool array = false;
-  bool cube = false;
-
-  /// Without the array index.
-  uint32_t coordinates() const { return cube ? 3 : axes; }
-};
-
-/// A view reads as an empty slot through a declaration of any other dimension.
-shader::ResourceDimension declaredAs(core::ViewDimension dimension);
-Shape shapeOf(shader::ResourceDimension dimension);
+using core::kCubeFaces;
+using pipeline::shapeOf;
+using pipeline::TextureShape;
 
 /// Sample, SampleBias, SampleCompare and Lod take differences across the quad.
 bool hasImplicitDerivatives(SampleKind kind);
@@ -60,12 +52,13 @@ struct RoutineKey {
   };
 };
 
+/// A view reads as an empty slot through a declaration of any other dimension.
 RoutineKey makeRoutineKey(const SampleOp& op, const View* view, const core::SamplerDesc& sampler);
 
 /// The routine being generated.
 struct Context {
   RoutineKey key;
-  Shape shape;
+  TextureShape shape;
   format::Format stored;  ///< The format in memory, which for a compressed view is that of the decoded copy.
   uint32_t width;
   jit::Ptr<const ViewData> view;

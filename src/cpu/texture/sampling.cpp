@@ -19,17 +19,16 @@ using namespace jit;
 constexpr size_t kPointerParameters = 2;
 constexpr uint32_t kChannels = 4;
 
-uint32_t coordinateCount(const SampleOp& op, const Shape& shape) {
+uint32_t coordinateCount(const SampleOp& op, const TextureShape& shape) {
   if (isQuery(op.kind)) return 0;
-  if (shape.axes == 0) return 1;
-  return shape.coordinates() + (shape.array && op.kind != SampleKind::Lod ? 1 : 0);
+  return op.kind == SampleKind::Lod ? shape.coordinates() : shape.addressComponents();
 }
 
 /// Visits the operands that the operation has, in the order in which they are passed.
 template <typename Operands, typename Visit>
 void forEachOperand(const SampleOp& op, Operands& operands, const Visit& visit) {
   using enum SampleKind;
-  const Shape shape = shapeOf(op.dimension);
+  const TextureShape shape = shapeOf(op.dimension);
   for (uint32_t i = 0; i < coordinateCount(op, shape); ++i) visit(operands.coordinates[i]);
   if (op.kind == SampleBias || op.kind == SampleLevel || (!usesSampler(op.kind) && shape.axes > 0))
     visit(operands.lod);

@@ -1,5 +1,6 @@
 // Seeded random textures, samplers and instructions: the compiled routines against the reference sampler, and
-// against each other at every width. WEFT_TEST_CASES sets how many cases each test draws.
+// against each other at every width, with tame operands and with wild ones. WEFT_TEST_CASES sets how many
+// cases each test draws.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -89,17 +90,59 @@ class Case {
            << print(format::toColor(actual)) << ", not " << print(format::toColor(expected(lane, 0)));
   }
 
-  /// Puts NaN, infinities and huge numbers in every operand of every second quad.
-  std::vector<Lane> poisonedLanes() {
-    const std::vector<float> poisons = {NAN,  -NAN,  INFINITY, -INFINITY, 3e38F, -3e38F,
-                                        3e9F, -1e7F, -1e-30F,  0,         1};
+  /// Puts NaN, infinities, denormals and huge numbers in about one operand in `rarity` of every second quad.
+  std::vector<Lane> poisonedLanes(uint32_t rarity) {
+    const std::vector<float> poisons = {NAN,   -NAN,  INFINITY, -INFINITY, 3e38F,  -3e38F, 1e20F, 3e9F,
+                                        -1e7F, 65.5F, -1e-30F,  -1e-40F,   -1e-9F, 0,      1};
     std::vector<Lane> result = lanes;
     for (uint32_t lane = 0; lane < kLanes; ++lane) {
       auto words = std::bit_cast<std::array<float, sizeof(Lane) / sizeof(float)>>(result[lane]);
-      for (float& word : words) word = lane & kQuad && oneIn(2) ? pick(poisons) : word;
+      for (float& word : words) word = lane & kQuad && oneIn(rarity) ? pick(poisons) : word;
       result[lane] = std::bit_cast<Lane>(words);
     }
     return result;
+  }
+
+  /// Whether the specification says what a lane gives, closely enough for the reference to be the measure.
+  bool isDefined(uint32_t lane) const {
+    const reference::SampleRequest request = requestOf(lane);
+    const auto within = [&](const auto& vector, float limit) {
+      return std::all_of(vector.begin(), vector.begin() + shape_.coordinates(),
+                         [&](float value) { return std::abs(value) <= limit; });
+    };
+    if (!usesSampler(op.kind)) return true;
+    if (shape_.cube && (!within(request.coordinate, 1e30F) || within(request.coordinate, 1e-30F)))
+      return false;
+    if (!request.gradients) return true;
+    // §22.4.17 lets NaN propagate in any way, and a bias has a range.
+    const auto& [x, y, origin] = *request.gradients;
+    if (!within(x, INFINITY) || !within(y, INFINITY) || std::abs(request.lod) > 16) return false;
+    // These compute positions or derivatives, in a precision that is left open.
+    if (!shape_.cube && !sampler->desc().anisotropic && op.kind != SampleKind::Lod) return true;
+    constexpr float kModerate = 16;
+    return within(request.coordinate, kModerate) && within(x, kModerate) && within(y, kModerate) &&
+           !(origin && within(*origin, 1e-3F));
+  }
+
+  /// Fills all that the view does not show with ones, which are NaN in every float format: other levels,
+  /// other slices, and the padding of rows and of subresources.
+  void paintOutsideView() {
+    const core::ResourceDesc& whole = resource->desc();
+    const core::ShaderViewDesc& shown = view->desc();
+    std::byte* const start = resource->data();
+    const std::vector<std::byte> before(start, start + resource->arrayPitch() * whole.arraySize);
+    std::fill_n(start, before.size(), std::byte{0xFF});
+    for (uint32_t i = 0; i < shown.sliceCount * shown.mipCount; ++i) {
+      const uint32_t mip = shown.firstMip + i % shown.mipCount;
+      const core::Texels texels =
+          resource->texels(whole.subresource(mip, shown.firstSlice + i / shown.mipCount));
+      const core::Extent extent = core::mipExtent(whole, mip);
+      for (size_t row = 0; row < format::rowCount(whole.format, extent.height) * extent.depth; ++row) {
+        std::byte* const texel = texels.data + row * texels.rowPitch;
+        std::memcpy(texel, &before[texel - start], format::rowBytes(whole.format, extent.width));
+      }
+    }
+    resource->markChanged();
   }
 
   SampleOp op;
@@ -138,7 +181,7 @@ class Case {
     if (shape_.axes > 1) desc.height = shape_.cube ? desc.width : pick(edges);
     if (shape_.axes > 2) desc.depth = pick(edges);
     desc.arraySize =
-        (shape_.array ? 1 + below(3) : 1) * (shape_.cube ? kCubeFaces : 1) + (shape_.axes < 3 ? below(2) : 0);
+        (shape_.array ? 1 + below(3) : 1) * (shape_.cube ? kCubeFaces : 1) + (shape_.axes < 3 ? below(3) : 0);
     desc.mipLevels = oneIn(4) ? 1 + below(core::fullMipCount(desc)) : core::fullMipCount(desc);
     resource = std::make_unique<pipeline::HostResource>(desc, std::span<const core::ConstTexels>());
 
@@ -170,7 +213,7 @@ class Case {
     desc.mipCount = oneIn(4) ? 1 + below(whole.mipLevels - desc.firstMip) : whole.mipLevels - desc.firstMip;
     const uint32_t faces = shape_.cube ? kCubeFaces : 1;
     desc.sliceCount = shape_.array ? (1 + below(whole.arraySize / faces)) * faces : faces;
-    desc.firstSlice = whole.arraySize - desc.sliceCount;
+    desc.firstSlice = below(whole.arraySize - desc.sliceCount + 1);
     if (oneIn(8)) desc.minLod = static_cast<float>(below(12)) / 4;
     if (oneIn(8))
       std::generate(desc.swizzle.begin(), desc.swizzle.end(),
@@ -236,7 +279,10 @@ class Case {
   reference::SampleRequest requestOf(uint32_t index) const {
     const Lane& lane = lanes[index];
     reference::SampleRequest request = {.coordinate = lane.coordinates};
-    if (op.hasOffset) request.offset = lane.offset;
+    // Only an offset's low bits count (§22.4.4).
+    const int unused = isGather(op.kind) ? 26 : 28;
+    for (size_t axis = 0; op.hasOffset && axis < lane.offset.size(); ++axis)
+      request.offset[axis] = lane.offset[axis] << unused >> unused;
     if (op.kind == SampleKind::SampleBias || op.kind == SampleKind::SampleLevel) request.lod = lane.lod;
     if (compares()) request.reference = lane.reference;
     if (op.kind == SampleKind::SampleGrad) request.gradients = {lane.ddx, lane.ddy};
@@ -293,7 +339,7 @@ class Case {
   }
 
   std::mt19937 random_;
-  Shape shape_;
+  TextureShape shape_;
 };
 
 void checkCases(uint32_t count, const Choices& choices, uint32_t firstSeed = 0) {
@@ -310,12 +356,22 @@ void checkCases(uint32_t count, const Choices& choices, uint32_t firstSeed = 0) 
     for (uint32_t lane = 0; lane < kLanes; ++lane) ASSERT_TRUE(test.agrees(lane, results[lane]));
 
     // A quad's bits depend on neither the other quads in its vector, nor the width, nor batching.
-    const std::vector<Texel> besidePoison = run(rigs[0], test.poisonedLanes());
-    for (uint32_t lane = 0; lane < kLanes; ++lane)
-      ASSERT_TRUE(lane & kQuad || besidePoison[lane] == results[lane]) << "lane " << lane;
+    test.lanes = test.poisonedLanes(seed % 5 == 0 ? 2 : 6);
+    const std::vector<Texel> poisoned = run(rigs[0], test.lanes);
+    for (uint32_t lane = 0; lane < kLanes; ++lane) {
+      if ((lane & kQuad) == 0) {
+        ASSERT_EQ(poisoned[lane], results[lane]) << "lane " << lane;
+      } else if (test.isDefined(lane)) {
+        ASSERT_TRUE(test.agrees(lane, poisoned[lane]));
+      }
+    }
+
+    // Nor do they depend on anything outside the view.
+    test.paintOutsideView();
+    ASSERT_EQ(run(rigs[0], test.lanes), poisoned);
     if (seed % 4 < 2) {
       test.op.batched = !test.op.batched;
-      ASSERT_EQ(run(rigs[1 + seed % 2], test.lanes), results);
+      ASSERT_EQ(run(rigs[1 + seed % 2], test.lanes), poisoned);
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "core/draw_rules.h"
 #include "shader/registers.h"
 
 namespace weft::vulkan::spirv {
@@ -67,9 +68,9 @@ Interpolation effectiveInterpolation(const core::GraphicsPipelineDesc& desc,
   switch (input.interpolation) {
     case LinearCentroid: return hasCentroid ? LinearCentroid : Linear;
     case LinearNoPerspectiveCentroid: return hasCentroid ? LinearNoPerspectiveCentroid : LinearNoPerspective;
-    case LinearSample: return shadesPerSample(desc) ? LinearSample : Linear;
+    case LinearSample: return core::shadesPerSample(desc) ? LinearSample : Linear;
     case LinearNoPerspectiveSample:
-      return shadesPerSample(desc) ? LinearNoPerspectiveSample : LinearNoPerspective;
+      return core::shadesPerSample(desc) ? LinearNoPerspectiveSample : LinearNoPerspective;
     default: return input.interpolation;
   }
 }
@@ -143,7 +144,7 @@ StageLinks::StageLinks(const core::GraphicsPipelineDesc& desc, bool rasterizes, 
   if (desc.hullShader) {
     const shader::Program& hull = desc.hullShader->program();
     const shader::Program& domain = desc.domainShader->program();
-    const shader::HullPhase* pointPhase = controlPointPhase(hull);
+    const shader::HullPhase* pointPhase = core::controlPointPhase(hull);
 
     Masks constants = {};
     for (const shader::HullPhase& phase : hull.hullPhases) {
@@ -204,21 +205,6 @@ bool readsGeneratedPrimitiveId(const core::GraphicsPipelineDesc& desc) {
   return desc.pixelShader && !findRasterized(desc, SystemValue::PrimitiveId) &&
          std::ranges::count(desc.pixelShader->program().inputs, SystemValue::PrimitiveId,
                             &shader::IoDeclaration::systemValue) != 0;
-}
-
-const shader::HullPhase* controlPointPhase(const shader::Program& hull) {
-  if (hull.hullPhases.empty()) return nullptr;
-  const shader::HullPhase& first = hull.hullPhases.front();
-  return first.kind == shader::HullPhase::Kind::ControlPoint && !first.outputs.empty() ? &first : nullptr;
-}
-
-bool shadesPerSample(const core::GraphicsPipelineDesc& desc) {
-  if (!desc.pixelShader || desc.sampleCount == 1 || desc.rasterizer.forcedSampleCount != 0) return false;
-  return std::ranges::any_of(desc.pixelShader->program().inputs, [](const shader::IoDeclaration& input) {
-    return input.systemValue == SystemValue::SampleIndex ||
-           input.interpolation == Interpolation::LinearSample ||
-           input.interpolation == Interpolation::LinearNoPerspectiveSample;
-  });
 }
 
 std::vector<uint32_t> componentsOf(uint32_t mask) {

@@ -70,12 +70,6 @@ std::optional<RegisterComponent> sourceOf(const core::GraphicsPipelineDesc& desc
 /// Whether the pixel shader reads a primitive ID that the stage before it does not write.
 bool readsGeneratedPrimitiveId(const core::GraphicsPipelineDesc& desc);
 
-/// Null if the hull shader passes its control points through (§10.6).
-const shader::HullPhase* controlPointPhase(const shader::Program& hull);
-
-/// Whether the pixel shader runs once for each of several samples (§3.5.4).
-bool shadesPerSample(const core::GraphicsPipelineDesc& desc);
-
 /// The components that a mask names, in order.
 std::vector<uint32_t> componentsOf(uint32_t mask);
 

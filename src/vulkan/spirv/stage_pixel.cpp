@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "base/bits.h"
+#include "core/draw_rules.h"
+#include "shader/interpolation.h"
 #include "vulkan/spirv/stage_io.h"
 
 namespace weft::vulkan::spirv {
@@ -14,25 +16,12 @@ using shader::SystemValue;
 
 constexpr Type kFloat2 = kFloat.times(2);
 
-bool isAtCentroid(Interpolation mode) {
-  return mode == Interpolation::LinearCentroid || mode == Interpolation::LinearNoPerspectiveCentroid;
-}
-
-bool isAtSample(Interpolation mode) {
-  return mode == Interpolation::LinearSample || mode == Interpolation::LinearNoPerspectiveSample;
-}
-
-bool isNoPerspective(Interpolation mode) {
-  return mode == Interpolation::LinearNoPerspective || mode == Interpolation::LinearNoPerspectiveCentroid ||
-         mode == Interpolation::LinearNoPerspectiveSample;
-}
-
 class PixelIo final : public GraphicsIo {
  public:
   PixelIo(Translator& translator, const Stages& stages)
       : GraphicsIo(translator, stages),
         desc_(stages.desc),
-        perSample_(shadesPerSample(desc_)),
+        perSample_(core::shadesPerSample(desc_)),
         inputs_(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput) {
     for (const auto& [varying, pointer] : inputs_.variables()) {
       const Interpolation mode = varying->interpolation;

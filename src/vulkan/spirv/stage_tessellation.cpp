@@ -1,6 +1,7 @@
 // A hull shader's phases and factors, and a domain shader's inputs (§10 to §12).
 #include <algorithm>
 
+#include "core/draw_rules.h"
 #include "vulkan/spirv/stage_io.h"
 
 namespace weft::vulkan::spirv {
@@ -39,7 +40,7 @@ class HullIo final : public GraphicsIo {
   HullIo(Translator& translator, const Stages& stages)
       : GraphicsIo(translator, stages),
         layout_(program_.tessellation),
-        pointPhase_(controlPointPhase(program_)),
+        pointPhase_(core::controlPointPhase(program_)),
         inputs_(builder_, stages.links.inputsOf(program_.stage), spv::StorageClassInput,
                 layout_.inputControlPoints),
         points_(builder_, stages.links.outputsOf(program_.stage), spv::StorageClassOutput,

@@ -1,0 +1,35 @@
+// What follows from a draw's pipeline and state, and is the same on every adapter.
+#pragma once
+
+#include "core/commands.h"
+#include "shader/program.h"
+
+namespace weft::core {
+
+/// Null if the hull shader passes its control points through (§10.6).
+const shader::HullPhase* controlPointPhase(const shader::Program& hull);
+
+/// The pixels that both have. It may be empty.
+Rect intersect(const Rect& a, const Rect& b);
+
+/// The pixels that a draw may touch through one viewport: inside it, its scissor rectangle and all the
+/// targets (§15.7). Empty for a viewport that is not set.
+Rect drawBounds(const DrawState& state, uint32_t viewport);
+
+/// The slices that all the targets have. SV_RenderTargetArrayIndex past them chooses the first (§15.15).
+uint32_t layerCount(const RenderTargets& targets);
+
+bool hasTargets(const GraphicsPipelineDesc& desc);
+
+/// The samples of the targets that can be written. With no target, the mask has no effect (§3.5.6.4).
+uint32_t targetSampleMask(const GraphicsPipelineDesc& desc);
+
+/// Whether the pixel shader runs once for each of several samples (§3.5.4).
+bool shadesPerSample(const GraphicsPipelineDesc& desc);
+
+// Of a pixel shader.
+bool writesDepth(const shader::Program& program);
+/// A target whose register it does not declare is left alone (§16.9.1).
+bool writesTarget(const shader::Program& program, uint32_t target);
+
+}  // namespace weft::core
