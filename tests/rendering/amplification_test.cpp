@@ -2,7 +2,6 @@
 #include <sys/resource.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 
 #include "rendering/geometry_stages.h"
@@ -13,14 +12,9 @@ namespace {
 
 using Floats = std::vector<float>;
 
-/// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
+/// A device reads the variable when it is created.
 class WithThreads : public testing::TestWithParam<int> {
- protected:
-  WithThreads() { setenv("WEFT_THREADS", std::to_string(GetParam()).c_str(), 1); }
-  ~WithThreads() override { setenv("WEFT_THREADS", original_.c_str(), 1); }
-
- private:
-  std::string original_ = std::getenv("WEFT_THREADS") != nullptr ? std::getenv("WEFT_THREADS") : "";
+  Variable threads_{"WEFT_THREADS", std::to_string(GetParam()).c_str()};
 };
 
 const std::string kNumbered = "struct Numbered { uint id : ID; };\n";

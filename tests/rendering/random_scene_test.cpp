@@ -1,14 +1,12 @@
 // Holds adapters against the reference, and the CPU adapter against itself on other numbers of threads.
-//
-// WEFT_TEST_SCALE=N draws N times as many scenes.
 #include "rendering/random_scene.h"
 
 #include <cmath>
-#include <cstdlib>
 
 #include "rendering/formats.h"
 #include "rendering/old_lavapipe.h"
 #include "support/fixture.h"
+#include "support/random.h"
 
 namespace weft::test {
 namespace {
@@ -66,9 +64,8 @@ std::vector<Outcome> drawOn(Adapter adapter, Scene scene, uint32_t seed) {
   return scene(renderer, seed);
 }
 
-void expectAgreement(Scene scene, uint32_t seeds, Adapter adapter = Adapter::Cpu) {
-  if (const char* scale = std::getenv("WEFT_TEST_SCALE")) seeds *= std::stoul(scale);
-  for (uint32_t seed = 1; seed <= seeds; ++seed) {
+void expectAgreement(Scene scene, uint32_t count, Adapter adapter = Adapter::Cpu) {
+  for (const uint32_t seed : seeds(count)) {
     const std::vector<Outcome> expected = drawOn(Adapter::Reference, scene, seed);
     const std::vector<Outcome> actual = drawOn(adapter, scene, seed);
     for (size_t i = 0; i < expected.size(); ++i) {
@@ -95,21 +92,13 @@ TEST(AgainstReference, ExactMultisampledScenes) {
   expectAgreement(drawExactMultisampledScene, adapter == Adapter::Gpu ? 4 : 1, adapter);
 }
 
-/// Sets WEFT_THREADS, which a device reads when it is created, and restores it after the test.
-class CpuThreads : public testing::Test {
- protected:
-  ~CpuThreads() override { setenv("WEFT_THREADS", original_.c_str(), 1); }
+/// A device reads the variable when it is created.
+std::vector<Outcome> drawWith(const char* threads, Scene scene, uint32_t seed) {
+  const Variable count("WEFT_THREADS", threads);
+  return drawOn(Adapter::Cpu, scene, seed);
+}
 
-  static std::vector<Outcome> drawWith(const char* threads, Scene scene, uint32_t seed) {
-    setenv("WEFT_THREADS", threads, 1);
-    return drawOn(Adapter::Cpu, scene, seed);
-  }
-
- private:
-  std::string original_ = std::getenv("WEFT_THREADS") != nullptr ? std::getenv("WEFT_THREADS") : "";
-};
-
-TEST_F(CpuThreads, AFrameIsTheSameBytesOnOneTwoAndSeven) {
+TEST(CpuThreads, AFrameIsTheSameBytesOnOneTwoAndSeven) {
   for (const Scene scene :
        {drawMixedScene, drawCrowdedScene, drawSmoothScene, drawMultisampledScene, drawStagedScene}) {
     const std::vector<Outcome> expected = drawWith("1", scene, 3);
