@@ -45,7 +45,7 @@
   X(LLVMSetInstructionCallConv) X(LLVMSetLinkage) X(LLVMSetMetadata) X(LLVMSetModuleDataLayout) \
   X(LLVMSetTarget) X(LLVMSetVolatile) X(LLVMStructTypeInContext) X(LLVMTargetMachineEmitToFile) \
   X(LLVMTargetMachineEmitToMemoryBuffer) X(LLVMTypeOf) X(LLVMValueAsMetadata) X(LLVMVectorType) \
-  X(LLVMVerifyModule) X(LLVMVoidTypeInContext) X(LLVMHalfTypeInContext)
+  X(LLVMVerifyModule) X(LLVMVoidTypeInContext) X(LLVMHalfTypeInContext) X(LLVMAddCallSiteAttribute)
 // clang-format on
 
 namespace weft::cpu::jit {

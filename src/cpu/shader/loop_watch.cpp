@@ -2,19 +2,24 @@
 
 #include "cpu/jit/compiler.h"
 #include "cpu/jit/control.h"
+#include "cpu/jit/preserving.h"
 
 namespace weft::cpu {
 namespace {
 
 using namespace jit;
 
-/// The shortest loop runs for some microseconds between two questions, each of which takes about 30 ns.
-constexpr uint32_t kIterationsPerQuestion = 1 << 14;
+/// The shortest loop runs for a hundred times as long between two questions as each of them takes.
+constexpr uint32_t kIterationsPerQuestion = 1 << 15;
 
 }  // namespace
 
-uint32_t Watchdog::grantIterations(const Watchdog* watchdog, Stopwatch* stopwatch) {
+extern "C" [[gnu::used]] uint32_t weftGrantIterations(const Watchdog* watchdog, Stopwatch* stopwatch) {
   return stopwatch->exceeds(watchdog->timeout) ? 0 : kIterationsPerQuestion;
+}
+
+[[gnu::naked]] uint32_t Watchdog::grantIterations(const Watchdog*, Stopwatch*) {
+  WEFT_PRESERVING_BODY(weftGrantIterations);
 }
 
 LoopWatch::LoopWatch(Ptr<const StageBindings> bindings)
@@ -31,7 +36,9 @@ void LoopWatch::countIteration(Block abandon) const {
   branch(timedOut(), ask, next, Likelihood::Unlikely);
   enter(ask);
   const Ptr<const Watchdog> watchdog = bindings_[&StageBindings::watchdog].load();
-  iterationsLeft_.set(call(watchdog[&Watchdog::ask].load(), watchdog, stopwatch_));
+  const UInt granted = call(watchdog[&Watchdog::ask].load(), watchdog, stopwatch_);
+  preserveRegisters(granted);
+  iterationsLeft_.set(granted);
   branch(timedOut(), abandon, next, Likelihood::Unlikely);
   enter(next);
 }
