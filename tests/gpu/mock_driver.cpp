@@ -1,14 +1,18 @@
-// A Vulkan driver that passes lavapipe off as hardware, and can lose its device.
+// A Vulkan driver that passes lavapipe off as hardware, and can lose its device or hang.
 //
 // Each copy of the file plays the part that its name gives: discrete.so, integrated.so or old.so.
-// MOCK_LAVAPIPE is the path of lavapipe's library. Submissions fail while MOCK_LOSE_DEVICE is set.
+// MOCK_LAVAPIPE is the path of lavapipe's library. Submissions fail while MOCK_LOSE_DEVICE is set. While
+// MOCK_HANG is set they never finish, and a call that would then wait for ever, or free memory in use,
+// aborts.
 #include <dlfcn.h>
 #include <vulkan/vulkan_core.h>
 
+#include <atomic>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
 #include <string>
+#include <type_traits>
 
 namespace {
 
@@ -24,6 +28,10 @@ PFN_vkGetPhysicalDeviceProperties realProperties;
 PFN_vkGetPhysicalDeviceProperties2 realProperties2;
 PFN_vkGetDeviceProcAddr realDeviceFunction;
 PFN_vkQueueSubmit2 realSubmit;
+PFN_vkQueueWaitIdle realWaitIdle;
+PFN_vkFreeMemory realFree;
+PFN_vkDestroyDevice realDestroy;
+std::atomic<bool> hung = false;
 
 void disguise(VkPhysicalDeviceProperties& properties) {
   Dl_info self{};
@@ -48,12 +56,20 @@ void getProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* prop
 }
 
 VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo2* submissions, VkFence fence) {
+  hung = std::getenv("MOCK_HANG") != nullptr;
+  if (hung) return VK_SUCCESS;
   return std::getenv("MOCK_LOSE_DEVICE") ? VK_ERROR_DEVICE_LOST
                                          : realSubmit(queue, count, submissions, fence);
 }
 
+template <auto& kReal, typename... Arguments>
+auto unlessHung(Arguments... arguments) {
+  if (hung) std::abort();
+  return kReal(arguments...);
+}
+
 template <typename Function>
-PFN_vkVoidFunction replace(PFN_vkVoidFunction found, Function& real, Function own) {
+PFN_vkVoidFunction replace(PFN_vkVoidFunction found, Function& real, std::type_identity_t<Function> own) {
   real = reinterpret_cast<Function>(found);
   return reinterpret_cast<PFN_vkVoidFunction>(own);
 }
@@ -67,6 +83,9 @@ PFN_vkVoidFunction intercept(std::string_view name, PFN_vkVoidFunction found) {
     return replace(found, realProperties2, getProperties2);
   if (name == "vkGetDeviceProcAddr") return replace(found, realDeviceFunction, deviceFunction);
   if (name == "vkQueueSubmit2") return replace(found, realSubmit, submit);
+  if (name == "vkQueueWaitIdle") return replace(found, realWaitIdle, unlessHung<realWaitIdle>);
+  if (name == "vkFreeMemory") return replace(found, realFree, unlessHung<realFree>);
+  if (name == "vkDestroyDevice") return replace(found, realDestroy, unlessHung<realDestroy>);
   return found;
 }
 

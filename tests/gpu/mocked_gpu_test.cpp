@@ -1,10 +1,12 @@
-// A discrete GPU's memory, capabilities and loss. choice_test.py starts this program on mock_driver.cpp.
+// A discrete GPU's memory, capabilities, loss and hanging. choice_test.py starts this program on
+// mock_driver.cpp.
 #include <d3d12.h>
 #include <dxgi1_4.h>
 
 #include <future>
 
 #include "d3d11/object_fixture.h"
+#include "faults/program.h"
 
 namespace weft::test {
 namespace {
@@ -15,18 +17,9 @@ class MockedGpu : public ObjectTest {
 
   void lose() { loss.emplace("MOCK_LOSE_DEVICE", "1"); }
 
-  ComPtr<IDXGISwapChain1> makeSwapChain(IUnknown* owner) {
-    const Variable headless("WEFT_HEADLESS", "1");
-    const WNDCLASSW windowClass = {.lpfnWndProc = DefWindowProcW, .lpszClassName = L"Test"};
-    RegisterClassW(&windowClass);
-    HWND window = CreateWindowExW(0, L"Test", L"", WS_POPUP, 0, 0, 8, 8, nullptr, nullptr, nullptr, nullptr);
-    const DXGI_SWAP_CHAIN_DESC1 desc = {.Format = kColor,
-                                        .SampleDesc = {1, 0},
-                                        .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
-                                        .BufferCount = 2,
-                                        .SwapEffect = DXGI_SWAP_EFFECT_FLIP_DISCARD};
+  static ComPtr<IDXGISwapChain1> makeSwapChain(IUnknown* owner) {
     ComPtr<IDXGISwapChain1> chain;
-    check(factory->CreateSwapChainForHwnd(owner, window, &desc, nullptr, nullptr, &chain));
+    check(test::makeSwapChain(owner, testWindow(), chain));
     return chain;
   }
 
@@ -141,6 +134,38 @@ TEST_F(MockedGpu, ALossRemovesADirect3D12DeviceAndWakesEveryWaiter) {
   EXPECT_EQ(chain->Present(0, 0), DXGI_ERROR_DEVICE_REMOVED);
   EXPECT_EQ(done->SetEventOnCompletion(100, nullptr), S_OK);
   CloseHandle(event);
+}
+
+class HungGpu : public testing::TestWithParam<Api> {
+ protected:
+  template <typename Program>
+  static void hang(bool waits) {
+    const Scene scene = {.window = testWindow()};
+    const Variable hanging("MOCK_HANG", "1");
+    Program program;
+    ASSERT_EQ(program.create(scene), S_OK);
+    ASSERT_EQ(program.draw(scene), S_OK);
+    EXPECT_THAT(program.chain->Present(0, 0), testing::AnyOf(S_OK, DXGI_ERROR_DEVICE_REMOVED));
+    if (!waits) return;
+    Frame frame;
+    EXPECT_EQ(program.read(frame), DXGI_ERROR_DEVICE_REMOVED);
+    EXPECT_EQ(program.device->GetDeviceRemovedReason(), DXGI_ERROR_DEVICE_HUNG);
+    EXPECT_EQ(program.chain->Present(0, 0), DXGI_ERROR_DEVICE_REMOVED);
+  }
+};
+INSTANTIATE_TEST_SUITE_P(In, HungGpu, testing::ValuesIn(kApis), testing::PrintToStringParamName());
+
+TEST_P(HungGpu, EndsEveryWaitAndANewDeviceWorks) {
+  for (const bool waits : {true, false}) {
+    const Variable timeout("WEFT_TIMEOUT", "0.1");
+    const Messages messages;
+    GetParam() == Api::Direct3D11 ? hang<Program11>(waits) : hang<Program12>(waits);
+    EXPECT_THAT(messages.text(), testing::ContainsRegex("finished nothing for 0.1 s.*WEFT_TIMEOUT"));
+  }
+  const Variable timeout("WEFT_TIMEOUT", "off");
+  const Outcome outcome = runProgram(GetParam(), {});
+  EXPECT_EQ(outcome.result, S_OK);
+  EXPECT_TRUE(isRight(outcome.frame, {}));
 }
 
 }  // namespace
