@@ -1,7 +1,7 @@
 #include "vulkan/watchdog.h"
 
 #include <algorithm>
-#include <type_traits>
+#include <ctime>
 #include <utility>
 
 namespace weft::vulkan {
@@ -14,6 +14,8 @@ struct HungDevice {
 namespace {
 
 using namespace std::chrono_literals;
+
+constexpr std::chrono::seconds kSoftwareTimeout{60};
 
 std::atomic<const HungDevice*> hungDevices = nullptr;
 
@@ -50,7 +52,13 @@ bool Watchdog::Stall::outlasts(const Timeout& timeout, Watchdog& watchdog) noexc
   if (watchdog.hasGivenUp()) return true;
   const auto now = std::chrono::steady_clock::now();
   // A longer gap was spent on something else, or stopped in a debugger.
-  length_ += std::min<std::chrono::nanoseconds>(now - std::exchange(lastCall_, now), 2 * kSlice);
+  auto passed = std::min<std::chrono::nanoseconds>(now - std::exchange(lastCall_, now), 2 * kSlice);
+  if (watchdog.software_) {
+    const std::chrono::nanoseconds used =
+        std::chrono::duration<int64_t, std::ratio<1, CLOCKS_PER_SEC>>(std::clock());
+    passed = std::min(passed, used - std::exchange(processorTime_, used));
+  }
+  length_ += passed;
   const uint64_t progress = watchdog.progress_.load(std::memory_order_relaxed);
   if (std::exchange(progress_, progress) != progress || watchdog.exemption_.use_count() > 1) length_ = 0ns;
   if (length_ <= timeout.limit) return false;
@@ -62,6 +70,10 @@ Watchdog::Watchdog(bool software)
     : software_(software), timeout_(adjust(Timeout::configured())), entry_(std::make_unique<HungDevice>()) {}
 
 Watchdog::~Watchdog() = default;
+
+Timeout Watchdog::adjust(const Timeout& timeout) const {
+  return software_ ? timeout.withDefault(kSoftwareTimeout) : timeout;
+}
 
 void Watchdog::watch(VkDevice device) { device_ = entry_->device = device; }
 

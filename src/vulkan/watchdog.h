@@ -32,6 +32,7 @@ class Watchdog {
    private:
     uint64_t progress_ = 0;
     std::chrono::steady_clock::time_point lastCall_;
+    std::chrono::nanoseconds processorTime_{0};  ///< The process's, at the last call.
     std::chrono::nanoseconds length_{0};
   };
 
@@ -43,10 +44,8 @@ class Watchdog {
 
   void watch(VkDevice device);
 
-  /// A driver that runs on the processor is as slow as the machine is busy, and so has no limit by default.
-  Timeout adjust(const Timeout& timeout) const {
-    return software_ ? timeout.withDefault(Timeout::kNever) : timeout;
-  }
+  /// A driver that runs on the processor has longer by default, and only while the process gets to run.
+  Timeout adjust(const Timeout& timeout) const;
   /// For waits that belong to no queue.
   const Timeout& timeout() const { return timeout_; }
 

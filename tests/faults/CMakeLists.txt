@@ -5,7 +5,7 @@ target_link_libraries(weft_fault_programs PUBLIC weft_test_support weft::win32)
 target_compile_options(weft_fault_programs PRIVATE -O0)
 
 weft_test(faults_test SOURCES disk_test.cpp float_mode_test.cpp hang_test.cpp LINK weft_fault_programs weft::tex)
-weft_gpu_test(faults_test)
+weft_gpu_test(faults_test FILTER *Gpu:*Lavapipe*)
 
 # A program of its own, since it replaces operator new.
 weft_test(faults_memory_test SOURCES allocations.cpp leak_test.cpp memory_test.cpp LINK weft_fault_programs)

@@ -1,4 +1,6 @@
-// Endless shaders, and WEFT_TIMEOUT. A GPU that hangs is in tests/gpu.
+// Endless shaders, and WEFT_TIMEOUT. What follows the hang of a GPU is in tests/gpu.
+#include <unistd.h>
+
 #include <future>
 
 #include "faults/fixture.h"
@@ -62,6 +64,18 @@ TEST_P(Hang, ReleasingTheDeviceDoesNotWaitForEver) {
     ASSERT_EQ(program.draw(scene), S_OK);
   }
   EXPECT_THAT(messages.text(), HasSubstr("A compute shader"));
+}
+
+// Nothing can stop the shader, so it runs in a process of its own, and never on a real GPU.
+TEST(HangOfLavapipe, EndsTheWaitAndTheRelease) {
+  if (!onLavapipe()) GTEST_SKIP() << "It needs WEFT_ADAPTER=gpu and lavapipe.";
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const Variable timeout("WEFT_TIMEOUT", "0.5");
+  const Scene scene = Scene::looping(Loop::Compute, Scene::kEndless);
+  for (const Api api : kApis) {
+    EXPECT_EXIT(_exit(runProgram(api, scene).reason == DXGI_ERROR_DEVICE_HUNG ? 0 : 1),
+                testing::ExitedWithCode(0), "WEFT_TIMEOUT");
+  }
 }
 
 class Setting : public ProgramTest {};

@@ -139,9 +139,10 @@ class Limited : public ProgramTest {
   }
 
   [[noreturn]] static void leave(const testing::AssertionResult& result) {
-    if (!result) std::puts(result.message());
+    if (result) _exit(EXIT_SUCCESS);
+    std::puts(result.message());
     std::fflush(stdout);
-    _exit(result ? EXIT_SUCCESS : EXIT_FAILURE);
+    _exit(EXIT_FAILURE);
   }
 
   /// Runs the program within the limit, and then without one.
