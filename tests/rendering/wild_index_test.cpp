@@ -310,6 +310,72 @@ TEST_P(WildIndices, ConstantsOutsideTheBoundWindowOrTheTableAreZero) {
   }
 }
 
+TEST_P(WildIndices, AnOffsetOutsideItsStructureReachesNoOther) {
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined (§22.4.13).";
+  constexpr UINT kWords = 3;
+  for (const uint32_t seed : seeds(3)) {
+    Random random(seed);
+    const Window window(random, kMemoryKinds[2]);
+    const Addresses addresses(random, patternOf(seed), {kWords, window.sizes[0]});
+    const std::vector copies = {makeCopy(window), makeCopy(window)};
+    const std::vector<Uint4> results =
+        run(addresses,
+            "struct Row { uint words[3]; };"
+            "RWStructuredBuffer<Row> loaded : register(u1); RWStructuredBuffer<Row> stored : register(u2);",
+            "results[2 * id].x = loaded[a.y].words[a.x]; stored[a.y].words[a.x] = 7;", copies);
+    std::vector<Uint4> loaded;
+    Words stored = window.words;
+    for (const Uint4& a : addresses.all) {
+      // The offset is in bytes.
+      const std::optional<size_t> word = window.locate({a[1]}, a[0] * 4 / 4);
+      if (word) stored[*word] = 7;
+      loaded.insert(loaded.end(), {{word ? window.words[*word] : 0}, {}});
+    }
+    EXPECT_TRUE(same(results, loaded)) << "seed " << seed;
+    EXPECT_TRUE(same(contents(copies[1]), stored)) << "seed " << seed;
+  }
+}
+
+// Each point of a patch holds an index, which the hull, domain and geometry shaders use in turn.
+TEST_P(WildIndices, VerticesOutsideAPatchOrPrimitiveAreZero) {
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined.";
+  const std::string shaders = R"(
+    struct Point { uint4 data : DATA; };
+    struct Factors { float edges[2] : SV_TessFactor; };
+    Factors constants() { return (Factors)1; }
+    [domain("isoline")] [partitioning("integer")] [outputtopology("line")] [outputcontrolpoints(3)]
+    [patchconstantfunc("constants")]
+    Point hull(InputPatch<Point, 3> p, uint i : SV_OutputControlPointID) {
+      return (Point)uint4(p[0].data.x, p[p[0].data.x].data.y, 20 + i, 0);
+    }
+    [domain("isoline")] Point domain(Factors f, float2 at : SV_DomainLocation, OutputPatch<Point, 3> p) {
+      return (Point)uint4(p[0].data.xy, p[p[0].data.x].data.z, 30 + at.x);
+    }
+    [maxvertexcount(1)] void main(line Point v[2], inout PointStream<Point> stream) {
+      stream.Append((Point)uint4(v[0].data.xyz, v[v[0].data.x].data.w));
+    })";
+  useVertexShader("uint4 main(uint4 data : DATA) : DATA { return data; }",
+                  {{"DATA", 0, DXGI_FORMAT_R32G32_UINT}});
+  useTessellation(*this, shaders);
+  useStreamOutput(*this, compile(shaders, "main", "gs_5_0"), streamingData(4));
+  context->IASetPrimitiveTopology(patchList(3));
+  for (const uint32_t seed : seeds(2)) {
+    Random random(seed);
+    Words points;
+    std::vector<Uint4> expected;
+    for (int patch = 0; patch < 100; ++patch) {
+      const uint32_t i = wildIndex(random, 3);
+      points.insert(points.end(), {i, 10, i, 11, i, 12});
+      expected.push_back({i, i < 3 ? 10 + i : 0, i < 3 ? 20 + i : 0, i < 2 ? 30 + i : 0});
+    }
+    const auto output = makeBuffer(D3D11_BIND_STREAM_OUTPUT, std::vector<Uint4>(expected.size()));
+    useStreamBuffers(*this, {output.Get()});
+    useVertices(0, points, 2 * sizeof(uint32_t));
+    context->Draw(3 * expected.size(), 0);
+    EXPECT_TRUE(same(read(output.Get()).all<Uint4>(), expected)) << "seed " << seed;
+  }
+}
+
 TEST_P(WildIndices, OutsideAnArrayOrSharedMemoryReadsGiveZeroAndWritesDoNothing) {
   if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined (§22.4.12).";
   for (const uint32_t seed : seeds(6)) {
