@@ -165,7 +165,8 @@ Register borderTexel(const format::FormatInfo& format, const std::array<float, 4
   for (size_t c = 0; c < texel.size(); ++c) {
     if (!format.channels[c].present()) continue;
     const auto [low, high] = format::borderRange(format, c);
-    const float value = std::isnan(color[c]) ? 0 : std::clamp(color[c], low, high);
+    const bool holdsAnything = format.type() == format::NumericType::Float && format.channels[c].bits == 32;
+    const float value = holdsAnything ? color[c] : std::isnan(color[c]) ? 0 : std::clamp(color[c], low, high);
     texel[c] = format.isInteger() ? static_cast<uint32_t>(static_cast<int64_t>(value)) : asBits(value);
   }
   return texel;

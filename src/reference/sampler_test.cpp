@@ -107,6 +107,14 @@ TEST(Sampler, BorderIsClampedToTheFormatAndLacksItsMissingChannels) {
   EXPECT_THAT(format::toColor(sample(&view, sampler, {{0, 0.5F}})), ElementsAre(-0.5F, 0.25F, 0, 1));
 }
 
+TEST(Sampler, TheBorderOfAFullFloatMayBeInfinite) {
+  pipeline::HostResource resource({core::Dimension::Texture2D, Format::R32Float}, {});
+  const core::ShaderView view(resource, {.format = Format::R32Float});
+  const core::SamplerDesc sampler = {.address = {AddressMode::Border, AddressMode::Border},
+                                     .borderColor = {INFINITY}};
+  EXPECT_EQ(format::toColor(sample(&view, sampler, {{-5, 0.5F}}))[0], INFINITY);
+}
+
 TEST(Sampler, AnyCoordinateOrGradientGivesAValueOfTheTexture) {
   const std::array wild = {NAN, INFINITY, -INFINITY, 3e38F, -3e38F, 0.0F, -1e-40F, 0.7F};
   std::mt19937 random(1);
