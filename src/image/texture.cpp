@@ -8,16 +8,9 @@ namespace weft::image {
 namespace {
 
 // Direct3D's limits (§21), and one on the whole that is far above them in practice.
-constexpr uint32_t kMaxEdge = 16384;
 constexpr uint32_t kMaxVolumeEdge = 2048;
 constexpr uint32_t kMaxArraySize = 2048;
 constexpr uint64_t kMaxBytes = uint64_t{8} << 30;
-constexpr uint32_t kCubeFaces = 6;
-
-void checkRange(const char* name, uint32_t value, uint32_t limit) {
-  if (value < 1 || value > limit)
-    failInvalid("The texture's {} is {}, but must be from 1 to {}.", name, value, limit);
-}
 
 uint64_t surfaceBytes(const TextureInfo& info, uint32_t mip) {
   return format::imageBytes(info.format, format::mipExtent(info.width, mip),
@@ -66,6 +59,11 @@ std::vector<BasicSurface<Byte>> locateAll(const TextureInfo& info, std::span<Byt
 
 }  // namespace
 
+void checkRange(const char* name, int64_t value, uint32_t limit) {
+  if (value < 1 || value > limit)
+    failInvalid("The texture's {} is {}, but must be from 1 to {}.", name, value, limit);
+}
+
 uint64_t byteSize(const TextureInfo& info) {
   if (format::info(info.format).blockBytes == 0) {
     failInvalid("The texture's format is number {}, which Weft does not know.",
@@ -83,7 +81,7 @@ uint64_t byteSize(const TextureInfo& info) {
   }
   const uint64_t bytes = info.arraySize * levelOffset(info, info.mipLevels);
   if (bytes > kMaxBytes)
-    failInvalid("The texture would take {} bytes, but the limit is {}.", bytes, kMaxBytes);
+    failInvalid("The texture would take {} bytes, but the limit is {} GiB.", bytes, kMaxBytes >> 30);
   return bytes;
 }
 

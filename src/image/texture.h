@@ -1,6 +1,7 @@
 // A texture in memory: what files load into, and what conversions take and give.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,6 +12,11 @@
 namespace weft::image {
 
 using format::Format;
+
+constexpr uint32_t kMaxEdge = 16384;
+constexpr uint32_t kCubeFaces = 6;
+/// Alpha's place among a texel's channels, and so the number of colour channels.
+constexpr uint32_t kAlpha = 3;
 
 enum class Dimension : uint8_t { Texture1D, Texture2D, Texture3D };
 
@@ -39,10 +45,19 @@ struct BasicSurface {
   Byte* data = nullptr;
 
   Byte* row(uint32_t y) const { return data + y * rowPitch; }
+  /// Up to `rows` rows of texels, from row `top`, which starts a row of blocks.
+  BasicSurface band(uint32_t top, uint32_t rows) const {
+    return {format, width, std::min(rows, height - top), rowPitch,
+            row(top / format::info(format).blockHeight)};
+  }
   operator BasicSurface<const std::byte>() const { return {format, width, height, rowPitch, data}; }
 };
 using Surface = BasicSurface<std::byte>;
 using ConstSurface = BasicSurface<const std::byte>;
+
+/// Throws Error, naming the texture's property, its value and the limit, unless the value is from 1 to
+/// `limit`.
+void checkRange(const char* name, int64_t value, uint32_t limit);
 
 /// The bytes that a texture holds. Throws Error, naming the value and the limit, if there can be no such
 /// texture.

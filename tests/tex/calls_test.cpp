@@ -7,18 +7,20 @@
 
 #include <filesystem>
 
-#include "support/renderer.h"
+#include "tex/images.h"
 
 namespace {
 
 using namespace DirectX;
 using testing::ElementsAre;
-using testing::HasSubstr;
+using weft::test::bytes;
 using weft::test::check;
 using weft::test::ComPtr;
-using Octets = std::vector<uint8_t>;
+using weft::test::kRgba;
+using weft::test::Octets;
+using weft::test::toDds;
+using weft::test::top;
 
-constexpr DXGI_FORMAT kRgba = DXGI_FORMAT_R8G8B8A8_UNORM;
 constexpr DXGI_FORMAT kSrgba = DXGI_FORMAT_R8G8B8A8_UNORM_SRGB;
 
 /// `pattern` repeats over all the images.
@@ -35,20 +37,10 @@ ScratchImage make(DXGI_FORMAT format, size_t width, size_t height, const Octets&
 
 const Octets kNoise = {3, 250, 17, 99, 128, 64, 201, 7, 42, 180, 255, 1, 77};
 
-const Image& top(const ScratchImage& image) { return *image.GetImages(); }
-Octets bytes(const ScratchImage& image) {
-  return {image.GetPixels(), image.GetPixels() + image.GetPixelsSize()};
-}
 Octets bytes(const Image& image) { return {image.pixels, image.pixels + image.slicePitch}; }
 
 auto shape(const TexMetadata& m) {
   return std::tuple(m.width, m.height, m.depth, m.arraySize, m.mipLevels, m.miscFlags, m.format, m.dimension);
-}
-
-Blob toDds(const ScratchImage& image, DDS_FLAGS flags = DDS_FLAGS_NONE) {
-  Blob blob;
-  check(SaveToDDSMemory(image.GetImages(), image.GetImageCount(), image.GetMetadata(), flags, blob));
-  return blob;
 }
 
 Blob toPng(const ScratchImage& image, WIC_FLAGS flags = WIC_FLAGS_NONE) {
@@ -69,11 +61,6 @@ Octets converted(const ScratchImage& image, DXGI_FORMAT format,
   check(Convert(top(image), format, filter, TEX_THRESHOLD_DEFAULT, result));
   return bytes(result);
 }
-
-#define EXPECT_FAILURE(call, result, words) \
-  testing::internal::CaptureStderr();       \
-  EXPECT_EQ(call, result);                  \
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(words))
 
 TEST(Formats, AnswerAsDirectXTexDoes) {
   EXPECT_EQ(BitsPerPixel(DXGI_FORMAT_BC1_UNORM), 4U);

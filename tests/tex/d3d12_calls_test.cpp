@@ -7,37 +7,22 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "support/renderer.h"
+#include "tex/images.h"
 
 namespace {
 
 using namespace DirectX;
 using testing::ElementsAre;
-using testing::HasSubstr;
+using weft::test::bytes;
 using weft::test::check;
 using weft::test::ComPtr;
-using Octets = std::vector<uint8_t>;
+using weft::test::kRgba;
+using weft::test::noise;
+using weft::test::Octets;
+using weft::test::toDds;
 
-constexpr DXGI_FORMAT kRgba = DXGI_FORMAT_R8G8B8A8_UNORM;
 constexpr TEX_DIMENSION k2D = TEX_DIMENSION_TEXTURE2D;
 constexpr D3D12_RESOURCE_STATES kCommon = D3D12_RESOURCE_STATE_COMMON;
-
-ScratchImage noise(const TexMetadata& metadata) {
-  ScratchImage image;
-  check(image.Initialize(metadata));
-  for (size_t i = 0; i < image.GetPixelsSize(); ++i) image.GetPixels()[i] = i * 37 % 251;
-  return image;
-}
-
-Octets bytes(const ScratchImage& image) {
-  return {image.GetPixels(), image.GetPixels() + image.GetPixelsSize()};
-}
-
-Blob toDds(const ScratchImage& image) {
-  Blob blob;
-  check(SaveToDDSMemory(image.GetImages(), image.GetImageCount(), image.GetMetadata(), DDS_FLAGS_NONE, blob));
-  return blob;
-}
 
 const TexMetadata kShapes[] = {{7, 1, 1, 2, 3, 0, 0, DXGI_FORMAT_R16_UINT, TEX_DIMENSION_TEXTURE1D},
                                {12, 8, 1, 3, 4, 0, 0, DXGI_FORMAT_BC3_UNORM, k2D},
@@ -194,11 +179,6 @@ TEST_F(OnDevice12, AMultisampledTargetIsResolved) {
   list->ClearRenderTargetView(heap->GetCPUDescriptorHandleForHeapStart(), color, 0, nullptr);
   EXPECT_THAT(bytes(captured(D3D12_RESOURCE_STATE_RENDER_TARGET)), ElementsAre(51, 102, 153, 255));
 }
-
-#define EXPECT_FAILURE(call, result, words) \
-  testing::internal::CaptureStderr();       \
-  EXPECT_EQ(call, result);                  \
-  EXPECT_THAT(testing::internal::GetCapturedStderr(), HasSubstr(words))
 
 TEST_F(OnDevice12, FailuresNameTheirCauseAndLeaveNoTexture) {
   EXPECT_FAILURE(CreateDDSTextureFromFile12(device.Get(), list.Get(), path.c_str(), texture, upload),

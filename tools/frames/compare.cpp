@@ -6,8 +6,7 @@
 #include "base/error.h"
 #include "cli/command.h"
 #include "cli/json.h"
-#include "format/texel.h"
-#include "texture/bands.h"
+#include "image/process/process.h"
 #include "texture/common.h"
 
 namespace weft::frames {
@@ -29,10 +28,8 @@ struct Summary {
 };
 
 std::vector<Color> readPixels(const texture::Input& input, uint32_t top) {
-  std::vector<Color> colors = texture::readBand(input.texture.surface(), top, image::Light::Stored);
-  // A grey picture loads as a lone red channel.
-  if (input.kind != image::FileKind::Dds &&
-      !format::info(input.texture.info().format).channels[1].present()) {
+  std::vector<Color> colors = image::readColors(input.texture.surface().band(top, image::kBandRows));
+  if (input.isGreyPicture()) {
     for (Color& color : colors) color[1] = color[2] = color[0];
   }
   return colors;
@@ -63,7 +60,7 @@ Summary compare(const texture::Input& a, const texture::Input& b, double toleran
   const image::TextureInfo& info = a.texture.info();
   const size_t markBytes = format::info(format::Format::R8G8B8A8Unorm).blockBytes;
   Summary summary;
-  for (uint32_t top = 0; top < info.height; top += texture::kBandRows) {
+  for (uint32_t top = 0; top < info.height; top += image::kBandRows) {
     const std::vector<Color> first = readPixels(a, top);
     const std::vector<Color> second = readPixels(b, top);
     for (size_t i = 0; i < first.size(); ++i, ++summary.pixels) {

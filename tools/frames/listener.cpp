@@ -6,8 +6,8 @@
 
 #include <cerrno>
 #include <cstdlib>
-#include <cstring>
 
+#include "base/environment.h"
 #include "base/file.h"
 #include "base/frame_message.h"
 
@@ -19,10 +19,9 @@ constexpr std::string_view kSocketName = "/frames";
 
 /// A socket's path must be short, and absolute in case the program changes its folder.
 std::string makeFolder() {
-  const char* variable = std::getenv("TMPDIR");
-  const bool usable =
-      variable && variable[0] == '/' &&
-      std::strlen(variable) + kFolderName.size() + kSocketName.size() < sizeof(sockaddr_un::sun_path);
+  const std::string_view variable = environment("TMPDIR");
+  const bool usable = variable.starts_with('/') && variable.size() + kFolderName.size() + kSocketName.size() <
+                                                       sizeof(sockaddr_un::sun_path);
   std::string folder = std::string(usable ? variable : "/tmp").append(kFolderName);
   if (!::mkdtemp(folder.data())) throw FileError("create", folder, errno);
   return folder;

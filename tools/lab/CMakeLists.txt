@@ -1,7 +1,5 @@
 # This folder's sources belong to the weft command. program/ is weft-lab, which "weft lab" starts.
 
-weft_test(projection_test SOURCES program/projection_test.cpp LINK weft::tex)
-
 set(WEFT_IMGUI_BACKENDS /usr/share/doc/libimgui-dev/examples/backends CACHE PATH "Sources of Dear ImGui's back ends")
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LabLibraries QUIET IMPORTED_TARGET imgui assimp glm)

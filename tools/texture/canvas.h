@@ -12,9 +12,6 @@ using Rgb = std::array<uint8_t, 3>;
 
 class Canvas {
  public:
-  /// The height of a line of text at scale 1.
-  static constexpr uint32_t kLineHeight = 12;
-
   Canvas(uint32_t width, uint32_t height, Rgb background);
 
   /// Drawing is clipped to the canvas.

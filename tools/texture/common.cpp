@@ -2,6 +2,7 @@
 #include "texture/common.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 
@@ -35,13 +36,9 @@ const cli::Registration kRegistration(describe);
 }  // namespace
 
 Input loadInput(const std::string& path) {
-  const std::vector<std::byte> file = readWholeFile(path);
-  try {
-    image::Texture texture = image::loadTexture(file);
-    return {path, image::detectKind(file).value(), std::move(texture)};
-  } catch (const Error& error) {
-    fail(error.code(), "Cannot load '{}'. {}", path, error.what());
-  }
+  Input input{path};
+  input.texture = image::loadTextureFile(path, {}, &input.kind);
+  return input;
 }
 
 Output::Output(std::string path, std::span<const std::string> inputs)
@@ -49,7 +46,8 @@ Output::Output(std::string path, std::span<const std::string> inputs)
   const std::optional<struct stat> own = statusOf(path_);
   if (!own) {
     const std::string slashed = withSlashes(path_);
-    if (!statusOf(slashed.substr(0, slashed.rfind('/') + 1) + ".")) throw FileError("write", path_, errno);
+    const std::string folder = findFile(slashed.substr(0, slashed.rfind('/') + 1) + ".");
+    if (::access(folder.c_str(), W_OK) != 0) throw FileError("write", path_, errno);
     return;
   }
   if (S_ISDIR(own->st_mode)) throw FileError("write", path_, EISDIR);

@@ -8,14 +8,20 @@
 
 namespace weft::texture {
 
-constexpr uint32_t kCubeFaces = 6;
+using image::kAlpha;
+using image::kCubeFaces;
+
 constexpr std::array<std::string_view, kCubeFaces> kFaceNames = {"+X", "-X", "+Y", "-Y", "+Z", "-Z"};
-constexpr uint32_t kAlpha = 3;
 
 struct Input {
   std::string path;
   image::FileKind kind = image::FileKind::Dds;
   image::Texture texture;
+
+  /// A grey picture loads as a lone red channel.
+  bool isGreyPicture() const {
+    return kind != image::FileKind::Dds && !format::info(texture.info().format).channels[1].present();
+  }
 };
 
 /// Errors name the file.
@@ -23,8 +29,8 @@ Input loadInput(const std::string& path);
 
 class Output {
  public:
-  /// Throws, before any work is spent, if the extension names no kind of file, the folder is missing, or the
-  /// file is one of `inputs` under any name.
+  /// Throws, before any work is spent, if the extension names no kind of file, the folder is missing or
+  /// read-only, or the file is one of `inputs` under any name.
   Output(std::string path, std::span<const std::string> inputs);
 
   image::FileKind kind() const { return kind_; }

@@ -21,18 +21,17 @@ constexpr image::DdsHeader kHeaderValues[] = {image::DdsHeader::Automatic, image
                                               image::DdsHeader::Legacy};
 constexpr std::string_view kFaces[] = {"+x", "-x", "+y", "-y", "+z", "-z", "0", "1", "2", "3", "4", "5"};
 
-constexpr uint32_t kLongestEdge = 16384;
 constexpr uint32_t kMostLevels = 15;
 constexpr uint32_t kPercent = 100;
 
 Resize parseResize(const std::string& text) {
   const auto number = [&](std::string_view digits) {
     const std::optional<uint32_t> value = cli::parseInteger(digits);
-    if (value && *value >= 1 && *value <= kLongestEdge) return *value;
+    if (value && *value >= 1 && *value <= image::kMaxEdge) return *value;
     throw UsageError(
         fmt::format("--resize is \"{}\", but must be like 512x256, 512x, x256, 64x64x16 or 50%, with numbers "
                     "from 1 to {}.",
-                    text, kLongestEdge));
+                    text, image::kMaxEdge));
   };
   const std::string lower = cli::lowerCase(text);
   const std::string_view all = lower;
@@ -156,8 +155,7 @@ std::vector<cli::Option> options() {
       {"--mip-levels", "N", "Make N levels in all: 1 drops the mips, and 0 is a full chain."},
       cli::Option{"--filter", "NAME",
                   "point, box, linear, triangle or cubic. By default triangle for --resize, box for mips, "
-                  "and point for "
-                  "integer formats."}
+                  "and point for integer formats."}
           .among(kFilters),
       cli::Option{"--edge", "NAME", "What filters see past an edge: clamp (the default), wrap or mirror."}
           .among(kEdges),

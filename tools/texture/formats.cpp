@@ -12,7 +12,6 @@ namespace weft::texture {
 namespace {
 
 using format::FormatInfo;
-using format::NumericType;
 
 struct ShortName {
   std::string_view name;
@@ -102,26 +101,7 @@ std::string formatsHelp() {
          cli::wrap("", 2, fullNames);
 }
 
-Format withSrgb(Format format, bool srgb) {
-  const FormatInfo& own = format::info(format);
-  if (own.type() != NumericType::Unorm || own.srgb == srgb) return format;
-  for (const FormatInfo& other : format::allFormats()) {
-    if (other.family == own.family && other.type() == NumericType::Unorm && other.srgb == srgb)
-      return other.format;
-  }
-  return format;
-}
-
-const FormatInfo& typedInfo(Format format) {
-  const FormatInfo& own = format::info(format);
-  if (!own.isTypeless()) return own;
-  for (const NumericType type : {NumericType::Unorm, NumericType::Float}) {
-    for (const FormatInfo& other : format::allFormats()) {
-      if (other.family == own.family && other.type() == type && !other.srgb) return other;
-    }
-  }
-  return own;
-}
+const FormatInfo& typedInfo(Format format) { return format::info(format::withType(format)); }
 
 uint32_t channelCount(const FormatInfo& info) {
   return info.hasDepth ? 1 : std::ranges::count_if(info.channels, &format::Channel::present);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "format/format.h"
+#include "format/family.h"
 
 namespace weft::texture {
 
@@ -23,9 +23,6 @@ std::vector<std::string_view> shortFormatNames();
 
 /// The names that parseFormat() takes, as a section of the help.
 std::string formatsHelp();
-
-/// The format's sRGB or plain twin, or the format itself if it has none.
-Format withSrgb(Format format, bool srgb);
 
 /// As readColors() reads the format: a typeless one is replaced by a typed member of its family.
 const format::FormatInfo& typedInfo(Format format);

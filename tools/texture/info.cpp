@@ -3,12 +3,13 @@
 
 #include "cli/command.h"
 #include "cli/json.h"
-#include "texture/bands.h"
+#include "image/process/process.h"
 #include "texture/common.h"
 
 namespace weft::texture {
 namespace {
 
+using image::kBandRows;
 using Mean = std::array<double, 4>;
 
 /// Bands are summed in order, so the result does not depend on the number of threads.
@@ -16,7 +17,7 @@ Mean meanOf(const image::ConstSurface& surface, WorkerPool& pool) {
   std::vector<Mean> sums((surface.height + kBandRows - 1) / kBandRows);
   pool.forEach(sums.size(), [&](uint32_t band, uint32_t) {
     Mean sum{};
-    for (const image::Color& color : readBand(surface, band * kBandRows, image::Light::Stored)) {
+    for (const image::Color& color : image::readColors(surface.band(band * kBandRows, kBandRows))) {
       for (size_t c = 0; c < sum.size(); ++c) sum[c] += color[c];
     }
     sums[band] = sum;

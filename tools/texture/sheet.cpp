@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "cli/command.h"
-#include "texture/bands.h"
+#include "image/process/process.h"
 #include "texture/canvas.h"
 #include "texture/common.h"
 #include "texture/formats.h"
@@ -16,6 +16,7 @@ namespace {
 using format::NumericType;
 using image::AlphaMode;
 using image::Color;
+using image::kBandRows;
 
 constexpr Rgb kBackground = {32, 34, 38};
 constexpr Rgb kFrame = {88, 92, 100};
@@ -72,7 +73,7 @@ void shrinkRows(const Tile& tile, uint32_t top, uint32_t bottom, AlphaMode alpha
   const uint32_t width = tile.surface.width;
   std::vector<Sum> sums(size_t{(bottom - top + tile.shrink - 1) / tile.shrink} * samples.width);
   for (uint32_t y = top; y < bottom; y += kBandRows) {
-    const std::vector<Color> band = readBand(tile.surface, y, image::Light::Linear);
+    const std::vector<Color> band = image::readColors(tile.surface.band(y, kBandRows), image::Light::Linear);
     for (uint32_t i = 0; i < band.size(); ++i) {
       Sum& sum = sums[(y - top + i / width) / tile.shrink * samples.width + i % width / tile.shrink];
       const double alpha = std::max(band[i][kAlpha], 0.0F);

@@ -111,6 +111,11 @@ image::Surface toSurface(const Image& image) {
   const uint64_t rowBytes = format::rowBytes(info.format, info.width);
   if (image.rowPitch < rowBytes)
     failInvalid("An image's rowPitch is {}, but a row takes {} bytes.", image.rowPitch, rowBytes);
+  // CP_FLAGS_BAD_DXTN_TAILS makes images that lack their last row of blocks.
+  const uint32_t rows = format::rowCount(info.format, info.height);
+  if (IsCompressed(image.format) && image.slicePitch != 0 && image.slicePitch / rowBytes < rows)
+    failInvalid("An image's slicePitch is {}, but its blocks take {} bytes.", image.slicePitch,
+                rowBytes * rows);
   return {info.format, info.width, info.height, image.rowPitch, reinterpret_cast<std::byte*>(image.pixels)};
 }
 

@@ -12,6 +12,8 @@
 namespace weft::tex {
 
 using format::Format;
+using image::kAlpha;
+using image::kCubeFaces;
 
 /// A failure whose HRESULT no ErrorCode stands for.
 class ResultError : public std::runtime_error {
@@ -28,7 +30,8 @@ void check(HRESULT result, std::string_view what);
 
 HRESULT reportCurrentException(const char* call) noexcept;
 
-/// Runs the body of the API call named `call`, and turns an exception into a message and an HRESULT.
+/// Runs the body of the API call named `call` in Weft's floating-point mode, and turns an exception into a
+/// message and an HRESULT.
 template <typename Body>
 HRESULT guard(const char* call, Body&& body) noexcept {
   const FloatGuard floats;

@@ -15,7 +15,6 @@ namespace {
 
 using Status = std::function<bool(size_t, size_t)>;
 
-constexpr size_t kAlpha = 3;
 constexpr Color kLuminance = {0.2125F, 0.7154F, 0.0721F, 0};
 
 Color unit(size_t channel) {

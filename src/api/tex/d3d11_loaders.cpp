@@ -24,8 +24,7 @@ void createFrom(const Creation& how, image::Texture& texture) {
 HRESULT createDds(const char* call, Creation how, const Input& input, size_t maxsize, DDS_LOADER_FLAGS flags,
                   DDS_ALPHA_MODE* alphaMode) {
   if (alphaMode) *alphaMode = DDS_ALPHA_MODE_UNKNOWN;
-  how.forceSrgb = flags & DDS_LOADER_FORCE_SRGB;
-  how.ignoreSrgb = flags & DDS_LOADER_IGNORE_SRGB;
+  how.srgb = srgbFlags(flags);
   return guard(call, [&] {
     how.begin();
     image::Texture texture = loadDds(input, flags, maxsize, edgeLimit(how));
@@ -36,7 +35,7 @@ HRESULT createDds(const char* call, Creation how, const Input& input, size_t max
 
 HRESULT createWic(const char* call, Creation how, const Input& input, size_t maxsize,
                   WIC_LOADER_FLAGS flags) {
-  how.forceSrgb = flags & WIC_LOADER_FORCE_SRGB;
+  how.srgb = srgbFlags(flags);
   return guard(call, [&] {
     how.begin();
     image::Texture texture = loadPicture(input, flags, maxsize, edgeLimit(how), [&](DXGI_FORMAT format) {

@@ -4,8 +4,6 @@
 #include <ScreenGrab.h>
 #include <wrl/client.h>
 
-#include <algorithm>
-
 #include "api/com/guard.h"
 #include "api/tex/convert.h"
 #include "api/tex/texture_rules.h"
@@ -146,8 +144,7 @@ ScratchImage capture(ID3D11DeviceContext* context, ID3D11Resource* source) {
 }
 
 HRESULT create(const char* call, const Source& source, Creation how, CREATETEX_FLAGS flags) {
-  how.forceSrgb = flags & CREATETEX_FORCE_SRGB;
-  how.ignoreSrgb = flags & CREATETEX_IGNORE_SRGB;
+  how.srgb = flags;
   return guard(call, [&] {
     how.begin();
     how.create(source);
@@ -174,8 +171,7 @@ void Creation::create(const Source& source) const {
     return;
   }
   const std::vector<D3D11_SUBRESOURCE_DATA> data = subresources(source);
-  DXGI_FORMAT format = source.metadata.format;
-  if (forceSrgb || ignoreSrgb) format = forceSrgb ? MakeSRGB(format) : MakeLinear(format);
+  const DXGI_FORMAT format = createdFormat(source.metadata.format, srgb);
   image::TextureInfo info = toInfo(source.metadata);
   info.format = toFormat(format);
   // A plain array of six can be asked for as a cube.
@@ -234,19 +230,13 @@ namespace DirectX {
 using namespace weft::tex;
 
 bool IsSupportedTexture(ID3D11Device* device, const TexMetadata& metadata) noexcept {
-  if (!device) return false;
-  try {
-    toInfo(metadata);
-  } catch (const std::exception&) {
-    return false;
-  }
+  if (!device || !isPossible(metadata, largestEdge(device, metadata))) return false;
   UINT shape = metadata.IsCubemap() ? D3D11_FORMAT_SUPPORT_TEXTURECUBE : D3D11_FORMAT_SUPPORT_TEXTURE2D;
   if (metadata.dimension == TEX_DIMENSION_TEXTURE1D) shape = D3D11_FORMAT_SUPPORT_TEXTURE1D;
   if (metadata.IsVolumemap()) shape = D3D11_FORMAT_SUPPORT_TEXTURE3D;
   const bool cubeArray = metadata.IsCubemap() && metadata.arraySize > kCubeFaces;
   if (cubeArray && device->GetFeatureLevel() < D3D_FEATURE_LEVEL_10_1) return false;
-  return supports(device, metadata.format, shape) &&
-         std::max({metadata.width, metadata.height, metadata.depth}) <= largestEdge(device, metadata);
+  return supports(device, metadata.format, shape);
 }
 
 HRESULT CreateTexture(ID3D11Device* device, const Image* images, size_t count, const TexMetadata& metadata,

@@ -15,8 +15,7 @@ struct Creation {
   UINT miscFlags = 0;
   ID3D11Resource** texture = nullptr;
   ID3D11ShaderResourceView** view = nullptr;
-  bool forceSrgb = false;
-  bool ignoreSrgb = false;
+  DirectX::CREATETEX_FLAGS srgb = DirectX::CREATETEX_DEFAULT;
 
   /// Nulls the outputs, and throws if the request is incomplete.
   void begin() const;

@@ -60,11 +60,8 @@ HRESULT DdsRequest::run(const char* call, const Input& input,
   if (isCubeMap) *isCubeMap = false;
   return guard(call, [&] {
     requireNonNull(device, "device");
-    CREATETEX_FLAGS srgb = CREATETEX_DEFAULT;
-    if (flags & DDS_LOADER_FORCE_SRGB) srgb |= CREATETEX_FORCE_SRGB;
-    if (flags & DDS_LOADER_IGNORE_SRGB) srgb |= CREATETEX_IGNORE_SRGB;
-    Loaded loaded = withTexture(device, loadDds(input, flags, maxsize, largestEdge12), resourceFlags, srgb,
-                                flags & (DDS_LOADER_MIP_AUTOGEN | DDS_LOADER_MIP_RESERVE));
+    Loaded loaded = withTexture(device, loadDds(input, flags, maxsize, largestEdge12), resourceFlags,
+                                srgbFlags(flags), flags & (DDS_LOADER_MIP_AUTOGEN | DDS_LOADER_MIP_RESERVE));
     const image::TextureInfo info = loaded.texels.info();
     deliver(loaded);
     if (alphaMode) *alphaMode = static_cast<DDS_ALPHA_MODE>(info.alphaMode);
@@ -126,8 +123,7 @@ HRESULT loadWic(const char* call, ID3D12Device* device, const Input& input, size
     };
     Loaded loaded =
         withTexture(device, loadPicture(input, flags, maxsize, largestEdge12, supported), resourceFlags,
-                    flags & WIC_LOADER_FORCE_SRGB ? CREATETEX_FORCE_SRGB : CREATETEX_DEFAULT,
-                    flags & (WIC_LOADER_MIP_AUTOGEN | WIC_LOADER_MIP_RESERVE));
+                    srgbFlags(flags), flags & (WIC_LOADER_MIP_AUTOGEN | WIC_LOADER_MIP_RESERVE));
     decoded = loaded.copyOfBytes();
     subresource = loaded.subresources(decoded.get()).front();
     *texture = loaded.texture.Detach();

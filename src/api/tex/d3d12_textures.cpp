@@ -4,8 +4,6 @@
 #include <ScreenGrab.h>
 #include <d3dx12.h>
 
-#include <algorithm>
-
 #include "api/com/guard.h"
 #include "api/tex/texture_rules.h"
 
@@ -165,19 +163,13 @@ bool supports(ID3D12Device* device, DXGI_FORMAT format, D3D12_FORMAT_SUPPORT1 wa
 Resource12 createTexture(ID3D12Device* device, const TexMetadata& metadata,
                          D3D12_RESOURCE_FLAGS resourceFlags, CREATETEX_FLAGS flags) {
   const image::TextureInfo info = toInfo(metadata);
-  DXGI_FORMAT format = metadata.format;
-  if (flags & CREATETEX_FORCE_SRGB) {
-    format = MakeSRGB(format);
-  } else if (flags & CREATETEX_IGNORE_SRGB) {
-    format = MakeLinear(format);
-  }
   const D3D12_RESOURCE_DESC desc = {
       .Dimension = static_cast<D3D12_RESOURCE_DIMENSION>(metadata.dimension),
       .Width = info.width,
       .Height = info.height,
       .DepthOrArraySize = static_cast<UINT16>(metadata.IsVolumemap() ? info.depth : info.arraySize),
       .MipLevels = static_cast<UINT16>(info.mipLevels),
-      .Format = format,
+      .Format = createdFormat(metadata.format, flags),
       .SampleDesc = {1, 0},
       .Flags = resourceFlags};
   return createResource(device, D3D12_HEAP_TYPE_DEFAULT, desc, D3D12_RESOURCE_STATE_COMMON);
@@ -213,17 +205,11 @@ namespace DirectX {
 using namespace weft::tex;
 
 bool IsSupportedTexture(ID3D12Device* device, const TexMetadata& metadata) noexcept {
-  if (!device) return false;
-  try {
-    toInfo(metadata);
-  } catch (const std::exception&) {
-    return false;
-  }
+  if (!device || !isPossible(metadata, largestEdge12(metadata))) return false;
   auto shape = metadata.IsCubemap() ? D3D12_FORMAT_SUPPORT1_TEXTURECUBE : D3D12_FORMAT_SUPPORT1_TEXTURE2D;
   if (metadata.dimension == TEX_DIMENSION_TEXTURE1D) shape = D3D12_FORMAT_SUPPORT1_TEXTURE1D;
   if (metadata.IsVolumemap()) shape = D3D12_FORMAT_SUPPORT1_TEXTURE3D;
-  return supports(device, metadata.format, shape) && !endsInPartialBlocks(metadata) &&
-         std::max({metadata.width, metadata.height, metadata.depth}) <= largestEdge12(metadata);
+  return supports(device, metadata.format, shape) && !endsInPartialBlocks(metadata);
 }
 
 HRESULT CreateTexture(ID3D12Device* device, const TexMetadata& metadata, ID3D12Resource** texture) noexcept {

@@ -17,7 +17,7 @@ class Input {
 
  private:
   template <typename Read>
-  auto read(Read&& decode) const;
+  auto checked(const Read& read) const;
 
   const wchar_t* path_ = nullptr;
   bool named_ = false;

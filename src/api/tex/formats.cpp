@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "api/tex/bridge.h"
+#include "base/bits.h"
+#include "format/family.h"
 
 namespace DirectX {
 
@@ -26,10 +28,11 @@ bool hasStencilPlane(DXGI_FORMAT format) {
   return family == DXGI_FORMAT_R32G8X24_TYPELESS || family == DXGI_FORMAT_R24G8_TYPELESS;
 }
 
-/// The colour format of `format`'s family that has this type and curve, or else `format`.
-DXGI_FORMAT relative(DXGI_FORMAT format, NumericType type, bool srgb) {
+/// The plain colour format of a typeless format's family that has this type, or else `format`.
+DXGI_FORMAT typedAs(DXGI_FORMAT format, NumericType type) {
+  if (!IsTypeless(format, false)) return format;
   for (const FormatInfo& each : format::allFormats()) {
-    if (each.family == formatInfo(format).family && each.type() == type && each.srgb == srgb &&
+    if (each.family == formatInfo(format).family && each.type() == type && !each.srgb &&
         !IsDepthStencil(toDxgi(each.format))) {
       return toDxgi(each.format);
     }
@@ -147,8 +150,7 @@ HRESULT ComputePitch(DXGI_FORMAT format, size_t width, size_t height, size_t& ro
       rows = std::max<size_t>(1, height / info.blockHeight);
     } else if (!info.isCompressed() && !IsPacked(format)) {
       if (const size_t bytes = legacyTexelBytes(flags)) row = width * bytes;
-      const size_t alignment = rowAlignment(flags);
-      row = (row + alignment - 1) / alignment * alignment;
+      row = alignUp(row, rowAlignment(flags));
     }
     const size_t limit = flags & CP_FLAGS_LIMIT_4GB ? UINT32_MAX : SIZE_MAX;
     if (rows != 0 && row > limit / rows) {
@@ -163,7 +165,7 @@ HRESULT ComputePitch(DXGI_FORMAT format, size_t width, size_t height, size_t& ro
 
 size_t ComputeScanlines(DXGI_FORMAT format, size_t height) noexcept {
   const FormatInfo& info = formatInfo(format);
-  return info.blockBytes == 0 ? 0 : (height + info.blockHeight - 1) / info.blockHeight;
+  return info.blockBytes == 0 ? 0 : height / info.blockHeight + (height % info.blockHeight != 0);
 }
 
 bool CalculateMipLevels(size_t width, size_t height, size_t& mipLevels) noexcept {
@@ -176,13 +178,10 @@ bool CalculateMipLevels3D(size_t width, size_t height, size_t depth, size_t& mip
   return mipLevels <= full;
 }
 
-DXGI_FORMAT MakeSRGB(DXGI_FORMAT format) noexcept {
-  return formatInfo(format).type() == NumericType::Unorm ? relative(format, NumericType::Unorm, true)
-                                                         : format;
-}
+DXGI_FORMAT MakeSRGB(DXGI_FORMAT format) noexcept { return toDxgi(format::withSrgb(toFormat(format), true)); }
 
 DXGI_FORMAT MakeLinear(DXGI_FORMAT format) noexcept {
-  return IsSRGB(format) ? relative(format, NumericType::Unorm, false) : format;
+  return toDxgi(format::withSrgb(toFormat(format), false));
 }
 
 DXGI_FORMAT MakeTypeless(DXGI_FORMAT format) noexcept {
@@ -190,12 +189,8 @@ DXGI_FORMAT MakeTypeless(DXGI_FORMAT format) noexcept {
   return family == Format::Unknown || hasStencilPlane(format) ? format : toDxgi(family);
 }
 
-DXGI_FORMAT MakeTypelessUNORM(DXGI_FORMAT format) noexcept {
-  return IsTypeless(format, false) ? relative(format, NumericType::Unorm, false) : format;
-}
+DXGI_FORMAT MakeTypelessUNORM(DXGI_FORMAT format) noexcept { return typedAs(format, NumericType::Unorm); }
 
-DXGI_FORMAT MakeTypelessFLOAT(DXGI_FORMAT format) noexcept {
-  return IsTypeless(format, false) ? relative(format, NumericType::Float, false) : format;
-}
+DXGI_FORMAT MakeTypelessFLOAT(DXGI_FORMAT format) noexcept { return typedAs(format, NumericType::Float); }
 
 }  // namespace DirectX

@@ -4,32 +4,32 @@
 
 namespace weft::tex {
 
-/// How every decoder's message begins when a file ends early.
-constexpr std::string_view kCutOff = "The file is cut off";
-
 template <typename Read>
-auto Input::read(Read&& decode) const {
+auto Input::checked(const Read& read) const {
   if (!named_ && bytes_.empty()) failInvalid("The file's memory is null or empty.");
   const std::string path = named_ ? narrowPath(path_) : "";
-  const std::vector<std::byte> contents = named_ ? readWholeFile(path) : std::vector<std::byte>();
   try {
-    return decode(named_ ? std::span(contents) : bytes_);
+    return read(path);
+  } catch (const FileError&) {
+    throw;
+  } catch (const image::CutOffError& error) {
+    throw ResultError(HRESULT_FROM_WIN32(ERROR_HANDLE_EOF), error.what());
   } catch (const Error& error) {
-    const std::string message =
-        named_ ? fmt::format("Cannot load '{}'. {}", path, error.what()) : error.what();
-    if (std::string_view(error.what()).starts_with(kCutOff))
-      throw ResultError(HRESULT_FROM_WIN32(ERROR_HANDLE_EOF), message);
-    if (error.code() == ErrorCode::InvalidArgument) throw ResultError(E_FAIL, message);
-    throw Error(error.code(), message);
+    if (error.code() == ErrorCode::InvalidArgument) throw ResultError(E_FAIL, error.what());
+    throw;
   }
 }
 
 image::Texture Input::load(const image::LoadOptions& options) const {
-  return read([&](std::span<const std::byte> file) { return image::loadTexture(file, options); });
+  return checked([&](const std::string& path) {
+    return named_ ? image::loadTextureFile(path, options) : image::loadTexture(bytes_, options);
+  });
 }
 
 image::TextureInfo Input::describe(const image::LoadOptions& options) const {
-  return read([&](std::span<const std::byte> file) { return image::describeTexture(file, options); });
+  return checked([&](const std::string& path) {
+    return named_ ? image::describeTextureFile(path, options) : image::describeTexture(bytes_, options);
+  });
 }
 
 }  // namespace weft::tex

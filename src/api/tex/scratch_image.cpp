@@ -13,7 +13,6 @@ using namespace weft::tex;
 
 namespace {
 
-constexpr size_t kCubeFaces = 6;
 constexpr size_t kPromisedAlignment = 16;
 static_assert(alignof(std::max_align_t) >= kPromisedAlignment);
 
@@ -164,8 +163,11 @@ bool ScratchImage::IsAlphaAllOpaque() const noexcept {
   bool opaque = false;
   guard(__func__, [&] {
     for (const Image& each : std::span(images_, count_)) {
-      for (const image::Color& color : image::readColors(toSurface(each))) {
-        if (color.back() < least) return;
+      const image::Surface surface = toSurface(each);
+      for (uint32_t top = 0; top < surface.height; top += image::kBandRows) {
+        for (const image::Color& color : image::readColors(surface.band(top, image::kBandRows))) {
+          if (color[kAlpha] < least) return;
+        }
       }
     }
     opaque = true;
@@ -184,8 +186,7 @@ Blob& Blob::operator=(Blob&& other) noexcept {
 HRESULT Blob::Initialize(size_t size) noexcept {
   return guard("Blob::Initialize", [&] {
     if (size == 0) failInvalid("The size is 0.");
-    Release();
-    bytes_ = allocateZeros(size);
+    std::free(std::exchange(bytes_, allocateZeros(size)));
     size_ = size;
   });
 }

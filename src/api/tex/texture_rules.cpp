@@ -108,6 +108,29 @@ Texture loadPicture(const Input& input, WIC_LOADER_FLAGS flags, size_t maxsize, 
   return texture;
 }
 
+CREATETEX_FLAGS srgbFlags(DDS_LOADER_FLAGS flags) {
+  if (flags & DDS_LOADER_FORCE_SRGB) return CREATETEX_FORCE_SRGB;
+  return flags & DDS_LOADER_IGNORE_SRGB ? CREATETEX_IGNORE_SRGB : CREATETEX_DEFAULT;
+}
+
+CREATETEX_FLAGS srgbFlags(WIC_LOADER_FLAGS flags) {
+  return flags & WIC_LOADER_FORCE_SRGB ? CREATETEX_FORCE_SRGB : CREATETEX_DEFAULT;
+}
+
+DXGI_FORMAT createdFormat(DXGI_FORMAT format, CREATETEX_FLAGS flags) {
+  if (flags & CREATETEX_FORCE_SRGB) return MakeSRGB(format);
+  return flags & CREATETEX_IGNORE_SRGB ? MakeLinear(format) : format;
+}
+
+bool isPossible(const TexMetadata& metadata, size_t largestEdge) noexcept {
+  try {
+    toInfo(metadata);
+  } catch (const std::exception&) {
+    return false;
+  }
+  return std::max({metadata.width, metadata.height, metadata.depth}) <= largestEdge;
+}
+
 bool endsInPartialBlocks(const TexMetadata& metadata) {
   const format::FormatInfo& info = formatInfo(metadata.format);
   return info.isCompressed() &&

@@ -8,8 +8,6 @@
 
 namespace weft::tex {
 
-constexpr UINT kCubeFaces = 6;
-
 /// The longest edge that a device allows such a texture.
 using EdgeLimit = std::function<size_t(const DirectX::TexMetadata&)>;
 
@@ -20,6 +18,15 @@ image::Texture loadDds(const Input& input, DirectX::DDS_LOADER_FLAGS flags, size
 /// A WIC loader's texture: scaled to those limits, in a format that the device supports.
 image::Texture loadPicture(const Input& input, DirectX::WIC_LOADER_FLAGS flags, size_t maxsize,
                            const EdgeLimit& largest, const std::function<bool(DXGI_FORMAT)>& supported);
+
+DirectX::CREATETEX_FLAGS srgbFlags(DirectX::DDS_LOADER_FLAGS flags);
+DirectX::CREATETEX_FLAGS srgbFlags(DirectX::WIC_LOADER_FLAGS flags);
+
+/// The format of a new texture: that of its images, with sRGB forced or ignored.
+DXGI_FORMAT createdFormat(DXGI_FORMAT format, DirectX::CREATETEX_FLAGS flags);
+
+/// Whether there can be such a texture, with no edge longer than `largestEdge`.
+bool isPossible(const DirectX::TexMetadata& metadata, size_t largestEdge) noexcept;
 
 /// Files hold such textures, but Direct3D refuses them.
 bool endsInPartialBlocks(const DirectX::TexMetadata& metadata);

@@ -40,6 +40,9 @@ struct InfoHeader {
   bool hasMasks() const { return compression == BitFields || compression == AlphaBitFields; }
 };
 
+// The longest run has 255 pixels in two bytes.
+constexpr uint64_t kMostPixelsPerByte = 128;
+
 using Palette = std::array<uint32_t, kPaletteSize>;
 
 InfoHeader readInfo(Reader& reader) {
@@ -82,7 +85,7 @@ Palette readPalette(Reader& reader, const InfoHeader& header, uint32_t pixelOffs
   const auto count =
       std::min<uint64_t>({header.colors != 0 ? header.colors : kPaletteSize, 1U << header.bits, room});
   Palette palette;
-  palette.fill(kBgra8.rgba[3]);
+  palette.fill(kBgra8.rgba[kAlpha]);
   repack(entry, reader.take(count * entry.bytes, "the palette"), Format::R8G8B8A8Unorm,
          reinterpret_cast<std::byte*>(palette.data()));
   return palette;
@@ -125,9 +128,8 @@ Decoded readBmp(Bytes file, const Request& request) {
   const uint32_t pixelOffset = reader.read<FileHeader>("the BMP header").pixelOffset;
   const InfoHeader header = readInfo(reader);
   const PixelMasks masks = masksFor(header);
-  Decoded image{imageInfo(static_cast<uint32_t>(header.width),
-                          static_cast<uint32_t>(std::abs(int64_t{header.height})),
-                          {masks.rgba[3] != 0 ? 4U : 3U})};
+  Decoded image{
+      imageInfo(header.width, std::abs(int64_t{header.height}), {masks.rgba[kAlpha] != 0 ? 4U : 3U})};
   if (!request.texels) return image;
 
   const TextureInfo& info = image.info;
@@ -136,6 +138,7 @@ Decoded readBmp(Bytes file, const Request& request) {
   const uint64_t pitch = alignUp(uint64_t{info.width} * header.bits, 32) / 8;
   if (header.runLength()) {
     readRuns(reader, header.bits, info, [](uint64_t, uint64_t, uint32_t) {});
+    limitBlankPixels(file, info, kMostPixelsPerByte);
   } else {
     reader.need(pitch * info.height, "the pixels");
   }

@@ -1,61 +1,10 @@
-// Byte handling for the readers and writers, and the one Exif tag that they care about.
+// Byte handling for the readers and writers, and their checks of what a header promises.
 #include "image/files/codecs.h"
 
 #include <algorithm>
+#include <cerrno>
 
 namespace weft::image::files {
-namespace {
-
-constexpr uint16_t kExifDirectoryTag = 0x8769;
-constexpr uint16_t kColorSpaceTag = 0xA001;
-constexpr uint32_t kSrgbColorSpace = 1;
-constexpr uint16_t kShortType = 3;
-constexpr uint16_t kLongType = 4;
-constexpr uint32_t kEntryBytes = 12;
-
-/// In the tree's byte order; 0 beyond its end, because damaged metadata should not cost the image.
-uint32_t number(Bytes tiff, uint64_t offset, uint32_t size) {
-  if (offset + size > tiff.size()) return 0;
-  const bool bigEndian = tiff[0] == std::byte{'M'};
-  uint32_t value = 0;
-  for (uint32_t i = 0; i < size; ++i)
-    value = value << 8 | static_cast<uint32_t>(tiff[offset + (bigEndian ? i : size - 1 - i)]);
-  return value;
-}
-
-std::optional<uint32_t> findTag(Bytes tiff, uint64_t directory, uint16_t tag) {
-  for (uint64_t i = 0; i < number(tiff, directory, 2); ++i) {
-    const uint64_t entry = directory + 2 + i * kEntryBytes;
-    if (number(tiff, entry, 2) == tag)
-      return number(tiff, entry + 8, number(tiff, entry + 2, 2) == kShortType ? 2 : 4);
-  }
-  return std::nullopt;
-}
-
-void appendDirectory(Buffer& tree, uint16_t tag, uint16_t type, uint32_t value) {
-  appendValue(tree, std::array<uint16_t, 3>{1, tag, type});
-  appendValue(tree, std::array<uint32_t, 3>{1, value, 0});
-}
-
-}  // namespace
-
-std::optional<bool> exifSaysSrgb(Bytes tiff) {
-  const uint32_t first = number(tiff, 4, 4);
-  const std::optional<uint32_t> space =
-      findTag(tiff, findTag(tiff, first, kExifDirectoryTag).value_or(first), kColorSpaceTag);
-  return space ? std::optional(*space == kSrgbColorSpace) : std::nullopt;
-}
-
-Buffer srgbExif() {
-  constexpr uint32_t kFirstDirectory = 8;
-  constexpr uint32_t kSecondDirectory = kFirstDirectory + 2 + kEntryBytes + 4;
-  Buffer tree;
-  appendText(tree, {"II*\0", 4});
-  appendValue(tree, kFirstDirectory);
-  appendDirectory(tree, kExifDirectoryTag, kLongType, kSecondDirectory);
-  appendDirectory(tree, kColorSpaceTag, kShortType, kSrgbColorSpace);
-  return tree;
-}
 
 void Reader::failCutOff(uint64_t count, std::string_view what) const {
   files::failCutOff(file_, fmt::format("{} of the {} bytes of {}", count - left(), count, what));
@@ -74,6 +23,7 @@ bool MemoryFile::write(const void* data, size_t count) noexcept {
   try {
     if (position + count > output.size()) output.resize(position + count);
   } catch (const std::exception&) {
+    lostOutput = true;
     return false;
   }
   std::copy_n(static_cast<const std::byte*>(data), count, output.data() + position);
@@ -81,12 +31,31 @@ bool MemoryFile::write(const void* data, size_t count) noexcept {
   return true;
 }
 
+void MemoryFile::failIfStarved(std::string_view part) const {
+  if (lostOutput || errno == ENOMEM) throw std::bad_alloc();
+  if (readPastEnd && !writing) failCutOff(input, fmt::format("the rest of the {}", part));
+}
+
+Buffer MemoryFile::takeOutput() {
+  if (lostOutput) throw std::bad_alloc();
+  return std::move(output);
+}
+
 void failCutOff(Bytes file, std::string_view missing) {
-  failInvalid("The file is cut off: it ends after {} bytes, without {}.", file.size(), missing);
+  throw CutOffError(
+      fmt::format("The file is cut off: it ends after {} bytes, without {}.", file.size(), missing));
 }
 
 void needPlausibleSize(Bytes file, const TextureInfo& info, uint64_t least) {
   if (file.size() < least) failCutOff(file, fmt::format("most of its {}x{} pixels", info.width, info.height));
+}
+
+void limitBlankPixels(Bytes file, const TextureInfo& info, uint64_t mostPerByte) {
+  constexpr uint64_t kMaxBlankPixels = uint64_t{8192} * 8192;
+  const uint64_t pixels = uint64_t{info.width} * info.height * info.arraySize;
+  if (pixels <= kMaxBlankPixels + file.size() * mostPerByte) return;
+  failInvalid("The file's {} bytes leave most of its {} pixels blank, but the limit is {} blank pixels.",
+              file.size(), pixels, kMaxBlankPixels);
 }
 
 void append(Buffer& buffer, Bytes bytes) { std::ranges::copy(bytes, grow(buffer, bytes.size())); }
@@ -94,6 +63,20 @@ void append(Buffer& buffer, Bytes bytes) { std::ranges::copy(bytes, grow(buffer,
 std::byte* grow(Buffer& buffer, size_t count) {
   buffer.resize(buffer.size() + count);
   return buffer.data() + buffer.size() - count;
+}
+
+std::byte* growToward(Buffer& buffer, size_t count, size_t total) {
+  constexpr size_t kStep = 8;
+  if (const size_t needed = buffer.size() + count; needed > buffer.capacity()) {
+    while (total / kStep >= needed) total /= kStep;
+    buffer.reserve(total);
+  }
+  return grow(buffer, count);
+}
+
+std::byte* addRows(Decoded& image, uint32_t count) {
+  const TextureInfo& info = image.info;
+  return growToward(image.texels, format::imageBytes(info.format, info.width, count), byteSize(info));
 }
 
 }  // namespace weft::image::files

@@ -54,8 +54,6 @@ struct Dx10Header {
   uint32_t flags2 = 0;
 };
 
-constexpr uint32_t kFaces = 6;
-
 struct Contents {
   TextureInfo info;
   DdsStorage storage;
@@ -83,10 +81,10 @@ void readLegacy(const Header& header, const Request& request, Contents& contents
   info.alphaMode = contents.storage.alphaMode;
   if (header.caps2 & Header::kCaps2Cube) {
     const int faces = std::popcount(header.caps2 & Header::kCaps2Faces);
-    if (faces != 0 && faces != kFaces)
+    if (faces != 0 && faces != kCubeFaces)
       failInvalid("The DDS file has {} faces of a cube, but a cube needs all six.", faces);
     info.cube = true;
-    info.arraySize = kFaces;
+    info.arraySize = kCubeFaces;
   } else if ((header.caps2 & Header::kCaps2Volume) || ((header.flags & Header::kDepth) && header.depth > 1)) {
     info.dimension = Dimension::Texture3D;
   }
@@ -102,7 +100,7 @@ void readDx10(const Dx10Header& header, Contents& contents) {
   info.dimension = static_cast<Dimension>(header.dimension - Dx10Header::kTexture1D);
   if (info.dimension == Dimension::Texture1D) info.height = std::max(info.height, 1U);
   info.cube = info.dimension == Dimension::Texture2D && (header.flags & Dx10Header::kCube);
-  const uint64_t items = uint64_t{std::max(header.arraySize, 1U)} * (info.cube ? kFaces : 1);
+  const uint64_t items = uint64_t{std::max(header.arraySize, 1U)} * (info.cube ? kCubeFaces : 1);
   info.arraySize = static_cast<uint32_t>(std::min<uint64_t>(items, UINT32_MAX));
   const auto mode = static_cast<AlphaMode>(header.flags2 & Dx10Header::kAlphaModeMask);
   info.alphaMode =
@@ -114,13 +112,14 @@ void fitToData(const Header& header, uint64_t bytes, Contents& contents) {
   TextureInfo& info = contents.info;
   const uint64_t item = contents.levelOffset(info.mipLevels);
   // The array size counts faces, not cubes.
-  if (info.cube && info.arraySize % (kFaces * kFaces) == 0 && bytes == item * info.arraySize / kFaces) {
-    info.arraySize /= kFaces;
+  if (info.cube && info.arraySize % (kCubeFaces * kCubeFaces) == 0 &&
+      bytes == item * info.arraySize / kCubeFaces) {
+    info.arraySize /= kCubeFaces;
   }
   // Only the Direct3D 9 header says "cube".
   if (!info.cube && (header.caps2 & Header::kCaps2Cube) && info.dimension == Dimension::Texture2D) {
-    if (bytes >= item * info.arraySize * kFaces) info.arraySize *= kFaces;
-    info.cube = info.arraySize % kFaces == 0;
+    if (bytes >= item * info.arraySize * kCubeFaces) info.arraySize *= kCubeFaces;
+    info.cube = info.arraySize % kCubeFaces == 0;
   }
   // Levels claimed beyond 1x1 may be in the file or not.
   constexpr uint32_t kMostLevels = 32;
@@ -187,7 +186,7 @@ void checkLength(Bytes file, uint64_t bytes, const Contents& contents) {
 /// Nothing if the texture gets a DX10 header.
 std::optional<DdsPixelFormat> chooseLegacy(const TextureInfo& info, DdsHeader wanted) {
   const bool premultiplied = info.alphaMode == AlphaMode::Premultiplied;
-  const bool single = info.arraySize == (info.cube ? kFaces : 1);
+  const bool single = info.arraySize == (info.cube ? kCubeFaces : 1);
   if (wanted == DdsHeader::Legacy) {
     if (!single)
       failInvalid("A Direct3D 9 DDS header cannot describe an array of {}; use the DX10 header.",
@@ -259,7 +258,7 @@ Buffer writeDds(const Texture& texture, const SaveOptions& options) {
     appendValue(file, Dx10Header{.format = static_cast<uint32_t>(info.format),
                                  .dimension = Dx10Header::kTexture1D + static_cast<uint32_t>(info.dimension),
                                  .flags = info.cube ? Dx10Header::kCube : 0,
-                                 .arraySize = info.arraySize / (info.cube ? kFaces : 1),
+                                 .arraySize = info.arraySize / (info.cube ? kCubeFaces : 1),
                                  .flags2 = options.ddsHeader == DdsHeader::Dx10
                                                ? 0
                                                : static_cast<uint32_t>(info.alphaMode)});

@@ -82,7 +82,6 @@ constexpr std::array kMasked{Format::R8G8B8A8Unorm,    Format::B8G8R8A8Unorm, Fo
                              Format::B5G5R5A1Unorm,    Format::B4G4R4A4Unorm, Format::R8G8Unorm,
                              Format::R16Unorm,         Format::R8Unorm,       Format::A8Unorm};
 constexpr std::array kSignedMasked{Format::R8G8Snorm, Format::R8G8B8A8Snorm, Format::R16G16Snorm};
-constexpr uint32_t kAlpha = 3;
 constexpr uint32_t kTenBits = 10;
 
 DdsStorage yuvStorage(const YuvLayout& layout) {

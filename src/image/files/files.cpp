@@ -1,9 +1,14 @@
 // Picks the codec for a file, and applies the options that are the same for every kind.
 #include "image/files/files.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 #include <algorithm>
+#include <cerrno>
 #include <utility>
 
+#include "base/descriptor.h"
 #include "base/file.h"
 #include "image/files/pixels.h"
 
@@ -66,12 +71,13 @@ void removeBias(Buffer& texels) {
 
 void changeLayout(Decoded& image, Format to) {
   const Format from = std::exchange(image.info.format, to);
+  const uint64_t size = byteSize(image.info);
   if (from == to || image.texels.empty()) return;
   if (from == Format::R10G10B10XrBiasA2Unorm) {
     removeBias(image.texels);
     return;
   }
-  Buffer texels(byteSize(image.info));
+  Buffer texels(size);
   repack(masksOf(from), image.texels, to, texels.data());
   image.texels = std::move(texels);
 }
@@ -79,12 +85,11 @@ void changeLayout(Decoded& image, Format to) {
 Decoded decode(Bytes file, const Request& request) {
   if (file.empty()) failInvalid("The file is empty.");
   const std::optional<FileKind> kind = detectKind(file);
-  if (!kind) {
-    failInvalid(
-        "The file's {} bytes are not a DDS, TGA, Radiance HDR, BMP, PNG, GIF, TIFF, JPEG or JPEG XR image.",
-        file.size());
-  }
+  if (!kind)
+    failInvalid("The file is not a DDS, TGA, Radiance HDR, BMP, PNG, GIF, TIFF, JPEG or JPEG XR image.");
+  errno = 0;
   Decoded image = codecOf(*kind).read(file, request);
+  image.kind = *kind;
   changeLayout(image, wantedLayout(image.info.format, request));
   const bool asks = *kind != FileKind::Dds && request.srgb != SrgbRule::Ignore;
   if (request.srgb == SrgbRule::Force || (asks && image.srgb.value_or(request.srgb == SrgbRule::Default))) {
@@ -93,12 +98,41 @@ Decoded decode(Bytes file, const Request& request) {
   return image;
 }
 
-Decoded decodeFile(const std::string& path, const Request& request) {
-  const Buffer file = readWholeFile(path);
+/// A long file that is no image, or one past a limit, is refused by its header before it fills the memory.
+void checkBeforeReading(const std::string& path, const LoadOptions& options) {
+  constexpr off_t kLongFile = 16 << 20;
+  constexpr off_t kMaxFileBytes = off_t{16} << 30;
+  constexpr size_t kHeaderBytes = 1 << 20;
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode) || status.st_size < kLongFile) return;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  Buffer start(kHeaderBytes);
+  if (::read(file.get(), start.data(), start.size()) != std::ssize(start)) return;
   try {
-    return decode(file, request);
+    if (detectKind(start) == FileKind::Tiff) {
+      checkTiffFile(path);
+    } else {
+      decode(start, {options, false});
+    }
+  } catch (const CutOffError&) {  // NOLINT(bugprone-empty-catch): the header is longer, and is checked later.
+  }
+  if (status.st_size > kMaxFileBytes)
+    failInvalid("The file has {} bytes, but the limit is {} GiB.", status.st_size, kMaxFileBytes >> 30);
+}
+
+Decoded decodeFile(const std::string& path, const Request& request) {
+  const auto named = [&](const char* cause) { return fmt::format("Cannot load '{}'. {}", path, cause); };
+  try {
+    checkBeforeReading(findFile(path), request);
+    return decode(readWholeFile(path), request);
+  } catch (const FileError&) {
+    throw;
+  } catch (const CutOffError& error) {
+    throw CutOffError(named(error.what()));
   } catch (const Error& error) {
-    fail(error.code(), "Cannot load '{}'. {}", path, error.what());
+    throw Error(error.code(), named(error.what()));
+  } catch (const std::bad_alloc&) {
+    throw Error(ErrorCode::OutOfMemory, named(kNoMemory));
   }
 }
 
@@ -131,8 +165,9 @@ Texture loadTexture(std::span<const std::byte> file, const LoadOptions& options)
   return {image.info, std::move(image.texels)};
 }
 
-Texture loadTextureFile(const std::string& path, const LoadOptions& options) {
+Texture loadTextureFile(const std::string& path, const LoadOptions& options, FileKind* kind) {
   Decoded image = decodeFile(path, {options, true});
+  if (kind) *kind = image.kind;
   return {image.info, std::move(image.texels)};
 }
 
@@ -146,6 +181,7 @@ TextureInfo describeTextureFile(const std::string& path, const LoadOptions& opti
 
 std::vector<std::byte> encodeTexture(const Texture& texture, FileKind kind, const SaveOptions& options) {
   if (texture.bytes().empty()) failInvalid("The texture is empty.");
+  errno = 0;
   return codecOf(kind).write(texture, options);
 }
 

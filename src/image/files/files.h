@@ -5,11 +5,18 @@
 #include <string>
 #include <string_view>
 
+#include "base/error.h"
 #include "image/texture.h"
 
 namespace weft::image {
 
 enum class FileKind : uint8_t { Dds, Tga, Hdr, Bmp, Png, Gif, Tiff, Jpeg, JpegXr };
+
+/// A file ends before what its header promises.
+class CutOffError : public Error {
+ public:
+  explicit CutOffError(const std::string& message) : Error(ErrorCode::InvalidArgument, message) {}
+};
 
 /// Such as "DDS" and "JPEG XR".
 std::string_view kindName(FileKind kind);
@@ -47,8 +54,9 @@ struct LoadOptions {
 };
 
 Texture loadTexture(std::span<const std::byte> file, const LoadOptions& options = {});
-/// The path is found as findFile() in base/file.h finds it. A missing file is ErrorCode::NotFound.
-Texture loadTextureFile(const std::string& path, const LoadOptions& options = {});
+/// The path is found as findFile() in base/file.h finds it. Every Error names the file, that for a lack of
+/// memory too; one that cannot be read is a FileError.
+Texture loadTextureFile(const std::string& path, const LoadOptions& options = {}, FileKind* kind = nullptr);
 
 /// What loadTexture() would give, without decoding texels. An alpha mode that only texels show is Unknown.
 TextureInfo describeTexture(std::span<const std::byte> file, const LoadOptions& options = {});

@@ -7,12 +7,14 @@
 #include <filesystem>
 
 #include "base/file.h"
+#include "image/files/testing/dds_words.h"
 #include "image/files/testing/expected.h"
 #include "image/process/process.h"
 
 namespace weft::image {
 namespace {
 
+using test::Dds;
 using testing::HasSubstr;
 using Buffer = std::vector<std::byte>;
 
@@ -131,9 +133,18 @@ TEST_F(InFolder, ReadsTheLayoutsThatOtherProgramsWrite) {
   for (const std::string how :
        {"-define tiff:tile-geometry=16x16 tiff:", "-interlace plane tiff:", "-type palette tiff:",
         "-depth 16 -define tiff:endian=msb tiff64:", "bmp2:", "-type palette bmp3:", "-interlace line gif:",
-        "-depth 32 -define quantum:format=floating-point -compress zip tiff:", "-compress rle tga:"}) {
+        "-depth 32 -define quantum:format=floating-point -compress zip tiff:", "-compress rle tga:",
+        "-interlace png png:", "-interlace png png8:",
+        "-type palette -define tiff:rows-per-strip=4 -compress lzw tiff:",
+        "-type palette -define tiff:tile-geometry=16x16 tiff:",
+        "-type palette -define tiff:rows-per-strip=4 -orient bottom-left tiff:"}) {
     ASSERT_EQ(run("convert in.png -alpha off -orient top-left " + how + "out"), 0);
     EXPECT_LE(largestDifference(loadTextureFile(path("out")).surface(), texture.surface()), 1e-4F) << how;
+  }
+  for (const std::string how :
+       {"-interlace jpeg jpg:", "-colorspace ycbcr -compress jpeg -define tiff:rows-per-strip=8 tiff:"}) {
+    ASSERT_EQ(run("convert in.png -alpha off -quality 100 " + how + "out"), 0);
+    EXPECT_LE(largestDifference(loadTextureFile(path("out")).surface(), texture.surface()), 0.03F) << how;
   }
 }
 
@@ -204,42 +215,6 @@ TEST_F(InFolder, AFailedWriteLeavesTheOldFileAndNoOther) {
   EXPECT_EQ(readWholeFile(path("old")).size(), 3U);
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(path("")), {}), 1);
 }
-
-/// A DDS file put together by its documented word offsets.
-struct Dds {
-  enum Word : uint8_t {
-    Size = 1,
-    Flags = 2,
-    Mips = 7,
-    PixelSize = 19,
-    PixelFlags,
-    Code,
-    Bits,
-    Caps2 = 28,
-    Misc = 34,
-    Items
-  };
-
-  Dds(uint32_t width, uint32_t height) { words = {0x20534444, 124, 0, height, width}, words.resize(32); }
-  Dds& set(size_t at, std::initializer_list<uint32_t> values) {
-    std::ranges::copy(values, &words[at]);
-    return *this;
-  }
-  Dds& dx10(uint32_t format) { return set(PixelFlags, {4, 0x30315844}).data({format, 3, 0, 1, 0}); }
-  Dds& data(const std::vector<uint32_t>& values) {
-    for (const uint32_t value : values) words.push_back(value);
-    return *this;
-  }
-  Dds& counting(uint32_t count) {
-    for (uint32_t i = 0; i < count; ++i) words.push_back(i);
-    return *this;
-  }
-  Texture load(const LoadOptions& options = {}) const {
-    return loadTexture(std::as_bytes(std::span(words)), options);
-  }
-
-  std::vector<uint32_t> words;
-};
 
 uint32_t wordOf(const Texture& texture, uint32_t mip = 0, uint32_t item = 0, size_t index = 0) {
   uint32_t word = 0;

@@ -19,8 +19,19 @@ struct Frame {
   GraphicsControlBlock control = kNoControl;
   GifImageDesc place{};
   std::array<GifColorType, kPaletteSize> palette{};
-  std::vector<GifPixelType> indices;
+  Buffer indices;  ///< Row after row, in the file's order.
 };
+
+/// The rows of a frame, in the file's order.
+std::vector<size_t> rowOrder(const GifImageDesc& place) {
+  std::vector<size_t> rows;
+  const auto addPass = [&](int first, int step) {
+    for (int y = first; y < place.Height; y += step) rows.push_back(y);
+  };
+  addPass(0, place.Interlace ? 8 : 1);
+  for (int step = 8; place.Interlace && step > 1; step /= 2) addPass(step / 2, step);
+  return rows;
+}
 
 class GifReader {
  public:
@@ -72,15 +83,12 @@ class GifReader {
       skipPixels();
       return;
     }
-    needPlausibleSize(file_.input, {.width = width(), .height = height()},
-                      columns * rows / kMostPixelsPerByte);
-    frame.indices.resize(columns * rows);
-    const auto readPass = [&](size_t first, size_t step) {
-      for (size_t y = first; y < rows; y += step)
-        check(DGifGetLine(gif_, &frame.indices[y * columns], frame.place.Width));
-    };
-    readPass(0, frame.place.Interlace ? 8 : 1);
-    for (size_t step = 8; frame.place.Interlace && step > 1; step /= 2) readPass(step / 2, step);
+    checkRange("frame width", frame.place.Width, kMaxEdge);
+    checkRange("frame height", frame.place.Height, kMaxEdge);
+    for (size_t y = 0; y < rows; ++y) {
+      std::byte* row = growToward(frame.indices, columns, columns * rows);
+      check(DGifGetLine(gif_, reinterpret_cast<GifPixelType*>(row), frame.place.Width));
+    }
   }
 
  private:
@@ -95,7 +103,7 @@ class GifReader {
     if (result == GIF_ERROR) failWith(gif_->Error, "frames");
   }
   [[noreturn]] void failWith(int error, std::string_view part) const {
-    if (file_.readPastEnd) failCutOff(file_.input, fmt::format("the rest of the GIF {}", part));
+    file_.failIfStarved(fmt::format("GIF {}", part));
     const char* text = GifErrorString(error);
     failInvalid("The GIF {} cannot be read: {}.", part, text ? text : "damaged data");
   }
@@ -111,8 +119,10 @@ TextureInfo describe(Bytes file, bool allFrames) {
   TextureInfo info =
       imageInfo(std::max(reader.width(), static_cast<uint32_t>(first->place.Left + first->place.Width)),
                 std::max(reader.height(), static_cast<uint32_t>(first->place.Top + first->place.Height)), {});
-  for (reader.skipPixels(); allFrames && reader.nextFrame(); reader.skipPixels()) ++info.arraySize;
-  byteSize(info);
+  for (reader.skipPixels(); allFrames && reader.nextFrame(); reader.skipPixels()) {
+    ++info.arraySize;
+    byteSize(info);
+  }
   return info;
 }
 
@@ -122,9 +132,12 @@ void forEachPixel(const Frame& frame, const TextureInfo& info, Buffer& canvas, V
   const auto left = static_cast<size_t>(frame.place.Left);
   const auto top = static_cast<size_t>(frame.place.Top);
   const auto columns = static_cast<size_t>(frame.place.Width);
-  for (size_t y = 0; y < static_cast<size_t>(frame.place.Height) && top + y < info.height; ++y) {
-    for (size_t x = 0; x < columns && left + x < info.width; ++x) {
-      visit(&canvas[((top + y) * info.width + left + x) * kRgba8Bytes], frame.indices[y * columns + x]);
+  const std::vector<size_t> rows = rowOrder(frame.place);
+  for (size_t i = 0; i < rows.size(); ++i) {
+    const size_t y = top + rows[i];
+    for (size_t x = 0; x < columns && left + x < info.width && y < info.height; ++x) {
+      visit(&canvas[(y * info.width + left + x) * kRgba8Bytes],
+            static_cast<GifPixelType>(frame.indices[i * columns + x]));
     }
   }
 }
@@ -134,15 +147,15 @@ void forEachPixel(const Frame& frame, const TextureInfo& info, Buffer& canvas, V
 bool indexExactly(Bytes pixels, size_t first, Frame& frame) {
   std::unordered_map<uint32_t, GifPixelType> known;
   Reader reader(pixels);
-  for (GifPixelType& index : frame.indices) {
+  for (std::byte& index : frame.indices) {
     const auto pixel = reader.read<std::array<GifByteType, 4>>("a pixel");
     if (pixel[3] <= INT8_MAX) continue;
     const size_t next = first + known.size();
     const auto [entry, added] =
         known.try_emplace(pixel[0] << 16 | pixel[1] << 8 | pixel[2], static_cast<GifPixelType>(next));
     if (added && next == kPaletteSize) return false;
-    index = entry->second;
-    frame.palette[index] = {pixel[0], pixel[1], pixel[2]};
+    index = std::byte{entry->second};
+    frame.palette[entry->second] = {pixel[0], pixel[1], pixel[2]};
   }
   return true;
 }
@@ -162,12 +175,13 @@ Frame makeFrame(const ConstSurface& surface) {
   static std::mutex mutex;
   const std::scoped_lock lock(mutex);
   int colors = static_cast<int>(kPaletteSize - first);
+  auto* indices = reinterpret_cast<GifByteType*>(frame.indices.data());
   if (GifQuantizeBuffer(surface.width, surface.height, &colors, planes[0].data(), planes[1].data(),
-                        planes[2].data(), frame.indices.data(), &frame.palette[first]) == GIF_ERROR) {
+                        planes[2].data(), indices, &frame.palette[first]) == GIF_ERROR) {
     throw std::bad_alloc();
   }
   for (size_t i = 0; i < count; ++i)
-    frame.indices[i] = planes[3][i] <= INT8_MAX ? 0 : static_cast<GifPixelType>(frame.indices[i] + first);
+    indices[i] = planes[3][i] <= INT8_MAX ? 0 : static_cast<GifPixelType>(indices[i] + first);
   return frame;
 }
 
@@ -177,6 +191,7 @@ Decoded readGif(Bytes file, const Request& request) {
   Decoded image{describe(file, request.allFrames)};
   if (!request.texels) return image;
 
+  limitBlankPixels(file, image.info, kMostPixelsPerByte);
   GifReader reader(file);
   Buffer canvas;
   for (uint32_t item = 0; item < image.info.arraySize; ++item) {
@@ -192,7 +207,8 @@ Decoded readGif(Bytes file, const Request& request) {
       std::memcpy(texel, &frame.palette[index], sizeof(GifColorType));
       texel[3] = clear ? std::byte{} : std::byte{UINT8_MAX};
     });
-    append(image.texels, canvas);
+    if (image.info.arraySize == 1) return {.info = image.info, .texels = std::move(canvas)};
+    std::ranges::copy(canvas, addRows(image, image.info.height));
     if (!previous.empty()) canvas = std::move(previous);
     if (frame.control.DisposalMode == DISPOSE_BACKGROUND) {
       forEachPixel(frame, image.info, canvas,
@@ -226,10 +242,10 @@ Buffer writeGif(const Texture& texture, const SaveOptions& options) {
     check(EGifPutExtension(gif.get(), GRAPHICS_EXT_FUNC_CODE, control.size(), control.data()));
     const ColorMapObject colors{kPaletteSize, 8, false, frame.palette.data()};
     check(EGifPutImageDesc(gif.get(), 0, 0, width, height, false, &colors));
-    check(EGifPutLine(gif.get(), frame.indices.data(), width * height));
+    check(EGifPutLine(gif.get(), reinterpret_cast<GifPixelType*>(frame.indices.data()), width * height));
   }
   gif.reset();
-  return std::move(file.output);
+  return file.takeOutput();
 }
 
 }  // namespace weft::image::files

@@ -22,7 +22,7 @@ constexpr uint8_t kRun = 128;
 struct Axis {
   char sign = 0;
   char name = 0;
-  uint32_t size = 0;
+  int64_t size = 0;
 
   /// Radiance's Y points up.
   size_t place(size_t index) const { return (sign == '+') == (name == 'X') ? index : size - 1 - index; }
@@ -109,6 +109,16 @@ void readScanline(Reader& reader, std::span<Rgbe> line, std::string_view what) {
   }
 }
 
+/// Calls `visit(number, pixels)` for each line.
+template <typename Visit>
+void forEachLine(Reader reader, const Header& header, Visit visit) {
+  std::vector<Rgbe> pixels(header.fast.size);
+  for (int64_t line = 0; line < header.slow.size; ++line) {
+    readScanline(reader, pixels, fmt::format("a run in line {} of {}", line + 1, header.slow.size));
+    visit(line, pixels);
+  }
+}
+
 Rgbe toRgbe(std::array<float, 3> color) {
   constexpr float kLargest = 0x1.FEp126F;
   constexpr float kSmallest = 1e-32F;
@@ -149,34 +159,31 @@ void appendChannel(Buffer& file, std::span<const Rgbe> line, size_t channel) {
 
 Decoded readHdr(Bytes file, const Request& request) {
   Reader reader(file);
-  const auto [slow, fast, exposure] = readHeader(file, reader);
+  const Header header = readHeader(file, reader);
+  const Axis &slow = header.slow, &fast = header.fast;
   const bool rows = slow.name == 'Y';
   Decoded image{imageInfo(rows ? fast.size : slow.size, rows ? slow.size : fast.size, kLayout)};
   if (!request.texels) return image;
 
-  std::vector<Rgbe> pixels;
-  for (uint32_t line = 0; line < slow.size; ++line) {
-    pixels.resize(pixels.size() + fast.size);
-    readScanline(reader, std::span(pixels).last(fast.size),
-                 fmt::format("a run in line {} of {}", line + 1, slow.size));
-  }
+  // The first pass proves that the file holds the pixels.
+  forEachLine(reader, header, [](size_t, std::span<const Rgbe>) {});
   // An exponent of 0 means black.
   std::array<float, 256> scale{};
   for (size_t code = 1; code < scale.size(); ++code) {
-    scale[code] =
-        static_cast<float>(std::ldexp(1 / exposure, static_cast<int>(code) - kExponentBias - kMantissaBits));
+    scale[code] = static_cast<float>(
+        std::ldexp(1 / header.exposure, static_cast<int>(code) - kExponentBias - kMantissaBits));
   }
   image.texels.resize(byteSize(image.info));
-  for (size_t line = 0; line < slow.size; ++line) {
-    for (size_t i = 0; i < fast.size; ++i) {
-      const Rgbe& pixel = pixels[line * fast.size + i];
+  forEachLine(reader, header, [&](size_t line, std::span<const Rgbe> pixels) {
+    for (size_t i = 0; i < pixels.size(); ++i) {
+      const Rgbe& pixel = pixels[i];
       std::array<float, 4> color{0, 0, 0, 1};
       for (size_t c = 0; c < 3; ++c) color[c] = (static_cast<float>(pixel[c]) + 0.5F) * scale[pixel[3]];
       const size_t at =
           rows ? slow.place(line) * fast.size + fast.place(i) : fast.place(i) * slow.size + slow.place(line);
       std::memcpy(&image.texels[at * sizeof color], color.data(), sizeof color);
     }
-  }
+  });
   return image;
 }
 

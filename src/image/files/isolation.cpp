@@ -22,6 +22,7 @@ constexpr rlim_t kProcessorSeconds = 120;
 struct Answer {
   bool complete = false;
   std::optional<ErrorCode> error;
+  bool cutOff = false;
   TextureInfo info;
   std::optional<bool> srgb;
   uint64_t bytes = 0;  ///< Of the texels or the message that follow.
@@ -38,29 +39,34 @@ bool transfer(Call call, int descriptor, std::span<Byte> bytes, size_t offset) {
   return true;
 }
 
+bool send(int out, Answer answer, Bytes bytes) {
+  answer.complete = true;
+  answer.bytes = bytes.size();
+  return transfer(::pwrite, out, bytes, sizeof answer) &&
+         transfer(::pwrite, out, Bytes(std::as_bytes(std::span(&answer, 1))), 0);
+}
+
 [[noreturn]] void runChild(Decoded (*read)(Bytes, const Request&), Bytes file, const Request& request,
                            int out) noexcept {
   for (const int signal : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGXCPU}) std::signal(signal, SIG_DFL);
+  std::signal(SIGXFSZ, SIG_IGN);
   ::prctl(PR_SET_DUMPABLE, 0);
   const rlimit limit{kProcessorSeconds, kProcessorSeconds};
   ::setrlimit(RLIMIT_CPU, &limit);
   for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
     if (stream != out) ::close(stream);
   }
-  Decoded image;
-  std::optional<ErrorCode> code;
   try {
-    image = read(file, request);
+    const Decoded image = read(file, request);
+    if (!send(out, {.info = image.info, .srgb = image.srgb}, image.texels)) {
+      fail(ErrorCode::OutOfMemory, "The decoder cannot hand over its {} bytes: {}.", image.texels.size(),
+           std::generic_category().message(errno));
+    }
   } catch (const Error& error) {
-    code = error.code();
-    appendText(image.texels, error.what());
+    send(out, {.error = error.code(), .cutOff = dynamic_cast<const CutOffError*>(&error) != nullptr},
+         std::as_bytes(std::span(std::string_view(error.what()))));
   } catch (const std::exception&) {
-    code = ErrorCode::OutOfMemory;
-    appendText(image.texels, "There is not enough memory for the image.");
-  }
-  const Answer answer{true, code, image.info, image.srgb, image.texels.size()};
-  if (transfer(::pwrite, out, Bytes(image.texels), sizeof answer)) {
-    transfer(::pwrite, out, Bytes(std::as_bytes(std::span(&answer, 1))), 0);
+    send(out, {.error = ErrorCode::OutOfMemory}, std::as_bytes(std::span(std::string_view(kNoMemory))));
   }
   ::_exit(0);
 }
@@ -86,6 +92,7 @@ Decoded readIsolated(Decoded (*read)(Bytes, const Request&), Bytes file, const R
   if (!answer.complete || !transfer(::pread, memory.get(), std::span(image.texels), sizeof answer)) {
     failInvalid("The {} file is damaged: its decoder gave up.", kind);
   }
+  if (answer.cutOff) throw CutOffError(std::string(asText(image.texels)));
   if (answer.error) throw Error(*answer.error, std::string(asText(image.texels)));
   return image;
 }

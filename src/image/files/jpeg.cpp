@@ -11,6 +11,7 @@
 #include <jerror.h>
 // clang-format on
 
+#include "image/files/exif.h"
 #include "image/files/pixels.h"
 
 namespace weft::image::files {
@@ -18,6 +19,10 @@ namespace {
 
 constexpr int kExifMarker = JPEG_APP0 + 1;
 constexpr std::string_view kExifSignature{"Exif\0\0", 6};
+// Each scan costs a pass over the whole image. Encoders write about ten.
+constexpr uint32_t kMaxScans = 500;
+// Huffman coding spends at least a bit on each block.
+constexpr uint64_t kMostPixelsPerByte = 8 * DCTSIZE2;
 
 /// Owns a compressor or a decompressor, and turns its failures into Errors.
 template <typename State>
@@ -45,6 +50,9 @@ class Jpeg {
       return;
     }
     if (errors_.msg_code == JWRN_JPEG_EOF) failCutOff(input_, fmt::format("the rest of the JPEG {}", part));
+    if (errors_.msg_code == JERR_OUT_OF_MEMORY || errors_.msg_code == JERR_FILE_WRITE) throw std::bad_alloc();
+    // A texture's limit is lower than libjpeg's, and so the one to name.
+    if (errors_.msg_code == JERR_IMAGE_TOO_BIG) imageInfo(state.image_width, state.image_height, {});
     std::array<char, JMSG_LENGTH_MAX> message{};
     errors_.format_message(common(), message.data());
     failInvalid("The JPEG {} cannot be {}: {}.", part, input_.empty() ? "written" : "read", message.data());
@@ -86,12 +94,45 @@ struct Destination : jpeg_destination_mgr {
   MemoryFile file{.writing = true};
 };
 
-std::optional<bool> saysSrgb(const jpeg_decompress_struct& state) {
-  for (const jpeg_marker_struct* marker = state.marker_list; marker; marker = marker->next) {
-    const Bytes data = std::as_bytes(std::span(marker->data, marker->data_length));
-    if (asText(data).starts_with(kExifSignature)) return exifSaysSrgb(data.subspan(kExifSignature.size()));
+/// What the markers tell. libjpeg would find it out only after taking memory and time for it.
+struct Outline {
+  std::optional<Bytes> exif;
+  uint32_t scans = 0;
+  bool ends = false;
+};
+
+Outline outlineOf(Bytes file) {
+  constexpr uint8_t kPrefix = 0xFF, kFirstWithLength = 0xC0, kStartOfScan = 0xDA;
+  Outline outline;
+  const auto byteAt = [&](size_t at) { return at < file.size() ? static_cast<uint8_t>(file[at]) : 0; };
+  for (size_t at = 0; !outline.ends && (at = asText(file).find('\xFF', at)) != std::string_view::npos;) {
+    const int marker = byteAt(++at);
+    outline.ends = marker == JPEG_EOI;
+    if (marker < kFirstWithLength || marker == kPrefix || (marker >= JPEG_RST0 && marker <= JPEG_EOI))
+      continue;
+    const size_t length = std::max(byteAt(at + 1) << 8 | byteAt(at + 2), 2) - 2;
+    const Bytes rest = Reader(file, at + 3).rest();
+    const Bytes data = rest.first(std::min(length, rest.size()));
+    if (marker == kExifMarker && outline.scans == 0 && !outline.exif &&
+        asText(data).starts_with(kExifSignature))
+      outline.exif = data.subspan(kExifSignature.size());
+    if (marker == kStartOfScan) ++outline.scans;
+    at += 3 + length;
   }
-  return std::nullopt;
+  return outline;
+}
+
+void checkPromises(Bytes file, const Outline& outline, jpeg_decompress_struct& state,
+                   const TextureInfo& info) {
+  if (outline.scans > kMaxScans)
+    failInvalid("The JPEG file has {} scans, but the limit is {}.", outline.scans, kMaxScans);
+  // Several scans need all the image's coefficients in memory from the start.
+  if (!outline.ends && jpeg_has_multiple_scans(&state)) failCutOff(file, "the rest of the JPEG pixels");
+  if (state.arith_code) {
+    limitBlankPixels(file, info, kMostPixelsPerByte);
+  } else {
+    needPlausibleSize(file, info, uint64_t{info.width} * info.height / kMostPixelsPerByte);
+  }
 }
 
 /// CMYK files follow Photoshop, which stores 255 for no ink.
@@ -114,23 +155,21 @@ Decoded readJpeg(Bytes file, const Request& request) {
   codec.run("header", [&] {
     jpeg_create_decompress(&state);
     jpeg_mem_src(&state, reinterpret_cast<const JOCTET*>(file.data()), file.size());
-    jpeg_save_markers(&state, kExifMarker, UINT16_MAX);
     jpeg_read_header(&state, TRUE);
   });
   const bool grey = state.out_color_space == JCS_GRAYSCALE;
   const bool ink = state.out_color_space == JCS_CMYK;
-  Decoded image{imageInfo(state.image_width, state.image_height, {grey ? 1U : 3U}), saysSrgb(state)};
+  Decoded image{imageInfo(state.image_width, state.image_height, {grey ? 1U : 3U})};
+  const Outline outline = outlineOf(file);
+  if (outline.exif) image.srgb = exifSaysSrgb(*outline.exif);
   if (!request.texels) return image;
 
-  // Huffman coding spends at least a bit on each block.
-  const uint64_t blocks = uint64_t{state.image_width} * state.image_height / DCTSIZE2;
-  if (!state.arith_code) needPlausibleSize(file, image.info, blocks / 8);
+  checkPromises(file, outline, state, image.info);
   if (!grey && !ink) state.out_color_space = JCS_EXT_RGBA;
-  const size_t pitch = format::rowBytes(image.info.format, image.info.width);
   codec.run("pixels", [&] {
     jpeg_start_decompress(&state);
     while (state.output_scanline < state.output_height) {
-      auto* row = reinterpret_cast<JSAMPROW>(grow(image.texels, pitch));
+      auto* row = reinterpret_cast<JSAMPROW>(addRows(image, 1));
       jpeg_read_scanlines(&state, &row, 1);
     }
   });
@@ -175,7 +214,7 @@ Buffer writeJpeg(const Texture& texture, const SaveOptions& options) {
     }
     jpeg_finish_compress(&state);
   });
-  return std::move(destination.file.output);
+  return destination.file.takeOutput();
 }
 
 }  // namespace weft::image::files

@@ -1,9 +1,12 @@
 // JPEG XR, through jxrlib.
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 
 #include "base/bits.h"
+#include "image/files/exif.h"
 #include "image/files/isolation.h"
 #include "image/files/pixels.h"
 
@@ -17,6 +20,8 @@ namespace {
 
 constexpr uint8_t kPlanarAlpha = 2;
 constexpr uint32_t kMacroblock = 16;
+// Twice as far as jxrlib reads ahead of what it decodes.
+constexpr uint64_t kReadAhead = 16384;
 
 struct Stream : WMPStream {
   explicit Stream(MemoryFile& file) : WMPStream{} {
@@ -24,6 +29,10 @@ struct Stream : WMPStream {
     Close = [](WMPStream**) -> ERR { return WMP_errSuccess; };
     EOS = [](WMPStream* self) -> Bool { return of(self).position >= of(self).content().size(); };
     Read = [](WMPStream* self, void* data, size_t count) {
+      // jxrlib ignores a failed read, and would make up all the pixels that the header promises. Decoding has
+      // a process of its own, so what the exception skips in the library does not matter.
+      if (!of(self).writing && of(self).position > of(self).input.size() + kReadAhead)
+        failCutOff(of(self).input, "the rest of the JPEG XR image");
       std::memset(data, 0, count);
       return result(of(self).read(data, count) == count);
     };
@@ -51,25 +60,30 @@ struct Releaser {
 };
 
 void check(ERR result, std::string_view action) {
+  if (result == WMP_errOutOfMemory || (Failed(result) && errno == ENOMEM)) throw std::bad_alloc();
   if (Failed(result)) failInvalid("Cannot {}: jxrlib gives error {}.", action, result);
 }
 
-/// Rows as jxrlib wants them: aligned, and padded to whole macroblocks.
+/// Rows as jxrlib wants them: aligned, and padded to whole macroblocks. They cost no memory until written.
 class Rows {
  public:
   Rows(uint32_t width, uint32_t height, uint32_t bitsPerPixel)
       : pitch_(alignUp(alignUp(width, kMacroblock) * bitsPerPixel / 8, FRAMEBUFFER_ALIGNMENT)),
-        bytes_(size_t{pitch_} * alignUp(height, kMacroblock) + FRAMEBUFFER_ALIGNMENT) {}
+        bytes_(std::calloc(size_t{pitch_} * alignUp(height, kMacroblock) + FRAMEBUFFER_ALIGNMENT, 1),
+               std::free) {
+    if (!bytes_) throw std::bad_alloc();
+  }
 
   uint32_t pitch() const { return pitch_; }
   std::byte* row(size_t y) {
-    return &bytes_[-reinterpret_cast<uintptr_t>(bytes_.data()) % FRAMEBUFFER_ALIGNMENT + y * pitch_];
+    const size_t padding = -reinterpret_cast<uintptr_t>(bytes_.get()) % FRAMEBUFFER_ALIGNMENT;
+    return static_cast<std::byte*>(bytes_.get()) + padding + y * pitch_;
   }
   U8* data() { return reinterpret_cast<U8*>(row(0)); }
 
  private:
   uint32_t pitch_;
-  Buffer bytes_;
+  std::unique_ptr<void, decltype(&std::free)> bytes_;
 };
 
 Layout layoutOf(const PKPixelInfo& pixel) {
@@ -171,7 +185,7 @@ Decoded decode(Bytes file, const Request& request) {
   const PKPixelInfo pixel = pixelInfo(decoder->guidPixFormat);
   const Layout layout = layoutOf(pixel);
   const CWMImageInfo& coded = decoder->WMP.wmiI;
-  Decoded image{imageInfo(static_cast<uint32_t>(coded.cWidth), static_cast<uint32_t>(coded.cHeight), layout),
+  Decoded image{imageInfo(static_cast<int64_t>(coded.cWidth), static_cast<int64_t>(coded.cHeight), layout),
                 exifSaysSrgb(file)};
   const TextureInfo& info = image.info;
   if (!request.texels) return image;
@@ -184,10 +198,8 @@ Decoded decode(Bytes file, const Request& request) {
   Rows rows(info.width, info.height, pixel.cbitUnit);
   const PKRect all{0, 0, static_cast<I32>(info.width), static_cast<I32>(info.height)};
   check(decoder->Copy(decoder.get(), &all, rows.data(), rows.pitch()), "read the JPEG XR pixels");
-  for (uint32_t y = 0; y < info.height; ++y) {
-    convertRow(pixel, layout, rows.row(y), info.width,
-               grow(image.texels, format::rowBytes(info.format, info.width)));
-  }
+  for (uint32_t y = 0; y < info.height; ++y)
+    convertRow(pixel, layout, rows.row(y), info.width, addRows(image, 1));
   if ((pixel.grBit & PK_pixfmtPreMul) && layout.hasAlpha()) straightenAlpha(layout, image.texels);
   return image;
 }
@@ -233,7 +245,7 @@ Buffer writeJpegXr(const Texture& texture, const SaveOptions& /*options*/) {
   check(encoder->SetSize(encoder.get(), static_cast<I32>(surface.width), static_cast<I32>(surface.height)),
         kAction);
   check(encoder->WritePixels(encoder.get(), surface.height, rows.data(), rows.pitch()), kAction);
-  return std::move(file.output);
+  return file.takeOutput();
 }
 
 }  // namespace weft::image::files

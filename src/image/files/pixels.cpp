@@ -13,8 +13,6 @@ namespace {
 
 using format::NumericType;
 
-constexpr uint32_t kAlpha = 3;
-
 template <typename T>
 void widenAs(uint32_t channels, T one, const std::byte* source, size_t count, std::byte* destination) {
   for (size_t i = 0; i < count; ++i, source += channels * sizeof(T)) {
@@ -96,16 +94,6 @@ void repack(const PixelMasks& from, Bytes source, Format to, std::byte* destinat
   }
 }
 
-Format withSrgb(Format format, bool srgb) {
-  const format::FormatInfo& info = format::info(format);
-  if (info.type() != NumericType::Unorm || info.srgb == srgb) return format;
-  for (const format::FormatInfo& twin : format::allFormats()) {
-    if (twin.family == info.family && twin.type() == NumericType::Unorm && twin.srgb == srgb)
-      return twin.format;
-  }
-  return format;
-}
-
 Format Layout::format() const {
   constexpr std::array kGrey{Format::R8Unorm, Format::R16Unorm, Format::R16Float, Format::R32Float};
   constexpr std::array kColor{Format::R8G8B8A8Unorm, Format::R16G16B16A16Unorm, Format::R16G16B16A16Float,
@@ -113,10 +101,13 @@ Format Layout::format() const {
   return (channels == 1 ? kGrey : kColor)[static_cast<size_t>(sample)];
 }
 
-TextureInfo imageInfo(uint32_t width, uint32_t height, Layout layout) {
-  TextureInfo info{.format = layout.format(), .width = width, .height = height};
+TextureInfo imageInfo(int64_t width, int64_t height, Layout layout) {
+  checkRange("width", width, kMaxEdge);
+  checkRange("height", height, kMaxEdge);
+  TextureInfo info{.format = layout.format(),
+                   .width = static_cast<uint32_t>(width),
+                   .height = static_cast<uint32_t>(height)};
   if (layout.channels == 3) info.alphaMode = AlphaMode::Opaque;
-  byteSize(info);
   return info;
 }
 
@@ -168,14 +159,8 @@ Buffer samplesOf(const ConstSurface& surface, Layout layout) {
     std::memcpy(samples.data(), surface.data, samples.size());
     return samples;
   }
-  // A band at a time, so that the floats stay in the cache.
-  constexpr uint32_t kBandRows = 4;
-  for (uint32_t y = 0; y < surface.height; y += kBandRows) {
-    ConstSurface band = surface;
-    band.data = surface.row(y / format::info(surface.format).blockHeight);
-    band.height = std::min(kBandRows, surface.height - y);
-    convertBand(band, layout, &samples[y * pitch]);
-  }
+  for (uint32_t y = 0; y < surface.height; y += kBandRows)
+    convertBand(surface.band(y, kBandRows), layout, &samples[y * pitch]);
   return samples;
 }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "format/family.h"
 #include "image/files/codecs.h"
 
 namespace weft::image::files {
@@ -28,9 +29,6 @@ PixelMasks masksOf(Format format);
 /// Rescales each channel to that of a plain UNORM format. Absent colour is 0 and absent alpha is 1.
 void repack(const PixelMasks& from, Bytes source, Format to, std::byte* destination);
 
-/// The format itself if it has no twin.
-Format withSrgb(Format format, bool srgb);
-
 enum class Sample : uint8_t { Unorm8, Unorm16, Half, Float };
 
 /// Interleaved samples of one type.
@@ -46,7 +44,7 @@ struct Layout {
 };
 
 /// A 2D image in the layout's format. Throws if its size is not a texture's.
-TextureInfo imageInfo(uint32_t width, uint32_t height, Layout layout);
+TextureInfo imageInfo(int64_t width, int64_t height, Layout layout);
 
 /// Turns pixels into those of layout.format().
 void widen(Layout layout, const std::byte* source, size_t count, std::byte* destination);

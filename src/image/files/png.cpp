@@ -37,7 +37,7 @@ class Png {
       calls();
       return;
     }
-    if (file_.readPastEnd) failCutOff(file_.input, fmt::format("the rest of the PNG {}", part));
+    file_.failIfStarved(fmt::format("PNG {}", part));
     failInvalid("The PNG {} cannot be {}: {}.", part, file_.writing ? "written" : "read", message_.data());
   }
 
@@ -73,6 +73,15 @@ std::optional<bool> saysSrgb(const Png& codec) {
                                                            : std::nullopt;
 }
 
+void readHeader(png_structp png, png_infop info) {
+  // The size is checked afterwards, against a texture's limits.
+  png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+  // libpng would inflate and keep gigabytes of these, which nothing here reads.
+  constexpr png_byte kSkipped[][5] = {"tEXt", "zTXt", "iTXt", "sPLT"};
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, kSkipped[0], std::size(kSkipped));
+  png_read_info(png, info);
+}
+
 std::vector<png_bytep> rowsOf(Buffer& pixels, uint32_t height) {
   std::vector<png_bytep> rows(height);
   for (size_t y = 0; y < height; ++y)
@@ -87,7 +96,7 @@ Decoded readPng(Bytes file, const Request& request) {
   Png codec(source);
   png_structp png = codec.png;
   png_infop info = codec.info;
-  codec.run("header", [&] { png_read_info(png, info); });
+  codec.run("header", [&] { readHeader(png, info); });
   const int type = png_get_color_type(png, info);
   const bool alpha = (type & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, info, PNG_INFO_tRNS);
   const Layout layout{alpha                         ? 4U
@@ -99,16 +108,20 @@ Decoded readPng(Bytes file, const Request& request) {
   if (!request.texels) return image;
 
   needPlausibleSize(file, image.info, png_get_rowbytes(png, info) * image.info.height / kBestDeflateRatio);
-  image.texels.resize(byteSize(image.info));
-  std::vector<png_bytep> rows = rowsOf(image.texels, image.info.height);
+  const size_t pitch = format::rowBytes(image.info.format, image.info.width);
   codec.run("pixels", [&] {
     png_set_expand(png);
     png_set_swap(png);
     if (alpha) png_set_gray_to_rgb(png);
     if (layout.channels == 3) png_set_add_alpha(png, UINT16_MAX, PNG_FILLER_AFTER);
-    png_set_interlace_handling(png);
+    const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
-    png_read_image(png, rows.data());
+    for (int pass = 0; pass < passes; ++pass) {
+      for (size_t y = 0; y < image.info.height; ++y) {
+        std::byte* row = pass == 0 ? addRows(image, 1) : &image.texels[y * pitch];
+        png_read_row(png, reinterpret_cast<png_bytep>(row), nullptr);
+      }
+    }
   });
   return image;
 }
@@ -134,7 +147,7 @@ Buffer writePng(const Texture& texture, const SaveOptions& options) {
     png_set_rows(codec.png, codec.info, rows.data());
     png_write_png(codec.png, codec.info, PNG_TRANSFORM_SWAP_ENDIAN, nullptr);
   });
-  return std::move(file.output);
+  return file.takeOutput();
 }
 
 }  // namespace weft::image::files

@@ -29,6 +29,7 @@ struct [[gnu::packed]] Header {
 
   int type() const { return typeAndRunLength & ~kRunLength; }
   uint32_t pixelBytes() const { return divideRoundingUp<uint32_t>(bits, 8); }
+  size_t imageBytes() const { return size_t{pixelBytes()} * width * height; }
 };
 
 struct [[gnu::packed]] Extension {
@@ -47,7 +48,6 @@ constexpr std::array kAlphaModes{AlphaMode::Unknown, AlphaMode::Opaque, AlphaMod
 constexpr std::string_view kSignature{"TRUEVISION-XFILE.\0", 18};
 constexpr size_t kFooterBytes = 8 + kSignature.size();
 constexpr PixelMasks kGreyAlpha{2, {0xFF, 0xFF, 0xFF, 0xFF00}};
-constexpr uint32_t kAlpha = 3;
 
 bool isColorDepth(uint32_t bits) { return bits == 15 || bits == 16 || bits == 24 || bits == 32; }
 
@@ -80,33 +80,45 @@ void readExtension(Bytes file, Decoded& image) {
   }
 }
 
-Buffer readPixels(Reader& reader, const Header& header) {
+/// Calls `visit(offset, bytes, run)` for each stretch of the pixels, which `run` fills once or by repeating.
+template <typename Visit>
+void forEachRun(Reader reader, const Header& header, Visit visit) {
   constexpr uint8_t kRepeat = 0x80;
   const size_t size = header.pixelBytes();
-  const size_t total = size * header.width * header.height;
-  Buffer pixels;
-  if (!(header.typeAndRunLength & Header::kRunLength)) append(pixels, reader.take(total, "the pixels"));
-  while (pixels.size() < total) {
+  const size_t total = header.imageBytes();
+  if (!(header.typeAndRunLength & Header::kRunLength))
+    return visit(0, total, reader.take(total, "the pixels"));
+  for (size_t offset = 0; offset < total;) {
     const auto packet = reader.read<uint8_t>("the next run of pixels");
-    const size_t bytes = std::min(((packet & ~kRepeat) + 1) * size, total - pixels.size());
-    const Bytes run = reader.take(packet & kRepeat ? size : bytes, "a run of pixels");
-    std::byte* out = grow(pixels, bytes);
-    for (size_t at = 0; at < bytes; at += run.size()) std::memcpy(out + at, run.data(), run.size());
+    const size_t bytes = std::min(((packet & ~kRepeat) + 1) * size, total - offset);
+    visit(offset, bytes, reader.take(packet & kRepeat ? size : bytes, "a run of pixels"));
+    offset += bytes;
   }
+}
+
+Buffer readPixels(const Reader& reader, const Header& header) {
+  // The first pass proves that the file holds them.
+  forEachRun(reader, header, [](size_t, size_t, Bytes) {});
+  Buffer pixels(header.imageBytes());
+  forEachRun(reader, header, [&](size_t offset, size_t bytes, Bytes run) {
+    for (size_t at = 0; at < bytes; at += run.size())
+      std::memcpy(&pixels[offset + at], run.data(), run.size());
+  });
   return pixels;
 }
 
 Buffer lookUp(const Header& header, Bytes palette, Bytes indices) {
   const size_t size = masksFor(header).bytes;
-  Buffer pixels;
-  for (Reader reader(indices); reader.left() != 0;) {
+  Buffer pixels(size * header.width * header.height);
+  Reader reader(indices);
+  for (size_t at = 0; at < pixels.size(); at += size) {
     const uint32_t index =
         header.bits == 8 ? reader.read<uint8_t>("an index") : reader.read<uint16_t>("an index");
     if (index - header.firstEntry >= header.entries) {
       failInvalid("A TGA pixel has colour {}, but the palette has {} from number {} on.", index,
                   +header.entries, +header.firstEntry);
     }
-    append(pixels, palette.subspan((index - header.firstEntry) * size, size));
+    std::memcpy(&pixels[at], &palette[(index - header.firstEntry) * size], size);
   }
   return pixels;
 }

@@ -2,9 +2,13 @@
 #include <tiffio.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <memory>
 
+#include "base/bits.h"
+#include "base/memory.h"
+#include "image/files/exif.h"
 #include "image/files/pixels.h"
 
 namespace weft::image::files {
@@ -12,20 +16,29 @@ namespace {
 
 // Enough for a strip that holds the largest texture.
 constexpr tmsize_t kLargestAllocation = tmsize_t{4} << 30;
+constexpr size_t kReasonBytes = 1024;
+
+/// libtiff crashes if it cannot allocate its tables of tags, which it does for each directory.
+void needRoomForDirectory() {
+  if (!hasRoomFor(1 << 20)) throw std::bad_alloc();
+}
 
 class Tiff {
  public:
-  explicit Tiff(MemoryFile& file) : file_(file) {
+  /// With a `path`, it reads from there, and `file` is empty.
+  explicit Tiff(MemoryFile& file, const char* path = nullptr) : file_(file) {
     const std::unique_ptr<TIFFOpenOptions, decltype(&TIFFOpenOptionsFree)> options(TIFFOpenOptionsAlloc(),
                                                                                    TIFFOpenOptionsFree);
     if (!options) throw std::bad_alloc();
+    needRoomForDirectory();
     TIFFOpenOptionsSetMaxSingleMemAlloc(options.get(), kLargestAllocation);
     TIFFOpenOptionsSetErrorHandlerExtR(options.get(), onError, this);
     TIFFOpenOptionsSetWarningHandlerExtR(
         options.get(), [](TIFF*, void*, const char*, const char*, va_list) { return 1; }, nullptr);
-    tiff_ = TIFFClientOpenExt(
-        "TIFF", file.writing ? "w" : "rm", &file, read, write, seek, [](thandle_t) { return 0; }, size,
-        nullptr, nullptr, options.get());
+    tiff_ = path ? TIFFOpenExt(path, "rmD", options.get())
+                 : TIFFClientOpenExt(
+                       "TIFF", file.writing ? "w" : "rm", &file, read, write, seek,
+                       [](thandle_t) { return 0; }, size, nullptr, nullptr, options.get());
     check(tiff_ != nullptr, "directory");
   }
   Tiff(const Tiff&) = delete;
@@ -36,9 +49,13 @@ class Tiff {
 
   void check(bool succeeded, std::string_view part) const {
     if (succeeded) return;
-    if (file_.readPastEnd && !file_.writing)
-      failCutOff(file_.input, fmt::format("the rest of the TIFF {}", part));
+    file_.failIfStarved(fmt::format("TIFF {}", part));
     failInvalid("The TIFF {} cannot be {}: {}.", part, file_.writing ? "written" : "read", message_.data());
+  }
+
+  void nextPage() const {
+    needRoomForDirectory();
+    check(TIFFReadDirectory(tiff_), "directory");
   }
 
   template <typename T = uint16_t>
@@ -107,7 +124,6 @@ Page describePage(const Tiff& tiff) {
   if (page.direct) {
     page.layout = {std::min(samples, colors + 1), sample.value_or(Sample::Unorm8)};
   } else {
-    constexpr size_t kReasonBytes = 1024;
     std::array<char, kReasonBytes> reason{};
     if (!TIFFRGBAImageOK(tiff.get(), reason.data()))
       failNotImplemented(fmt::format("this kind of TIFF ({})", reason.data()));
@@ -131,12 +147,39 @@ void checkExtents(const Tiff& tiff, Bytes file) {
   }
 }
 
-/// Pages that nothing has written to cost no memory, so a false size costs none.
-std::unique_ptr<std::byte[]> untouched(const Tiff& tiff,
-                                       uint64_t bytes) {  // NOLINT(modernize-avoid-c-arrays)
-  tiff.check(bytes != 0 && bytes <= kLargestAllocation, "pixels");
-  return std::make_unique_for_overwrite<std::byte[]>(bytes);  // NOLINT(modernize-avoid-c-arrays)
+/// The rows that one strip or one row of tiles holds.
+uint32_t bandRows(const Tiff& tiff, const Page& page) {
+  const auto rows = tiff.field<uint32_t>(TIFFIsTiled(tiff.get()) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP);
+  return std::clamp(rows, 1U, page.info.height);
 }
+
+uint64_t bestRatio(uint16_t compression) {
+  switch (compression) {
+    case COMPRESSION_NONE: return 1;
+    case COMPRESSION_PACKBITS: return 64;
+    case COMPRESSION_DEFLATE:
+    case COMPRESSION_ADOBE_DEFLATE: return 1032;
+    case COMPRESSION_LZW: return 4096;
+    default: return 32768;  // Zstandard's.
+  }
+}
+
+/// Memory for a band is taken before it is decoded, so the file must be long enough for a large one.
+void checkBandSize(const Tiff& tiff, const Page& page, Bytes file) {
+  constexpr uint64_t kSmallBand = 16 << 20;
+  const bool tiled = TIFFIsTiled(tiff.get());
+  uint64_t bytes = tiled ? TIFFTileSize64(tiff.get()) : TIFFStripSize64(tiff.get());
+  tiff.check(bytes != 0, "pixels");
+  if (bytes > kLargestAllocation)
+    failInvalid("A TIFF strip or tile has {} bytes, but the limit is {} GiB.", bytes,
+                kLargestAllocation >> 30);
+  if (tiled) bytes *= divideRoundingUp(uint64_t{page.info.width}, tiff.field<uint32_t>(TIFFTAG_TILEWIDTH));
+  if (bytes > kSmallBand)
+    needPlausibleSize(file, page.info, bytes / bestRatio(tiff.field(TIFFTAG_COMPRESSION)));
+}
+
+/// Pages that nothing has written to cost no memory.
+auto untouched(size_t bytes) { return std::make_unique_for_overwrite<std::byte[]>(bytes); }
 
 /// The rows from `top` on that one strip or one row of tiles holds, in the page's layout.
 Buffer readBand(const Tiff& tiff, const Page& page, uint32_t top, uint32_t rows) {
@@ -149,7 +192,7 @@ Buffer readBand(const Tiff& tiff, const Page& page, uint32_t top, uint32_t rows)
   const size_t stride =
       planar ? taken : size_t{tiff.field(TIFFTAG_SAMPLESPERPIXEL)} * page.layout.sampleBytes();
   const tmsize_t size = tiled ? TIFFTileSize(tiff.get()) : TIFFStripSize(tiff.get());
-  const auto piece = untouched(tiff, static_cast<uint64_t>(size));
+  const auto piece = untouched(size);
 
   Buffer band;
   for (size_t plane = 0; plane < pixelBytes / taken; ++plane) {
@@ -175,29 +218,54 @@ Buffer readBand(const Tiff& tiff, const Page& page, uint32_t top, uint32_t rows)
   return band;
 }
 
-void readDirect(const Tiff& tiff, const Page& page, Buffer& texels) {
+void readDirect(const Tiff& tiff, const Page& page, Decoded& image) {
   const TextureInfo& info = page.info;
-  const uint32_t step =
-      std::clamp(tiff.field<uint32_t>(TIFFIsTiled(tiff.get()) ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP),
-                 1U, info.height);
+  const uint32_t step = bandRows(tiff, page);
   for (uint32_t top = 0; top < info.height; top += step) {
     const uint32_t rows = std::min(step, info.height - top);
     const Buffer band = readBand(tiff, page, top, rows);
-    widen(page.layout, band.data(), size_t{rows} * info.width,
-          grow(texels, format::imageBytes(info.format, info.width, rows)));
+    widen(page.layout, band.data(), size_t{rows} * info.width, addRows(image, rows));
   }
 }
 
-void readAsRgba(const Tiff& tiff, const Page& page, Buffer& texels) {
+void readAsRgba(const Tiff& tiff, const Page& page, Decoded& image) {
   const TextureInfo& info = page.info;
-  const size_t bytes = size_t{info.width} * info.height * kRgba8Bytes;
-  const auto rgba = untouched(tiff, bytes);
+  TIFFRGBAImage reader{};
+  std::array<char, kReasonBytes> reason{};
+  if (!TIFFRGBAImageBegin(&reader, tiff.get(), 1, reason.data()))
+    failInvalid("The TIFF pixels cannot be read: {}.", reason.data());
+  const std::unique_ptr<TIFFRGBAImage, decltype(&TIFFRGBAImageEnd)> ending(&reader, TIFFRGBAImageEnd);
   // Asking for the file's own orientation keeps the rows as they are stored.
-  tiff.check(
-      TIFFReadRGBAImageOriented(tiff.get(), info.width, info.height, reinterpret_cast<uint32_t*>(rgba.get()),
-                                tiff.field(TIFFTAG_ORIENTATION), 1),
-      "pixels");
-  repack(masksOf(Format::R8G8B8A8Unorm), {rgba.get(), bytes}, info.format, grow(texels, byteSize(info)));
+  reader.req_orientation = reader.orientation;
+  const uint32_t step = bandRows(tiff, page);
+  const size_t pitch = size_t{info.width} * kRgba8Bytes;
+  const auto band = untouched(step * pitch);
+  for (uint32_t top = 0; top < info.height; top += step) {
+    const uint32_t rows = std::min(step, info.height - top);
+    reader.row_offset = static_cast<int>(top);
+    tiff.check(TIFFRGBAImageGet(&reader, reinterpret_cast<uint32_t*>(band.get()), info.width, rows),
+               "pixels");
+    repack(masksOf(Format::R8G8B8A8Unorm), {band.get(), rows * pitch}, info.format, addRows(image, rows));
+  }
+}
+
+TextureInfo describePages(Bytes file, bool allPages) {
+  MemoryFile source{file};
+  const Tiff tiff(source);
+  TextureInfo info = describePage(tiff).info;
+  while (allPages && !TIFFLastDirectory(tiff.get())) {
+    tiff.nextPage();
+    const TextureInfo page = describePage(tiff).info;
+    ++info.arraySize;
+    if (page.width != info.width || page.height != info.height || page.format != info.format) {
+      failInvalid("The TIFF file's page {} is {}x{} {}, but an array needs every page to be {}x{} {}.",
+                  info.arraySize, page.width, page.height, format::info(page.format).name, info.width,
+                  info.height, format::info(info.format).name);
+    }
+    if (page.alphaMode != info.alphaMode) info.alphaMode = AlphaMode::Unknown;
+    byteSize(info);
+  }
+  return info;
 }
 
 /// Returns its place in the file.
@@ -233,32 +301,33 @@ void writePage(const Tiff& tiff, const ConstSurface& surface, AlphaMode alphaMod
     tiff.check(TIFFWriteScanline(tiff.get(), &pixels[y * layout.rowBytes(surface.width)], y, 0) == 1,
                "pixels");
   }
+  needRoomForDirectory();
   tiff.check(TIFFWriteDirectory(tiff.get()), "directory");
 }
 
 }  // namespace
 
+void checkTiffFile(const std::string& path) {
+  MemoryFile none;
+  errno = 0;
+  describePage(Tiff(none, path.c_str()));
+}
+
 Decoded readTiff(Bytes file, const Request& request) {
+  Decoded image{describePages(file, request.allFrames), exifSaysSrgb(file)};
+  if (!request.texels) return image;
+
   MemoryFile source{file};
   const Tiff tiff(source);
-  Decoded image{describePage(tiff).info, exifSaysSrgb(file)};
-  for (TextureInfo& info = image.info;; ++info.arraySize) {
+  for (uint32_t item = 0; item < image.info.arraySize; ++item) {
+    if (item != 0) tiff.nextPage();
     const Page page = describePage(tiff);
-    if (page.info.width != info.width || page.info.height != info.height || page.info.format != info.format) {
-      failInvalid("The TIFF file's page {} is {}x{} {}, but an array needs every page to be {}x{} {}.",
-                  info.arraySize, page.info.width, page.info.height, format::info(page.info.format).name,
-                  info.width, info.height, format::info(info.format).name);
-    }
-    if (page.info.alphaMode != info.alphaMode) info.alphaMode = AlphaMode::Unknown;
-    byteSize(info);
-    if (request.texels) {
-      checkExtents(tiff, file);
-      (page.direct ? readDirect : readAsRgba)(tiff, page, image.texels);
-      if (page.premultiplied) straightenAlpha(page.layout, std::span(image.texels).last(byteSize(page.info)));
-    }
-    if (!request.allFrames || TIFFLastDirectory(tiff.get())) return image;
-    tiff.check(TIFFReadDirectory(tiff.get()), "directory");
+    checkExtents(tiff, file);
+    checkBandSize(tiff, page, file);
+    (page.direct ? readDirect : readAsRgba)(tiff, page, image);
+    if (page.premultiplied) straightenAlpha(page.layout, std::span(image.texels).last(byteSize(page.info)));
   }
+  return image;
 }
 
 Buffer writeTiff(const Texture& texture, const SaveOptions& options) {
@@ -270,7 +339,7 @@ Buffer writeTiff(const Texture& texture, const SaveOptions& options) {
     for (const ConstSurface& surface : framesOf(texture, options))
       writePage(tiff, surface, texture.info().alphaMode);
   }
-  return std::move(file.output);
+  return file.takeOutput();
 }
 
 }  // namespace weft::image::files

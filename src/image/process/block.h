@@ -10,7 +10,6 @@ namespace weft::image {
 
 constexpr uint32_t kBlockEdge = 4;
 constexpr uint32_t kBlockTexels = kBlockEdge * kBlockEdge;
-constexpr uint32_t kAlpha = 3;
 constexpr float kByteMax = 255;
 
 /// A colour in one SIMD register.

@@ -23,6 +23,10 @@ enum class Light : uint8_t {
   Linear,  ///< As a shader sees it: that code is 0.216.
 };
 
+/// A multiple of every block's height. The whole of a large surface would take gigabytes as floats, so it is
+/// read in bands of this many rows.
+constexpr uint32_t kBandRows = 16;
+
 /// A surface's texels, row after row. Missing channels are (0, 0, 0, 1) and integers keep their value. A
 /// typeless format is read as its family's UNORM member, or else its FLOAT one.
 std::vector<Color> readColors(const ConstSurface& surface, Light light = Light::Stored);

@@ -4,7 +4,9 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
+#include <random>
 
 #include "base/error.h"
 #include "format/bptc.h"
@@ -83,6 +85,65 @@ TEST(Convert, RoundsToTheNearestAndClamps) {
   const Texture source = line(kFloat, {{0.9999F}, {-300}, {2.6F}, {NAN}});
   EXPECT_THAT(channel(convert(source, Format::R8Sint, pool).surface()), ElementsAre(1, -128, 3, 0));
   EXPECT_EQ(channel(convert(source, Format::R16Float, pool).surface())[0], 1);
+}
+
+TEST(Convert, NanIsZeroAndInfinitiesAreTheEndsOfEveryNormalisedFormat) {
+  for (const format::FormatInfo& row : format::allFormats()) {
+    const bool isSigned = row.type() == format::NumericType::Snorm;
+    if ((!isSigned && row.type() != format::NumericType::Unorm) || row.hasStencil ||
+        row.format == Format::R10G10B10XrBiasA2Unorm)
+      continue;
+    for (const auto& [given, wanted] :
+         {std::pair{NAN, 0.0F}, {INFINITY, 1}, {-INFINITY, isSigned ? -1 : 0}}) {
+      const Color color = readColors(line(row.format, {{given, given, given, given}}).surface())[0];
+      for (uint32_t c = 0; c < color.size(); ++c)
+        EXPECT_TRUE(!row.channels[c].present() || color[c] == wanted) << row.name << " " << given << " " << c;
+    }
+  }
+}
+
+/// Texels that mix ordinary values with the most awkward ones.
+Texture awkward(uint32_t width, uint32_t height, uint32_t seed) {
+  constexpr std::array kValues{NAN,   INFINITY, -INFINITY, FLT_MAX, -FLT_MAX, FLT_TRUE_MIN,
+                               -0.0F, 65520.0F, 0x1p32F,   1.0F,    0.3F};
+  std::mt19937 random(seed);
+  return paint(flat(kFloat, width, height), [&](uint32_t) {
+    Color color;
+    for (float& value : color) value = kValues[random() % kValues.size()];
+    return color;
+  });
+}
+
+TEST(Convert, OnlyFloatFormatsKeepNanAndInfinity) {
+  for (const format::FormatInfo& row : format::allFormats()) {
+    if (row.isTypeless() || row.format == Format::R1Unorm) continue;
+    const bool keeps = row.type() == format::NumericType::Float && row.encoding == format::Encoding::Plain;
+    const Texture source = awkward(7, row.isCompressed() ? 21 : 9, static_cast<uint32_t>(row.format));
+    for (const Effort effort : {Effort::Quick, Effort::Normal}) {
+      const Floats values = channel(convert(source, row.format, pool, {.effort = effort}).surface());
+      EXPECT_EQ(std::ranges::all_of(values, [](float value) { return std::isfinite(value); }), !keeps)
+          << row.name;
+    }
+  }
+}
+
+TEST(Mips, NanAndInfinityReachOnlyTheTexelsThatCoverThem) {
+  const Texture source = line(kFloat, {{NAN, INFINITY, 0, 1}, {1, 1, 1, 1}, {1, 1, 1, 1}, {3, 3, 3, 1}});
+  const auto level = readColors(generateMips(source, 2, pool).surface(1));
+  EXPECT_THAT(level[0], ElementsAre(testing::IsNan(), INFINITY, 0.5, 1));
+  EXPECT_THAT(level[1], ElementsAre(2, 2, 2, 1));
+}
+
+TEST(Mips, EveryFilterTakesAwkwardTexels) {
+  for (const Filter filter : {Filter::Point, Filter::Box, Filter::Linear, Filter::Triangle, Filter::Cubic}) {
+    // The sRGB curve clamps colour before it is filtered.
+    const Texture source = unpremultiplyAlpha(premultiplyAlpha(awkward(9, 5, 1), pool), pool);
+    const FilterOptions options{.filter = filter, .transfer = Transfer::Srgb};
+    for (const Texture& result :
+         {generateMips(source, 2, pool, options), resize(source, {13, 3}, pool, options)})
+      EXPECT_THAT(channel(result.surfaces().back()),
+                  testing::Each(testing::AllOf(testing::Ge(0), testing::Le(1))));
+  }
 }
 
 TEST(Convert, PairsShareTheirRedAndKeepTheirGreens) {

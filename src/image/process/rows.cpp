@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "format/block_compression.h"
+#include "format/family.h"
 #include "image/process/block.h"
 
 namespace weft::image {
@@ -15,8 +16,6 @@ namespace {
 using format::Channel;
 using format::FormatInfo;
 using format::NumericType;
-
-constexpr uint32_t kBandRows = 16;
 
 /// Most pictures are of this kind, and need none of the general unpacker's shifts and switches.
 bool hasByteChannels(const FormatInfo& row) {
@@ -63,7 +62,7 @@ void packColors(const FormatInfo& row, std::span<const Color> colors, std::byte*
                 float threshold) {
   const bool bytes = hasByteChannels(row);
   for (Color color : colors) {
-    if (row.channels[kAlpha].bits == 1) color[kAlpha] = color[kAlpha] < threshold ? 0 : 1;
+    if (row.channels[kAlpha].bits == 1) color[kAlpha] = clampNumber(color[kAlpha], 0, 1) < threshold ? 0 : 1;
     // Some readers take the X of B8G8R8X8 for alpha.
     if (bytes) std::fill_n(destination, row.blockBytes, std::byte{UINT8_MAX});
     format::Texel texel{};
@@ -110,13 +109,7 @@ Format storedFormat(Format format) {
   if (row.blockBytes == 0)
     failInvalid("Format number {} is not one that Weft knows.", static_cast<uint32_t>(format));
   if (format == Format::R1Unorm) failNotImplemented(std::string("conversion of ").append(row.name));
-  if (!row.srgb && !row.isTypeless()) return format;
-  for (const NumericType type : {NumericType::Unorm, NumericType::Float}) {
-    for (const FormatInfo& member : format::allFormats()) {
-      if (member.family == row.family && member.type() == type && !member.srgb) return member.format;
-    }
-  }
-  failInvalid("Format {} does not say what its bits mean; use a typed format.", row.name);
+  return format::withSrgb(format::withType(format), false);
 }
 
 bool isSrgb(Format format, Transfer transfer) {
