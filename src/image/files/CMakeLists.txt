@@ -8,3 +8,7 @@ endif()
 weft_folder(image_files LINK weft_image_process TEST_LINK weft_expected_textures)
 # Private, because jxrlib has a guiddef.h of its own.
 target_link_libraries(weft_image_files PRIVATE PkgConfig::CODECS ${WEFT_GIF_LIBRARY})
+
+if(WEFT_BUILD_TESTS)
+  add_subdirectory(fuzz)
+endif()

@@ -1,0 +1,5 @@
+add_library(weft_fuzz_loading STATIC loading.cpp)
+target_link_libraries(weft_fuzz_loading PUBLIC weft_image_files)
+foreach(kind dds tga hdr)
+  weft_fuzzer(${kind} SOURCES ${kind}.cpp LINK weft_fuzz_loading)
+endforeach()
