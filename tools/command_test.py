@@ -1,6 +1,7 @@
 """Runs the program WEFT_COMMAND as a user would, and has ImageMagick read what it writes."""
 
 import csv
+import ctypes
 import json
 import math
 import os
@@ -24,6 +25,15 @@ FAILURE, USAGE = 1, 2
 RGBA32F, RGBA8, RGBA8_SRGB, RGBA8_UINT, RGBA8_SNORM, R32F, R16_UINT, R8 = 2, 28, 29, 30, 31, 41, 57, 61
 BC1 = 71
 CHECKERS = [(204, 204, 204), (153, 153, 153)]
+SANITIZED = any(name in Path(WEFT).read_bytes() for name in (b"__asan_init", b"__tsan_init"))
+SHADER = b"float4 main(float4 x : A) : SV_Target { return %s; }" % (b"sin(" * 60 + b"x" + b")" * 60)
+# Each writes over 1000 bytes to the file whose name follows.
+WRITERS = (
+    "texture convert noise.dds -o",
+    "texture sheet noise.dds -o",
+    "compare noise.dds in.dds --diff",
+    "compile -T ps_5_0 in.hlsl -Fo",
+)
 
 
 def dds(
@@ -455,8 +465,68 @@ class FailureTest(CommandTest):
         def limit() -> None:
             resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
+        self.write("noise.dds", dds(RGBA8, (64, 32), random.Random(4).randbytes(8192)))
+        self.write("in.hlsl", SHADER)
         for name in ("old.dds", "new.dds"):
-            self.assert_refused(f"texture convert in.dds -o {name}", FAILURE, name, preexec_fn=limit)
+            for line in WRITERS:
+                self.assert_refused(f"{line} {name}", FAILURE, name, preexec_fn=limit)
+
+    def test_a_full_disk_or_a_read_only_folder_is_a_failure(self) -> None:
+        def without_privilege() -> None:
+            # Root keeps its own files, and loses the right to ignore their modes.
+            drop_capability, override_modes = 24, 1
+            if os.geteuid() == 0 and ctypes.CDLL(None).prctl(drop_capability, override_modes, 0, 0, 0) != 0:
+                os.setuid(65534)
+
+        self.write("noise.dds", self.files()["in.dds"])
+        self.write("in.hlsl", SHADER)
+        full = Path(self.enterContext(tempfile.TemporaryDirectory())) / "full.dds"
+        full.symlink_to("/dev/full")
+        self.folder.chmod(0o555)
+        for line in WRITERS:
+            self.assert_refused(f"{line} {full}", FAILURE, "full.dds': No space")
+            for name in ("old.dds", "new.dds"):
+                words = f"{name}': Permission denied"
+                self.assert_refused(f"{line} {name}", FAILURE, words, preexec_fn=without_privilege)
+
+    def test_standard_output_that_cannot_be_written_is_a_failure(self) -> None:
+        def limit() -> None:
+            resource.setrlimit(resource.RLIMIT_FSIZE, (4, 4))
+
+        self.write("in.hlsl", SHADER)
+        lines = ["--version", "lab --help", "info", "info --json", "texture info in.dds"]
+        lines += ["compare in.dds in.dds", "compile -T ps_5_0 in.hlsl"]
+        for line in lines:
+            for path, cause in ((Path("/dev/full"), "No space"), (self.folder / "out.txt", "File too large")):
+                with self.subTest(line), path.open("w") as output:
+                    result = subprocess.run(
+                        [WEFT, *line.split()],
+                        cwd=self.folder,
+                        stdout=output,
+                        stderr=subprocess.PIPE,
+                        text=True,
+                        preexec_fn=limit,
+                    )
+                    self.assertEqual(result.returncode, FAILURE)
+                    self.assertIn(f"Cannot write to standard output: {cause}", result.stderr)
+
+    def test_sizes_past_a_limit_are_named(self) -> None:
+        self.write("wide.dds", dds(RGBA8, (16385, 1), b""))
+        self.write("array.dds", dds(RGBA32F, (1, 1), bytes(48), items=3))
+        for line, words in {
+            "info wide.dds": "'wide.dds'. The texture's width is 16385, but must be from 1 to 16384",
+            "convert in.dds -o old.dds --resize x16384": "width is 32768, but must be from 1 to 16384",
+            "convert array.dds -o old.dds --resize 16384x16384": "the limit is 8 GiB",
+        }.items():
+            self.assert_refused(f"texture {line}", FAILURE, words)
+
+    @unittest.skipIf(SANITIZED, "A sanitizer needs terabytes of address space.")
+    def test_a_lack_of_memory_is_named(self) -> None:
+        def limit() -> None:
+            resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+        line = "texture convert in.dds -o old.dds -f rgba32f --resize 16384x16384"
+        self.assert_refused(line, FAILURE, "not enough memory", preexec_fn=limit, env={"WEFT_THREADS": "2"})
 
     def start(self, line: str) -> subprocess.Popen[str]:
         process = subprocess.Popen(

@@ -1,14 +1,12 @@
-// Finds the command that the first words name, runs it, and turns failures into messages and exit statuses.
+// Finds the command that the first words name, and runs it.
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdio>
-#include <cstring>
 
-#include "base/error.h"
 #include "cli/command.h"
 #include "cli/help.h"
+#include "cli/output.h"
 #include "cli/parse.h"
 
 namespace weft::cli {
@@ -60,20 +58,7 @@ int run(std::vector<std::string> words) {
   }
   const std::vector<Command> all = allCommands();
   const Command& command = findCommand(all, words);
-  const std::string name = fullName(command);
-  try {
-    const int status = dispatch(command, all, words);
-    if (std::fflush(stdout) != 0) failInvalid("Cannot write to standard output: {}.", std::strerror(errno));
-    return status;
-  } catch (const UsageError& error) {
-    std::fprintf(stderr, "%s: %s\nSee \"%s --help\".\n", name.c_str(), error.what(), name.c_str());
-    return kExitUsage;
-  } catch (const std::bad_alloc&) {
-    std::fprintf(stderr, "%s: There is not enough memory.\n", name.c_str());
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());
-  }
-  return kExitFailure;
+  return runAndReport(fullName(command), [&] { return dispatch(command, all, words); });
 }
 
 const Registration kRegistration(describeRoot);

@@ -1,14 +1,18 @@
-// Keeps signals from leaving half a file.
+// Keeps signals from leaving half a file, and failed writes from passing unseen.
 #include "cli/output.h"
 
 #include <sys/stat.h>
 
 #include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
+#include <cstdio>
+#include <cstring>
 #include <optional>
 
 #include "base/file.h"
+#include "cli/command.h"
 
 namespace weft::cli {
 namespace {
@@ -37,13 +41,32 @@ class DeferredSignals {
 }  // namespace
 
 void writeOutput(const std::string& path, std::span<const std::byte> bytes) {
-  // Past "ulimit -f" the write then fails as it does on a full disk.
-  std::signal(SIGXFSZ, SIG_IGN);
   // A pipe may wait for ever, and needs no temporary file.
   struct stat old{};
   std::optional<DeferredSignals> deferred;
   if (::stat(findFile(path).c_str(), &old) != 0 || S_ISREG(old.st_mode)) deferred.emplace();
   writeFileAtomically(path, bytes);
+}
+
+int runAndReport(const std::string& name, const std::function<int()>& work) {
+  // Past "ulimit -f" a write then fails as it does on a full disk. Unlike SIG_IGN, a handler does not pass to
+  // the programs that a command starts.
+  if (std::signal(SIGXFSZ, [](int) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
+  int status = kExitFailure;
+  try {
+    status = work();
+  } catch (const UsageError& error) {
+    std::fprintf(stderr, "%s: %s\nSee \"%s --help\".\n", name.c_str(), error.what(), name.c_str());
+    status = kExitUsage;
+  } catch (const std::bad_alloc&) {
+    std::fprintf(stderr, "%s: There is not enough memory.\n", name.c_str());
+  } catch (const std::exception& error) {
+    // fmt::print() throws when it cannot write, which is reported below.
+    if (!std::ferror(stdout)) std::fprintf(stderr, "%s: %s\n", name.c_str(), error.what());
+  }
+  if (std::fflush(stdout) == 0 && !std::ferror(stdout)) return status;
+  std::fprintf(stderr, "%s: Cannot write to standard output: %s.\n", name.c_str(), std::strerror(errno));
+  return kExitFailure;
 }
 
 }  // namespace weft::cli

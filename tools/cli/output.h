@@ -1,7 +1,8 @@
-// Writing a command's output files.
+// What a command leaves behind: its files, its standard output and its exit status.
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <string>
 
@@ -9,5 +10,9 @@ namespace weft::cli {
 
 /// Leaves the whole new file or what was there before, even if the user interrupts. Throws FileError.
 void writeOutput(const std::string& path, std::span<const std::byte> bytes);
+
+/// Runs a program's `work`, and returns its exit status. An exception, or standard output that could not be
+/// written, becomes a message that starts with `name`, and a failure.
+int runAndReport(const std::string& name, const std::function<int()>& work);
 
 }  // namespace weft::cli

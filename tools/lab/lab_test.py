@@ -188,6 +188,21 @@ class LabTest(unittest.TestCase):
             (self.folder / "published.png").write_bytes(path.read_bytes())
             self.weft(f"compare -t 2 published.png {path.name}")
 
+    def test_a_full_disk_is_a_failure(self) -> None:
+        (self.folder / "full.png").symlink_to("/dev/full")
+        for line in (
+            "lab --size 2 -o full.png",
+            f"run --frames 1 --save full.png -- {WEFT} lab --size 2",
+            f"explain --pixel 0,0 --html full.png -- {WEFT} lab --size 2 -o out.png",
+        ):
+            self.assertIn("'full.png': No space", self.weft(line, FAILURE))
+        for flag in ("--measure", "--explain=0,0"):
+            with open("/dev/full", "w") as full:
+                command = [WEFT, "lab", "--size=2", flag]
+                result = subprocess.run(command, env=HEADLESS, stdout=full, stderr=subprocess.PIPE, text=True)
+            self.assertEqual(result.returncode, FAILURE, flag)
+            self.assertIn("standard output: No space", result.stderr)
+
     def test_mistakes_are_named(self) -> None:
         self.grey("in.png", 1, [100])
         for line, status, words in (
@@ -200,7 +215,8 @@ class LabTest(unittest.TestCase):
             ("-o out.txt", USAGE, "must end in"),
             ("missing.png -o out.png", FAILURE, "missing.png"),
             ("--model in.png -o out.png", FAILURE, "Cannot read the model 'in.png'"),
-            ("--min-lod 3 --max-lod 1 -o out.png", FAILURE, "--max-lod"),
+            ("--min-lod 3 --max-lod 1", USAGE, "--max-lod"),
+            ("--checks 9 --checker-size 8 -o out.png", USAGE, "--checker-size"),
             ("in.png", FAILURE, "no display"),
         ):
             self.assertIn(words, self.weft(f"lab {line}", status))

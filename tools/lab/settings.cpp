@@ -207,6 +207,18 @@ std::vector<cli::Option> settingOptions() {
   return options;
 }
 
+void checkSettings(const Settings& settings) {
+  for (const Side& side : settings.sides) {
+    if (side.minLod <= side.maxLod) continue;
+    throw cli::UsageError(
+        fmt::format("--min-lod is {}, but may not pass --max-lod, which is {}.", side.minLod, side.maxLod));
+  }
+  const TextureSettings& texture = settings.texture;
+  if (texture.isCheckerboard() && texture.checks > texture.checkerSize)
+    throw cli::UsageError(
+        fmt::format("--checks is {}, but --checker-size is only {}.", texture.checks, texture.checkerSize));
+}
+
 Settings readSettings(const cli::Arguments& arguments) {
   Settings settings;
   for (const Field& field : fieldsOf(settings)) {
@@ -219,6 +231,7 @@ Settings readSettings(const cli::Arguments& arguments) {
     for (size_t i = 0; i < field.values.size(); ++i)
       std::visit(Reader{field.flag, parts[i % parts.size()]}, field.values[i]);
   }
+  checkSettings(settings);
   return settings;
 }
 

@@ -137,7 +137,10 @@ std::vector<Field> fieldsOf(Settings& settings);
 /// The fields, for the parser and the help.
 std::vector<cli::Option> settingOptions();
 
-/// Throws cli::UsageError.
+/// Throws cli::UsageError if two settings contradict each other.
+void checkSettings(const Settings& settings);
+
+/// Throws cli::UsageError, as checkSettings() does too.
 Settings readSettings(const cli::Arguments& arguments);
 
 /// The flag and value of each setting that is not at its default. A switch has no value.

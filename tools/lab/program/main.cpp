@@ -1,7 +1,8 @@
 // weft-lab, which "weft lab" starts with one word NAME=VALUE for each option that it was given.
 #include <cstdio>
-#include <cstdlib>
 
+#include "base/environment.h"
+#include "cli/output.h"
 #include "lab/program/explanation.h"
 #include "lab/program/measure.h"
 #include "lab/program/window.h"
@@ -9,11 +10,6 @@
 
 namespace weft::lab {
 namespace {
-
-bool isSet(const char* variable) {
-  const char* value = std::getenv(variable);
-  return value && *value;
-}
 
 void requireDisplay() {
   // "weft run" sets WEFT_FRAMES, which closes the window.
@@ -53,7 +49,7 @@ int run(const cli::Arguments& arguments) {
 
 int main(int argc, char** argv) {
   using namespace weft;
-  try {
+  return cli::runAndReport("weft lab", [&] {
     cli::Arguments arguments;
     for (int i = 1; i < argc; ++i) {
       const std::string word = argv[i];
@@ -62,8 +58,5 @@ int main(int argc, char** argv) {
       arguments.add(word.substr(0, equals), word.substr(equals + 1));
     }
     return lab::run(arguments);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "weft lab: %s\n", error.what());
-    return dynamic_cast<const cli::UsageError*>(&error) ? cli::kExitUsage : cli::kExitFailure;
-  }
+  });
 }

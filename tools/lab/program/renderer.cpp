@@ -3,8 +3,7 @@
 
 #include <d3dcompiler.h>
 
-#include <cmath>
-
+#include "format/texel.h"
 #include "lab/program/mesh.h"
 
 namespace weft::lab {
@@ -78,8 +77,6 @@ ComPtr<ID3D11SamplerState> createSampler(ID3D11Device* device, const Side& side,
                                 typeOf(side.magFilter) << D3D11_MAG_FILTER_SHIFT |
                                 mip << D3D11_MIP_FILTER_SHIFT;
   constexpr UINT kReductionStep = D3D11_FILTER_COMPARISON_MIN_MAG_MIP_POINT;
-  if (side.minLod > side.maxLod)
-    failInvalid("--min-lod is {}, but may not pass --max-lod, which is {}.", side.minLod, side.maxLod);
   const D3D11_SAMPLER_DESC desc = {
       .Filter = static_cast<D3D11_FILTER>(filter + static_cast<UINT>(reduction) * kReductionStep),
       .AddressU = static_cast<D3D11_TEXTURE_ADDRESS_MODE>(side.addressOf(0)),
@@ -94,10 +91,6 @@ ComPtr<ID3D11SamplerState> createSampler(ID3D11Device* device, const Side& side,
   ComPtr<ID3D11SamplerState> sampler;
   check(device->CreateSamplerState(&desc, &sampler), "CreateSamplerState");
   return sampler;
-}
-
-float fromSrgb(float value) {
-  return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
 }
 
 }  // namespace
@@ -253,7 +246,8 @@ void Renderer::draw(const Settings& settings, std::optional<Pixel> only) {
   bindPipeline(settings, only);
   float background[] = {0, 0, 0, 1};
   for (size_t c = 0; c < settings.background.size(); ++c)
-    background[c] = textures_->isLinearLight() ? fromSrgb(settings.background[c]) : settings.background[c];
+    background[c] =
+        textures_->isLinearLight() ? format::srgbToLinear(settings.background[c]) : settings.background[c];
   context_->ClearRenderTargetView(targetView_.Get(), background);
   context_->ClearDepthStencilView(depthView_.Get(), D3D11_CLEAR_DEPTH, 1, 0);
 

@@ -2,7 +2,6 @@
 #include "lab/program/textures.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "image/process/process.h"
 #include "texture/common.h"
@@ -22,7 +21,6 @@ void fill(const image::Surface& surface, const std::function<Rgba(uint32_t x, ui
 image::Texture makeCheckerboard(const TextureSettings& settings) {
   const uint32_t size = settings.checkerSize;
   const uint32_t checks = settings.checks;
-  if (checks > size) failInvalid("--checks is {}, but --checker-size is only {}.", checks, size);
   image::Texture texture({.format = Format::R8G8B8A8Unorm, .width = size, .height = size});
   fill(texture.surface(), [&](uint32_t x, uint32_t y) -> Rgba {
     const uint32_t column = x * checks / size;
@@ -44,14 +42,13 @@ image::Texture decode(const texture::Input& input, WorkerPool& pool) {
       stored.type() == format::NumericType::Unorm &&
       std::ranges::all_of(stored.channels, [](const auto& channel) { return channel.bits <= 8; });
   const Format narrowFormat = stored.srgb ? Format::R8G8B8A8UnormSrgb : Format::R8G8B8A8Unorm;
-  const uint32_t fullChain = std::bit_width(std::max(source.width, source.height));
-  image::Texture texture({.format = narrow ? narrowFormat : Format::R32G32B32A32Float,
-                          .width = source.width,
-                          .height = source.height,
-                          .mipLevels = std::min(source.mipLevels, fullChain)});
+  image::Texture texture(
+      {.format = narrow ? narrowFormat : Format::R32G32B32A32Float,
+       .width = source.width,
+       .height = source.height,
+       .mipLevels = std::min(source.mipLevels, format::fullMipCount(source.width, source.height))});
   image::ConvertOptions options = {.source = image::Transfer::Linear, .destination = image::Transfer::Linear};
-  // A grey picture loads as a lone red channel.
-  if (input.kind != image::FileKind::Dds && !stored.channels[1].present()) {
+  if (input.isGreyPicture()) {
     options.transform = [](std::span<image::Color> colors) {
       for (image::Color& color : colors) color[1] = color[2] = color[0];
     };

@@ -24,7 +24,6 @@ struct Widget {
   template <typename Number>
   void operator()(const Numbers<Number>& numbers) const {
     constexpr bool kWhole = std::is_integral_v<Number>;
-
     ImGui::DragScalarN("##value", kWhole ? ImGuiDataType_S32 : ImGuiDataType_Float, numbers.values.data(),
                        numbers.values.size(), kWhole ? 0.2F : numbers.step, &numbers.lowest, &numbers.highest,
                        kWhole ? "%d" : "%.3f");

@@ -140,6 +140,7 @@ class Lab {
     drawn_ = line;
     error_.clear();
     try {
+      checkSettings(settings_);
       if (std::exchange(wantsTable_, false))
         table_ = "For " + line + "\n" + measureFilters(renderer_, settings_);
       renderer_.draw(settings_);
