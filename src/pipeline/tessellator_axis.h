@@ -18,7 +18,6 @@ class TessellationAxis {
   TessellationAxis(TessellatorFixed factor, bool odd);
 
   uint32_t segments() const { return segments_; }
-  bool isOdd() const { return segments_ % 2 != 0; }
   /// Point 0 is at 0, and point `segments()` at 1.
   TessellatorFixed operator[](uint32_t point) const { return positions_[point]; }
 
