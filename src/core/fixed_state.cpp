@@ -12,6 +12,13 @@ void checkComparison(std::string_view what, Comparison comparison) {
   checkEnum(what, comparison, Comparison::Never, Comparison::Always);
 }
 
+void checkFace(const StencilFace& face, const std::array<std::string_view, 4>& fields) {
+  checkEnum(fields[0], face.fail, StencilOp::Keep, StencilOp::Decrement);
+  checkEnum(fields[1], face.depthFail, StencilOp::Keep, StencilOp::Decrement);
+  checkEnum(fields[2], face.pass, StencilOp::Keep, StencilOp::Decrement);
+  checkComparison(fields[3], face.comparison);
+}
+
 void checkFactor(std::string_view what, BlendFactor factor) {
   using enum BlendFactor;
   if ((factor >= Zero && factor <= SrcAlphaSaturate) || (factor >= Constant && factor <= InvSrc1Alpha))
@@ -46,21 +53,18 @@ void validate(const RasterizerState& state) {
   if (const uint32_t count = state.forcedSampleCount; count > kMaxForcedSamples || std::popcount(count) > 1) {
     failInvalid("ForcedSampleCount is {}, but must be 0, 1, 2, 4, 8 or 16.", count);
   }
-  if (std::isnan(state.depthBiasClamp) || std::isnan(state.slopeScaledDepthBias)) {
-    failInvalid("DepthBiasClamp is {} and SlopeScaledDepthBias is {}, but both must be numbers.",
-                state.depthBiasClamp, state.slopeScaledDepthBias);
-  }
+  if (std::isnan(state.depthBiasClamp)) failInvalid("DepthBiasClamp is nan, but must be a number.");
+  if (std::isnan(state.slopeScaledDepthBias))
+    failInvalid("SlopeScaledDepthBias is nan, but must be a number.");
 }
 
 void validate(const DepthStencilState& state) {
   if (state.depthTest) checkComparison("DepthFunc", state.depthComparison);
   if (!state.stencilTest) return;
-  for (const StencilFace& face : {state.front, state.back}) {
-    checkEnum("StencilFailOp", face.fail, StencilOp::Keep, StencilOp::Decrement);
-    checkEnum("StencilDepthFailOp", face.depthFail, StencilOp::Keep, StencilOp::Decrement);
-    checkEnum("StencilPassOp", face.pass, StencilOp::Keep, StencilOp::Decrement);
-    checkComparison("StencilFunc", face.comparison);
-  }
+  checkFace(state.front, {"FrontFace.StencilFailOp", "FrontFace.StencilDepthFailOp",
+                          "FrontFace.StencilPassOp", "FrontFace.StencilFunc"});
+  checkFace(state.back, {"BackFace.StencilFailOp", "BackFace.StencilDepthFailOp", "BackFace.StencilPassOp",
+                         "BackFace.StencilFunc"});
 }
 
 void validate(const BlendState& state) {

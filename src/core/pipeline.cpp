@@ -97,8 +97,8 @@ std::string primitiveName(uint32_t primitive) {
 void checkGeometryInput(const GraphicsPipelineDesc& desc, std::string_view source, uint32_t given) {
   const uint32_t needed = desc.geometryShader->program().geometry.inputPrimitive;
   if (given == needed) return;
-  failInvalid("The {} gives {}, but the geometry shader takes {}.", source, primitiveName(given),
-              primitiveName(needed));
+  failInvalid("The geometry shader takes {}, but the {} gives {}.", primitiveName(needed), source,
+              primitiveName(given));
 }
 
 void validateTessellation(const GraphicsPipelineDesc& desc) {
@@ -126,7 +126,7 @@ void validateLogicOps(const GraphicsPipelineDesc& desc) {
     if (desc.blend.targets[slot].logicOp == LogicOp::Copy || row.format == Format::Unknown ||
         row.type() == format::NumericType::Uint)
       continue;
-    failInvalid("Render target {} is {}, but a logic operation needs a UINT format.", slot, row.name);
+    failInvalid("A logic operation needs a UINT format, but render target {} is {}.", slot, row.name);
   }
 }
 
@@ -220,8 +220,8 @@ void validate(const GraphicsPipelineDesc& desc, Topology topology) {
   if (desc.hullShader) {
     const uint32_t needed = desc.hullShader->program().tessellation.inputControlPoints;
     if (controlPointCount(topology) == needed) return;
-    failInvalid("The topology gives {}, but the hull shader takes patches of {} control points.",
-                primitiveName(inputPrimitive(topology)), needed);
+    failInvalid("The hull shader takes patches of {} control points, but the topology gives {}.", needed,
+                primitiveName(inputPrimitive(topology)));
   }
   if (desc.geometryShader) checkGeometryInput(desc, "topology", inputPrimitive(topology));
 }

@@ -47,9 +47,8 @@ void validate(const SamplerDesc& desc) {
     checkEnum("ComparisonFunc", desc.comparison, Comparison::Never, Comparison::Always);
   }
   checkRange("MipLODBias", desc.lodBias, kMinLodBias, kMaxLodBias);
-  if (std::isnan(desc.minLod) || std::isnan(desc.maxLod)) {
-    failInvalid("MinLOD is {} and MaxLOD is {}, but both must be numbers.", desc.minLod, desc.maxLod);
-  }
+  if (std::isnan(desc.minLod)) failInvalid("MinLOD is nan, but must be a number.");
+  if (std::isnan(desc.maxLod)) failInvalid("MaxLOD is nan, but must be a number.");
 }
 
 }  // namespace weft::core

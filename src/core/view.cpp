@@ -5,6 +5,7 @@
 
 #include "core/checks.h"
 #include "core/limits.h"
+#include "core/view_shape.h"
 #include "format/unordered.h"
 
 namespace weft::core {
@@ -12,7 +13,6 @@ namespace {
 
 using format::Capability;
 
-constexpr uint32_t kCubeFaces = 6;
 constexpr uint32_t kWordBytes = 4;
 
 void checkCast(Format resource, Format view) {
@@ -62,12 +62,6 @@ void validateSlices(const ResourceDesc& resource, const ShaderViewDesc& view) {
   }
 }
 
-Dimension viewedDimension(ViewDimension dimension) {
-  if (dimension <= ViewDimension::StructuredBuffer) return Dimension::Buffer;
-  if (dimension <= ViewDimension::Texture1DArray) return Dimension::Texture1D;
-  return dimension == ViewDimension::Texture3D ? Dimension::Texture3D : Dimension::Texture2D;
-}
-
 const char* dimensionName(Dimension dimension) {
   constexpr const char* kNames[] = {"buffer", "1D texture", "2D texture", "3D texture"};
   return kNames[static_cast<size_t>(dimension)];
@@ -81,9 +75,7 @@ const ResourceDesc& resourceOf(const TargetView& view) {
 void validateTargetShape(const ResourceDesc& resource, const TargetView& view) {
   checkCast(resource.format, view.format);
   checkRange("The view's mip level", view.mip, 0, resource.mipLevels - 1);
-  const bool volume = resource.dimension == Dimension::Texture3D;
-  checkSpan("slices", view.firstSlice, view.sliceCount,
-            volume ? mipExtent(resource, view.mip).depth : resource.arraySize);
+  checkSpan("slices", view.firstSlice, view.sliceCount, slicesOfLevel(resource, view.mip));
 }
 
 }  // namespace
@@ -116,7 +108,7 @@ void validate(const ResourceDesc& resource, const ShaderViewDesc& view) {
   if (!resource.usage.shaderResource) {
     failInvalid("The resource was not created for use as a shader resource, so it cannot have such a view.");
   }
-  if (const Dimension viewed = viewedDimension(view.dimension); viewed != resource.dimension) {
+  if (const Dimension viewed = resourceDimension(view.dimension); viewed != resource.dimension) {
     failInvalid("The view is of a {}, but the resource is a {}.", dimensionName(viewed),
                 dimensionName(resource.dimension));
   }
@@ -149,9 +141,7 @@ void validate(const UnorderedView& view) {
     failInvalid("An unordered access view cannot be a cube; view its faces as an array.");
   }
   const format::FormatInfo& row = format::info(view.desc.format);
-  const bool typed = view.desc.dimension != ViewDimension::RawBuffer &&
-                     view.desc.dimension != ViewDimension::StructuredBuffer;
-  if (typed && !format::allowsUnorderedAccess(row))
+  if (isTyped(view.desc) && !format::allowsUnorderedAccess(row))
     failInvalid("An unordered access view cannot have the format {}.", row.name);
   if (view.counter.buffer != nullptr) checkBuffer("The view's counter", view.counter, kWordBytes);
   ShaderViewDesc asShaderView = view.desc;

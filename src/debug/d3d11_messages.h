@@ -21,13 +21,17 @@ WEFT_MESSAGE(kUnorderedHazard, Warning, StateSetting, {0x2000ca, "DEVICE_CSSETUN
              {});
 WEFT_MESSAGE(kStreamHazard, Warning, StateSetting, {10, "DEVICE_SOSETTARGETS_HAZARD"}, {});
 
-// Writing a resource in a way that its usage forbids.
+// Updates, copies and mapping.
 WEFT_MESSAGE(kUpdateDestination, Error, ResourceManipulation,
              {289, "UPDATESUBRESOURCE_INVALIDDESTINATIONSTATE"}, {});
 WEFT_MESSAGE(kCopyDestination, Error, ResourceManipulation, {285, "COPYRESOURCE_INVALIDDESTINATIONSTATE"},
              {});
 WEFT_MESSAGE(kRegionDestination, Error, ResourceManipulation,
              {282, "COPYSUBRESOURCEREGION_INVALIDDESTINATIONSTATE"}, {});
+WEFT_MESSAGE(kRegionDestinationSubresource, Error, ResourceManipulation,
+             {278, "COPYSUBRESOURCEREGION_INVALIDDESTINATIONSUBRESOURCE"}, {});
+WEFT_MESSAGE(kRegionSourceSubresource, Error, ResourceManipulation,
+             {279, "COPYSUBRESOURCEREGION_INVALIDSOURCESUBRESOURCE"}, {});
 WEFT_MESSAGE(kCountDestination, Error, ResourceManipulation,
              {0x2000f7, "COPYSTRUCTURECOUNT_INVALIDDESTINATIONSTATE"}, {});
 WEFT_MESSAGE(kUpdateBox, Error, ResourceManipulation, {288, "UPDATESUBRESOURCE_INVALIDDESTINATIONBOX"}, {});
@@ -62,55 +66,7 @@ WEFT_MESSAGE(kLiveClassInstance, Warning, StateCreation, {0x20008b, "LIVE_CLASSI
 WEFT_MESSAGE(kLiveClassLinkage, Warning, StateCreation, {0x20008e, "LIVE_CLASSLINKAGE"}, {});
 WEFT_MESSAGE(kLiveContextState, Warning, StateCreation, {0x30000e, "LIVE_DEVICECONTEXTSTATE"}, {});
 
-/// The row for a call's refusals that have none of their own.
-struct CallRefusal {
-  std::string_view call;
-  Message message;
-};
-
-constexpr CallRefusal refusal11(std::string_view call, Category category, Id id) {
-  return {call, {Severity::Error, category, id, {}}};
-}
-
-inline constexpr CallRefusal kCallRefusals11[] = {
-    refusal11("CreateBuffer", Category::StateCreation, {69, "CREATEBUFFER_INVALIDARG_RETURN"}),
-    refusal11("CreateTexture1D", Category::StateCreation, {87, "CREATETEXTURE1D_INVALIDARG_RETURN"}),
-    refusal11("CreateTexture2D", Category::StateCreation, {104, "CREATETEXTURE2D_INVALIDARG_RETURN"}),
-    refusal11("CreateTexture3D", Category::StateCreation, {121, "CREATETEXTURE3D_INVALIDARG_RETURN"}),
-    refusal11("CreateShaderResourceView", Category::StateCreation,
-              {131, "CREATESHADERRESOURCEVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateRenderTargetView", Category::StateCreation,
-              {140, "CREATERENDERTARGETVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateDepthStencilView", Category::StateCreation,
-              {148, "CREATEDEPTHSTENCILVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateUnorderedAccessView", Category::StateCreation,
-              {0x2000c7, "CREATEUNORDEREDACCESSVIEW_INVALIDARG_RETURN"}),
-    refusal11("CreateVertexShader", Category::StateCreation,
-              {166, "CREATEVERTEXSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateHullShader", Category::StateCreation,
-              {0x20001b, "CREATEHULLSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateDomainShader", Category::StateCreation,
-              {0x20002b, "CREATEDOMAINSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateGeometryShader", Category::StateCreation,
-              {169, "CREATEGEOMETRYSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreatePixelShader", Category::StateCreation, {192, "CREATEPIXELSHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("CreateComputeShader", Category::StateCreation,
-              {0x2000aa, "CREATECOMPUTESHADER_INVALIDSHADERBYTECODE"}),
-    refusal11("OMSetRenderTargets", Category::StateSetting, {388, "OMSETRENDERTARGETS_INVALIDVIEW"}),
-    refusal11("GenerateMips", Category::ResourceManipulation, {277, "DEVICE_GENERATEMIPS_RESOURCE_INVALID"}),
-    refusal11("CopyResource", Category::ResourceManipulation, {284, "COPYRESOURCE_INVALIDSOURCE"}),
-    refusal11("IASetVertexBuffers", Category::StateSetting, {238, "IASETVERTEXBUFFERS_INVALIDBUFFER"}),
-    refusal11("IASetIndexBuffer", Category::StateSetting, {241, "IASETINDEXBUFFER_INVALIDBUFFER"}),
-    refusal11("SOSetTargets", Category::StateSetting, {253, "SOSETTARGETS_INVALIDBUFFER"}),
-    refusal11("VSSetConstantBuffers", Category::StateSetting, {246, "VSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("HSSetConstantBuffers", Category::StateSetting,
-              {0x20001f, "HSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("DSSetConstantBuffers", Category::StateSetting,
-              {0x20002f, "DSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("GSSetConstantBuffers", Category::StateSetting, {250, "GSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("PSSetConstantBuffers", Category::StateSetting, {256, "PSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-    refusal11("CSSetConstantBuffers", Category::StateSetting,
-              {0x2000ae, "CSSETCONSTANTBUFFERS_INVALIDBUFFER"}),
-};
+/// The row for a refusal that was thrown without one, as the core's are, or else kFailedCall.
+const Message& rowOfRefusal11(std::string_view call, std::string_view text);
 
 }  // namespace weft::debug

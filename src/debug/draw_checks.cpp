@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/command_list.h"
+#include "core/stage_links.h"
 #include "debug/names.h"
 #include "shader/program.h"
 
@@ -35,18 +36,18 @@ bool isGenerated(const SignatureElement& input, shader::Stage stage) {
          (stage == shader::Stage::Pixel && value != None && value != ClipDistance && value != CullDistance);
 }
 
-bool checkInput(const Site& site, const core::Shader& writer, const shader::Signature& outputs,
-                const core::Shader& reader, const SignatureElement& input) {
+bool checkInput(const Site& site, const core::StageLink& link, const SignatureElement& input) {
   const auto complain = [&](const Message& message, const std::string& read, const std::string& written) {
     site.sink.say(
         message, site.call,
         "The {} reads {}{}{}, but the {} {}. Give both stages one structure, with its members in the "
         "same order.",
-        site.name(reader), input.semanticName, input.semanticIndex, read, site.name(writer), written);
+        site.name(link.reader), input.semanticName, input.semanticIndex, read, site.name(link.writer),
+        written);
     return false;
   };
-  if (isGenerated(input, reader.program().stage)) return true;
-  const SignatureElement* output = shader::findElement(outputs, input.semanticName, input.semanticIndex);
+  if (isGenerated(input, link.reader.program().stage)) return true;
+  const SignatureElement* output = link.sourceOf(input);
   if (output == nullptr) return complain(kLinkageSemantic, "", "has no output with that semantic");
   if (output->reg != input.reg) {
     return complain(kLinkageRegister, fmt::format(" from register {}", input.reg),
@@ -61,14 +62,6 @@ bool checkInput(const Site& site, const core::Shader& writer, const shader::Sign
                     fmt::format("writes it as {}", typeName(output->componentType)));
   }
   return true;
-}
-
-/// Stops at the first difference, which usually causes the rest.
-bool checkInputs(const Site& site, const core::Shader& writer, const shader::Signature& outputs,
-                 const core::Shader& reader, const shader::Signature& inputs) {
-  return std::ranges::all_of(inputs, [&](const SignatureElement& input) {
-    return checkInput(site, writer, outputs, reader, input);
-  });
 }
 
 void checkOutput(const Site& site, const core::DrawState& state) {
@@ -119,9 +112,10 @@ SlotUse slotUse(const core::DrawState& state, uint32_t slot) {
   const core::GraphicsPipelineDesc& pipeline = state.pipeline->desc();
   const shader::Signature& inputs = pipeline.vertexShader->program().inputSignature;
   SlotUse use;
-  for (const auto& [reg, source] : pipeline.attributes) {
-    const auto reads = [fed = reg](const SignatureElement& input) {
-      return input.reg == fed && input.usedMask != 0;
+  for (const core::VertexAttribute& attribute : pipeline.attributes) {
+    const core::VertexSource& source = attribute.source;
+    const auto reads = [&](const SignatureElement& input) {
+      return input.reg == attribute.inputRegister && input.usedMask != 0;
     };
     if (source.slot != slot || std::ranges::none_of(inputs, reads)) continue;
     use = {std::max<uint32_t>(use.bytes, source.offset + format::info(source.format).blockBytes),
@@ -209,7 +203,7 @@ class ListChecker {
     if (!draw.arguments.indexed || indices.buffer == nullptr || written_.contains(indices.buffer) ||
         (shadersWrote_ && indices.buffer->desc().usage.unorderedAccess))
       return;
-    checkIndexValues(site, *draw.state, draw.arguments, reader_.read(indices));
+    checkIndexValues(site, *draw.state, draw.arguments, reader_);
   }
   void operator()(const core::DrawIndirect& draw) {
     if (draw.arguments.maxCount != 0) check({sink_, "ExecuteIndirect"}, *draw.state, nullptr);
@@ -252,23 +246,11 @@ std::string Site::name(const core::Shader& shader) const {
 }
 
 bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) {
-  const core::Shader* writer = pipeline.vertexShader.get();
   bool linked = true;
-  for (const core::Shader* reader : {pipeline.hullShader.get(), pipeline.domainShader.get(),
-                                     pipeline.geometryShader.get(), pipeline.pixelShader.get()}) {
-    if (writer == nullptr || reader == nullptr) continue;
-    const shader::Program& before = writer->program();
-    const shader::Program& after = reader->program();
-    const std::optional<uint32_t> stream =
-        after.stage == shader::Stage::Pixel ? pipeline.streamOutput.rasterizedStream : 0;
-    if (!stream) break;
-    shader::Signature outputs = before.outputSignature;
-    std::erase_if(outputs, [&](const SignatureElement& output) { return output.stream != *stream; });
-    linked &= checkInputs(site, *writer, outputs, *reader, after.inputSignature);
-    if (before.stage == shader::Stage::Hull)
-      linked &=
-          checkInputs(site, *writer, before.patchConstantSignature, *reader, after.patchConstantSignature);
-    writer = reader;
+  for (const core::StageLink& link : core::stageLinks(pipeline)) {
+    // Stops at the first difference, which usually causes the rest.
+    linked &= std::ranges::all_of(
+        link.inputs, [&](const SignatureElement& input) { return checkInput(site, link, input); });
   }
   return linked;
 }
@@ -281,14 +263,17 @@ void checkDraw(const Site& site, const core::DrawState& state, const core::DrawA
 }
 
 void checkIndexValues(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments,
-                      const std::byte* indices) {
+                      IndexReader& reader) {
+  const core::BufferRange& range = state.indexBuffer.range;
   const uint32_t bytes = indexBytes(state.indexBuffer);
   const uint32_t cut = bytes == sizeof(uint16_t) ? UINT16_MAX : UINT32_MAX;
-  const uint64_t end =
-      std::min<uint64_t>(uint64_t{arguments.first} + arguments.count, state.indexBuffer.range.size / bytes);
+  const uint32_t first = std::min(arguments.first, range.size / bytes);
+  const uint32_t count = std::min(arguments.count, range.size / bytes - first);
+  if (count == 0) return;
+  const std::byte* indices = reader.read({range.buffer, range.offset + first * bytes, count * bytes});
   uint32_t least = UINT32_MAX;
   uint32_t most = 0;
-  for (uint64_t i = arguments.first; i < end; ++i) {
+  for (size_t i = 0; i < count; ++i) {
     uint32_t index = 0;
     std::memcpy(&index, indices + i * bytes, bytes);
     if (index == cut) continue;

@@ -31,10 +31,9 @@ bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline);
 /// reads neither memory nor descriptors.
 void checkDraw(const Site& site, const core::DrawState& state, const core::DrawArguments* arguments);
 
-/// Whether an indexed draw's values name vertices past the end. `indices` is the start of the index buffer's
-/// view.
+/// Whether an indexed draw's values name vertices past the end. The draw has an index buffer.
 void checkIndexValues(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments,
-                      const std::byte* indices);
+                      IndexReader& reader);
 
 /// Whether the main routine uses the register outside every branch. A program may well leave empty, or fill
 /// with something else, a slot that only a branch reads.

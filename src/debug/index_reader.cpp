@@ -1,33 +1,27 @@
 // Reading a buffer in place, or through a queue of the layer's own.
 #include "debug/index_reader.h"
 
-#include <algorithm>
-
 #include "core/command_list.h"
 
 namespace weft::debug {
 
 const std::byte* IndexReader::read(const core::BufferRange& range) {
-  try {
-    return range.buffer->map(0).data + range.offset;
-  } catch (const Error&) {
-    return fetch(range);
-  }
+  const bool mappable =
+      range.buffer->desc().memory != core::Memory::Device || device_.capabilities().mapsAllMemory;
+  return mappable ? range.buffer->map(0).data + range.offset : fetch(range);
 }
 
 const std::byte* IndexReader::fetch(const core::BufferRange& range) {
   if (!queue_) queue_ = device_.createQueue();
   if (!copy_ || copy_->desc().width < range.size)
-    copy_ = device_.createResource({.width = std::max(range.size, 1U), .memory = core::Memory::Readback});
-  if (range.size != 0) {
-    core::CommandList list;
-    list.copyBuffer({.destination = copy_.get(), .source = range});
-    const auto done = std::make_shared<core::Fence>();
-    queue_->submit(list);
-    queue_->signal(done, 1);
-    done->wait(1);
-    if (const std::optional<Error> failure = queue_->failure()) throw Error(*failure);
-  }
+    copy_ = device_.createResource({.width = range.size, .memory = core::Memory::Readback});
+  core::CommandList list;
+  list.copyBuffer({.destination = copy_.get(), .source = range});
+  const auto done = std::make_shared<core::Fence>();
+  queue_->submit(list);
+  queue_->signal(done, 1);
+  done->wait(1);
+  if (const std::optional<Error> failure = queue_->failure()) throw Error(*failure);
   return copy_->map(0).data;
 }
 

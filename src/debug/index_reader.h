@@ -11,7 +11,8 @@ class IndexReader {
  public:
   explicit IndexReader(core::Device& device) : device_(device) {}
 
-  /// The start of the range, valid until the next call. Work that writes the buffer must be complete.
+  /// The start of a range that is not empty, valid until the next call. Work that writes the buffer must be
+  /// complete.
   const std::byte* read(const core::BufferRange& range);
 
  private:

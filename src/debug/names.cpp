@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
 #include <mutex>
 #include <unordered_map>
+
+#include "debug/settings.h"
 
 namespace weft::debug {
 namespace {
 
-std::atomic<bool> kept = std::getenv("WEFT_INSPECT") != nullptr;
+std::atomic<bool> kept = isInspected();
 
 struct Table {
   std::mutex mutex;

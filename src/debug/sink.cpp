@@ -28,19 +28,11 @@ Sinks& sinks() {
   return instance;
 }
 
-const Message& rowOfCall(Api api, std::string_view call) {
-  if (api != Api::Direct3D11) return kFailedCall;
-  for (const CallRefusal& refusal : kCallRefusals11) {
-    if (refusal.call == call) return refusal.message;
-  }
-  return kFailedCall;
-}
-
 /// Unbuffered, so that the error counts however the program ends.
 void noteIfError(const Message& message, std::string_view call, std::string_view text) {
   static std::atomic_flag noted;
-  const char* path = std::getenv(kErrorFileVariable);
-  if (message.severity > Severity::Error || path == nullptr || noted.test_and_set()) return;
+  const char* path = environment(kErrorFileVariable).data();
+  if (message.severity > Severity::Error || *path == '\0' || noted.test_and_set()) return;
   const std::string line = fmt::format("{}: {}\n", call, text);
   const int file = ::open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
   if (file < 0 || ::write(file, line.data(), line.size()) < 0)
@@ -98,7 +90,8 @@ void reportFailure(const Message& message, std::string_view call, std::string_vi
     }
     for (Sink* sink : sinks().all) {
       const std::lock_guard sinkLock(sink->mutex_);
-      const Message& row = &message == &kFailedCall ? rowOfCall(sink->api_, call) : message;
+      const bool lookUp = &message == &kFailedCall && sink->api_ == Api::Direct3D11;
+      const Message& row = lookUp ? rowOfRefusal11(call, text) : message;
       if (sink->store(row, call, text)) noteIfError(row, call, text);
       if (sink == sinks().all.back()) sink->print(row, call, text);
     }

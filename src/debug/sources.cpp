@@ -1,8 +1,9 @@
 #include "debug/sources.h"
 
-#include <cstdlib>
 #include <mutex>
 #include <unordered_map>
+
+#include "debug/settings.h"
 
 namespace weft::debug {
 namespace {
@@ -28,7 +29,7 @@ Table& table() {
 
 }  // namespace
 
-bool sourcesAreKept() { return std::getenv("WEFT_INSPECT") != nullptr; }
+bool sourcesAreKept() { return isInspected(); }
 
 void keepSource(const Hash& bytecode, const std::string& file, const std::string& text) {
   const std::lock_guard lock(table().mutex);

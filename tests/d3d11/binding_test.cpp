@@ -96,6 +96,23 @@ TEST_F(Binding, MistakesAreReportedAndBindNothing) {
   EXPECT_FALSE(boundToPixelStage());
 }
 
+TEST_F(Binding, ACallThatIsRefusedAtItsSecondSlotLeavesTheFirst) {
+  Renderer other(Adapter::Reference);
+  const Target own = makeTarget(1, 1);
+  const Target foreign = other.makeTarget(1, 1);
+  ID3D11ShaderResourceView* const views[] = {own.shaderView.Get(), foreign.shaderView.Get()};
+  EXPECT_REPORTED(context->PSSetShaderResources(0, 2, views), "another device");
+  EXPECT_FALSE(boundToPixelStage());
+
+  const auto vertices = makeBuffer(D3D11_BIND_VERTEX_BUFFER, Float4{});
+  useVertices(0, Float4{}, 16);
+  ID3D11Buffer* const buffers[] = {nullptr, vertices.Get()};
+  EXPECT_REPORTED(context->IASetVertexBuffers(0, 2, buffers, nullptr, nullptr), "strides");
+  ComPtr<ID3D11Buffer> bound;
+  context->IAGetVertexBuffers(0, 1, &bound, nullptr, nullptr);
+  EXPECT_TRUE(bound);
+}
+
 TEST_F(Binding, AnotherDevicesTargetIsShownButNeverDrawnTo) {
   useTarget(1, 1);
   useStandardPipeline();

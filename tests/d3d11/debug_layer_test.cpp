@@ -237,6 +237,27 @@ TEST_P(DebugLayer, AnImmutableResourceIsNotWritten) {
   EXPECT_FOUND(device->CreateBuffer(nullptr, nullptr, nullptr), CREATEBUFFER_INVALIDARG_RETURN, "null");
 }
 
+TEST_P(DebugLayer, ARefusalHasTheIdentifierOfWhatIsWrong) {
+  D3D11_BLEND_DESC blend = blending(D3D11_BLEND_ONE, D3D11_BLEND_ONE);
+  blend.RenderTarget[0].SrcBlendAlpha = D3D11_BLEND_SRC_COLOR;
+  EXPECT_FOUND(device->CreateBlendState(&blend, nullptr), CREATEBLENDSTATE_INVALIDSRCBLENDALPHA,
+               "colour factor");
+  blend.RenderTarget[0].SrcBlend = {};
+  EXPECT_FOUND(device->CreateBlendState(&blend, nullptr), CREATEBLENDSTATE_INVALIDSRCBLEND, "SrcBlend is 0");
+
+  const auto texture = bricks();
+  const D3D11_BOX box = {0, 0, 0, 2, 1, 1};
+  EXPECT_FOUND(context->CopySubresourceRegion(texture.Get(), 0, 0, 0, 0, texture.Get(), 1, nullptr),
+               COPYSUBRESOURCEREGION_INVALIDSOURCESUBRESOURCE, "has only 1");
+  EXPECT_FOUND(context1->CopySubresourceRegion1(bricks().Get(), 0, 0, 0, 0, texture.Get(), 0, &box, 0),
+               COPYSUBRESOURCEREGION_INVALIDSOURCEBOX, "does not fit");
+  EXPECT_FOUND(context->GetData(makeQuery(D3D11_QUERY_EVENT).Get(), nullptr, 0, 0),
+               QUERY_GETDATA_INVALID_CALL, "call End");
+  EXPECT_FOUND(
+      context->DrawInstancedIndirect(makeWords(Words(4), 0, D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS).Get(), 4),
+      DEVICE_DRAWINDIRECT_OFFSET_OVERFLOW, "16 bytes from offset 4");
+}
+
 TEST_P(DebugLayer, RepeatsArePrintedOnceAndDeniedOnesNever) {
   const auto lines = [&](auto body) { return std::ranges::count(messagesOf(body), '\n'); };
   EXPECT_EQ(lines([&] {

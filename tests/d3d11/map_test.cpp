@@ -114,6 +114,25 @@ TEST_F(Mapping, BadUpdatesAndCopiesChangeNothing) {
   EXPECT_EQ(read(immutable.Get()).at<Uint4>(0), other);
 }
 
+TEST_F(Mapping, AnUpdateMayNotCutABlock) {
+  const auto texture = makeTexture(8, 4, DXGI_FORMAT_BC1_UNORM, std::vector<uint64_t>{1, 2});
+  const std::vector<uint64_t> blocks = {7, 8};
+  for (const D3D11_BOX& box : {D3D11_BOX{0, 0, 0, 6, 4, 1}, {0, 0, 0, 4, 3, 1}, {2, 0, 0, 6, 4, 1}})
+    EXPECT_REPORTED(context->UpdateSubresource(texture.Get(), 0, &box, blocks.data(), 16, 0),
+                    "whole 4x4 blocks");
+  EXPECT_THAT(read(texture.Get()).all<uint64_t>(), testing::ElementsAre(1, 2));
+}
+
+TEST_F(Mapping, ADynamicBufferMayBeLargerThanAGibibyte) {
+  if (gpuOr(Adapter::Reference) == Adapter::Gpu)
+    GTEST_SKIP() << "Only host memory is free until it is touched.";
+  constexpr UINT kBytes = (1U << 30) + 1;
+  const auto buffer = create({kBytes, D3D11_USAGE_DYNAMIC, D3D11_BIND_VERTEX_BUFFER, D3D11_CPU_ACCESS_WRITE});
+  D3D11_MAPPED_SUBRESOURCE mapped;
+  check(context->Map(buffer.Get(), 0, D3D11_MAP_WRITE_NO_OVERWRITE, 0, &mapped));
+  EXPECT_EQ(static_cast<const char*>(mapped.pData)[kBytes - 1], 0);
+}
+
 TEST_F(Mapping, AViewFollowsItsRenamedBuffer) {
   const auto dynamic = makeBuffer(D3D11_BIND_SHADER_RESOURCE, Uint4{}, D3D11_USAGE_DYNAMIC);
   const CD3D11_SHADER_RESOURCE_VIEW_DESC second(D3D11_SRV_DIMENSION_BUFFER, DXGI_FORMAT_R32_UINT, 1, 1);

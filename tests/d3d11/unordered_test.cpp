@@ -268,6 +268,17 @@ TEST_P(Outputs, StreamOutputAppendsAndDrawAutoTakesWhatWasWritten) {
   EXPECT_REPORTED(context->DrawAuto(), "STREAM_OUTPUT");
 }
 
+TEST_P(Outputs, AStreamOffsetPastTheEndMeansAFullBuffer) {
+  const auto first = makeWords(Words(3), D3D11_BIND_STREAM_OUTPUT | D3D11_BIND_VERTEX_BUFFER);
+  const auto second = makeWords(Words(5), D3D11_BIND_STREAM_OUTPUT);
+  useStreamOutput(false);
+  streamTo(first.Get(), 0xFFFFFFFC);
+  streamTo(second.Get(), 0);
+  useVertexBuffer(first.Get(), 0);
+  context->DrawAuto();
+  EXPECT_EQ(wordsOf(second), (Words{10, 11, 12, 0, 0}));
+}
+
 TEST_P(Outputs, IndirectArgumentsAreReadWhenTheWorkRuns) {
   const auto arguments = makeWords(Words(10), 0, D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS);
   const Words records = {0, 2, 2, 0, 0, /* indexed: */ 2, 1, 1, 0, 0};

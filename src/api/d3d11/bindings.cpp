@@ -35,12 +35,6 @@ void failSlots(UINT first, UINT count, size_t limit) {
   failInvalid("The call names {} slots from slot {} on, but there are only {}.", count, first, limit);
 }
 
-void checkBufferRange(const Buffer& buffer, uint32_t offset, uint32_t size) {
-  if (uint64_t{offset} + size > buffer.size())
-    failInvalid("{} bytes from offset {} run past the end of a buffer of {} bytes.", size, offset,
-                buffer.size());
-}
-
 bool Bindings::anyOutputWrites(const Resource& resource, const Footprint& part) const {
   bool found = false;
   forEachOutput(*this, resource.flags().bind,

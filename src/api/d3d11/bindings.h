@@ -59,7 +59,7 @@ struct InputBindings {
   Held<Buffer> indexBuffer;
   DXGI_FORMAT indexFormat = DXGI_FORMAT_UNKNOWN;
   UINT indexOffset = 0;
-  D3D11_PRIMITIVE_TOPOLOGY topology = D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED;
+  uint32_t topology = D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED;  ///< Any number, until a draw checks it.
 };
 
 struct ConstantBufferBinding {
@@ -148,13 +148,11 @@ struct Bindings {
   bool anyOutputWrites(const Resource& resource, const Footprint& part) const;
 };
 
-/// Each throws Error if a call's slots run past the last of `limit`.
 [[noreturn]] void failSlots(UINT first, UINT count, size_t limit);
+
+/// Throws Error if a call's slots run past the last of `limit`.
 inline void checkSlots(UINT first, UINT count, size_t limit) {
   if (uint64_t{first} + count > limit) failSlots(first, count, limit);
 }
-
-/// The core sees only the block that a renamed buffer lies in, so the buffer's own ends are checked here.
-void checkBufferRange(const Buffer& buffer, uint32_t offset, uint32_t size);
 
 }  // namespace weft::d3d11

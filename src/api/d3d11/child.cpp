@@ -12,7 +12,8 @@ Child::~Child() {
   if (!debug::namesAreKept()) return;
   debug::forgetName(this);
   // The name lasts as long as the commands that use the core's object.
-  if (const void* object = namedCore_) device_.stream().retire({object, debug::forgetName});
+  if (const void* object = namedCore_)
+    com::guard("Release", [&] { device_.stream().retire({object, debug::forgetName}); });
 }
 
 std::string Child::name() const { return privateData_.debugName(); }
@@ -66,6 +67,9 @@ ID3D11Device* Child::shareDevice() const { return com::share(&device_); }
 
 void failForeignObject() { failInvalid("The object belongs to another device."); }
 
-void failNull(const char* what) { failInvalid("The {} is null.", what); }
+HRESULT refuseWith(HRESULT result, const char* call, const char* reason) {
+  debug::reportFailure(debug::kFailedCall, call, reason);
+  return result;
+}
 
 }  // namespace weft::d3d11

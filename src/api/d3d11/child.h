@@ -7,10 +7,17 @@
 #include <string>
 #include <utility>
 
+#include "api/com/arguments.h"
 #include "api/com/object.h"
 #include "api/com/private_data.h"
 
 namespace weft::d3d11 {
+
+using com::number;
+using com::required;
+using com::toCore;
+using com::toDxgi;
+using com::toFormat;
 
 class DebugLayer;
 class Device;
@@ -136,7 +143,6 @@ class ChildObject : public Interface, public Base {
 };
 
 [[noreturn]] void failForeignObject();
-[[noreturn]] void failNull(const char* what);
 
 /// The object behind an interface pointer, which may be null. Throws Error if another device made it.
 template <typename T, typename Interface>
@@ -146,11 +152,13 @@ T* unwrap(const Device& device, Interface* pointer) {
   return object;
 }
 
-/// Throws Error, naming the parameter as `what`, if it is null.
-template <typename T>
-T& required(T* pointer, const char* what) {
-  if (!pointer) failNull(what);
-  return *pointer;
+/// Throws Error if another device made one of the objects. The array and its entries may be null.
+template <typename T, typename Interface>
+void checkOwners(const Device& device, Interface* const* pointers, UINT count) {
+  for (UINT i = 0; pointers && i < count; ++i) unwrap<T>(device, pointers[i]);
 }
+
+/// Reports why a call is refused, and returns `result`. For the results that no Error becomes.
+HRESULT refuseWith(HRESULT result, const char* call, const char* reason);
 
 }  // namespace weft::d3d11

@@ -2,11 +2,12 @@
 #include "api/d3d11/command_stream.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <new>
 #include <utility>
 
 #include "api/dxgi/adapter_module.h"
 #include "base/bits.h"
+#include "debug/settings.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -20,7 +21,7 @@ constexpr uint32_t kScratchAlignment = 64;
 
 CommandStream::CommandStream(core::Device& device, bool timesOut)
     : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue(timesOut)) {
-  hasInspector_ = std::getenv("WEFT_INSPECT") != nullptr;
+  hasInspector_ = debug::isInspected();
   callsPerList_ = queue_->pacing().callsPerList;
   resetBudget();
 }
@@ -33,6 +34,12 @@ CommandStream::~CommandStream() {
 void CommandStream::freeRetired(uint64_t finished) {
   // In order, so that views go before their resources.
   while (!retired_.empty() && retired_.front().serial <= finished) retired_.pop_front();
+  while (parkedCount_ != 0 && parked_.front().serial <= finished) unpark();
+}
+
+void CommandStream::unpark() {
+  parked_.front() = {};
+  std::shift_left(parked_.begin(), parked_.begin() + parkedCount_--, 1);
 }
 
 void CommandStream::beginBatch() {
@@ -119,9 +126,21 @@ void CommandStream::collect() {
 void CommandStream::retire(std::shared_ptr<const void> object, uint64_t bytes) noexcept {
   if (!object) return;
   const std::lock_guard lock(retiredMutex_);
-  retired_.push_back({serial(), std::move(object)});
-  freeRetired(fence_->value());
-  if (!retired_.empty()) retiredBytes_ += bytes;
+  const uint64_t newest = serial();
+  const uint64_t finished = fence_->value();
+  freeRetired(finished);
+  if (newest <= finished) return;
+  retiredBytes_ += bytes;
+  Retired entry = {newest, std::move(object)};
+  try {
+    for (; parkedCount_ != 0; unpark()) retired_.push_back(std::move(parked_.front()));
+    retired_.push_back(std::move(entry));
+  } catch (const std::bad_alloc&) {
+    // Commands may still read the object, so with nowhere left to keep it, it is never freed.
+    alignas(Retired) std::byte lost[sizeof(Retired)];
+    new (parkedCount_ < parked_.size() ? static_cast<void*>(&parked_[parkedCount_++]) : lost)
+        Retired(std::move(entry));
+  }
 }
 
 UploadBlock CommandStream::takeBlock(uint64_t minimumSize) {

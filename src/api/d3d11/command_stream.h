@@ -98,8 +98,10 @@ class CommandStream {
   void resetBudget();
   /// Frees or recycles what finished batches used.
   void collect();
-  /// The caller holds `retiredMutex_`.
+  // The caller of these two holds `retiredMutex_`.
   void freeRetired(uint64_t finished);
+  /// Removes the oldest of `parked_`.
+  void unpark();
 
   core::Device& device_;
   std::shared_ptr<core::Fence> fence_;
@@ -123,6 +125,9 @@ class CommandStream {
 
   std::mutex retiredMutex_;
   std::deque<Retired> retired_;
+  /// What follows `retired_` while there is no memory for that to grow.
+  std::array<Retired, 64> parked_ = {};
+  size_t parkedCount_ = 0;
   std::atomic<uint64_t> retiredBytes_ = 0;  ///< Since the last submission.
 
   std::unique_ptr<core::Queue> queue_;  ///< Last, so that it stops before the lists it runs are destroyed.

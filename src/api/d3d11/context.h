@@ -243,9 +243,10 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
       output[i] = first + i < slots.size() ? com::share(slots[first + i].get()) : nullptr;
   }
 
-  /// As on Windows, a buffer that lacks `flag` empties the slot it is bound to.
-  Buffer* bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag, const char* flagName) const {
-    Buffer* object = unwrap<Buffer>(device(), buffer);
+  /// The buffer is null or this device's. As on Windows, one that lacks `flag` empties the slot it is bound
+  /// to.
+  static Buffer* bindableBuffer(const char* call, ID3D11Buffer* buffer, UINT flag, const char* flagName) {
+    auto* object = static_cast<Buffer*>(buffer);
     if (!object || (object->flags().bind & flag)) return object;
     reportMissingFlag(call, flagName);
     return nullptr;
@@ -256,6 +257,8 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
     Buffer* object = bindableBuffer(call, buffer, flag, flagName);
     return object && state_.writes(*object) ? nullptr : object;
   }
+
+  void setTopology(const char* call, uint32_t topology);
 
   void replaceBindings(Bindings&& bindings);
   /// Takes a copy, or the defaults for null.
@@ -318,7 +321,7 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
 
   /// Renames the buffer, and returns its new memory.
   std::byte* discard(Buffer& buffer);
-  HRESULT mapStaging(Resource& resource, UINT subresource, D3D11_MAP type, UINT flags,
+  HRESULT mapStaging(Resource& resource, UINT subresource, uint32_t type, UINT flags,
                      D3D11_MAPPED_SUBRESOURCE& mapped);
   HRESULT mapDeferred(Resource& resource, D3D11_MAP type, D3D11_MAPPED_SUBRESOURCE& mapped);
   /// Does what a deferred context's Map with WRITE_DISCARD stands for.

@@ -15,8 +15,8 @@ HRESULT createDeferred(const char* call, Device& device, UINT flags, Interface**
   return com::guard(call, [&] {
     if (flags != 0) failInvalid("ContextFlags is {:#x}; it must be 0.", flags);
     if (device.GetCreationFlags() & D3D11_CREATE_DEVICE_SINGLETHREADED) {
-      report(call, "A device made with D3D11_CREATE_DEVICE_SINGLETHREADED has no deferred contexts.");
-      return DXGI_ERROR_INVALID_CALL;
+      return refuseWith(DXGI_ERROR_INVALID_CALL, call,
+                        "A device made with D3D11_CREATE_DEVICE_SINGLETHREADED has no deferred contexts.");
     }
     return handOver(makeChild<Context>(device, D3D11_DEVICE_CONTEXT_DEFERRED), output);
   });
@@ -34,10 +34,9 @@ HRESULT Device::CreateDeferredContext1(UINT flags, ID3D11DeviceContext1** output
 
 HRESULT Context::FinishCommandList(BOOL keepState, ID3D11CommandList** list) {
   com::clearOutput(list);
-  if (!recording_) {
-    report(__func__, "Only a deferred context has a command list to finish.");
-    return DXGI_ERROR_INVALID_CALL;
-  }
+  if (!recording_)
+    return refuseWith(DXGI_ERROR_INVALID_CALL, __func__,
+                      "Only a deferred context has a command list to finish.");
   return run(__func__, [&] {
     while (!openQueries_.empty()) end(*openQueries_.back());
     auto next = std::make_unique<Recording>(device());

@@ -2,7 +2,6 @@
 #include <cmath>
 
 #include "api/d3d11/context.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/debug_layer.h"
 #include "api/d3d11/device.h"
 
@@ -37,7 +36,7 @@ core::IndirectArguments indirectArguments(const Device& device, ID3D11Buffer* ar
     failInvalid("The buffer was made without D3D11_RESOURCE_MISC_DRAWINDIRECT_ARGS.");
   if (offset % sizeof(UINT) != 0)
     failInvalid("The arguments' offset is {}; it must be a multiple of 4.", offset);
-  checkBufferRange(buffer, offset, recordBytes);
+  buffer.checkRange("The list of arguments", offset, recordBytes);
   return {.records = buffer.range(offset), .stride = recordBytes};
 }
 
@@ -195,7 +194,7 @@ void Context::applyFixedState(core::CommandList& list, uint64_t dirty) {
   if (dirty & kScissors)
     list.setScissors({state_.rasterizer.scissors.data(), state_.rasterizer.scissorCount});
   if (dirty & kTopology) {
-    if (number(input.topology) == D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED)
+    if (input.topology == D3D11_PRIMITIVE_TOPOLOGY_UNDEFINED)
       debug::refuse(debug::kNoTopology,
                     "No primitive topology is set, but drawing needs one. Call IASetPrimitiveTopology.");
     debug::refusingAs(debug::kNoTopology, [&] { list.setTopology(toCore<core::Topology>(input.topology)); });

@@ -16,13 +16,16 @@ void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* bu
   const char* call = __func__;
   run(call, [&] {
     checkSlots(first, count, state_.input.vertexBuffers.size());
+    for (UINT i = 0; buffers && i < count; ++i) {
+      if (unwrap<Buffer>(device(), buffers[i]) && (!strides || !offsets))
+        failInvalid("The array of strides or of offsets is null.");
+    }
     remember(&Context::IASetVertexBuffers, first, count, Array(buffers, count), Array(strides, count),
              Array(offsets, count));
     state_.input.vertexBufferEnd = std::max(state_.input.vertexBufferEnd, first + count);
     for (UINT i = 0; i < count; ++i) {
       Buffer* buffer =
           inputBuffer(call, buffers ? buffers[i] : nullptr, D3D11_BIND_VERTEX_BUFFER, "VERTEX_BUFFER");
-      if (buffer && (!strides || !offsets)) failNull("array of strides or of offsets");
       const UINT stride = strides ? strides[i] : 0;
       const UINT offset = offsets ? offsets[i] : 0;
       VertexBufferBinding& binding = state_.input.vertexBuffers[first + i];
@@ -37,7 +40,7 @@ void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* bu
 void Context::IASetIndexBuffer(ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset) {
   const char* call = __func__;
   run(call, [&] {
-    remember(&Context::IASetIndexBuffer, buffer, format, offset);
+    remember(&Context::IASetIndexBuffer, unwrap<Buffer>(device(), buffer), format, offset);
     const bool replaced =
         state_.input.indexBuffer.reset(inputBuffer(call, buffer, D3D11_BIND_INDEX_BUFFER, "INDEX_BUFFER"));
     if (replaced || state_.input.indexFormat != format || state_.input.indexOffset != offset)
@@ -48,8 +51,12 @@ void Context::IASetIndexBuffer(ID3D11Buffer* buffer, DXGI_FORMAT format, UINT of
 }
 
 void Context::IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY topology) {
-  run(__func__, [&] {
-    remember(&Context::IASetPrimitiveTopology, topology);
+  setTopology(__func__, number(topology));
+}
+
+void Context::setTopology(const char* call, uint32_t topology) {
+  run(call, [&] {
+    remember(&Context::setTopology, call, topology);
     if (std::exchange(state_.input.topology, topology) != topology) dirty_ |= kTopology;
   });
 }
@@ -81,7 +88,7 @@ void Context::IAGetIndexBuffer(ID3D11Buffer** buffer, DXGI_FORMAT* format, UINT*
 
 void Context::IAGetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY* topology) {
   const auto lock = lock_.protect();
-  if (topology) *topology = state_.input.topology;
+  if (topology) *topology = static_cast<D3D11_PRIMITIVE_TOPOLOGY>(state_.input.topology);
 }
 
 }  // namespace weft::d3d11

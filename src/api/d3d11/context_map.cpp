@@ -1,7 +1,6 @@
 // Map and Unmap (§5.6.1). Dynamic resources get fresh memory and never wait; staging ones wait for their
 // copies.
 #include "api/d3d11/context.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/debug_layer.h"
 #include "debug/d3d11_messages.h"
 
@@ -97,9 +96,9 @@ std::byte* Context::discard(Buffer& buffer) {
   return buffer.uploadData();
 }
 
-HRESULT Context::mapStaging(Resource& resource, UINT subresource, D3D11_MAP type, UINT flags,
+HRESULT Context::mapStaging(Resource& resource, UINT subresource, uint32_t type, UINT flags,
                             D3D11_MAPPED_SUBRESOURCE& mapped) {
-  checkStagingMap(resource, number(type), flags);
+  checkStagingMap(resource, type, flags);
   Resource::Mapping& mapping = resource.mapping(subresource);
   const uint64_t serial = type == D3D11_MAP_READ ? mapping.lastWrite : mapping.lastUse;
   if ((flags & D3D11_MAP_FLAG_DO_NOT_WAIT) && !stream_.poll(serial)) return DXGI_ERROR_WAS_STILL_DRAWING;
@@ -122,9 +121,9 @@ HRESULT Context::mapDeferred(Resource& resource, D3D11_MAP type, D3D11_MAPPED_SU
     data = contents.data();
   }
   if (!data) {
-    report("Map",
-           "In each command list, a resource must be mapped with WRITE_DISCARD before WRITE_NO_OVERWRITE.");
-    return D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD;
+    return refuseWith(
+        D3D11_ERROR_DEFERRED_CONTEXT_MAP_WITHOUT_INITIAL_DISCARD, "Map",
+        "In each command list, a resource must be mapped with WRITE_DISCARD before WRITE_NO_OVERWRITE.");
   }
   mapped = describeDynamic(resource, data);
   return S_OK;
@@ -144,9 +143,9 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type,
     Resource& object = Resource::from(device(), resource);
     object.checkSubresource(subresource);
     if (recording_ && object.flags().usage != D3D11_USAGE_DYNAMIC)
-      failInvalid("A deferred context can map only DYNAMIC resources.");
+      debug::refuse(debug::kMapType, "A deferred context can map only DYNAMIC resources.");
     if (object.flags().usage == D3D11_USAGE_STAGING)
-      return mapStaging(object, subresource, type, flags, *mapped);
+      return mapStaging(object, subresource, number(type), flags, *mapped);
     if (object.flags().usage != D3D11_USAGE_DYNAMIC)
       debug::refuse(debug::kMapType,
                     "Only DYNAMIC and STAGING resources can be mapped, but the {} is {}. Make it with "

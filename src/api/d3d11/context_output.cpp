@@ -106,7 +106,8 @@ void Context::setOutputs(const char* call, UINT count, ID3D11RenderTargetView* c
     for (UINT i = 0; views && i < targetCount; ++i) {
       targets[i] = static_cast<RenderTargetView*>(views[i]);
       if (!targets[i] || &targets[i]->device() == &device()) continue;
-      report(call, "A render target belongs to another device, so nothing is drawn to it.");
+      debug::reportFailure(debug::kFailedCall, call,
+                           "A render target belongs to another device, so nothing is drawn to it.");
       foreign[i] = std::exchange(targets[i], nullptr);
     }
     auto* depth = unwrap<DepthStencilView>(device(), keepTargets ? nullptr : depthView);
@@ -128,6 +129,7 @@ void Context::setOutputs(const char* call, UINT count, ID3D11RenderTargetView* c
     unbindUnordered(firstUnordered + viewCount, output.unordered.end);
     for (size_t slot = firstUnordered; keepTargets && slot < output.targets.size(); ++slot) {
       if (output.targets[slot].reset()) dirty_ |= kTargets | kPipeline;
+      output.foreignTargets[slot].Reset();
     }
   });
 }
@@ -192,6 +194,7 @@ void Context::SOSetTargets(UINT count, ID3D11Buffer* const* buffers, const UINT*
   const char* call = __func__;
   run(call, [&] {
     checkSlots(0, count, core::kMaxStreams);
+    checkOwners<Buffer>(device(), buffers, count);
     std::array<Buffer*, core::kMaxStreams> targets = {};
     for (UINT i = 0; buffers && i < count; ++i) {
       targets[i] = bindableBuffer(call, buffers[i], D3D11_BIND_STREAM_OUTPUT, "STREAM_OUTPUT");
@@ -209,7 +212,10 @@ void Context::SOSetTargets(UINT count, ID3D11Buffer* const* buffers, const UINT*
         dirty_ |= kStreamOutputs;
         claim(call, slot);
       }
-      if (slot) setCounter(slot->filledSize(), offsets ? offsets[i] : 0);
+      if (!slot) continue;
+      // An offset past the end means a full buffer, and not more vertices for DrawAuto than it can hold.
+      const UINT offset = offsets ? offsets[i] : 0;
+      if (offset != ~0U) setCounter(slot->filledSize(), std::min(offset, slot->size()));
     }
   });
 }

@@ -61,15 +61,14 @@ void Context::End(ID3D11Asynchronous* query) {
 // forever.
 HRESULT Context::GetData(ID3D11Asynchronous* query, void* data, UINT size, UINT /*flags*/) {
   const auto refuse = [](const char* reason) {
-    report("GetData", reason);
-    return DXGI_ERROR_INVALID_CALL;
+    return refuseWith(DXGI_ERROR_INVALID_CALL, "GetData", reason);
   };
   if (recording_) return refuse("Only the immediate context can read a query.");
   const HRESULT result = run(__func__, [&] {
     Query& object = required(unwrap<Query>(device(), query), "query");
     if (size != 0 && size != object.GetDataSize())
       failInvalid("DataSize is {}; it must be 0 or {} for this query.", size, object.GetDataSize());
-    if (size != 0 && !data) failNull("data pointer");
+    if (size != 0) required(static_cast<std::byte*>(data), "data pointer");
     if (object.desc().MiscFlags & D3D11_QUERY_MISC_PREDICATEHINT)
       return refuse("A predicate made with PREDICATEHINT has no data.");
     if (!object.serial) return refuse("The query has not been issued; call End first.");

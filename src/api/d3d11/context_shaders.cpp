@@ -71,6 +71,7 @@ void Context::setConstantBuffers(const char* call, Stage stage, UINT first, UINT
     auto& slots = state_.stage(stage).constantBuffers;
     checkSlots(first, count, slots.size());
     if (firstConstants || sizes) checkConstantRanges(count, firstConstants, sizes);
+    checkOwners<Buffer>(device(), buffers, count);
     remember(&Context::setConstantBuffers, call, stage, first, count, Array(buffers, count),
              Array(firstConstants, count), Array(sizes, count));
     for (UINT i = 0; i < count; ++i) {
@@ -105,9 +106,10 @@ void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT
   run(call, [&] {
     StageBindings& bound = state_.stage(stage);
     checkSlots(first, count, bound.resources.size());
+    checkOwners<ShaderResourceView>(device(), views, count);
     remember(&Context::setShaderResources, call, stage, first, count, Array(views, count));
     for (UINT i = 0; i < count; ++i) {
-      auto* view = unwrap<ShaderResourceView>(device(), views ? views[i] : nullptr);
+      auto* view = static_cast<ShaderResourceView*>(views ? views[i] : nullptr);
       if (view && state_.writes(view->resource(), view->footprint())) {
         if (debugLayer_) debugLayer_->sayResourceIsOutput(call, stage, first + i, *view);
         view = nullptr;
@@ -123,9 +125,10 @@ void Context::setSamplers(const char* call, Stage stage, UINT first, UINT count,
   run(call, [&] {
     auto& slots = state_.stage(stage).samplers;
     checkSlots(first, count, slots.size());
+    checkOwners<SamplerState>(device(), samplers, count);
     remember(&Context::setSamplers, call, stage, first, count, Array(samplers, count));
     for (UINT i = 0; i < count; ++i) {
-      if (slots[first + i].reset(unwrap<SamplerState>(device(), samplers ? samplers[i] : nullptr)))
+      if (slots[first + i].reset(static_cast<SamplerState*>(samplers ? samplers[i] : nullptr)))
         dirty_ |= tableBit(stage, SlotKind::Sampler);
     }
   });

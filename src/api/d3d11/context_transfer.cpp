@@ -1,8 +1,8 @@
 // Updates, copies, resolves and mip generation (§5.6).
 #include <cmath>
 
+#include "api/com/descriptions.h"
 #include "api/d3d11/context.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/debug_layer.h"
 #include "api/d3d11/device.h"
 #include "base/bits.h"
@@ -23,14 +23,12 @@ void checkWritable(const Resource& destination, const debug::Message& message) {
 
 /// Checks that a copy in the open batch may use the subresource, and lets Map know that it must wait for it.
 void use(Resource& resource, UINT subresource, Access access, CommandStream& stream) {
-  resource.checkSubresource(subresource);
-  const D3D11_USAGE usage = resource.flags().usage;
   if (access == Access::Write) resource.mayAwaitCopy = true;
-  if (usage != D3D11_USAGE_STAGING) return;
+  if (resource.flags().usage != D3D11_USAGE_STAGING) return;
   Resource::Mapping& mapping = resource.mapping(subresource);
   if (mapping.mapped)
-    failInvalid("Subresource {} of the {} is mapped; call Unmap first.", subresource,
-                access == Access::Read ? "source" : "destination");
+    failInvalid("The {}'s subresource {} is mapped; call Unmap first.",
+                access == Access::Read ? "source" : "destination", subresource);
   stream.list();
   mapping.lastUse = stream.serial();
   if (access == Access::Write) mapping.lastWrite = stream.serial();
@@ -42,17 +40,14 @@ std::optional<core::Box> region(const Resource& resource, UINT subresource, cons
   if (!box)
     return core::Box{.extent = resource.isBuffer() ? core::Extent{shape.width}
                                                    : core::mipExtent(shape, subresource % shape.mipLevels)};
-  if (box->left >= box->right || box->top >= box->bottom || box->front >= box->back) return std::nullopt;
-  return core::Box{box->left,
-                   box->top,
-                   box->front,
-                   {box->right - box->left, box->bottom - box->top, box->back - box->front}};
+  const core::Box part = com::toBox(*box);
+  return part.extent.width != 0 ? std::optional(part) : std::nullopt;
 }
 
 void copyBuffer(CommandStream& stream, const Buffer& destination, uint32_t offset, const Buffer& source,
                 uint32_t sourceOffset, uint32_t size) {
-  checkBufferRange(destination, offset, size);
-  checkBufferRange(source, sourceOffset, size);
+  destination.checkRange("The copy's destination", offset, size);
+  source.checkRange("The copy's source", sourceOffset, size);
   core::BufferRange from = {source.storage().get(), source.storageOffset() + sourceOffset, size};
   // §5.6.2.1: the two ranges may overlap.
   if (&destination == &source && offset < sourceOffset + size && sourceOffset < offset + size) {
@@ -87,6 +82,15 @@ void checkTextureBox(const core::ResourceDesc& shape, UINT subresource, const co
       box.z + box.extent.depth > size.depth) {
     failInvalid("The box ends at ({}, {}, {}), outside the subresource's {}x{}x{}.", box.x + box.extent.width,
                 box.y + box.extent.height, box.z + box.extent.depth, size.width, size.height, size.depth);
+  }
+  // The last block of a small mip reaches past its texels.
+  const auto cuts = [](uint32_t start, uint32_t length, uint32_t block, uint32_t edge) {
+    return start % block != 0 || (length % block != 0 && start + length < edge);
+  };
+  if (cuts(box.x, box.extent.width, info.blockWidth, size.width) ||
+      cuts(box.y, box.extent.height, info.blockHeight, size.height)) {
+    failInvalid("The box is {}x{} texels at ({}, {}), but must be whole {}x{} blocks.", box.extent.width,
+                box.extent.height, box.x, box.y, info.blockWidth, info.blockHeight);
   }
 }
 
@@ -141,7 +145,7 @@ void copyTexture(CommandStream& stream, core::CopyTexture copy, const Resource& 
 }
 
 void checkUpdatable(const Resource& resource) {
-  const D3D11_USAGE usage = resource.flags().usage;
+  const uint32_t usage = resource.flags().usage;
   if (usage == D3D11_USAGE_DYNAMIC) failInvalid("The destination is DYNAMIC; write to it with Map.");
   if (usage == D3D11_USAGE_STAGING && resource.isBuffer())
     failInvalid("The destination is a STAGING buffer; write to it with Map.");
@@ -203,7 +207,7 @@ void Context::update(const char* call, ID3D11Resource* destination, UINT subreso
     required(texels.data, "source data");
     debug::refusingAs(debug::kUpdateBox, [&] {
       if (resource.isBuffer())
-        return checkBufferRange(static_cast<Buffer&>(resource), part->x, part->extent.width);
+        return static_cast<Buffer&>(resource).checkRange("The box", part->x, part->extent.width);
       checkTextureBox(resource.shape(), subresource, *part);
     });
     if (recording_) {
@@ -263,6 +267,9 @@ void Context::copyRegion(const char* call, ID3D11Resource* destination, UINT des
     checkCopyable(to, from);
     checkCopyFlags(flags);
     checkWritable(to, debug::kRegionDestination);
+    debug::refusingAs(debug::kRegionDestinationSubresource,
+                      [&] { to.checkSubresource(destinationSubresource); });
+    debug::refusingAs(debug::kRegionSourceSubresource, [&] { from.checkSubresource(sourceSubresource); });
     use(to, destinationSubresource, Access::Write, stream_);
     use(from, sourceSubresource, Access::Read, stream_);
     const std::optional<core::Box> part = region(from, sourceSubresource, box);
@@ -293,7 +300,7 @@ void Context::CopyStructureCount(ID3D11Buffer* destination, UINT offset, ID3D11U
     if (!counter.buffer)
       failInvalid("The view has no count; make it with D3D11_BUFFER_UAV_FLAG_APPEND or COUNTER.");
     if (offset % sizeof(UINT) != 0) failInvalid("The offset is {}; it must be a multiple of 4.", offset);
-    checkBufferRange(buffer, offset, counter.size);
+    buffer.checkRange("The count", offset, counter.size);
     checkWritable(buffer, debug::kCountDestination);
     use(buffer, 0, Access::Write, stream_);
     list.copyBuffer({buffer.storage().get(), buffer.storageOffset() + offset, counter});
@@ -310,7 +317,7 @@ void Context::ResolveSubresource(ID3D11Resource* destination, UINT destinationSu
     const Resource& to = Resource::from(device(), destination);
     const Resource& from = Resource::from(device(), source);
     if (to.flags().usage != D3D11_USAGE_DEFAULT)
-      failInvalid("The destination's Usage is {}; it must be DEFAULT.", number(to.flags().usage));
+      failInvalid("The destination's Usage is {}; it must be DEFAULT.", to.flags().usage);
     list.resolve({to.storage().get(), destinationSubresource, from.storage().get(), sourceSubresource,
                   toFormat(format)});
   });

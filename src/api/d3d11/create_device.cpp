@@ -1,8 +1,8 @@
 // D3D11CreateDevice: choosing an adapter and a feature level.
+#include <algorithm>
 #include <optional>
 
 #include "api/com/guard.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "api/dxgi/factory.h"
 
@@ -53,8 +53,9 @@ std::optional<D3D_FEATURE_LEVEL> chooseLevel(const D3D_FEATURE_LEVEL* levels, UI
       D3D_FEATURE_LEVEL_11_1, D3D_FEATURE_LEVEL_11_0, D3D_FEATURE_LEVEL_10_1, D3D_FEATURE_LEVEL_10_0,
       D3D_FEATURE_LEVEL_9_3,  D3D_FEATURE_LEVEL_9_2,  D3D_FEATURE_LEVEL_9_1};
   if (!levels || count == 0) return D3D_FEATURE_LEVEL_11_0;
-  const D3D_FEATURE_LEVEL* first =
-      std::find_first_of(levels, levels + count, std::begin(kSupported), std::end(kSupported));
+  const D3D_FEATURE_LEVEL* first = std::find_first_of(
+      levels, levels + count, std::begin(kSupported), std::end(kSupported),
+      [](const D3D_FEATURE_LEVEL& asked, uint32_t supported) { return number(asked) == supported; });
   if (first == levels + count) return std::nullopt;
   return *first;
 }

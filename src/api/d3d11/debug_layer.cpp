@@ -135,8 +135,8 @@ void DebugLayer::reportAtExit() {
 HRESULT DebugLayer::ReportLiveDeviceObjects(D3D11_RLDO_FLAGS flags) {
   const char* call = __func__;
   return com::guard(call, [&] {
-    const size_t count = reportLive(call, com::number(flags) & D3D11_RLDO_DETAIL);
-    if (count == 0 || !(com::number(flags) & D3D11_RLDO_SUMMARY)) return;
+    const size_t count = reportLive(call, number(flags) & D3D11_RLDO_DETAIL);
+    if (count == 0 || !(number(flags) & D3D11_RLDO_SUMMARY)) return;
     sink_.say(debug::kLiveSummary, call,
               "{} of the device's objects are still live. D3D11_RLDO_DETAIL lists them.", count);
   });
@@ -159,8 +159,7 @@ void DebugLayer::checkCommand(const char* call, const core::Command& command, co
   if (const auto* draw = std::get_if<core::Draw>(&command)) {
     checkDrawState(site, *draw->state, &draw->arguments);
     if (!draw->arguments.indexed || !indices || !hasKnownContents(*indices)) return;
-    const core::BufferRange& range = draw->state->indexBuffer.range;
-    debug::checkIndexValues(site, *draw->state, draw->arguments, reader.read(range));
+    debug::checkIndexValues(site, *draw->state, draw->arguments, reader);
   } else if (const auto* indirect = std::get_if<core::DrawIndirect>(&command)) {
     checkDrawState(site, *indirect->state, nullptr);
   } else if (const auto* streamed = std::get_if<core::DrawAuto>(&command)) {

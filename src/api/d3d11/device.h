@@ -47,7 +47,17 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   HRESULT GetDeviceRemovedReason() override;
   HRESULT SetExceptionMode(UINT flags) override;
   UINT GetExceptionMode() override { return 0; }
+  HRESULT OpenSharedResource(HANDLE, REFIID, void** output) override;
+  HRESULT OpenSharedResource1(HANDLE, REFIID, void** output) override;
+  HRESULT OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) override;
 
+  // device_support.cpp
+  HRESULT CheckFormatSupport(DXGI_FORMAT format, UINT* support) override;
+  HRESULT CheckMultisampleQualityLevels(DXGI_FORMAT format, UINT sampleCount, UINT* levels) override;
+  HRESULT CheckFeatureSupport(D3D11_FEATURE feature, void* data, UINT size) override;
+  void CheckCounterInfo(D3D11_COUNTER_INFO* info) override;
+
+  // Beside the objects that they make.
   HRESULT CreateBuffer(const D3D11_BUFFER_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
                        ID3D11Buffer** output) override;
   HRESULT CreateTexture1D(const D3D11_TEXTURE1D_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
@@ -70,17 +80,6 @@ class Device final : public com::Object<ID3D11Device1, ID3D11Device> {
   HRESULT CreateBlendState1(const D3D11_BLEND_DESC1* desc, ID3D11BlendState1** output) override;
   HRESULT CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc,
                                  ID3D11RasterizerState1** output) override;
-  HRESULT OpenSharedResource(HANDLE, REFIID, void** output) override;
-  HRESULT OpenSharedResource1(HANDLE, REFIID, void** output) override;
-  HRESULT OpenSharedResourceByName(LPCWSTR, DWORD, REFIID, void** output) override;
-
-  // device_support.cpp
-  HRESULT CheckFormatSupport(DXGI_FORMAT format, UINT* support) override;
-  HRESULT CheckMultisampleQualityLevels(DXGI_FORMAT format, UINT sampleCount, UINT* levels) override;
-  HRESULT CheckFeatureSupport(D3D11_FEATURE feature, void* data, UINT size) override;
-  void CheckCounterInfo(D3D11_COUNTER_INFO* info) override;
-
-  // Beside the objects that they make.
   void GetImmediateContext(ID3D11DeviceContext** context) override;
   void GetImmediateContext1(ID3D11DeviceContext1** context) override;
   HRESULT CreateDeferredContext1(UINT flags, ID3D11DeviceContext1** output) override;

@@ -1,7 +1,6 @@
 // The device's answers about what it can do.
 #include "api/com/format_support.h"
 #include "api/com/guard.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "api/d3d11/feature_level.h"
 
@@ -95,11 +94,11 @@ HRESULT Device::CheckMultisampleQualityLevels(DXGI_FORMAT format, UINT sampleCou
 
 HRESULT Device::CheckFeatureSupport(D3D11_FEATURE feature, void* data, UINT size) {
   return com::guard(__func__, [&] {
-    if (feature == D3D11_FEATURE_FORMAT_SUPPORT) {
+    if (number(feature) == D3D11_FEATURE_FORMAT_SUPPORT) {
       auto& query = featureData<D3D11_FEATURE_DATA_FORMAT_SUPPORT>(data, size);
       return CheckFormatSupport(query.InFormat, &query.OutFormatSupport);
     }
-    if (feature == D3D11_FEATURE_FORMAT_SUPPORT2) {
+    if (number(feature) == D3D11_FEATURE_FORMAT_SUPPORT2) {
       auto& query = featureData<D3D11_FEATURE_DATA_FORMAT_SUPPORT2>(data, size);
       UINT known = level_ >= D3D_FEATURE_LEVEL_10_0 ? D3D11_FORMAT_SUPPORT2_OUTPUT_MERGER_LOGIC_OP : 0;
       if (level_ >= D3D_FEATURE_LEVEL_11_0) known = ~0U;

@@ -2,7 +2,7 @@
 #include "api/d3d11/feature_level.h"
 
 #include "api/com/format_support.h"
-#include "api/d3d11/convert.h"
+#include "core/view_shape.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -12,7 +12,6 @@ using format::Format;
 using format::FormatInfo;
 using format::NumericType;
 
-constexpr UINT kCubeFaces = 6;
 constexpr D3D_FEATURE_LEVEL kAnyLevel = D3D_FEATURE_LEVEL_9_1;
 
 // Each of these gives the first level at which a format has a use, if Weft gives it that use at all.
@@ -107,7 +106,7 @@ void checkLevel(const core::ResourceDesc& shape, const ResourceFlags& flags, D3D
   const bool cube = flags.misc & D3D11_RESOURCE_MISC_TEXTURECUBE;
   require(level, levelToExist(row), row.name);
   if (unordered) require(level, D3D_FEATURE_LEVEL_11_0, "Unordered access to a texture");
-  if (cube && shape.arraySize > kCubeFaces) require(level, D3D_FEATURE_LEVEL_10_1, "An array of cubes");
+  if (cube && shape.arraySize > core::kCubeFaces) require(level, D3D_FEATURE_LEVEL_10_1, "An array of cubes");
   if (const uint32_t limit = maxEdge(shape, cube, level);
       std::max({shape.width, shape.height, shape.depth}) > limit) {
     failInvalid("The texture is {}x{}x{}; the device's feature level allows edges up to {}.", shape.width,

@@ -2,7 +2,6 @@
 #include "api/dxgi/presenter.h"
 
 #include "api/d3d11/context.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "api/d3d11/feature_level.h"
 

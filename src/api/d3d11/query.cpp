@@ -1,7 +1,6 @@
 // Creating queries, and putting their results in Direct3D 11's forms.
 #include "api/d3d11/query.h"
 
-#include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 

@@ -1,7 +1,7 @@
 // Creating resources, and renaming buffers.
 #include "api/d3d11/resource.h"
 
-#include "api/d3d11/convert.h"
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 #include "api/d3d11/resource_rules.h"
 #include "base/bits.h"
@@ -17,7 +17,7 @@ constexpr uint32_t kMaxGrownBlockSize = 64U << 10;
 
 template <typename Desc>
 ResourceFlags flagsOf(const Desc& desc) {
-  return {desc.Usage, desc.BindFlags, desc.CPUAccessFlags, desc.MiscFlags};
+  return {number(desc.Usage), desc.BindFlags, desc.CPUAccessFlags, desc.MiscFlags};
 }
 
 core::ResourceDesc shapeOf(const D3D11_BUFFER_DESC& desc) {
@@ -90,6 +90,12 @@ uint64_t approximateBytes(const core::ResourceDesc& shape) {
          shape.sampleCount;
 }
 
+template <typename T, typename Desc, typename Interface>
+HRESULT createResource(const char* call, Device& device, const Desc* desc, const D3D11_SUBRESOURCE_DATA* data,
+                       Interface** output) {
+  return create(call, output, [&] { return makeChild<T>(device, required(desc, "description"), data); });
+}
+
 }  // namespace
 
 Resource& Resource::from(const Device& device, ID3D11Resource* resource) {
@@ -148,6 +154,12 @@ Buffer::~Buffer() {
   if (filledSize_) device().stream().retire(std::move(filledSize_));
 }
 
+void Buffer::checkRange(std::string_view what, uint32_t offset, uint32_t bytes) const {
+  if (uint64_t{offset} + bytes <= size()) return;
+  failInvalid("{} has {} bytes from offset {}, which run past the end of a buffer of {} bytes.", what, bytes,
+              offset, size());
+}
+
 void Buffer::rename(CommandStream& stream) {
   ++version_;
   const uint64_t next = offset_ + alignUp(uint64_t{size()}, kRenameAlignment);
@@ -174,5 +186,25 @@ Texture<Interface, Desc, kDimension>::Texture(Device& device, const Desc& desc,
 template class Texture<ID3D11Texture1D, D3D11_TEXTURE1D_DESC, D3D11_RESOURCE_DIMENSION_TEXTURE1D>;
 template class Texture<ID3D11Texture2D, D3D11_TEXTURE2D_DESC, D3D11_RESOURCE_DIMENSION_TEXTURE2D>;
 template class Texture<ID3D11Texture3D, D3D11_TEXTURE3D_DESC, D3D11_RESOURCE_DIMENSION_TEXTURE3D>;
+
+HRESULT Device::CreateBuffer(const D3D11_BUFFER_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
+                             ID3D11Buffer** output) {
+  return createResource<Buffer>(__func__, *this, desc, data, output);
+}
+
+HRESULT Device::CreateTexture1D(const D3D11_TEXTURE1D_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
+                                ID3D11Texture1D** output) {
+  return createResource<Texture1D>(__func__, *this, desc, data, output);
+}
+
+HRESULT Device::CreateTexture2D(const D3D11_TEXTURE2D_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
+                                ID3D11Texture2D** output) {
+  return createResource<Texture2D>(__func__, *this, desc, data, output);
+}
+
+HRESULT Device::CreateTexture3D(const D3D11_TEXTURE3D_DESC* desc, const D3D11_SUBRESOURCE_DATA* data,
+                                ID3D11Texture3D** output) {
+  return createResource<Texture3D>(__func__, *this, desc, data, output);
+}
 
 }  // namespace weft::d3d11

@@ -11,7 +11,7 @@ namespace weft::d3d11 {
 
 /// The part of a description that all four kinds of resource have, and the core does not.
 struct ResourceFlags {
-  D3D11_USAGE usage = D3D11_USAGE_DEFAULT;
+  uint32_t usage = D3D11_USAGE_DEFAULT;
   UINT bind = 0;
   UINT cpuAccess = 0;
   UINT misc = 0;
@@ -132,6 +132,10 @@ class Buffer final : public ResourceObject<ID3D11Buffer, D3D11_BUFFER_DESC, D3D1
     if (offset >= size()) return {block_.buffer.get(), offset_, 0};
     return {block_.buffer.get(), offset_ + offset, size() - offset};
   }
+
+  /// Throws Error unless the buffer holds the bytes. The core cannot tell: it sees a renamed buffer's whole
+  /// block.
+  void checkRange(std::string_view what, uint32_t offset, uint32_t bytes) const;
 
   /// Dynamic buffers and default constant buffers live in upload memory, and can be renamed.
   bool isRenamable() const { return block_.data; }

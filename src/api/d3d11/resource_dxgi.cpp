@@ -1,6 +1,5 @@
 // IDXGIResource and IDXGISurface, in terms of the resource's own calls.
 #include "api/com/guard.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/device.h"
 #include "api/d3d11/resource.h"
 

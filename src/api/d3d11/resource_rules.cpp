@@ -1,8 +1,8 @@
 // Which usages, bind flags, CPU access and options go together (§5.3).
 #include "api/d3d11/resource_rules.h"
 
-#include "api/d3d11/convert.h"
 #include "api/d3d11/feature_level.h"
+#include "core/view_shape.h"
 
 namespace weft::d3d11 {
 namespace {
@@ -22,10 +22,9 @@ constexpr UINT kTextureOptions =
 constexpr UINT kSharingOptions = D3D11_RESOURCE_MISC_SHARED | D3D11_RESOURCE_MISC_SHARED_KEYEDMUTEX |
                                  D3D11_RESOURCE_MISC_SHARED_NTHANDLE | D3D11_RESOURCE_MISC_GDI_COMPATIBLE;
 constexpr UINT kConstantBytes = 16;
-constexpr UINT kCubeFaces = 6;
 
 void validateUsage(const ResourceFlags& flags) {
-  switch (number(flags.usage)) {
+  switch (flags.usage) {
     case D3D11_USAGE_DEFAULT:
     case D3D11_USAGE_IMMUTABLE:
       if (flags.cpuAccess)
@@ -46,7 +45,7 @@ void validateUsage(const ResourceFlags& flags) {
       }
       if (flags.bind) failInvalid("BindFlags is {:#x}; it must be 0 for a STAGING resource.", flags.bind);
       return;
-    default: failInvalid("Usage is {}, which is no D3D11_USAGE.", number(flags.usage));
+    default: failInvalid("Usage is {}, which is no D3D11_USAGE.", flags.usage);
   }
   if (!flags.bind || (flags.bind & kOutputBinds)) {
     failInvalid(
@@ -74,9 +73,9 @@ void validateBuffer(const core::ResourceDesc& shape, const ResourceFlags& flags)
 
 void validateCube(const core::ResourceDesc& shape) {
   if (shape.dimension != core::Dimension::Texture2D || shape.width != shape.height ||
-      shape.arraySize < kCubeFaces) {
+      shape.arraySize < core::kCubeFaces) {
     failInvalid("The texture is {}x{} with ArraySize {}; a cube needs at least {} square 2D slices.",
-                shape.width, shape.height, shape.arraySize, kCubeFaces);
+                shape.width, shape.height, shape.arraySize, core::kCubeFaces);
   }
 }
 

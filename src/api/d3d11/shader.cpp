@@ -1,12 +1,11 @@
 // Loading shaders and input layouts.
 #include "api/d3d11/shader.h"
 
+#include "api/com/descriptions.h"
 #include "api/d3d11/class_linkage.h"
-#include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 #include "debug/names.h"
-#include "debug/sink.h"
 #include "shader/chunks.h"
 #include "shader/dxbc.h"
 #include "shader/parts.h"
@@ -46,21 +45,11 @@ core::StreamOutputLayout layoutOf(const StreamOutputDesc& desc, const shader::Si
                                   D3D_FEATURE_LEVEL level) {
   if ((desc.entries != nullptr) != (desc.entryCount != 0))
     failInvalid("NumEntries is {}; it must be 0 just when pSODeclaration is null.", desc.entryCount);
-  if (desc.entryCount > core::kMaxStreams * core::kMaxStreamOutputComponents)
-    failInvalid("NumEntries is {}; the limit is {}.", desc.entryCount,
-                core::kMaxStreams * core::kMaxStreamOutputComponents);
-  if (desc.strideCount != 0) required(desc.strides, "array of strides");
   if (level < D3D_FEATURE_LEVEL_10_0) failInvalid("Stream output needs feature level 10_0.");
+  core::StreamOutputLayout layout = com::toStreamOutput(outputs, desc.entries, desc.entryCount, desc.strides,
+                                                        desc.strideCount, desc.rasterizedStream);
   if (level < D3D_FEATURE_LEVEL_11_0) checkLevel10StreamOutput(desc);
-
-  std::vector<core::StreamOutputEntry> entries;
-  for (const D3D11_SO_DECLARATION_ENTRY& entry : std::span(desc.entries, desc.entryCount)) {
-    entries.push_back({entry.Stream, entry.SemanticName, entry.SemanticIndex, entry.StartComponent,
-                       entry.ComponentCount, entry.OutputSlot});
-  }
-  const bool rasterized = desc.rasterizedStream != D3D11_SO_NO_RASTERIZED_STREAM;
-  return core::linkStreamOutput(outputs, entries, {desc.strides, desc.strideCount},
-                                rasterized ? std::optional(desc.rasterizedStream) : std::nullopt);
+  return layout;
 }
 
 /// The outputs of a vertex or domain shader, or of a bare signature. Nothing for a geometry shader.
@@ -110,17 +99,6 @@ std::vector<uint8_t> declaredSlots(const std::vector<Declaration>& declarations,
     slots.push_back(declaration.reg);
   }
   return slots;
-}
-
-core::InputElement translate(const D3D11_INPUT_ELEMENT_DESC& element) {
-  if (number(element.InputSlotClass) > D3D11_INPUT_PER_INSTANCE_DATA) {
-    failInvalid("InputSlotClass is {}; it must be PER_VERTEX_DATA or PER_INSTANCE_DATA.",
-                number(element.InputSlotClass));
-  }
-  return {&required(element.SemanticName, "SemanticName"),
-          element.SemanticIndex,
-          {toFormat(element.Format), element.InputSlot, element.AlignedByteOffset,
-           element.InputSlotClass == D3D11_INPUT_PER_INSTANCE_DATA, element.InstanceDataStepRate}};
 }
 
 }  // namespace
@@ -215,20 +193,9 @@ Held<Shader> Shader::link(std::span<const Held<ClassInstance>> instances) {
 InputLayout::InputLayout(Device& device, const D3D11_INPUT_ELEMENT_DESC* elements, UINT count,
                          const void* bytecode, size_t size)
     : ChildObject(device) {
-  if (count > core::kMaxVertexElements)
-    failInvalid("The layout has {} elements; the limit is {}.", count, core::kMaxVertexElements);
-  required(elements, "array of elements");
-  for (const D3D11_INPUT_ELEMENT_DESC& element : std::span(elements, count))
-    elements_.push_back(translate(element));
-  core::resolveInputLayout(elements_);
-  const shader::Signature inputs =
-      shader::readInputSignature({&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size});
-  try {
-    core::linkInputLayout(elements_, inputs);
-  } catch (const Error& error) {
-    debug::refuse(debug::kLayoutLacksSemantic, "{} Add one, or correct its SemanticName and SemanticIndex.",
-                  error.what());
-  }
+  elements_ = com::toInputLayout(&required(elements, "array of elements"), count);
+  com::linkNewLayout(elements_, shader::readInputSignature(
+                                    {&required(static_cast<const uint8_t*>(bytecode), "bytecode"), size}));
 
   HashBuilder builder;
   for (const auto& [semantic, index, source] : elements_) {

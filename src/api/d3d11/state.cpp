@@ -1,7 +1,12 @@
-// Normalising state descriptions, and turning them into the core's.
+// Creating state objects: checking and normalising their descriptions, and finding equal ones.
 #include "api/d3d11/state.h"
 
-#include "api/d3d11/convert.h"
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+
+#include "api/com/descriptions.h"
+#include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
 
 namespace weft::d3d11 {
@@ -9,8 +14,19 @@ namespace {
 
 constexpr size_t kMaxObjectsOfAKind = D3D11_REQ_SAMPLER_OBJECT_COUNT_PER_DEVICE;
 
-// normalise() gives the fields that the rest of a description disables the values that Windows reports for
-// them.
+/// Copies what the blend descriptions of Direct3D 11.0 and 11.1 both have for a target.
+template <typename From, typename To>
+void copyBlending(const From& from, To& to) {
+  to.BlendEnable = from.BlendEnable;
+  // As bytes, since the six enumerations have not been checked.
+  constexpr size_t kBytes = offsetof(To, BlendOpAlpha) + sizeof to.BlendOpAlpha - offsetof(To, SrcBlend);
+  std::memcpy(reinterpret_cast<std::byte*>(&to) + offsetof(To, SrcBlend),
+              reinterpret_cast<const std::byte*>(&from) + offsetof(From, SrcBlend), kBytes);
+  to.RenderTargetWriteMask = from.RenderTargetWriteMask;
+}
+
+// normalise() gives the fields that the rest of a valid description disables the values that Windows reports
+// for them.
 
 D3D11_BLEND_DESC1 normalise(const D3D11_BLEND_DESC1& given) {
   const CD3D11_BLEND_DESC disabled{CD3D11_DEFAULT()};
@@ -81,83 +97,37 @@ Hash hashOf(const D3D11_DEPTH_STENCIL_DESC& desc) {
 Hash hashOf(const D3D11_RASTERIZER_DESC1& desc) { return hashBytes(std::as_bytes(std::span(&desc, 1))); }
 Hash hashOf(const D3D11_SAMPLER_DESC& desc) { return hashBytes(std::as_bytes(std::span(&desc, 1))); }
 
+// translate() throws Error for an invalid description.
+
 core::BlendState translate(Device& device, const D3D11_BLEND_DESC1& desc) {
-  const auto equation = [](const D3D11_BLEND& source, const D3D11_BLEND& destination,
-                           const D3D11_BLEND_OP& op) {
-    return core::BlendEquation{toCore<core::BlendFactor>(source), toCore<core::BlendFactor>(destination),
-                               toCore<core::BlendOp>(op)};
-  };
-  core::BlendState state;
-  state.alphaToCoverage = desc.AlphaToCoverageEnable;
-  for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i) {
-    const D3D11_RENDER_TARGET_BLEND_DESC1& target = desc.RenderTarget[i];
-    state.targets[i] = {target.BlendEnable != FALSE,
-                        equation(target.SrcBlend, target.DestBlend, target.BlendOp),
-                        equation(target.SrcBlendAlpha, target.DestBlendAlpha, target.BlendOpAlpha),
-                        target.RenderTargetWriteMask};
-    if (!target.LogicOpEnable) continue;
-    if (target.BlendEnable || desc.IndependentBlendEnable)
-      failInvalid("LogicOpEnable goes with neither BlendEnable nor IndependentBlendEnable.");
+  const core::BlendState state = com::toBlendState(desc);
+  const auto used =
+      std::span(desc.RenderTarget).first(desc.IndependentBlendEnable ? core::kMaxRenderTargets : 1);
+  if (std::ranges::any_of(used, &D3D11_RENDER_TARGET_BLEND_DESC1::LogicOpEnable)) {
+    if (desc.IndependentBlendEnable) failInvalid("LogicOpEnable does not go with IndependentBlendEnable.");
     if (device.GetFeatureLevel() < D3D_FEATURE_LEVEL_10_0)
-      failInvalid("Logic operations need feature level 10_0.");
-    state.targets[i].logicOp = toCore<core::LogicOp>(target.LogicOp);
+      failInvalid("LogicOpEnable needs feature level 10_0.");
   }
   core::validate(state);
   return state;
 }
 
 core::DepthStencilState translate(Device&, const D3D11_DEPTH_STENCIL_DESC& desc) {
-  const auto face = [](const D3D11_DEPTH_STENCILOP_DESC& ops) {
-    return core::StencilFace{
-        toCore<core::StencilOp>(ops.StencilFailOp), toCore<core::StencilOp>(ops.StencilDepthFailOp),
-        toCore<core::StencilOp>(ops.StencilPassOp), toCore<core::Comparison>(ops.StencilFunc)};
-  };
-  if (number(desc.DepthWriteMask) > D3D11_DEPTH_WRITE_MASK_ALL)
-    failInvalid("DepthWriteMask is {}; it must be ZERO or ALL.", number(desc.DepthWriteMask));
-  const core::DepthStencilState state = {
-      .depthTest = desc.DepthEnable != FALSE,
-      .depthWrite = desc.DepthEnable && desc.DepthWriteMask == D3D11_DEPTH_WRITE_MASK_ALL,
-      .depthComparison = toCore<core::Comparison>(desc.DepthFunc),
-      .stencilTest = desc.StencilEnable != FALSE,
-      .stencilReadMask = desc.StencilReadMask,
-      .stencilWriteMask = desc.StencilWriteMask,
-      .front = face(desc.FrontFace),
-      .back = face(desc.BackFace),
-  };
+  const core::DepthStencilState state = com::toDepthStencilState(desc);
   core::validate(state);
   return state;
 }
 
 core::RasterizerState translate(Device&, const D3D11_RASTERIZER_DESC1& desc) {
-  const core::RasterizerState state = {
-      .fill = toCore<core::FillMode>(desc.FillMode),
-      .cull = toCore<core::CullMode>(desc.CullMode),
-      .frontCounterClockwise = desc.FrontCounterClockwise != FALSE,
-      .depthBias = desc.DepthBias,
-      .depthBiasClamp = desc.DepthBiasClamp,
-      .slopeScaledDepthBias = desc.SlopeScaledDepthBias,
-      .depthClip = desc.DepthClipEnable != FALSE,
-      .scissor = desc.ScissorEnable != FALSE,
-      .multisample = desc.MultisampleEnable != FALSE,
-      .antialiasedLines = desc.AntialiasedLineEnable != FALSE,
-      .forcedSampleCount = desc.ForcedSampleCount,
-  };
+  const core::RasterizerState state = com::toRasterizerState(desc, desc.ScissorEnable);
   core::validate(state);
   return state;
 }
 
-std::shared_ptr<core::Sampler> translate(Device& device, const D3D11_SAMPLER_DESC& desc) {
-  core::SamplerDesc sampler = {
-      .address = {toCore<core::AddressMode>(desc.AddressU), toCore<core::AddressMode>(desc.AddressV),
-                  toCore<core::AddressMode>(desc.AddressW)},
-      .comparison = toCore<core::Comparison>(desc.ComparisonFunc),
-      .borderColor = std::to_array(desc.BorderColor),
-      .lodBias = desc.MipLODBias,
-      .minLod = desc.MinLOD,
-      .maxLod = desc.MaxLOD,
-  };
-  core::decodeFilter(number(desc.Filter), desc.MaxAnisotropy, sampler);
-  return device.core().createSampler(sampler);
+core::SamplerDesc translate(Device&, const D3D11_SAMPLER_DESC& desc) {
+  const core::SamplerDesc sampler = com::toSamplerDesc(desc);
+  core::validate(sampler);
+  return sampler;
 }
 
 void narrow(const D3D11_BLEND_DESC1& desc, D3D11_BLEND_DESC& old) {
@@ -170,6 +140,37 @@ void narrow(const D3D11_RASTERIZER_DESC1& desc, D3D11_RASTERIZER_DESC& old) {
   std::memcpy(&old, &desc, sizeof old);
 }
 
+/// A description of Direct3D 11.0 as that of 11.1, where the two differ.
+template <typename Desc>
+Desc extend(const Desc& desc) {
+  return desc;
+}
+
+D3D11_BLEND_DESC1 extend(const D3D11_BLEND_DESC& desc) {
+  D3D11_BLEND_DESC1 extended = {desc.AlphaToCoverageEnable, desc.IndependentBlendEnable};
+  for (uint32_t i = 0; i < core::kMaxRenderTargets; ++i)
+    copyBlending(desc.RenderTarget[i], extended.RenderTarget[i]);
+  return extended;
+}
+
+D3D11_RASTERIZER_DESC1 extend(const D3D11_RASTERIZER_DESC& desc) {
+  D3D11_RASTERIZER_DESC1 extended{};
+  std::memcpy(&extended, &desc, sizeof desc);
+  return extended;
+}
+
+template <typename T, typename Desc, typename Interface>
+HRESULT createState(const char* call, Device& device, StateTable& table, const Desc* desc,
+                    Interface** output) {
+  com::clearOutput(output);
+  return com::guard(call, [&] {
+    const Held<T> state = T::obtain(device, table, extend(required(desc, "description")));
+    if (state) return handOver(state, output);
+    return refuseWith(D3D11_ERROR_TOO_MANY_UNIQUE_STATE_OBJECTS, call,
+                      "The device already has 4096 different objects of this kind; release some.");
+  });
+}
+
 }  // namespace
 
 template <typename Interface, typename Desc, typename OldInterface, typename OldDesc>
@@ -178,8 +179,8 @@ void DescribedTwice<Interface, Desc, OldInterface, OldDesc>::GetDesc(OldDesc* de
 }
 
 template <typename Face, typename Core>
-State<Face, Core>::State(Device& device, StateTable& table, const Desc& desc, const Hash& hash)
-    : Face(device), table_(table), hash_(hash), core_(translate(device, desc)) {
+State<Face, Core>::State(Device& device, StateTable& table, const Desc& desc, const Hash& hash, Core core)
+    : Face(device), table_(table), hash_(hash), core_(std::move(core)) {
   this->desc_ = desc;
 }
 
@@ -193,6 +194,7 @@ State<Face, Core>::~State() {
 
 template <typename Face, typename Core>
 auto State<Face, Core>::obtain(Device& device, StateTable& table, const Desc& desc) -> Held<State> {
+  [[maybe_unused]] const auto translated = translate(device, desc);
   const Desc normal = normalise(desc);
   const Hash hash = hashOf(normal);
   Held<State> state;  // Outlives the lock, which its destructor may take.
@@ -203,7 +205,12 @@ auto State<Face, Core>::obtain(Device& device, StateTable& table, const Desc& de
     state.reset(static_cast<State*>(entry->second));
     state->drop();
   } else if (table.objects.size() < kMaxObjectsOfAKind) {
-    state.reset(new State(device, table, normal, hash));
+    if constexpr (std::is_same_v<State, SamplerState>) {
+      state.reset(
+          new State(device, table, normal, hash, device.core().createSampler(com::toSamplerDesc(normal))));
+    } else {
+      state.reset(new State(device, table, normal, hash, translated));
+    }
     table.objects[hash] = state.get();
   }
   return state;
@@ -216,5 +223,30 @@ template class State<BlendFace, core::BlendState>;
 template class State<DepthStencilFace, core::DepthStencilState>;
 template class State<RasterizerFace, core::RasterizerState>;
 template class State<SamplerFace, std::shared_ptr<core::Sampler>>;
+
+HRESULT Device::CreateBlendState(const D3D11_BLEND_DESC* desc, ID3D11BlendState** output) {
+  return createState<BlendState>(__func__, *this, blendStates_, desc, output);
+}
+
+HRESULT Device::CreateDepthStencilState(const D3D11_DEPTH_STENCIL_DESC* desc,
+                                        ID3D11DepthStencilState** output) {
+  return createState<DepthStencilState>(__func__, *this, depthStencilStates_, desc, output);
+}
+
+HRESULT Device::CreateRasterizerState(const D3D11_RASTERIZER_DESC* desc, ID3D11RasterizerState** output) {
+  return createState<RasterizerState>(__func__, *this, rasterizerStates_, desc, output);
+}
+
+HRESULT Device::CreateSamplerState(const D3D11_SAMPLER_DESC* desc, ID3D11SamplerState** output) {
+  return createState<SamplerState>(__func__, *this, samplerStates_, desc, output);
+}
+
+HRESULT Device::CreateBlendState1(const D3D11_BLEND_DESC1* desc, ID3D11BlendState1** output) {
+  return createState<BlendState>(__func__, *this, blendStates_, desc, output);
+}
+
+HRESULT Device::CreateRasterizerState1(const D3D11_RASTERIZER_DESC1* desc, ID3D11RasterizerState1** output) {
+  return createState<RasterizerState>(__func__, *this, rasterizerStates_, desc, output);
+}
 
 }  // namespace weft::d3d11

@@ -17,19 +17,6 @@ struct StateTable {
   std::unordered_map<Hash, Child*, Hash::Hasher> objects;
 };
 
-/// Copies what the blend descriptions of Direct3D 11.0 and 11.1 both have for a target.
-template <typename From, typename To>
-void copyBlending(const From& from, To& to) {
-  to.BlendEnable = from.BlendEnable;
-  to.SrcBlend = from.SrcBlend;
-  to.DestBlend = from.DestBlend;
-  to.BlendOp = from.BlendOp;
-  to.SrcBlendAlpha = from.SrcBlendAlpha;
-  to.DestBlendAlpha = from.DestBlendAlpha;
-  to.BlendOpAlpha = from.BlendOpAlpha;
-  to.RenderTargetWriteMask = from.RenderTargetWriteMask;
-}
-
 /// The calls that return a state's description.
 template <typename Interface, typename Desc>
 class Described : public ChildObject<Interface> {
@@ -75,7 +62,7 @@ class State final : public Face {
   const Hash& hash() const { return hash_; }
 
  private:
-  State(Device& device, StateTable& table, const Desc& desc, const Hash& hash);
+  State(Device& device, StateTable& table, const Desc& desc, const Hash& hash, Core core);
   ~State() override;
 
   const void* coreObject() const override {

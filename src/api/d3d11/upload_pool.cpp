@@ -5,18 +5,18 @@
 #include <bit>
 
 #include "base/error.h"
+#include "core/limits.h"
 
 namespace weft::d3d11 {
 namespace {
 
 constexpr uint64_t kMinBlockSize = 64;
-constexpr uint64_t kMaxBlockSize = uint64_t{1} << 31;
 constexpr uint64_t kMaxPooledBytes = uint64_t{128} << 20;
 
 uint32_t sizeClass(uint64_t size) {
-  if (size > kMaxBlockSize)
+  if (size > core::kMaxResourceBytes)
     fail(ErrorCode::OutOfMemory, "{} bytes cannot be uploaded at once; the limit is {}.", size,
-         kMaxBlockSize);
+         core::kMaxResourceBytes);
   return std::bit_width(std::max(size, kMinBlockSize) - 1);
 }
 
@@ -24,7 +24,7 @@ uint32_t sizeClass(uint64_t size) {
 
 UploadBlock UploadBlock::create(core::Device& device, uint64_t minimumSize) {
   UploadBlock block;
-  block.size = 1U << sizeClass(minimumSize);
+  block.size = std::min(uint64_t{1} << sizeClass(minimumSize), core::kMaxResourceBytes);
   block.buffer = device.createResource(
       {.width = block.size, .memory = core::Memory::Upload, .usage = {.shaderResource = true}});
   block.data = block.buffer->map(0).data;

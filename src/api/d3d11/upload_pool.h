@@ -9,7 +9,7 @@
 
 namespace weft::d3d11 {
 
-/// An upload buffer whose size is a power of two.
+/// An upload buffer whose size is a power of two, or the most that a buffer can have.
 struct UploadBlock {
   std::shared_ptr<core::Resource> buffer;
   std::byte* data = nullptr;

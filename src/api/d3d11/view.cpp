@@ -1,18 +1,17 @@
 // Completing view descriptions, and turning them into the core's.
 #include "api/d3d11/view.h"
 
-#include "api/d3d11/convert.h"
 #include "api/d3d11/creation.h"
 #include "api/d3d11/device.h"
+#include "core/view_shape.h"
 
 namespace weft::d3d11 {
 namespace {
 
 using core::Dimension;
+using core::kAllTheRest;
+using core::kCubeFaces;
 using core::ViewDimension;
-
-constexpr UINT kAllTheRest = ~0U;
-constexpr UINT kCubeFaces = 6;
 
 /// Where one arm of a description's union keeps its range. What the arm lacks is null.
 struct Fields {
@@ -111,17 +110,16 @@ Fields fieldsOf(D3D11_UNORDERED_ACCESS_VIEW_DESC& desc) {
   }
 }
 
-Dimension resourceDimension(ViewDimension dimension) {
-  if (dimension == ViewDimension::Texture1D || dimension == ViewDimension::Texture1DArray)
-    return Dimension::Texture1D;
-  return dimension == ViewDimension::Texture3D ? Dimension::Texture3D : Dimension::Texture2D;
-}
-
-/// The description of a whole texture. In all four enumerations, an array's dimension follows the plain one.
-template <typename Desc, typename Enum>
-Desc wholeTexture(Enum plainDimension, bool array) {
+/// The description of all of a texture that has the dimension.
+template <typename Desc>
+Desc wholeTexture(ViewDimension dimension) {
+  using enum ViewDimension;
+  // D3D11_SRV_DIMENSION and its like have these in this order, with a gap where they lack one.
+  constexpr bool kNoBuffer = std::is_same_v<Desc, D3D11_DEPTH_STENCIL_VIEW_DESC>;
+  constexpr int kFirst = kNoBuffer ? int{D3D11_DSV_DIMENSION_TEXTURE1D} : int{D3D11_SRV_DIMENSION_TEXTURE1D};
   Desc desc{};
-  desc.ViewDimension = static_cast<Enum>(plainDimension + (array ? 1 : 0));
+  desc.ViewDimension = static_cast<decltype(desc.ViewDimension)>(kFirst + static_cast<int>(dimension) -
+                                                                 static_cast<int>(Texture1D));
   const Fields fields = fieldsOf(desc);
   if (fields.mipCount) *fields.mipCount = kAllTheRest;
   if (fields.sliceCount) *fields.sliceCount = kAllTheRest;
@@ -132,14 +130,13 @@ Desc wholeTexture(Enum plainDimension, bool array) {
 template <typename Desc>
 Footprint complete(Desc& desc, const core::ResourceDesc& shape) {
   const Fields fields = fieldsOf(desc);
-  if (resourceDimension(fields.dimension) != shape.dimension) failDimension(number(desc.ViewDimension));
+  if (core::resourceDimension(fields.dimension) != shape.dimension) failDimension(number(desc.ViewDimension));
   if (shape.sampleCount > 1 && fields.firstMip) {
     failInvalid("ViewDimension is {}; a texture with {} samples needs TEXTURE2DMS or TEXTURE2DMSARRAY.",
                 number(desc.ViewDimension), shape.sampleCount);
   }
   if (desc.Format == DXGI_FORMAT_UNKNOWN) desc.Format = toDxgi(shape.format);
 
-  const auto rest = [](uint32_t total, uint32_t first) { return total - std::min(first, total); };
   const bool cubes =
       fields.dimension == ViewDimension::TextureCube || fields.dimension == ViewDimension::TextureCubeArray;
   const uint32_t slicesPerItem = cubes ? kCubeFaces : 1;
@@ -147,16 +144,14 @@ Footprint complete(Desc& desc, const core::ResourceDesc& shape) {
   footprint.sliceCount = slicesPerItem;
   if (fields.firstMip) footprint.firstMip = *fields.firstMip;
   if (fields.mipCount) {
-    if (*fields.mipCount == kAllTheRest) *fields.mipCount = rest(shape.mipLevels, footprint.firstMip);
+    *fields.mipCount = core::resolveCount(*fields.mipCount, footprint.firstMip, shape.mipLevels);
     footprint.mipCount = *fields.mipCount;
   }
   if (fields.sliceCount) {
-    const uint32_t slices = shape.dimension == Dimension::Texture3D
-                                ? format::mipExtent(shape.depth, footprint.firstMip)
-                                : shape.arraySize;
+    const uint32_t slices = core::slicesOfLevel(shape, footprint.firstMip);
     footprint.firstSlice = *fields.firstSlice;
     if (*fields.sliceCount == kAllTheRest)
-      *fields.sliceCount = rest(slices, footprint.firstSlice) / slicesPerItem;
+      *fields.sliceCount = core::resolveCount(kAllTheRest, footprint.firstSlice, slices) / slicesPerItem;
     footprint.sliceCount = std::min<uint64_t>(uint64_t{*fields.sliceCount} * slicesPerItem, UINT32_MAX);
   }
   return footprint;
@@ -199,52 +194,22 @@ core::ShaderViewDesc describeElements(const Resource& resource, DXGI_FORMAT form
 
 D3D11_UNORDERED_ACCESS_VIEW_DESC defaultUnorderedDesc(const Resource& resource) {
   using Desc = D3D11_UNORDERED_ACCESS_VIEW_DESC;
-  const core::ResourceDesc& shape = resource.shape();
-  if (resource.isBuffer()) {
-    Desc desc = {.ViewDimension = D3D11_UAV_DIMENSION_BUFFER};
-    desc.Buffer.NumElements = structureCount(resource);
-    return desc;
-  }
-  if (shape.dimension == Dimension::Texture3D)
-    return wholeTexture<Desc>(D3D11_UAV_DIMENSION_TEXTURE3D, false);
-  const bool line = shape.dimension == Dimension::Texture1D;
-  return wholeTexture<Desc>(line ? D3D11_UAV_DIMENSION_TEXTURE1D : D3D11_UAV_DIMENSION_TEXTURE2D,
-                            shape.arraySize > 1);
+  if (!resource.isBuffer()) return wholeTexture<Desc>(core::wholeDimension(resource.shape()));
+  Desc desc = {.ViewDimension = D3D11_UAV_DIMENSION_BUFFER};
+  desc.Buffer.NumElements = structureCount(resource);
+  return desc;
 }
 
 D3D11_SHADER_RESOURCE_VIEW_DESC defaultShaderDesc(const Resource& resource) {
   using Desc = D3D11_SHADER_RESOURCE_VIEW_DESC;
-  const core::ResourceDesc& shape = resource.shape();
   if (resource.isBuffer()) {
     return CD3D11_SHADER_RESOURCE_VIEW_DESC(D3D11_SRV_DIMENSION_BUFFER, DXGI_FORMAT_UNKNOWN, 0,
                                             structureCount(resource));
   }
-  if (shape.dimension == Dimension::Texture3D)
-    return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE3D, false);
-  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
-  if (resource.flags().misc & D3D11_RESOURCE_MISC_TEXTURECUBE)
-    return wholeTexture<Desc>(D3D11_SRV_DIMENSION_TEXTURECUBE, shape.arraySize >= 2 * kCubeFaces);
-  const bool line = shape.dimension == Dimension::Texture1D;
-  return wholeTexture<Desc>(line ? D3D11_SRV_DIMENSION_TEXTURE1D : D3D11_SRV_DIMENSION_TEXTURE2D,
-                            shape.arraySize > 1);
-}
-
-D3D11_RENDER_TARGET_VIEW_DESC defaultTargetDesc(const core::ResourceDesc& shape) {
-  using Desc = D3D11_RENDER_TARGET_VIEW_DESC;
-  if (shape.dimension == Dimension::Texture3D)
-    return wholeTexture<Desc>(D3D11_RTV_DIMENSION_TEXTURE3D, false);
-  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_RTV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
-  const bool line = shape.dimension == Dimension::Texture1D;
-  return wholeTexture<Desc>(line ? D3D11_RTV_DIMENSION_TEXTURE1D : D3D11_RTV_DIMENSION_TEXTURE2D,
-                            shape.arraySize > 1);
-}
-
-D3D11_DEPTH_STENCIL_VIEW_DESC defaultDepthDesc(const core::ResourceDesc& shape) {
-  using Desc = D3D11_DEPTH_STENCIL_VIEW_DESC;
-  if (shape.sampleCount > 1) return wholeTexture<Desc>(D3D11_DSV_DIMENSION_TEXTURE2DMS, shape.arraySize > 1);
-  const bool line = shape.dimension == Dimension::Texture1D;
-  return wholeTexture<Desc>(line ? D3D11_DSV_DIMENSION_TEXTURE1D : D3D11_DSV_DIMENSION_TEXTURE2D,
-                            shape.arraySize > 1);
+  if (!(resource.flags().misc & D3D11_RESOURCE_MISC_TEXTURECUBE))
+    return wholeTexture<Desc>(core::wholeDimension(resource.shape()));
+  const bool several = resource.shape().arraySize >= 2 * kCubeFaces;
+  return wholeTexture<Desc>(several ? ViewDimension::TextureCubeArray : ViewDimension::TextureCube);
 }
 
 }  // namespace
@@ -359,7 +324,8 @@ RenderTargetView::RenderTargetView(Resource& resource, const D3D11_RENDER_TARGET
     target_.byteOffset = elements.byteOffset;
     target_.elementCount = elements.elementCount;
   } else {
-    desc_ = desc ? *desc : defaultTargetDesc(resource.shape());
+    desc_ =
+        desc ? *desc : wholeTexture<D3D11_RENDER_TARGET_VIEW_DESC>(core::wholeDimension(resource.shape()));
     footprint_ = complete(desc_, resource.shape());
     setTarget(desc_.Format);
   }
@@ -369,7 +335,7 @@ RenderTargetView::RenderTargetView(Resource& resource, const D3D11_RENDER_TARGET
 DepthStencilView::DepthStencilView(Resource& resource, const D3D11_DEPTH_STENCIL_VIEW_DESC* desc)
     : ViewObject(resource) {
   requireBindFlag(resource, D3D11_BIND_DEPTH_STENCIL, "DEPTH_STENCIL");
-  desc_ = desc ? *desc : defaultDepthDesc(resource.shape());
+  desc_ = desc ? *desc : wholeTexture<D3D11_DEPTH_STENCIL_VIEW_DESC>(core::wholeDimension(resource.shape()));
   if (desc_.Flags & ~(D3D11_DSV_READ_ONLY_DEPTH | D3D11_DSV_READ_ONLY_STENCIL)) {
     failInvalid("Flags is {:#x}; only READ_ONLY_DEPTH and READ_ONLY_STENCIL exist.", desc_.Flags);
   }
@@ -380,6 +346,25 @@ DepthStencilView::DepthStencilView(Resource& resource, const D3D11_DEPTH_STENCIL
   core::validateDepthStencil(target_);
   footprint_.planes = (target_.readOnlyDepth ? 0 : Footprint::kColorOrDepth) |
                       (target_.readOnlyStencil ? 0 : Footprint::kStencil);
+}
+
+HRESULT Device::CreateShaderResourceView(ID3D11Resource* resource,
+                                         const D3D11_SHADER_RESOURCE_VIEW_DESC* desc,
+                                         ID3D11ShaderResourceView** output) {
+  return create(__func__, output,
+                [&] { return makeChild<ShaderResourceView>(Resource::from(*this, resource), desc); });
+}
+
+HRESULT Device::CreateRenderTargetView(ID3D11Resource* resource, const D3D11_RENDER_TARGET_VIEW_DESC* desc,
+                                       ID3D11RenderTargetView** output) {
+  return create(__func__, output,
+                [&] { return makeChild<RenderTargetView>(Resource::from(*this, resource), desc); });
+}
+
+HRESULT Device::CreateDepthStencilView(ID3D11Resource* resource, const D3D11_DEPTH_STENCIL_VIEW_DESC* desc,
+                                       ID3D11DepthStencilView** output) {
+  return create(__func__, output,
+                [&] { return makeChild<DepthStencilView>(Resource::from(*this, resource), desc); });
 }
 
 HRESULT Device::CreateUnorderedAccessView(ID3D11Resource* resource,
