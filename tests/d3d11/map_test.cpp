@@ -128,7 +128,6 @@ TEST_F(Mapping, ADynamicBufferMayBeLargerThanAGibibyte) {
     GTEST_SKIP() << "Only host memory is free until it is touched.";
   constexpr UINT kBytes = (1U << 30) + 1;
   const auto buffer = create({kBytes, D3D11_USAGE_DYNAMIC, D3D11_BIND_VERTEX_BUFFER, D3D11_CPU_ACCESS_WRITE});
-  D3D11_MAPPED_SUBRESOURCE mapped;
   check(context->Map(buffer.Get(), 0, D3D11_MAP_WRITE_NO_OVERWRITE, 0, &mapped));
   EXPECT_EQ(static_cast<const char*>(mapped.pData)[kBytes - 1], 0);
 }
