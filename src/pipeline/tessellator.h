@@ -5,24 +5,15 @@
 #include <cstdint>
 #include <vector>
 
+#include "shader/primitives.h"
 #include "shader/program.h"
 
 namespace weft::pipeline {
 
 /// The numbers in a shader::TessellationLayout.
-enum TessellatorDomain : uint32_t { kIsolineDomain = 1, kTriangleDomain, kQuadDomain };
-enum TessellatorPartitioning : uint32_t {
-  kIntegerPartitioning = 1,
-  kPow2Partitioning,
-  kOddPartitioning,
-  kEvenPartitioning
-};
-enum TessellatorOutput : uint32_t {
-  kPointOutput = 1,
-  kLineOutput,
-  kClockwiseOutput,
-  kCounterclockwiseOutput
-};
+using enum shader::TessellatorDomain;
+using enum shader::TessellatorPartitioning;
+using enum shader::TessellatorOutput;
 
 /// As the hull shader wrote them. Isolines have the density in edges[0] and the detail in edges[1].
 struct TessellationFactors {

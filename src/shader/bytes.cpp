@@ -10,7 +10,6 @@
 namespace weft::shader {
 namespace {
 
-// Many records may point at one string, so an unbounded length would let a small file fill the memory.
 constexpr size_t kMaxStringLength = 4096;
 constexpr uint8_t kPaddingByte = 0xAB;
 
@@ -58,6 +57,18 @@ std::string ByteReader::string() {
                 rest.size());
   }
   return {rest.begin(), end};
+}
+
+void Expansion::add(size_t bytes) {
+  bytes_ += bytes;
+  if (bytes_ > kMaxBytes)
+    failInvalid("In the shader bytecode, {} expands past the limit of {} MiB.", what_, kMaxBytes >> 20);
+}
+
+std::string Expansion::string(ByteReader& in) {
+  std::string text = in.string();
+  add(text.size());
+  return text;
 }
 
 void ByteWriter::append(ByteSpan bytes) { bytes_.insert(bytes_.end(), bytes.begin(), bytes.end()); }

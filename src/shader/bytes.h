@@ -38,6 +38,29 @@ class ByteReader {
   size_t position_ = 0;
 };
 
+/// Counts the memory that a chunk's contents take. Records may share what they point at, so a small chunk can
+/// describe an endless or enormous tree.
+class Expansion {
+ public:
+  static constexpr size_t kMaxBytes = size_t{16} << 20;
+
+  explicit Expansion(std::string_view what) : what_(what) {}
+
+  /// Throws an Error, naming `what`, past the limit.
+  void add(size_t bytes);
+  std::string string(ByteReader& in);
+
+  template <typename Item>
+  void resize(std::vector<Item>& items, size_t count) {
+    add(count * sizeof(Item));
+    items.resize(count);
+  }
+
+ private:
+  std::string_view what_;
+  size_t bytes_ = 0;
+};
+
 class ByteWriter {
  public:
   uint32_t size() const { return static_cast<uint32_t>(bytes_.size()); }

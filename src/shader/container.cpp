@@ -94,10 +94,13 @@ std::vector<Chunk> readContainer(ByteSpan bytes) {
   const ByteReader container(bytes.first(size), "the container");
   ByteReader offsets = container.at(kHeaderSize);
   std::vector<Chunk> chunks(chunkCount);
+  size_t total = 0;
   for (Chunk& chunk : chunks) {
     ByteReader reader = container.at(offsets.word());
     chunk.tag = reader.word();
     const ByteSpan data = reader.take(reader.word());
+    total += data.size();
+    if (total > size) failInvalid("The shader bytecode is damaged: its chunks overlap.");
     chunk.data.assign(data.begin(), data.end());
   }
   // Before the checksum, which DXIL often leaves as zeros.
@@ -112,6 +115,8 @@ std::vector<Chunk> readContainer(ByteSpan bytes) {
 }
 
 Bytes writeContainer(const std::vector<Chunk>& chunks) {
+  if (chunks.size() > kMaxChunks)
+    failInvalid("The bytecode would have {} chunks, but the limit is {}.", chunks.size(), kMaxChunks);
   ByteWriter out;
   out.words({fourCc("DXBC"), 0, 0, 0, 0, kContainerVersion, 0, static_cast<uint32_t>(chunks.size())});
   out.words(std::vector<uint32_t>(chunks.size()));
@@ -124,9 +129,15 @@ Bytes writeContainer(const std::vector<Chunk>& chunks) {
   out.patch(kSizeOffset, size);
   Bytes bytes = out.finish();
   bytes.resize(size);  // The last chunk is not padded.
-  const Digest digest = checksum(bytes);
-  std::memcpy(&bytes[kChecksumOffset], digest.data(), sizeof digest);
+  updateChecksum(bytes);
   return bytes;
+}
+
+void updateChecksum(std::span<uint8_t> container) {
+  if (container.size() < kHeaderSize) return;
+  const size_t size = ByteReader(container, "the container").at(kSizeOffset).word();
+  const Digest digest = checksum(container.first(std::clamp(size, kHeaderSize, container.size())));
+  std::memcpy(&container[kChecksumOffset], digest.data(), sizeof digest);
 }
 
 const Chunk* findChunk(const std::vector<Chunk>& chunks, std::string_view tag) {

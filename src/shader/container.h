@@ -19,6 +19,8 @@ struct Chunk {
 /// Checks the header, the checksum and each chunk's bounds.
 std::vector<Chunk> readContainer(ByteSpan bytes);
 Bytes writeContainer(const std::vector<Chunk>& chunks);
+/// Makes the checksum match the contents, if there is a whole header to hold it.
+void updateChecksum(std::span<uint8_t> container);
 
 /// Null if there is no such chunk.
 const Chunk* findChunk(const std::vector<Chunk>& chunks, std::string_view tag);

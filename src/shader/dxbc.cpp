@@ -32,10 +32,12 @@ Chunk writeLines(const Program& program) {
 }
 
 void readLines(ByteSpan data, Program& program) {
-  ByteReader in(data, "the table of source lines");
-  program.sourceFiles.resize(in.count(sizeof(uint32_t)));
+  constexpr std::string_view kWhat = "the table of source lines";
+  ByteReader in(data, kWhat);
+  Expansion expansion(kWhat);
+  expansion.resize(program.sourceFiles, in.count(sizeof(uint32_t)));
   in.word();
-  for (std::string& file : program.sourceFiles) file = in.string();
+  for (std::string& file : program.sourceFiles) file = expansion.string(in);
   const auto locate = [&](Body& body) {
     for (Instruction& instruction : body.instructions) instruction.location = {in.word(), in.word()};
   };

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "shader/limits.h"
 #include "shader/registers.h"
 #include "shader/tokens.h"
 #include "shader/validate.h"
@@ -18,10 +19,11 @@ namespace {
 using Code = std::span<const Instruction>;
 using Type = RegisterType;
 
-constexpr size_t kMaxInstructions = size_t{1} << 17;
-
 /// The components of temporary registers whose values are known, by 4 * register + component.
 using Known = std::map<uint32_t, uint32_t>;
+
+/// Each call that waits to be copied keeps its own. What is forgotten is chosen as the shader runs.
+constexpr size_t kMaxKnown = 64;
 
 std::optional<uint32_t> keyOf(const Operand& source) {
   if (source.type != Type::Temp || source.negate || source.absolute) return std::nullopt;
@@ -52,7 +54,11 @@ const Operand* findChosen(const Instruction& instruction) {
 class Specialiser {
  public:
   Specialiser(const Program& program, std::span<const BoundInstance> instances)
-      : source_(program), linkage_(*program.linkage), instances_(instances), result_(program) {
+      : source_(program),
+        linkage_(*program.linkage),
+        instances_(instances),
+        result_(program),
+        budget_(instructionCount(program) + kMaxAddedInstructions) {
     result_.linkage = nullptr;
     for (const Linkage::Slots& slots : linkage_.slots) {
       for (uint32_t i = 0; i < slots.count; ++i) bind(slots, instances[tables_.size()]);
@@ -125,10 +131,14 @@ class Specialiser {
     }
   }
 
+  void spend() {
+    if (budget_-- == 0)
+      failInvalid("These class instances add more than the limit of {} instructions to the shader.",
+                  kMaxAddedInstructions);
+  }
+
   void add(Instruction instruction) {
-    if (++written_ > kMaxInstructions) {
-      failInvalid("With these class instances the shader has more than {} instructions.", kMaxInstructions);
-    }
+    spend();
     out_->push_back(std::move(instruction));
   }
 
@@ -214,6 +224,7 @@ class Specialiser {
     if (row.has(kFlow) && (!row.has(kTests) || row.opcode == Opcode::CallC)) known.clear();
     for (const Operand& target : instruction.dst) {
       if (target.type != Type::Temp) continue;
+      if (known.size() >= kMaxKnown) known.clear();
       const Operand* from =
           row.opcode == Opcode::Mov && !instruction.saturate ? &instruction.src[0] : nullptr;
       const bool literal = from && from->type == Type::Immediate32 && !from->negate && !from->absolute;
@@ -226,7 +237,7 @@ class Specialiser {
   }
 
   void callSlot(uint64_t slot, uint32_t site, const Known& known) {
-    if (slot >= tables_.size() || site >= tables_[slot]->bodies.size()) return;
+    if (slot >= tables_.size() || site >= tables_[slot]->bodies.size()) return spend();
     add(Opcode::Call, {schedule(functions_, tables_[slot]->bodies[site], known)});
   }
 
@@ -238,7 +249,7 @@ class Specialiser {
     const auto interface = std::ranges::find_if(linkage_.interfaces, [&](const Linkage::Interface& each) {
       return target.reg() - each.id < each.count;
     });
-    if (interface == linkage_.interfaces.end()) return;
+    if (interface == linkage_.interfaces.end()) return spend();
     add(Opcode::Switch, {*element.relative});
     for (uint32_t slot = interface->id; slot < interface->id + interface->count; ++slot) {
       const uint32_t value = slot - target.reg() - element.offset;
@@ -293,6 +304,7 @@ class Specialiser {
   static Declaration& declared(std::vector<Declaration>& list, uint32_t reg, Declaration otherwise) {
     const auto found = std::ranges::find(list, reg, &Binding::id);
     if (found != list.end()) return *found;
+    if (reg >= kMaxResources) failInvalid("A class instance chooses register {}, which does not exist.", reg);
     otherwise.id = otherwise.reg = reg;
     return list.emplace_back(otherwise);
   }
@@ -324,10 +336,10 @@ class Specialiser {
   const Linkage& linkage_;
   std::span<const BoundInstance> instances_;
   Program result_;
+  size_t budget_;
   std::vector<const Linkage::FunctionTable*> tables_;  ///< For each slot.
   std::map<Type, std::set<uint32_t>> choices_;
   std::map<uint32_t, Code> functions_;
-  size_t written_ = 0;
 
   // For the body being rewritten.
   std::vector<Instruction>* out_ = nullptr;
@@ -346,17 +358,15 @@ uint32_t Linkage::slotCount() const {
 }
 
 void describeChosenResource(Operand& operand, const ResourceDeclaration& resource) {
-  operand.value = {static_cast<uint32_t>(resource.dimension), resource.stride};
-  for (uint32_t c = 0; c < 4; ++c) operand.value[2] |= token::kReturnType[c](resource.returnType[c]);
+  operand.value = {static_cast<uint32_t>(resource.dimension), resource.stride,
+                   token::packTypes(resource.returnType)};
 }
 
 std::optional<ResourceDeclaration> chosenResource(const Operand& operand) {
   if (operand.type != Type::Resource || operand.value[0] == 0) return std::nullopt;
-  ResourceDeclaration resource{.dimension = static_cast<ResourceDimension>(operand.value[0]),
-                               .stride = operand.value[1]};
-  for (uint32_t c = 0; c < 4; ++c)
-    resource.returnType[c] = token::kReturnType[c].as<ReturnType>(operand.value[2]);
-  return resource;
+  return ResourceDeclaration{.dimension = static_cast<ResourceDimension>(operand.value[0]),
+                             .returnType = token::unpackTypes(operand.value[2]),
+                             .stride = operand.value[1]};
 }
 
 Program specialise(const Program& program, std::span<const BoundInstance> instances) {

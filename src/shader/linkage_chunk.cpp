@@ -8,25 +8,19 @@ namespace {
 
 constexpr uint32_t kWord = sizeof(uint32_t);
 constexpr uint32_t kHeaderSize = 36, kSlotsSize = 16, kClassSize = 12, kInstanceSize = 16;
-constexpr size_t kMaxNameLength = 1024;
 
 uint32_t pair(uint16_t low, uint16_t high) { return low | uint32_t{high} << 16; }
-
-/// Records may share a name, so without a limit a small chunk could describe enormous ones.
-std::string readName(ByteReader& in) {
-  std::string name = in.string();
-  if (name.size() > kMaxNameLength) failInvalid("A class or instance has a name of {} letters.", name.size());
-  return name;
-}
 
 }  // namespace
 
 void readClasses(ByteSpan data, Linkage& linkage) {
-  const ByteReader chunk(data, "the table of classes");
+  constexpr std::string_view kWhat = "the table of classes";
+  const ByteReader chunk(data, kWhat);
+  Expansion expansion(kWhat);
   ByteReader header = chunk;
-  linkage.instances.resize(header.count(kInstanceSize));
-  linkage.classes.resize(header.count(kClassSize));
-  linkage.slots.resize(header.count(kSlotsSize));
+  expansion.resize(linkage.instances, header.count(kInstanceSize));
+  expansion.resize(linkage.classes, header.count(kClassSize));
+  expansion.resize(linkage.slots, header.count(kSlotsSize));
   if (linkage.slots.size() > kMaxInterfaceSlots) {
     failInvalid("The shader has {} interfaces; the limit is {}.", linkage.slots.size(), kMaxInterfaceSlots);
   }
@@ -34,11 +28,11 @@ void readClasses(ByteSpan data, Linkage& linkage) {
 
   ByteReader in = chunk.at(header.word());
   for (Linkage::Instance& instance : linkage.instances) {
-    instance = {readName(in), in.half(), in.half(), in.half(), in.half(), in.half(), in.half()};
+    instance = {expansion.string(in), in.half(), in.half(), in.half(), in.half(), in.half(), in.half()};
   }
   in = chunk.at(header.word());
   for (Linkage::Class& type : linkage.classes) {
-    type.name = readName(in);
+    type.name = expansion.string(in);
     in.half();
     type.vectorStride = in.half();
     type.textureCount = in.half();
@@ -48,6 +42,7 @@ void readClasses(ByteSpan data, Linkage& linkage) {
   for (Linkage::Slots& slots : linkage.slots) {
     slots.count = in.word();
     const uint32_t count = in.count(kWord);
+    expansion.add(size_t{count} * (sizeof(uint16_t) + kWord));
     ByteReader types = chunk.at(in.word());
     ByteReader tables = chunk.at(in.word());
     for (uint32_t i = 0; i < count; ++i) {

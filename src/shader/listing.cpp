@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "shader/primitives.h"
 #include "shader/registers.h"
 #include "shader/statements.h"
 
@@ -160,12 +161,10 @@ std::string mnemonic(const Program& program, const Instruction& instruction) {
     arguments = fmt::format("({},{},{})", offset[0], offset[1], offset[2]);
   }
   if (const std::optional<ResourceDeclaration> resource = repeatedResource(program, instruction)) {
-    uint32_t types = 0;
-    for (uint32_t c = 0; c < 4; ++c) types |= kReturnType[c](resource->returnType[c]);
     text += "_indexable";
     arguments += fmt::format("({}{}){}", dimensionName(static_cast<uint32_t>(resource->dimension)),
                              resource->stride != 0 ? fmt::format(", stride={}", resource->stride) : "",
-                             returnTypeNames(types));
+                             returnTypeNames(packTypes(resource->returnType)));
   }
   text += arguments + nameOf(static_cast<uint32_t>(instruction.infoType), {"", "_rcpFloat", "_uint"});
   for (uint32_t bit = 4; bit-- > 0;) {
@@ -246,7 +245,6 @@ std::string inputOrOutput(const Statement& statement) {
 
 /// Declarations whose argument is in the opcode token.
 std::optional<std::string> setting(const Statement& statement) {
-  constexpr uint32_t kFirstPatch = 8;
   const uint32_t value = kControls.get(statement.controls);
   switch (statement.kind) {
     case Declaration::GlobalFlags:

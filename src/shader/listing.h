@@ -12,8 +12,8 @@ std::string listing(const Program& program);
 
 struct ListingStyle {
   bool hexLiterals = false;
-  bool capitalRanges =
-      false;  ///< Model 5.1's bindings are T0[3] and CB0[0][1], which tells ids from registers.
+  /// Model 5.1's bindings are T0[3] and CB0[0][1], which tells ids from registers.
+  bool capitalRanges = false;
 };
 
 struct ListingLine {

@@ -46,7 +46,6 @@ uint32_t level9Of(ByteSpan container);
 enum StripFlag : uint32_t {
   kStripReflection = 1 << 0,
   kStripDebugInfo = 1 << 1,
-  kStripTestBlobs = 1 << 2,
   kStripPrivateData = 1 << 3,
   kStripRootSignature = 1 << 4,
 };

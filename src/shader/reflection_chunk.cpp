@@ -26,14 +26,14 @@ struct Sizes {
 
 class ReflectionReader {
  public:
-  explicit ReflectionReader(ByteSpan data) : chunk_(data, "the reflection data") {}
+  explicit ReflectionReader(ByteSpan data) : chunk_(data, kWhat) {}
 
   Reflection read() {
     ByteReader header = chunk_;
     Reflection reflection;
-    reflection.buffers.resize(header.count(Sizes::kBuffer));
+    expansion_.resize(reflection.buffers, header.count(Sizes::kBuffer));
     const uint32_t buffersOffset = header.word();
-    reflection.bindings.resize(header.count(Sizes(0).binding));
+    expansion_.resize(reflection.bindings, header.count(Sizes(0).binding));
     const uint32_t bindingsOffset = header.word();
     model_ = header.half();
     header.half();
@@ -48,22 +48,10 @@ class ReflectionReader {
   }
 
  private:
-  // Records may be shared, so a small chunk can describe an endless or enormous tree.
+  static constexpr std::string_view kWhat = "the reflection data";
   static constexpr int kMaxTypeDepth = 64;
-  static constexpr size_t kMaxExpandedBytes = 64 << 20;
 
-  void spend(size_t bytes) {
-    spent_ += bytes;
-    if (spent_ > kMaxExpandedBytes) {
-      failInvalid("The shader's reflection data expands to more than {} bytes.", kMaxExpandedBytes);
-    }
-  }
-
-  std::string name(ByteReader& in) {
-    std::string text = in.string();
-    spend(text.size());
-    return text;
-  }
+  std::string name(ByteReader& in) { return expansion_.string(in); }
 
   void readBinding(ByteReader& in, ReflectedBinding& binding) {
     binding.name = name(in);
@@ -81,9 +69,7 @@ class ReflectionReader {
   void readBuffer(ByteReader& in, ReflectedBuffer& buffer) {
     buffer.name = name(in);
     const uint32_t recordSize = Sizes(model_).variable;
-    const uint32_t count = in.count(recordSize);
-    spend(count * sizeof(ReflectedVariable));
-    buffer.variables.resize(count);
+    expansion_.resize(buffer.variables, in.count(recordSize));
     size_t offset = in.word();
     for (ReflectedVariable& variable : buffer.variables) {
       readVariable(chunk_.at(offset), variable);
@@ -102,7 +88,7 @@ class ReflectionReader {
     readType(chunk_.at(in.word()), variable.type, 0);
     if (const uint32_t offset = in.word()) {
       const ByteSpan value = chunk_.at(offset).take(variable.size);
-      spend(value.size());
+      expansion_.add(value.size());
       variable.defaultValue.assign(value.begin(), value.end());
     }
     if (model_ < kModel50) return;
@@ -124,7 +110,7 @@ class ReflectionReader {
     ByteReader members = chunk_.at(in.word());
     if (model_ >= kModel50) {
       const auto addType = [&](std::vector<ReflectedType>& list, uint32_t offset) {
-        spend(sizeof(ReflectedType));
+        expansion_.add(sizeof(ReflectedType));
         if (offset != 0) readType(chunk_.at(offset), list.emplace_back(), depth + 1);
       };
       addType(type.subType, in.word());
@@ -134,8 +120,8 @@ class ReflectionReader {
       for (uint32_t i = 0; i < interfaceCount; ++i) addType(type.interfaces, interfaces.word());
       if (ByteReader(in).word() != 0) type.name = name(in);
     }
-    spend(memberCount * sizeof(ReflectedMember));
-    type.members.resize(memberCount);
+    ByteReader(members).take(size_t{memberCount} * Sizes::kMember);
+    expansion_.resize(type.members, memberCount);
     for (ReflectedMember& member : type.members) {
       member.name = name(members);
       readType(chunk_.at(members.word()), member.type, depth + 1);
@@ -145,7 +131,7 @@ class ReflectionReader {
 
   ByteReader chunk_;
   uint32_t model_ = 0;
-  size_t spent_ = 0;
+  Expansion expansion_{kWhat};
 };
 
 /// Writes what a record points at before the record, so that each offset is known when it is needed.

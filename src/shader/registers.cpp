@@ -65,6 +65,11 @@ const RegisterInfo& info(RegisterType type) {
   failInvalid("The shader has an operand of the unknown register type {}.", static_cast<int>(type));
 }
 
+bool hasVertexIndex(Stage stage, RegisterType type) {
+  if (type == Type::Input) return stage == Stage::Geometry || stage == Stage::Hull;
+  return type == Type::InputControlPoint || type == Type::OutputControlPoint;
+}
+
 Operand declaredOperand(const IoDeclaration& declaration) {
   const RegisterInfo& row = info(declaration.type);
   Operand operand = Operand::make(declaration.type);
@@ -90,6 +95,12 @@ std::vector<const Body*> bodies(const Program& program) {
   std::vector<const Body*> all = {&program};
   for (const HullPhase& phase : program.hullPhases) all.push_back(&phase);
   return all;
+}
+
+size_t instructionCount(const Program& program) {
+  size_t count = 0;
+  for (const Body* body : bodies(program)) count += body->instructions.size();
+  return count;
 }
 
 }  // namespace weft::shader

@@ -1,4 +1,4 @@
-// One table of the properties of each register type.
+// One table of the properties of each register type, and questions about what a program declares.
 #pragma once
 
 #include <string_view>
@@ -23,6 +23,9 @@ struct RegisterInfo {
 /// Throws an Error if there is no such type.
 const RegisterInfo& info(RegisterType type);
 
+/// Whether the stage sees such a register for each of several vertices, as in v[vertex][#].
+bool hasVertexIndex(Stage stage, RegisterType type);
+
 /// The register that a declaration names.
 Operand declaredOperand(const IoDeclaration& declaration);
 
@@ -34,5 +37,28 @@ const ResourceDeclaration* findResource(const Program& program, const Operand& o
 
 /// The program's own body, then its hull phases.
 std::vector<const Body*> bodies(const Program& program);
+
+/// Of all its bodies.
+size_t instructionCount(const Program& program);
+
+/// The bits of Instruction::syncFlags (§22.17.7).
+enum SyncFlag : uint8_t { kSyncThreads = 1, kSyncShared = 2, kSyncViewsInGroup = 4, kSyncViews = 8 };
+
+constexpr bool isMultisampled(ResourceDimension dimension) {
+  return dimension == ResourceDimension::Texture2DMs || dimension == ResourceDimension::Texture2DMsArray;
+}
+
+constexpr bool isCube(ResourceDimension dimension) {
+  return dimension == ResourceDimension::TextureCube || dimension == ResourceDimension::TextureCubeArray;
+}
+
+/// Raw or structured.
+constexpr bool isUntyped(ResourceDimension dimension) {
+  return dimension == ResourceDimension::RawBuffer || dimension == ResourceDimension::StructuredBuffer;
+}
+
+constexpr bool isBuffer(ResourceDimension dimension) {
+  return dimension == ResourceDimension::Buffer || isUntyped(dimension);
+}
 
 }  // namespace weft::shader

@@ -130,10 +130,7 @@ class Validator {
       checkTable(owner, parameter);
       return 1;
     }
-    const RangeType type = parameter.type == Srv   ? RangeType::Srv
-                           : parameter.type == Uav ? RangeType::Uav
-                                                   : RangeType::Cbv;
-    claim(owner, {type, 1, parameter.reg, parameter.space}, parameter.visibility);
+    claim(owner, rangeOf(parameter), parameter.visibility);
     if (parameter.type == Constants) return parameter.constantCount;
     if (hasFlags_) checkFlags(owner, parameter.flags, kDataFlags);
     return kRootDescriptorWords;
@@ -193,11 +190,26 @@ void validateRootSignature(const RootSignature& signature) {
     failInvalid("The flags of the root signature are {:#x}, but only those in {:#x} exist.", signature.flags,
                 kSignatureFlags);
   }
-  if (signature.staticSamplers.size() > kMaxStaticSamplers) {
-    failInvalid("The root signature has {} static samplers, but the limit is {}.",
-                signature.staticSamplers.size(), kMaxStaticSamplers);
-  }
+  size_t ranges = 0;
+  for (const RootParameter& parameter : signature.parameters) ranges += parameter.ranges.size();
+  checkRootCounts(signature.parameters.size(), ranges, signature.staticSamplers.size());
   Validator(signature).run();
+}
+
+void checkRootCounts(size_t parameters, size_t ranges, size_t staticSamplers) {
+  const auto check = [](size_t count, uint32_t limit, std::string_view what) {
+    if (count > limit) failInvalid("The root signature has {} {}, but the limit is {}.", count, what, limit);
+  };
+  check(parameters, kMaxRootParameters, "parameters");
+  check(ranges, kMaxDescriptorRanges, "descriptor ranges");
+  check(staticSamplers, kMaxStaticSamplers, "static samplers");
+}
+
+DescriptorRange rangeOf(const RootParameter& parameter) {
+  const RangeType type = parameter.type == RootParameterType::Srv   ? RangeType::Srv
+                         : parameter.type == RootParameterType::Uav ? RangeType::Uav
+                                                                    : RangeType::Cbv;
+  return {type, 1, parameter.reg, parameter.space};
 }
 
 std::vector<uint32_t> tableOffsets(const RootParameter& table) {

@@ -11,6 +11,9 @@ namespace weft::shader {
 
 inline constexpr uint32_t kMaxRootWords = 64;  ///< A table costs 1, a root descriptor 2, a constant 1.
 inline constexpr uint32_t kMaxStaticSamplers = 2032;
+// Direct3D has no limit on these. Constants of no words, and ranges, cost nothing against kMaxRootWords.
+inline constexpr uint32_t kMaxRootParameters = 256;
+inline constexpr uint32_t kMaxDescriptorRanges = 16384;  ///< Of all tables together.
 
 enum class RootSignatureVersion : uint32_t { V10 = 1, V11 = 2 };
 enum class RootParameterType : uint32_t { Table, Constants, Cbv, Srv, Uav };
@@ -84,8 +87,14 @@ struct RootSignature {
 
 /// Throws an InvalidArgument Error for the first rule broken: unknown enumerators and flags, empty ranges,
 /// samplers mixed with views in a table, a range appended to an unbounded one, overlapping registers, more
-/// than kMaxRootWords or kMaxStaticSamplers, and a static sampler's fields.
+/// than the limits above allow, and a static sampler's fields.
 void validateRootSignature(const RootSignature& signature);
+
+/// The part of that which a reader can check before it allocates anything.
+void checkRootCounts(size_t parameters, size_t ranges, size_t staticSamplers);
+
+/// The one register of a parameter that is not a table.
+DescriptorRange rangeOf(const RootParameter& parameter);
 
 /// Where each range of a valid table starts, with kAppend resolved.
 std::vector<uint32_t> tableOffsets(const RootParameter& table);

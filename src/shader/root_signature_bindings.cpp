@@ -22,12 +22,9 @@ std::vector<DescriptorRange> visibleRanges(const RootSignature& signature, Stage
     if (!sees(parameter.visibility)) continue;
     if (parameter.type == RootParameterType::Table) {
       ranges.insert(ranges.end(), parameter.ranges.begin(), parameter.ranges.end());
-      continue;
+    } else {
+      ranges.push_back(rangeOf(parameter));
     }
-    const RangeType type = parameter.type == RootParameterType::Srv   ? RangeType::Srv
-                           : parameter.type == RootParameterType::Uav ? RangeType::Uav
-                                                                      : RangeType::Cbv;
-    ranges.push_back({type, 1, parameter.reg, parameter.space});
   }
   for (const StaticSampler& sampler : signature.staticSamplers) {
     if (sees(sampler.visibility)) ranges.push_back({RangeType::Sampler, 1, sampler.reg, sampler.space});

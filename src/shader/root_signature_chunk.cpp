@@ -66,7 +66,8 @@ ByteReader openList(ByteReader& in, size_t recordSize, uint32_t& count) {
   return in.at(count == 0 ? 0 : offset);
 }
 
-RootParameter readParameter(ByteReader& header, bool hasFlags) {
+/// Tables may share their ranges, so only the count of all so far bounds the memory.
+RootParameter readParameter(ByteReader& header, bool hasFlags, size_t& rangeCount) {
   RootParameter parameter{RootParameterType{header.word()}, Visibility{header.word()}};
   ByteReader in = header.at(header.word());
   if (parameter.type != RootParameterType::Table) {
@@ -81,6 +82,8 @@ RootParameter readParameter(ByteReader& header, bool hasFlags) {
   }
   uint32_t count = 0;
   ByteReader ranges = openList(in, kSmallestRangeSize, count);
+  rangeCount += count;
+  checkRootCounts(0, rangeCount, 0);
   parameter.ranges.resize(count);
   for (DescriptorRange& range : parameter.ranges) {
     range = {RangeType{ranges.word()}, ranges.word(), ranges.word(), ranges.word(), kDescriptorsVolatile};
@@ -98,12 +101,13 @@ RootSignature readChunk(ByteSpan data) {
   validateRootSignature(signature);
   uint32_t count = 0;
   ByteReader parameters = openList(in, kParameterSize, count);
-  // Tables may share their ranges, so without a limit a small file could fill the memory.
-  for (uint32_t i = 0, tables = 0; i < count && tables <= kMaxRootWords; ++i) {
-    signature.parameters.push_back(readParameter(parameters, signature.version != RootSignatureVersion::V10));
-    tables += signature.parameters.back().type == RootParameterType::Table ? 1 : 0;
-  }
+  checkRootCounts(count, 0, 0);
+  size_t rangeCount = 0;
+  for (uint32_t i = 0; i < count; ++i)
+    signature.parameters.push_back(
+        readParameter(parameters, signature.version != RootSignatureVersion::V10, rangeCount));
   ByteReader samplers = openList(in, sizeof(StaticSampler), count);
+  checkRootCounts(0, 0, count);
   for (uint32_t i = 0; i < count; ++i) {
     SamplerWords words;
     for (uint32_t& word : words) word = samplers.word();

@@ -2,6 +2,8 @@
 #include <algorithm>
 
 #include "shader/chunks.h"
+#include "shader/limits.h"
+#include "shader/validate_layout.h"
 
 namespace weft::shader {
 namespace {
@@ -49,7 +51,9 @@ SystemValue pixelValueNamed(std::string_view name) {
 
 Signature readElements(ByteSpan data, const Layout& layout, Stage stage) {
   ByteReader header(data, "a signature");
-  Signature signature(header.count(layout.recordSize()));
+  const uint32_t count = header.count(layout.recordSize());
+  checkLimit(count, kMaxSignatureElements, "a signature's element count as");
+  Signature signature(count);
   ByteReader in = header.at(header.word());
   for (SignatureElement& element : signature) {
     if (layout.hasStream) element.stream = in.word();

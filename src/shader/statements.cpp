@@ -89,10 +89,8 @@ class Flattener {
       addBinding(unordered ? Declaration::UnorderedStructured : Declaration::ResourceStructured, controls,
                  type, resource, {resource.stride});
     } else {
-      uint32_t types = 0;
-      for (uint32_t c = 0; c < 4; ++c) types |= kReturnType[c](resource.returnType[c]);
       addBinding(unordered ? Declaration::UnorderedTyped : Declaration::Resource,
-                 controls | kDimension(resource.dimension), type, resource, {types});
+                 controls | kDimension(resource.dimension), type, resource, {packTypes(resource.returnType)});
     }
   }
 

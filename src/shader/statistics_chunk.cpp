@@ -1,6 +1,7 @@
 // Counts a program's instructions for the STAT chunk, and finds the features for the SFI0 chunk.
 #include <algorithm>
 
+#include "shader/primitives.h"
 #include "shader/registers.h"
 #include "shader/statistics.h"
 
@@ -182,8 +183,7 @@ Chunk writeStatistics(const Program& program) {
   const TessellationLayout& layout = program.tessellation;
   counts[kControlPoints] =
       program.stage == Stage::Hull ? layout.outputControlPoints : layout.inputControlPoints;
-  constexpr uint32_t kBeforePatches = 7;  // In D3D_PRIMITIVE.
-  if (program.stage == Stage::Hull) counts[kInputPrimitive] = kBeforePatches + layout.inputControlPoints;
+  if (program.stage == Stage::Hull) counts[kInputPrimitive] = kFirstPatch + layout.inputControlPoints - 1;
   counts[kTessellatorOutput] = layout.outputPrimitive;
   counts[kPartitioning] = layout.partitioning;
   counts[kDomain] = layout.domain;

@@ -1,9 +1,12 @@
 // Decodes the token stream into declarations and instructions.
 #include "base/error.h"
 #include "shader/chunks.h"
+#include "shader/limits.h"
 #include "shader/linkage.h"
+#include "shader/primitives.h"
 #include "shader/registers.h"
 #include "shader/tokens.h"
+#include "shader/validate_layout.h"
 
 namespace weft::shader {
 namespace {
@@ -11,9 +14,8 @@ namespace {
 using namespace token;
 
 constexpr size_t kWord = sizeof(uint32_t);
-constexpr int kMaxIndexNesting = 4;
 
-Operand readOperand(ByteReader& in, int nesting = 0);
+Operand readOperand(ByteReader& in, uint32_t nesting = 0);
 
 void readSelection(uint32_t word, Operand& operand) {
   switch (kComponents.as<Components>(word)) {
@@ -33,7 +35,7 @@ void readSelection(uint32_t word, Operand& operand) {
   }
 }
 
-Index readIndex(ByteReader& in, IndexForm form, int nesting) {
+Index readIndex(ByteReader& in, IndexForm form, uint32_t nesting) {
   if (form == IndexForm::Constant) return in.word();
   if (form != IndexForm::Relative && form != IndexForm::ConstantPlusRelative) {
     failInvalid("The shader has an index of form {}, which is not 32 bits wide.", static_cast<int>(form));
@@ -49,7 +51,7 @@ void readImmediate(ByteReader& in, Operand& operand) {
   for (size_t c = 0; c < 4; ++c) operand.value[c] = c < count ? in.word() : operand.value[c - count];
 }
 
-Operand readOperand(ByteReader& in, int nesting) {
+Operand readOperand(ByteReader& in, uint32_t nesting) {
   const uint32_t word = in.word();
   Operand operand = Operand::make(kRegisterType.as<RegisterType>(word));
   readSelection(word, operand);
@@ -91,7 +93,7 @@ Instruction readInstruction(ByteReader& in, uint32_t word, const OpcodeInfo& row
       described.dimension = kExtendedDimension.as<ResourceDimension>(last);
       described.stride = kExtendedStride.get(last);
     } else if (extension == Extension::ReturnType) {
-      for (uint32_t c = 0; c < 4; ++c) described.returnType[c] = kExtendedReturnType[c].as<ReturnType>(last);
+      described.returnType = unpackTypes(last, kExtendedReturnType);
     }
     if (extension != Extension::TexelOffset) continue;
     constexpr int kSignBit = 8;
@@ -124,9 +126,9 @@ class TokenReader {
     readVersion(chunk.word());
     const size_t length = chunk.word();
     ByteReader in = ByteReader(chunk.at(0).take(length * kWord), "the program").at(2 * kWord);
+    checkLimit(length * kWord, kMaxProgramBytes, "a program size in bytes of");
     while (in.remaining() != 0) readStatement(in);
     // A geometry shader that emits nothing need declare no stream.
-    constexpr uint32_t kPointList = 1;
     if (program_.stage == Stage::Geometry && program_.geometry.streams.empty() && program_.outputs.empty()) {
       program_.geometry.streams.push_back({0, kPointList});
     }
@@ -159,23 +161,28 @@ class TokenReader {
     if (length < header) failInvalid("The shader's token {:#010x} gives a length of {} words.", word, length);
     ByteReader in(stream.take((length - header) * kWord), "an instruction");
 
-    if (const OpcodeInfo* row = findOpcode(kOpcode.get(word))) {
-      body().instructions.push_back(readInstruction(in, word, *row));
-    } else if (isCustom) {
+    const OpcodeInfo* row = findOpcode(kOpcode.get(word));
+    if (row != nullptr || kOpcode.get(word) == kAbort || kOpcode.get(word) == kDebugBreak) {
+      checkInstructionCount(++instructionCount_);
+      body().instructions.push_back(row != nullptr ? readInstruction(in, word, *row)
+                                                   : Instruction{Opcode::Nop});
+      return;
+    }
+    if (++declarationCount_ > kMaxDeclarations)
+      failInvalid("The shader has more declarations than the limit of {}.", kMaxDeclarations);
+    if (isCustom) {
       if (kCustomDataClass.get(word) != kImmediateConstantsClass) return;
       while (in.remaining() != 0) {
         program_.immediateConstants.push_back({in.word(), in.word(), in.word(), in.word()});
       }
     } else if (isList || kind == Declaration::FunctionBody) {
       readLinkage(in, word);
-    } else if (kOpcode.get(word) == kAbort || kOpcode.get(word) == kDebugBreak) {
-      body().instructions.push_back({Opcode::Nop});
     } else if (kOpcode.get(word) >= kFirstFeedback && kOpcode.get(word) <= kLastFeedback) {
       failNotImplemented("tiled resources, whose status or level-of-detail clamp this shader uses");
     } else {
       for (uint32_t last = word; kExtended.get(last);) last = in.word();
       if (!readBinding(in, word) && !readRegisters(in, word) && !readLayout(in, word)) {
-        fail(ErrorCode::InvalidArgument, "The shader has the unknown opcode {}.", kOpcode.get(word));
+        failInvalid("The shader has the unknown opcode {}.", kOpcode.get(word));
       }
     }
   }
@@ -232,8 +239,7 @@ class TokenReader {
     if (dimension == ResourceDimension::StructuredBuffer) {
       resource.stride = in.word();
     } else if (dimension != ResourceDimension::RawBuffer) {
-      const uint32_t types = in.word();
-      for (uint32_t c = 0; c < 4; ++c) resource.returnType[c] = kReturnType[c].as<ReturnType>(types);
+      resource.returnType = unpackTypes(in.word());
     }
     readSpace(in, resource);
     if (kOpcode.as<Declaration>(word) == Declaration::Resource) {
@@ -370,6 +376,8 @@ class TokenReader {
 
   Program program_;
   Linkage linkage_;
+  size_t instructionCount_ = 0;
+  size_t declarationCount_ = 0;
 };
 
 }  // namespace

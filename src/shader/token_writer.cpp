@@ -1,6 +1,5 @@
 // Encodes declarations and instructions as the token stream.
-#include <algorithm>
-
+#include "base/error.h"
 #include "shader/chunks.h"
 #include "shader/statements.h"
 
@@ -69,8 +68,7 @@ void writeInstruction(Words& out, const Program& program, const Instruction& ins
   if (const std::optional<ResourceDeclaration> resource = repeatedResource(program, instruction)) {
     extend(out, kExtension(Extension::Dimension) | kExtendedDimension(resource->dimension) |
                     kExtendedStride(resource->stride));
-    extend(out, kExtension(Extension::ReturnType));
-    for (uint32_t c = 0; c < 4; ++c) out.back() |= kExtendedReturnType[c](resource->returnType[c]);
+    extend(out, kExtension(Extension::ReturnType) | packTypes(resource->returnType, kExtendedReturnType));
   }
   if (instruction.opcode == Opcode::FCall) {
     Operand target = instruction.src[0];
@@ -94,7 +92,10 @@ void writeStatement(Words& out, const Program& program, const Statement& stateme
   const auto length = static_cast<uint32_t>(out.size() - start);
   const bool isList =
       statement.kind == Declaration::FunctionTable || statement.kind == Declaration::Interface;
-  const bool isLongList = isList && length > lowBits(kLength.width);
+  constexpr uint32_t kMaxLength = lowBits(kLength.width);
+  if (statement.instruction && length > kMaxLength)
+    failInvalid("An instruction of the shader takes {} words, but the limit is {}.", length, kMaxLength);
+  const bool isLongList = isList && length > kMaxLength;
   if (statement.kind == Declaration::CustomData || isLongList) {
     out[start] |= kExtended(isLongList);
     out.insert(out.begin() + static_cast<ptrdiff_t>(start) + 1, length + 1);
@@ -116,9 +117,9 @@ std::vector<uint32_t> instructionOffsets(const Program& program) {
 }
 
 Chunk writeTokens(const Program& program) {
-  const auto type = std::ranges::find(kStageOfProgramType, program.stage) - std::begin(kStageOfProgramType);
-  Words words = {
-      kProgramType(type) | kMajorVersion(program.majorVersion) | kMinorVersion(program.minorVersion), 0};
+  Words words = {kProgramType(programTypeOf(program.stage)) | kMajorVersion(program.majorVersion) |
+                     kMinorVersion(program.minorVersion),
+                 0};
   for (const Statement& statement : statements(program)) writeStatement(words, program, statement);
   words[1] = static_cast<uint32_t>(words.size());
 

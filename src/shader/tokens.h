@@ -1,9 +1,11 @@
 // The bit fields and declaration opcodes of the token stream, shared by its reader and writer.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "base/bits.h"
+#include "shader/reflection.h"
 #include "shader/stage.h"
 
 namespace weft::shader::token {
@@ -30,6 +32,12 @@ inline constexpr Field kMinorVersion{0, 4}, kMajorVersion{4, 4}, kProgramType{16
 inline constexpr Stage kStageOfProgramType[kStageCount] = {Stage::Pixel, Stage::Vertex, Stage::Geometry,
                                                            Stage::Hull,  Stage::Domain, Stage::Compute};
 
+constexpr uint32_t programTypeOf(Stage stage) {
+  uint32_t type = 0;
+  while (kStageOfProgramType[type] != stage) ++type;
+  return type;
+}
+
 // Opcode tokens. What bits 11 to 23 mean depends on the opcode.
 inline constexpr Field kOpcode{0, 11}, kLength{24, 7}, kExtended{31, 1};
 inline constexpr Field kResInfoType{11, 2}, kSampleInfoIsUint{11, 1}, kSyncFlags{11, 4}, kSaturate{13, 1},
@@ -40,6 +48,16 @@ inline constexpr Field kControls{11, 13}, kMode{11, 4}, kDynamicallyIndexed{11, 
 inline constexpr uint32_t kImmediateConstantsClass = 3;
 inline constexpr Field kTableCount{0, 16}, kInterfaceCount{16, 16};
 inline constexpr Field kReturnType{0, 4};
+
+/// The return types of a resource's four components, in one word.
+constexpr uint32_t packTypes(const std::array<ReturnType, 4>& types, Field first = kReturnType) {
+  return first[0](types[0]) | first[1](types[1]) | first[2](types[2]) | first[3](types[3]);
+}
+
+constexpr std::array<ReturnType, 4> unpackTypes(uint32_t word, Field first = kReturnType) {
+  const auto type = [&](uint32_t c) { return first[c].as<ReturnType>(word); };
+  return {type(0), type(1), type(2), type(3)};
+}
 
 // Extended opcode tokens.
 enum class Extension : uint8_t { TexelOffset = 1, Dimension = 2, ReturnType = 3 };

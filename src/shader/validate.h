@@ -7,16 +7,16 @@ namespace weft::shader {
 
 /// Throws an Error unless:
 /// - each instruction has the operands that its opcode takes, and is legal in the program's stage;
-/// - every register and binding that is used is declared, within the limits in program.h;
+/// - every register and binding that is used is declared, and no component of a numbered register twice;
 /// - every index without a relative part is in range. Constant buffers are the exception: a read is checked
 ///   against the bound buffer when it runs (§7.5), as relative indices must be;
-/// - flow control nests properly, at most kMaxFlowDepth deep; a switch's cases are distinct immediates;
-///   each routine ends with ret; calls name a label, never recurse and nest at most kMaxCallDepth deep;
-/// - the stage's layout is whole and within the limits of §21: a geometry shader's primitive, streams and
-/// counts;
-///   a hull or domain shader's control points, domain and phases; a compute shader's thread group. The vertex
-///   count of each input agrees with it;
-/// - raw, structured, typed and atomic instructions name a resource or shared memory of their own kind.
+/// - flow control nests properly, a switch's cases are distinct immediates, each routine ends with ret, and
+///   calls name a label and never recurse;
+/// - the stage's layout is whole: a geometry shader's primitive, streams and counts; a hull or domain
+///   shader's control points, domain and phases; a compute shader's thread group. The vertex count of each
+///   input agrees with it;
+/// - raw, structured, typed and atomic instructions name a resource or shared memory of their own kind;
+/// - all is within the limits of §21, and those in limits.h.
 void validate(const Program& program);
 
 /// Throws an Error unless each element has a known type and lies within the registers.

@@ -64,7 +64,7 @@ void FlowChecker::check(const Instruction& instruction) {
       if (!isInside(Loop)) failInvalid("is outside any loop");
       break;
     case Call:
-    case CallC: current_->callees.insert(instruction.src.back().reg()); break;
+    case CallC: current_->calls.push_back(instruction.src.back().reg()); break;
     case Label: {
       if (!blocks_.empty() || previous_ != Ret) failInvalid("does not follow the ret that ends a routine");
       const Operand& label = instruction.src[0];
@@ -76,29 +76,34 @@ void FlowChecker::check(const Instruction& instruction) {
     }
     default: break;
   }
+  ++size_;
+  ++current_->size;
   previous_ = opcode;
 }
 
-uint32_t FlowChecker::height(Routine& routine, uint32_t depth) {
+void FlowChecker::measure(Routine& routine, uint32_t depth) {
   if (depth + routine.height.value_or(0) > kMaxCallDepth) {
     failInvalid("The shader's calls recurse, or nest more than {} deep.", kMaxCallDepth);
   }
-  if (routine.height) return *routine.height;
+  if (routine.height) return;
   uint32_t longest = 0;
-  for (const uint32_t label : routine.callees) {
-    const auto callee = subroutines_.find(label);
-    if (callee == subroutines_.end()) failInvalid("The shader calls l{}, but has no such label.", label);
-    longest = std::max(longest, 1 + height(callee->second, depth + 1));
+  for (const uint32_t label : routine.calls) {
+    const auto found = subroutines_.find(label);
+    if (found == subroutines_.end()) failInvalid("The shader calls l{}, but has no such label.", label);
+    Routine& callee = found->second;
+    measure(callee, depth + 1);
+    longest = std::max(longest, 1 + callee.height.value_or(0));
+    routine.size = std::min<uint64_t>(routine.size + callee.size, UINT32_MAX);
   }
   routine.height = longest;
-  return longest;
 }
 
-void FlowChecker::finish() {
+uint64_t FlowChecker::finish() {
   if (!blocks_.empty()) failInvalid("The shader ends inside an open {}.", info(blocks_.back().opener).name);
   if (previous_ != Opcode::Ret) failInvalid("The shader does not end with ret.");
-  height(main_, 0);
-  for (auto& [label, routine] : subroutines_) height(routine, 0);
+  measure(main_, 0);
+  for (auto& [label, routine] : subroutines_) measure(routine, 0);
+  return std::max(main_.size, size_) - size_;
 }
 
 }  // namespace weft::shader

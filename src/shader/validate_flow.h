@@ -14,8 +14,8 @@ class FlowChecker {
   /// sentence whose subject is the instruction.
   void check(const Instruction& instruction);
 
-  /// Throws a whole sentence.
-  void finish();
+  /// Returns how many instructions a copy of the callee for each call would add. Throws a whole sentence.
+  uint64_t finish();
 
  private:
   struct Block {
@@ -24,20 +24,22 @@ class FlowChecker {
     bool hasDefault = false;
   };
   struct Routine {
-    std::set<uint32_t> callees;
-    std::optional<uint32_t> height;  ///< The longest chain of calls that starts here, once it is known.
+    std::vector<uint32_t> calls;
+    uint64_t size = 0;  ///< In instructions. Once it is measured, those of its callees count too.
+    std::optional<uint32_t> height;  ///< The longest chain of calls that starts here, once it is measured.
   };
 
   void open(Opcode opener);
   Block& innermost(Opcode opener, Opcode alternative);
   bool isInside(Opcode opener) const;
-  uint32_t height(Routine& routine, uint32_t depth);
+  void measure(Routine& routine, uint32_t depth);
 
   std::vector<Block> blocks_;
   Routine main_;
   std::map<uint32_t, Routine> subroutines_;
   std::map<uint32_t, Routine> functionBodies_;  ///< Their calls are checked once they are specialised.
   Routine* current_ = &main_;
+  uint64_t size_ = 0;
   Opcode previous_ = Opcode::Nop;
 };
 

@@ -6,21 +6,19 @@
 #include <set>
 
 #include "base/error.h"
+#include "shader/limits.h"
 #include "shader/linkage.h"
+#include "shader/primitives.h"
 #include "shader/registers.h"
 
 namespace weft::shader {
 namespace {
 
-constexpr uint32_t kMaxStreams = 4;
 constexpr uint32_t kMaxGeometryInstances = 32;
 constexpr uint32_t kMaxGeometryScalars = 1024;
-constexpr uint32_t kMaxControlPoints = 32;
 /// One for each scalar that a patch's constants can hold.
 constexpr uint32_t kMaxPhaseInstances = 4 * kMaxIoRegisters;
-constexpr uint32_t kPointList = 1, kLineStrip = 3, kTriangleStrip = 5;
-constexpr uint32_t kIsoline = 1, kTriangle = 2, kQuad = 3;
-constexpr uint32_t kOutputPoint = 1, kOutputLine = 2, kLastOutput = 4, kLastPartitioning = 4;
+constexpr uint32_t kMaxPhases = 1 + kMaxPhaseInstances;
 
 void checkRange(uint64_t value, uint64_t limit, std::string_view what) {
   if (value == 0) failInvalid("The shader must declare {} from 1 to {}.", what, limit);
@@ -37,25 +35,21 @@ void checkVertexCounts(const Body& body, RegisterType type, uint32_t count) {
   for (const IndexRange& range : body.indexRanges) check(range.first);
 }
 
-uint32_t verticesOf(uint32_t primitive) {
-  constexpr uint32_t kVertices[] = {0, 1, 2, 3, 0, 0, 4, 6};
-  constexpr uint32_t kFirstPatch = std::size(kVertices);
-  const uint32_t count = primitive < kFirstPatch ? kVertices[primitive] : primitive - kFirstPatch + 1;
-  if (count == 0 || count > kMaxControlPoints) {
-    failInvalid("The geometry shader declares the input primitive {}, which does not exist.", primitive);
-  }
-  return count;
-}
-
 void checkGeometry(const Program& program) {
   const GeometryLayout& layout = program.geometry;
+  checkLimit(layout.streams.size(), kMaxStreams, "a stream count of");
   for (const IoDeclaration& output : program.outputs) {
     if (std::ranges::count(layout.streams, output.stream, &GeometryLayout::Stream::index) != 1) {
       failInvalid("The geometry shader's o{} is in stream {}, which must be declared once.", output.reg,
                   output.stream);
     }
   }
-  checkVertexCounts(program, RegisterType::Input, verticesOf(layout.inputPrimitive));
+  const uint32_t vertices = vertexCountOf(layout.inputPrimitive);
+  if (vertices == 0) {
+    failInvalid("The geometry shader declares the input primitive {}, which does not exist.",
+                layout.inputPrimitive);
+  }
+  checkVertexCounts(program, RegisterType::Input, vertices);
   checkRange(layout.maxOutputVertices, kMaxGeometryScalars, "a maximum output vertex count");
   checkLimit(layout.instanceCount, kMaxGeometryInstances, "an instance count of");
   checkRange(layout.streams.size(), kMaxStreams, "a stream count");
@@ -85,8 +79,8 @@ void checkFactors(const Program& program) {
     uint32_t domain;
     uint32_t count;
   };
-  constexpr Kind kKinds[] = {{kQuad, 4},     {kQuad, 2},    {kTriangle, 3},
-                             {kTriangle, 1}, {kIsoline, 2}, {kIsoline, 2}};
+  constexpr Kind kKinds[] = {{kQuadDomain, 4},     {kQuadDomain, 2},    {kTriangleDomain, 3},
+                             {kTriangleDomain, 1}, {kIsolineDomain, 2}, {kIsolineDomain, 2}};
   constexpr uint32_t kQuadFactors = 6, kTriangleFactors = 4;
   const auto position = [](SystemValue value) {
     return static_cast<uint32_t>(value) - static_cast<uint32_t>(SystemValue::FirstTessFactor);
@@ -106,9 +100,9 @@ void checkFactors(const Program& program) {
   for (const HullPhase& phase : program.hullPhases) {
     for (const IoDeclaration& output : phase.outputs) {
       const uint32_t at = position(output.systemValue);
-      const uint32_t owner = at < kQuadFactors                      ? kQuad
-                             : at < kQuadFactors + kTriangleFactors ? kTriangle
-                                                                    : kIsoline;
+      const uint32_t owner = at < kQuadFactors                      ? kQuadDomain
+                             : at < kQuadFactors + kTriangleFactors ? kTriangleDomain
+                                                                    : kIsolineDomain;
       if (isFactor(output.systemValue) && (owner != domain || phase.kind == HullPhase::Kind::ControlPoint)) {
         failInvalid("The shader's o{} is not a factor of its domain, in a fork or join phase.", output.reg);
       }
@@ -131,10 +125,10 @@ bool belongsTo(HullPhase::Kind kind, RegisterType type) {
 void checkHull(const Program& program) {
   const TessellationLayout& layout = program.tessellation;
   checkRange(layout.inputControlPoints, kMaxControlPoints, "an input control point count");
-  checkRange(layout.partitioning, kLastPartitioning, "a partitioning");
-  checkRange(layout.outputPrimitive, kLastOutput, "an output primitive");
-  if (layout.outputPrimitive != kOutputPoint &&
-      (layout.outputPrimitive == kOutputLine) != (layout.domain == kIsoline)) {
+  checkRange(layout.partitioning, kEvenPartitioning, "a partitioning");
+  checkRange(layout.outputPrimitive, kCounterclockwiseOutput, "an output primitive");
+  if (layout.outputPrimitive != kPointOutput &&
+      (layout.outputPrimitive == kLineOutput) != (layout.domain == kIsolineDomain)) {
     failInvalid(
         "The hull shader's output primitive does not suit its domain: only isolines, and all, give lines.");
   }
@@ -142,6 +136,7 @@ void checkHull(const Program& program) {
     failInvalid("The hull shader's maximum factor is {}, outside 1 to 64.", *layout.maxFactor);
   }
   const auto& phases = program.hullPhases;
+  checkLimit(phases.size(), kMaxPhases, "a phase count of");
   if (!std::ranges::is_sorted(phases, {}, &HullPhase::kind) ||
       std::ranges::count(phases, HullPhase::Kind::ControlPoint, &HullPhase::kind) > 1) {
     failInvalid(
@@ -199,6 +194,11 @@ void checkLimit(uint64_t value, uint64_t limit, std::string_view what) {
   if (value > limit) failInvalid("The shader declares {} {}, but the limit is {}.", what, value, limit);
 }
 
+void checkInstructionCount(size_t count) {
+  if (count > kMaxInstructions)
+    failInvalid("The shader has more instructions than the limit of {}.", kMaxInstructions);
+}
+
 void checkLayout(const Program& program) {
   const Stage stage = program.stage;
   const TessellationLayout& layout = program.tessellation;
@@ -213,7 +213,7 @@ void checkLayout(const Program& program) {
   checkLimit(layout.outputControlPoints, kMaxControlPoints, "an output control point count of");
   if (stage == Stage::Hull || stage == Stage::Domain) {
     if (!program.isAtLeast(5, 0)) failInvalid("A {} shader needs model 5.0.", stageName(stage));
-    checkRange(layout.domain, kQuad, "a tessellator domain");
+    checkRange(layout.domain, kQuadDomain, "a tessellator domain");
     checkFactors(program);
   }
   if (stage == Stage::Hull) checkHull(program);
@@ -227,6 +227,7 @@ void checkLinkage(const Program& program) {
   const Linkage& linkage = *program.linkage;
   if (program.majorVersion != 5 || program.minorVersion != 0) failInvalid("Only model 5.0 has interfaces.");
   checkLimit(linkage.slotCount(), kMaxInterfaceSlots, "an interface slot count of");
+  checkLimit(linkage.interfaces.size(), kMaxInterfaceSlots, "an interface count of");
   for (const Linkage::Interface& interface : linkage.interfaces) {
     checkLimit(uint64_t{interface.id} + interface.count, linkage.slotCount(), "interface slots up to");
     checkLimit(interface.tables.size(), UINT16_MAX, "an interface's table count as");

@@ -104,6 +104,25 @@ TEST(Validate, HoldsDeclarationsToTheLimits) {
   EXPECT_THAT(complaint("ret", [](Program& p) { p.majorVersion = 3; }), HasSubstr("model 3.0"));
 }
 
+TEST(Validate, HoldsDeclarationsToWhatStagesCanLink) {
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.inputs.push_back({.reg = 2, .mask = 4}); }),
+              HasSubstr("a component of v2 twice"));
+  EXPECT_THAT(complaint("ret", [](Program& p) { p.outputs.resize(513, {RegisterType::OutputDepth}); }),
+              HasSubstr("513, but the limit is 512"));
+  const auto clipAll = [](Program& p) {
+    p.stage = Stage::Vertex;
+    for (IoDeclaration& output : p.outputs) output.systemValue = SystemValue::ClipDistance;
+  };
+  EXPECT_THAT(complaint("ret", clipAll), HasSubstr("distances of 12, but the limit is 8"));
+}
+
+TEST(Validate, ABufferHasNoSamplesToAskAbout) {
+  for (const char* text : {"sampleinfo r0, t0; ret", "samplepos r0, t0, l(0); ret"}) {
+    EXPECT_THAT(complaint(text, [](Program& p) { p.resources[0].dimension = ResourceDimension::RawBuffer; }),
+                HasSubstr("cannot use a resource of the kind"));
+  }
+}
+
 TEST(Validate, GeometryOutputsNeedTheirStream) {
   Program program = assemble("emit; ret");
   program.stage = Stage::Geometry;

@@ -56,8 +56,7 @@ class Face final : public Api::Shader {
 
   HRESULT GetDesc(typename Api::ShaderDesc* desc) override {
     if (!desc) return E_FAIL;
-    const auto& types = shader::token::kStageOfProgramType;
-    const auto type = static_cast<UINT>(std::ranges::find(types, program_.stage) - std::begin(types));
+    const UINT type = shader::token::programTypeOf(program_.stage);
     const shader::Statistics& counts = facts_.statistics;
     const shader::GeometryLayout& geometry = program_.geometry;
     const shader::TessellationLayout& patch = program_.tessellation;

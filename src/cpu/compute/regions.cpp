@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "cpu/shader/arithmetic.h"
+#include "shader/registers.h"
 
 namespace weft::cpu {
 namespace {
@@ -14,12 +15,11 @@ using shader::Operand;
 using Kind = FlowNode::Kind;
 using SlotSet = std::vector<bool>;
 
-constexpr uint8_t kSyncThreads = 0x1;
 constexpr size_t kMaxRepeatedNodes = 1 << 16;
 
 bool waits(const FlowNode& node) {
   return node.kind == Kind::Instruction && node.instruction->opcode == shader::Opcode::Sync &&
-         (node.instruction->syncFlags & kSyncThreads) != 0;
+         (node.instruction->syncFlags & shader::kSyncThreads) != 0;
 }
 
 size_t nodeCount(const FlowNodes& nodes) {

@@ -7,6 +7,7 @@
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/timeout.h"
+#include "shader/primitives.h"
 
 namespace weft::cpu {
 namespace {
@@ -34,12 +35,6 @@ struct InvocationJob {
 
 /// Returns zero, or kTimedOut.
 using GeometryFunction = uint32_t(const StageBindings*, const InvocationJob*);
-
-/// `primitive` is a D3D_PRIMITIVE.
-uint32_t vertexCount(uint32_t primitive) {
-  constexpr std::array<uint32_t, 8> kVertices = {0, 1, 2, 3, 0, 0, 4, 6};
-  return primitive < kVertices.size() ? kVertices[primitive] : primitive - kVertices.size() + 1;
-}
 
 /// An invocation ends at its last vertex (§22.3.5). Only unordered access or a loop can tell, and then this
 /// makes the program count its emits and return.
@@ -127,7 +122,8 @@ Routine compileGeometryRoutine(const shader::Program& original, uint32_t inputRe
   const GeometryShaderState state = geometryShaderState(program);
   return compile<GeometryFunction>(
       "geometry", [&](Ptr<const StageBindings> bindings, Ptr<const InvocationJob> job) {
-        const LaneRegisters vertices({vertexCount(program.geometry.inputPrimitive), inputRegisters, width});
+        const LaneRegisters vertices(
+            {shader::vertexCountOf(program.geometry.inputPrimitive), inputRegisters, width});
         const Int count = job[&InvocationJob::count].load();
         forLoop(0, count, static_cast<int32_t>(width), [&](Int first) {
           const Int place = first + laneIndices(width);

@@ -70,10 +70,6 @@ uint32_t channelFor(const Instruction& instruction, uint32_t component) {
   return findResourceOperand(instruction)->swizzle[component];
 }
 
-bool isUntyped(ResourceDimension dimension) {
-  return dimension == ResourceDimension::RawBuffer || dimension == ResourceDimension::StructuredBuffer;
-}
-
 template <typename Declaration>
 uint32_t positionOf(const std::vector<Declaration>& declarations, const Operand& operand) {
   return static_cast<uint32_t>(shader::findBinding(declarations, operand.reg()) - declarations.data());
@@ -315,11 +311,10 @@ texture::Color ResourceAccess::access(const Instruction& instruction, const Samp
 
 /// §22.17.7. A group runs on one thread, so only a fence for the whole device needs an instruction.
 void ResourceAccess::synchronise(const Instruction& instruction) const {
-  constexpr uint8_t kSyncGlobal = 0x8;
   const bool coherent =
       program_.stage != shader::Stage::Compute ||
       std::ranges::any_of(program_.unorderedViews, &shader::ResourceDeclaration::globallyCoherent);
-  fence(coherent && (instruction.syncFlags & kSyncGlobal) != 0);
+  fence(coherent && (instruction.syncFlags & shader::kSyncViews) != 0);
 }
 
 /// §22.4.21 and §22.4.22.

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "shader/registers.h"
 
 namespace weft::vulkan::spirv {
 namespace {
@@ -34,13 +35,9 @@ ImageShape shapeOf(ResourceDimension dimension) {
   }
 }
 
-bool holdsWords(const shader::ResourceDeclaration& declaration) {
-  return declaration.dimension == ResourceDimension::RawBuffer ||
-         declaration.dimension == ResourceDimension::StructuredBuffer;
-}
-
 Scalar texelOf(const shader::ResourceDeclaration& declaration) {
-  if (holdsWords(declaration) || declaration.returnType[0] == shader::ReturnType::Uint) return Scalar::Uint;
+  if (isUntyped(declaration.dimension) || declaration.returnType[0] == shader::ReturnType::Uint)
+    return Scalar::Uint;
   return declaration.returnType[0] == shader::ReturnType::Sint ? Scalar::Int : Scalar::Float;
 }
 
@@ -198,7 +195,7 @@ Id Descriptors::imageType(const Slot& slot, const Image& image) {
   if (shape.dimension == spv::DimCube && shape.array) builder_.require(spv::CapabilitySampledCubeArray);
 
   spv::ImageFormat format = spv::ImageFormatUnknown;
-  if (image.storage && (slot.atomic || holdsWords(*image.declaration))) {
+  if (image.storage && (slot.atomic || isUntyped(image.declaration->dimension))) {
     format = image.texel == Scalar::Int ? spv::ImageFormatR32i : spv::ImageFormatR32ui;
   } else if (image.storage) {
     const ViewUsage& usage = usage_.views[slot.declaration];

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "shader/registers.h"
 
 namespace weft::vulkan::spirv {
 namespace {
@@ -246,7 +247,7 @@ Value Memory::atomic(Registers& registers, const shader::Instruction& instructio
 
   Span span = locate(memory, address[0], address[1]);
   const Image& image = span.buffer;
-  if (span.shared.id == 0 && image.declaration->dimension < ResourceDimension::RawBuffer)
+  if (span.shared.id == 0 && !isUntyped(image.declaration->dimension))
     return update(op, texelPointer(image, address.first(image.shape.coordinates())), value, expected);
   if (span.stride == 0) span.offset = address[0] >> 2;
   const Value at = span.position(0);
@@ -272,14 +273,14 @@ Value Memory::unlessHelper(Value result) {
 
 void Memory::sync(uint32_t flags) {
   uint32_t semantics = 0;
-  if ((flags & kSyncShared) != 0) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
+  if ((flags & shader::kSyncShared) != 0) semantics |= spv::MemorySemanticsWorkgroupMemoryMask;
   // Drivers differ on which of the two covers texel buffers.
-  if ((flags & (kSyncViews | kSyncViewsInGroup)) != 0)
+  if ((flags & (shader::kSyncViews | shader::kSyncViewsInGroup)) != 0)
     semantics |= spv::MemorySemanticsImageMemoryMask | spv::MemorySemanticsUniformMemoryMask;
   if (semantics != 0) semantics |= spv::MemorySemanticsAcquireReleaseMask;
   const Value group = builder_.uint(spv::ScopeWorkgroup);
-  const Value scope = (flags & kSyncViews) != 0 ? builder_.uint(spv::ScopeDevice) : group;
-  if ((flags & kSyncThreads) != 0) {
+  const Value scope = (flags & shader::kSyncViews) != 0 ? builder_.uint(spv::ScopeDevice) : group;
+  if ((flags & shader::kSyncThreads) != 0) {
     builder_.emit(spv::OpControlBarrier, {group, scope, builder_.uint(semantics)});
   } else if (semantics != 0) {
     builder_.emit(spv::OpMemoryBarrier, {scope, builder_.uint(semantics)});

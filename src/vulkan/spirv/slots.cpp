@@ -1,18 +1,10 @@
 // Chooses a kind of descriptor for each declaration.
 #include "vulkan/spirv/slots.h"
 
+#include "shader/registers.h"
 #include "vulkan/spirv/usage.h"
 
 namespace weft::vulkan::spirv {
-namespace {
-
-bool isBuffer(const shader::ResourceDeclaration& declaration) {
-  using enum shader::ResourceDimension;
-  return declaration.dimension == Buffer || declaration.dimension == RawBuffer ||
-         declaration.dimension == StructuredBuffer;
-}
-
-}  // namespace
 
 shader::ResourceDimension withOneSample(shader::ResourceDimension dimension) {
   using enum shader::ResourceDimension;
@@ -29,7 +21,7 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
   for (uint32_t i = 0; i < program.samplers.size(); ++i) slots.push_back({Sampler, i});
   const Usage usage(program);
   for (uint32_t i = 0; i < program.resources.size(); ++i) {
-    slots.push_back({.kind = isBuffer(program.resources[i]) ? UniformTexelBuffer : SampledImage,
+    slots.push_back({.kind = isBuffer(program.resources[i].dimension) ? UniformTexelBuffer : SampledImage,
                      .declaration = i,
                      .compared = usage.compared[i]});
     if (withOneSample(program.resources[i].dimension) != program.resources[i].dimension)
@@ -37,8 +29,8 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
   }
   for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
     const ViewUsage& view = usage.views[i];
-    slots.push_back(
-        {isBuffer(program.unorderedViews[i]) ? StorageTexelBuffer : StorageImage, i, view.atomic, view.read});
+    slots.push_back({isBuffer(program.unorderedViews[i].dimension) ? StorageTexelBuffer : StorageImage, i,
+                     view.atomic, view.read});
     if (view.counted) slots.push_back({Counter, i, true});
   }
   return slots;

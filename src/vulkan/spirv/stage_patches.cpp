@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "shader/primitives.h"
 #include "vulkan/spirv/stage_io.h"
 
 namespace weft::vulkan::spirv {
@@ -48,10 +49,7 @@ std::vector<uint32_t> makeShader(spv::ExecutionModel model, const std::function<
 }  // namespace
 
 uint32_t inputVertexCount(const shader::GeometryLayout& layout) {
-  // By D3D_PRIMITIVE, whose patches follow.
-  constexpr std::array<uint32_t, 8> kCounts = {0, 1, 2, 3, 0, 0, 4, 6};
-  return layout.inputPrimitive < kCounts.size() ? kCounts[layout.inputPrimitive]
-                                                : layout.inputPrimitive - kCounts.size() + 1;
+  return shader::vertexCountOf(layout.inputPrimitive);
 }
 
 bool packsPatches(const core::GraphicsPipelineDesc& desc) {

@@ -188,8 +188,6 @@ class PixelIo final : public GraphicsIo {
   /// §22.4.23 to §22.4.25.
   void evaluate(const shader::Instruction& instruction) {
     const shader::Operand& source = instruction.src[0];
-    if (source.type != RegisterType::Input)
-      return translator_.write(instruction, translator_.source(instruction, 0));
     Value offset;
     if (instruction.opcode == Opcode::EvalSampleIndex) {
       offset =

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "core/draw_rules.h"
+#include "shader/primitives.h"
 #include "vulkan/spirv/stage_io.h"
 
 namespace weft::vulkan::spirv {
@@ -10,11 +11,6 @@ namespace {
 using shader::HullPhase;
 using shader::RegisterType;
 using shader::SystemValue;
-
-// The values of D3D_TESSELLATOR_DOMAIN, _PARTITIONING and _OUTPUT_PRIMITIVE.
-enum Domain : uint8_t { kIsoline = 1, kTriangle, kQuad };
-enum Partitioning : uint8_t { kInteger = 1, kPowerOfTwo, kFractionalOdd, kFractionalEven };
-enum OutputPrimitive : uint8_t { kPoint = 1, kLine, kClockwise, kCounterClockwise };
 
 constexpr float kMaxFactor = 64;
 constexpr uint32_t kOuterLevels = 4;
@@ -186,15 +182,17 @@ class DomainIo final : public GraphicsIo {
  private:
   /// Vulkan's domain has its origin at the upper left, like Direct3D's, so the windings keep their names.
   void declareTessellator(const shader::TessellationLayout& layout) {
-    builder_.executionMode(layout.domain == kIsoline    ? spv::ExecutionModeIsolines
-                           : layout.domain == kTriangle ? spv::ExecutionModeTriangles
-                                                        : spv::ExecutionModeQuads);
-    builder_.executionMode(layout.partitioning == kFractionalOdd    ? spv::ExecutionModeSpacingFractionalOdd
-                           : layout.partitioning == kFractionalEven ? spv::ExecutionModeSpacingFractionalEven
-                                                                    : spv::ExecutionModeSpacingEqual);
-    builder_.executionMode(layout.outputPrimitive == kCounterClockwise ? spv::ExecutionModeVertexOrderCcw
-                                                                       : spv::ExecutionModeVertexOrderCw);
-    if (layout.outputPrimitive == kPoint) builder_.executionMode(spv::ExecutionModePointMode);
+    builder_.executionMode(layout.domain == shader::kIsolineDomain    ? spv::ExecutionModeIsolines
+                           : layout.domain == shader::kTriangleDomain ? spv::ExecutionModeTriangles
+                                                                      : spv::ExecutionModeQuads);
+    builder_.executionMode(
+        layout.partitioning == shader::kOddPartitioning    ? spv::ExecutionModeSpacingFractionalOdd
+        : layout.partitioning == shader::kEvenPartitioning ? spv::ExecutionModeSpacingFractionalEven
+                                                           : spv::ExecutionModeSpacingEqual);
+    builder_.executionMode(layout.outputPrimitive == shader::kCounterclockwiseOutput
+                               ? spv::ExecutionModeVertexOrderCcw
+                               : spv::ExecutionModeVertexOrderCw);
+    if (layout.outputPrimitive == shader::kPointOutput) builder_.executionMode(spv::ExecutionModePointMode);
   }
 
   Varyings points_;

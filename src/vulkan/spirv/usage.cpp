@@ -1,6 +1,8 @@
 // One pass over every instruction.
 #include "vulkan/spirv/usage.h"
 
+#include "shader/registers.h"
+
 namespace weft::vulkan::spirv {
 namespace {
 
@@ -37,10 +39,10 @@ bool hasLiteralOffset(const shader::Instruction& instruction) {
 
 Usage::Usage(const shader::Program& program)
     : views(program.unorderedViews.size()), compared(program.resources.size()) {
-  const auto scan = [&](const shader::Body& body) {
-    for (const shader::Instruction& instruction : body.instructions) {
+  for (const shader::Body* body : shader::bodies(program)) {
+    for (const shader::Instruction& instruction : body->instructions) {
       doubles |= shader::info(instruction.opcode).has(shader::kDouble);
-      syncsViews |= (instruction.syncFlags & (kSyncViews | kSyncViewsInGroup)) != 0;
+      syncsViews |= (instruction.syncFlags & (shader::kSyncViews | shader::kSyncViewsInGroup)) != 0;
       for (const auto* operands : {&instruction.dst, &instruction.src}) {
         for (const shader::Operand& operand : *operands) {
           if (operand.type == shader::RegisterType::Resource && compares(instruction.opcode))
@@ -53,9 +55,7 @@ Usage::Usage(const shader::Program& program)
         }
       }
     }
-  };
-  scan(program);
-  for (const shader::HullPhase& phase : program.hullPhases) scan(phase);
+  }
 }
 
 }  // namespace weft::vulkan::spirv

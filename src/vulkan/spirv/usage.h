@@ -8,9 +8,6 @@
 
 namespace weft::vulkan::spirv {
 
-/// The bits of Instruction::syncFlags (§22.17.7).
-enum SyncFlag : uint8_t { kSyncThreads = 1, kSyncShared = 2, kSyncViewsInGroup = 4, kSyncViews = 8 };
-
 struct ViewUsage {
   bool read = false;
   bool written = false;
