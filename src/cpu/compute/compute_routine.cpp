@@ -5,6 +5,7 @@
 #include <set>
 
 #include "cpu/jit/math.h"
+#include "cpu/shader/code_size.h"
 #include "cpu/shader/divergence.h"
 #include "cpu/shader/flow_emitter.h"
 #include "cpu/shader/resource_access.h"
@@ -28,6 +29,21 @@ bool isBarrier(const FlowNode& node) { return node.kind == Kind::Barrier; }
 
 bool anyNode(const FlowNodes& nodes, const std::function<bool(const FlowNode&)>& predicate) {
   return std::ranges::any_of(nodes, [&](const FlowNode& node) { return contains(node, predicate); });
+}
+
+/// Each region loads its live values, and each way to it stores them.
+uint64_t sizeOfBarriers(const std::vector<FlowNodes>& regions,
+                        const std::vector<std::vector<bool>>& liveSlots) {
+  constexpr uint64_t kPerValue = 4;
+  uint64_t size = 0;
+  for (const FlowNodes& region : regions) {
+    anyNode(region, [&](const FlowNode& node) {
+      if (isBarrier(node))
+        size += kPerValue * std::count(liveSlots[node.block].begin(), liveSlots[node.block].end(), true);
+      return false;
+    });
+  }
+  return size;
 }
 
 class Generator {
@@ -181,7 +197,10 @@ GroupPlan::GroupPlan(const shader::Program& source, uint32_t simdWidth)
       // The lanes of a single vector are always in step.
       regions(vectorCount > 1 ? splitAtBarriers(tree) : std::vector<FlowNodes>(1, tree.nodes)) {
   if (regions.size() == 1) return;
+  const uint64_t size = codeSize(program, regions);
+  checkCodeSize(size);
   liveSlots = findLiveSlots(tree.slots, regions);
+  checkCodeSize(size + sizeOfBarriers(regions, liveSlots));
   recordWords = kHeaderVectors * width;
   slotPlaces.resize(tree.slots.count());
   for (uint32_t slot = 0; slot < slotPlaces.size(); ++slot) {

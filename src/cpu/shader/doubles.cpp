@@ -31,10 +31,10 @@ void setMode(uint32_t mode) {
 /// LLVM does not know that arithmetic depends on the mode. It does keep volatile accesses in their places,
 /// and so the arithmetic between them.
 template <typename T>
-void pin(Value<T>& value) {
+void pin(Value<T>& value, const RegisterFile& registers) {
   if (!value.isSet()) return;
   const Type type = ir::typeOf(value.handle());
-  Handle slot = ir::stackSlot(type, 1);
+  Handle slot = registers.scratch().handle();
   ir::store(slot, value.handle(), ir::Access::Volatile);
   value = Value<T>::wrap(ir::load(slot, type, ir::Access::Volatile));
 }
@@ -106,11 +106,11 @@ Register emitDoubles(const shader::Instruction& instruction, const RegisterFile&
   if (switchesMode) setMode(FloatMode::kKeepingDenormals);
   for (Work& work : elements) {
     for (Element64& source : work.sources) {
-      if (switchesMode) pin(source.real);
+      if (switchesMode) pin(source.real, registers);
     }
     work.result = compute(instruction.opcode, work.sources);
     if (makesDoubles && instruction.saturate) work.result.real = clamp(work.result.real, 0, 1);
-    if (switchesMode) makesDoubles ? pin(work.result.real) : pin(work.result.word);
+    if (switchesMode) makesDoubles ? pin(work.result.real, registers) : pin(work.result.word, registers);
   }
   if (switchesMode) setMode(FloatMode::kFlushing);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "cpu/shader/code_size.h"
 #include "cpu/shader/flow_tree.h"
 #include "cpu/shader/resource_access.h"
 #include "shader/registers.h"
@@ -18,6 +19,9 @@ using shader::RegisterType;
 
 /// Each keeps up to 16 KiB of operands and results on the stack, and usually 6.
 constexpr size_t kMaxEarlySamples = 16;
+/// The code before the last early sample, and the indexable temporaries, exist twice.
+constexpr uint64_t kMaxRepeatedSize = 2 * kLongBlock;
+constexpr uint32_t kMaxRepeatedRegisters = 256;
 
 /// Whether running an instruction twice is harmless, and needs only the registers.
 bool isRepeatable(Opcode opcode) { return !accessesResource(opcode) && !evaluatesInput(opcode); }
@@ -84,10 +88,13 @@ bool filters(Opcode opcode) {
 
 std::vector<const Instruction*> findEarlySamples(const shader::Program& program) {
   std::vector<const Instruction*> early;
+  if (arrayRegisters(program) > kMaxRepeatedRegisters) return early;
   Dependents dependents(false), varying(true);
+  uint64_t size = 0;
   for (const Instruction& instruction : program.instructions) {
     const shader::OpcodeInfo& row = shader::info(instruction.opcode);
-    if (row.has(shader::kFlow) || early.size() == kMaxEarlySamples) break;
+    size += codeSize(program, instruction);
+    if (row.has(shader::kFlow) || early.size() == kMaxEarlySamples || size > kMaxRepeatedSize) break;
     if (filters(instruction.opcode) && !dependents.isReadBy(instruction) &&
         !varying.choosesDescriptorsOf(instruction))
       early.push_back(&instruction);

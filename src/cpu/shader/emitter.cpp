@@ -8,6 +8,7 @@
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
 #include "cpu/shader/arithmetic.h"
+#include "cpu/shader/code_size.h"
 #include "cpu/shader/divergence.h"
 #include "cpu/shader/doubles.h"
 #include "cpu/shader/flow_emitter.h"
@@ -148,9 +149,7 @@ void checkSupported(const shader::Program& program) {
       }
     }
   }
-  for (const shader::Body* body : shader::bodies(program)) {
-    if (uses(*body, Opcode::Call) || uses(*body, Opcode::CallC)) const FlowTree withinLimits(*body);
-  }
+  checkSize(program);
 }
 
 ShaderOutputs emitShader(const shader::Program& program, Ptr<const StageBindings> bindings,

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cpu/jit/control.h"
+#include "cpu/shader/code_size.h"
 #include "cpu/shader/memory_access.h"
 
 namespace weft::cpu {
@@ -47,6 +48,15 @@ bool isCheap(std::span<const FlowNode> nodes, uint32_t budget) {
     if (cost > budget) return false;
   }
   return true;
+}
+
+/// Ends the basic block with a branch that is never taken, though LLVM cannot tell.
+void cutBlock() {
+  const Handle slot = stackArray<uint32_t>(1).handle();
+  const auto clear = [&] { ir::store(slot, UInt(0).handle(), ir::Access::Volatile); };
+  clear();
+  ifThen(UInt::wrap(ir::load(slot, {Element::Int32, 1}, ir::Access::Volatile)) != 0, clear,
+         Likelihood::Unlikely);
 }
 
 }  // namespace
@@ -217,6 +227,11 @@ bool FlowEmitter::emit(const FlowNodes& nodes) {
           emitDiscard(*node.instruction, std::span(nodes).subspan(i + 1));
         } else {
           emitInstruction_(*node.instruction);
+        }
+        sizeSinceCut_ += codeSize(registers_.body(), *node.instruction);
+        if (sizeSinceCut_ > kLongBlock) {
+          cutBlock();
+          sizeSinceCut_ = 0;
         }
         break;
       case Kind::If:

@@ -58,6 +58,7 @@ class FlowEmitter {
   BarrierEmitter emitBarrier_;
   const LoopWatch& watch_;
   jit::Block abandon_;
+  uint64_t sizeSinceCut_ = 0;
   std::vector<const Meeting*> blocks_;
   /// Where to go when no lane is left running: the innermost point at which parked lanes take over.
   std::vector<jit::Block> resumes_;

@@ -274,10 +274,33 @@ TEST(ShaderFlow, WhatIsNotImplementedIsNamed) {
   program.unorderedViews.emplace_back().rasterizerOrdered = true;
   refuses(program, "rasterizer-ordered views");
 
+  // 2^12 copies of four sines and cosines, from 60 instructions.
   std::string doubling;
-  for (int label = 0; label < 30; ++label)
+  for (int label = 0; label < 12; ++label)
     doubling += fmt::format("call l{0}; call l{0}; ret; label l{0};", label);
-  refuses(assemble(doubling + "ret"), "calls add more than");
+  refuses(assemble(doubling + "sincos r0, r1, r0; ret"), "more than 1048576 operations");
+
+  // Each exit carries every register that the loop writes.
+  std::string exits = "loop;";
+  for (int i = 0; i < 300; ++i) exits += fmt::format("mov r{}, v0; breakc_z v1.x;", i);
+  program = assemble(exits + "endloop; ret");
+  program.tempCount = 300;
+  refuses(program, "more than 1048576 operations");
+
+  // Each phase has a place of its own on the stack.
+  program = {};
+  program.hullPhases.assign(2, {{.indexableTemps = {{0, 4096}}}});
+  refuses(program, "more than 5120 indexable temporaries");
+}
+
+TEST(ShaderFlow, LongCodeThatIsCutIntoBlocksKeepsItsValues) {
+  std::string sums;
+  for (int i = 0; i < 400; ++i) sums += "iadd r0, r0, v0;";
+  const shader::Program program = assemble("if_nz v0.x;" + sums + "endif; mov o0, r0; ret");
+  const Scene scene = numberedLanes();
+  const std::vector<Invocation> lanes = CompiledShader(program, 8).run(scene);
+  for (uint32_t lane = 0; lane < kLanes; ++lane)
+    EXPECT_EQ(lanes[lane].outputs[0][0], 400 * scene.lanes[lane].inputs[0][0]);
 }
 
 }  // namespace

@@ -17,8 +17,7 @@ using shader::Operand;
 using shader::RegisterType;
 using Kind = FlowNode::Kind;
 
-// Inlining multiplies both the size and the depth that validation allows.
-constexpr size_t kMaxInlinedInstructions = 1 << 16;
+/// Inlining multiplies the depth that validation allows.
 constexpr uint32_t kMaxInlinedDepth = 256;
 
 FlowNode wrap(Kind kind, FlowNodes body, uint32_t block = 0) {
@@ -91,10 +90,6 @@ class TreeBuilder {
     }
     FlowNodes nodes;
     while (next_ < code_.size() && !endsSequence(code_[next_].opcode)) {
-      if (++instructionCount_ > code_.size() + kMaxInlinedInstructions) {
-        failNotImplemented(
-            fmt::format("shaders whose calls add more than {} instructions", kMaxInlinedInstructions));
-      }
       nodes.push_back(statement(code_[next_++], scope));
     }
     return nodes;
@@ -146,16 +141,12 @@ class TreeBuilder {
   /// Each run of cases becomes `matched |= selector == value; if (matched) {...}`, so code without a break
   /// falls through.
   FlowNode choice(const Instruction& instruction, Scope scope) {
-    enum Component : uint8_t { kSelector, kMatched, kEqual, kListed };
+    enum Component : uint8_t { kSelector, kMatched, kEqual, kDistance };
     scope.onBreak = ++blockCount_;
     const Operand temp = tree_.slots.addTemp();
     FlowNodes nodes;
     const auto assign = [&](Component to, Opcode opcode, std::vector<Operand> sources) {
       nodes.push_back({Kind::Instruction, make({opcode, {temp.masked(1 << to)}, std::move(sources)})});
-    };
-    const auto match = [&](Component flag, const Instruction& label) {
-      assign(kEqual, Opcode::IEq, {temp.selected(kSelector), label.src[0]});
-      assign(flag, Opcode::Or, {temp.selected(flag), temp.selected(kEqual)});
     };
 
     std::vector<std::pair<const Instruction*, FlowNodes>> arms;
@@ -168,17 +159,21 @@ class TreeBuilder {
     assign(kSelector, Opcode::IAdd,
            {instruction.src[0].selected(instruction.src[0].swizzle[0]), Operand::immediate(0)});
     assign(kMatched, Opcode::Mov, {Operand::immediate(0)});
-    assign(kListed, Opcode::Mov, {Operand::immediate(0)});
+    // This is zero if a case has the selector. Were it made by the cases' own comparisons, LLVM would keep
+    // them all in registers from here on, and take time in the cube of their number.
+    assign(kDistance, Opcode::Mov, {Operand::immediate(1)});
     for (const auto& [label, code] : arms) {
-      if (label->opcode == Opcode::Case) match(kListed, *label);
+      if (label->opcode != Opcode::Case) continue;
+      assign(kEqual, Opcode::Xor, {temp.selected(kSelector), label->src[0]});
+      assign(kDistance, Opcode::UMin, {temp.selected(kDistance), temp.selected(kEqual)});
     }
     for (auto& [label, code] : arms) {
       if (label->opcode == Opcode::Case) {
-        match(kMatched, *label);
+        assign(kEqual, Opcode::IEq, {temp.selected(kSelector), label->src[0]});
       } else {
-        assign(kEqual, Opcode::Not, {temp.selected(kListed)});
-        assign(kMatched, Opcode::Or, {temp.selected(kMatched), temp.selected(kEqual)});
+        assign(kEqual, Opcode::INe, {temp.selected(kDistance), Operand::immediate(0)});
       }
+      assign(kMatched, Opcode::Or, {temp.selected(kMatched), temp.selected(kEqual)});
       if (code.empty()) continue;
       const bool fallsThrough = code.back().kind != Kind::Exit;
       const Instruction* test =
@@ -193,7 +188,6 @@ class TreeBuilder {
   FlowTree& tree_;
   std::map<uint32_t, size_t> labels_;
   size_t next_ = 0;
-  size_t instructionCount_ = 0;
   uint32_t blockCount_ = 0;
 };
 

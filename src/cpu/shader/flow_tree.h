@@ -58,8 +58,8 @@ struct FlowNode {
   std::vector<uint32_t> written;  ///< The slots that change inside.
 
   // findDivergence() fills these in.
-  bool divergent =
-      false;  ///< Lanes may take different sides of an If, or reach a Block's end at different times.
+  /// Lanes may take different sides of an If, or reach a Block's end at different times.
+  bool divergent = false;
   std::vector<bool> varying;  ///< For each of `written`: may lanes differ at the end, or at a Loop's start?
 
   /// Whether lanes can go on to the next node.
@@ -74,7 +74,7 @@ void summarise(const Slots& slots, FlowNodes& nodes);
 /// Whether the node, or any inside it, satisfies the predicate.
 bool contains(const FlowNode& node, const std::function<bool(const FlowNode&)>& predicate);
 
-/// Points into the body, which must be valid. Throws Error if inlining makes it too large.
+/// Points into the body, which must be valid. Throws Error if inlining makes it too deep.
 struct FlowTree {
   explicit FlowTree(const shader::Body& body);
   FlowTree(const FlowTree&) = delete;

@@ -344,6 +344,11 @@ Mask RegisterFile::writers() const {
   return inputs_.active.isSet() ? lanes & inputs_.active : lanes;
 }
 
+Ptr<double> RegisterFile::scratch() const {
+  if (scratch_.handle() == nullptr) scratch_ = stackArray<double>(width_);
+  return scratch_;
+}
+
 Float RegisterFile::output(uint32_t reg, uint32_t component) const {
   if (outputArray_) return outputArray_->load(reg, 1 << component)[component];
   return as<Float>(state.slots[Slots::kFirstOutput + 4 * reg + component]);

@@ -78,6 +78,9 @@ class RegisterFile {
   /// The lanes whose effects count: they run, are active and have not been discarded. It is a vector.
   jit::Mask writers() const;
 
+  /// Room on the stack for a vector of doubles, which all instructions share.
+  jit::Ptr<double> scratch() const;
+
   const shader::Body& body() const { return body_; }
   const ShaderInputs& inputs() const { return inputs_; }
 
@@ -104,6 +107,7 @@ class RegisterFile {
   std::optional<RegisterArray> inputArray_;
   std::optional<RegisterArray> outputArray_;
   jit::Ptr<const float> immediateConstants_;
+  mutable jit::Ptr<double> scratch_;
 };
 
 }  // namespace weft::cpu
