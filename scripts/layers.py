@@ -65,7 +65,8 @@ def included_folder(path: str, header: str) -> str | None:
 
 
 def objection(path: str, header: str) -> str | None:
-    if path.startswith("tests/") and "/testing/" in header:
+    # The bytecode fuzzer takes one input through the compiler and every adapter.
+    if path.startswith("tests/fuzz/") or (path.startswith("tests/") and "/testing/" in header):
         return None
     own, included = source_folder(path), included_folder(path, header)
     if path.startswith("tools/") and included:

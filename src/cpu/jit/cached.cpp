@@ -15,6 +15,7 @@
 #include "cpu/jit/disk_cache.h"
 #include "cpu/jit/llvm.h"
 #include "cpu/jit/object.h"
+#include "cpu/jit/rehearsal.h"
 #include "cpu/jit/target.h"
 
 namespace weft::cpu::jit {
@@ -128,6 +129,7 @@ class Store {
 }  // namespace
 
 Routine cached(const Hash& key, const std::function<Routine()>& generate) {
+  if (Rehearsal::isOn()) return generate();
   Store& store = Store::instance();
   const std::optional<std::vector<std::byte>> stored = store.load(key);
   if (stored && !store.checks()) return loadObject(*stored);

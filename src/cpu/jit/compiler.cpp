@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "cpu/jit/builder.h"
 #include "cpu/jit/object.h"
+#include "cpu/jit/rehearsal.h"
 #include "cpu/jit/target.h"
 
 namespace weft::cpu::jit {
@@ -144,6 +145,7 @@ Routine compile(std::string_view name, const Signature& signature,
     builder.abandon();
     throw;
   }
+  if (Rehearsal::isOn()) return {};
 
   std::vector<std::byte> object =
       generateCode(builder, dumpFolder.empty() ? "" : fmt::format("{}/{}", dumpFolder, symbol));
