@@ -35,6 +35,12 @@ bool isGenerated(SystemValue value);
 /// The declaration of a t# or u# operand; null for any other operand.
 const ResourceDeclaration* findResource(const Program& program, const Operand& operand);
 
+/// Where the declaration that an operand names is in its list.
+template <typename Declaration>
+uint32_t positionOf(const std::vector<Declaration>& declarations, const Operand& operand) {
+  return static_cast<uint32_t>(findBinding(declarations, operand.reg()) - declarations.data());
+}
+
 /// The program's own body, then its hull phases.
 std::vector<const Body*> bodies(const Program& program);
 

@@ -70,11 +70,6 @@ uint32_t channelFor(const Instruction& instruction, uint32_t component) {
   return findResourceOperand(instruction)->swizzle[component];
 }
 
-template <typename Declaration>
-uint32_t positionOf(const std::vector<Declaration>& declarations, const Operand& operand) {
-  return static_cast<uint32_t>(shader::findBinding(declarations, operand.reg()) - declarations.data());
-}
-
 /// The register of its declaration that an operand names, if the binder can know it to be in range.
 std::optional<uint32_t> fixedElement(const shader::Program& program, const Operand& operand,
                                      const shader::Binding& declaration) {

@@ -14,11 +14,6 @@ using shader::ResourceDimension;
 
 constexpr uint32_t kVectorBytes = 16;
 
-template <typename Declaration>
-uint32_t positionOf(const std::vector<Declaration>& declarations, const shader::Operand& operand) {
-  return shader::findBinding(declarations, operand.reg()) - declarations.data();
-}
-
 ImageShape shapeOf(ResourceDimension dimension) {
   using enum ResourceDimension;
   switch (dimension) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "shader/primitives.h"
 #include "vulkan/spirv/stage_io.h"
 #include "vulkan/spirv/stage_patches.h"
 
@@ -41,11 +42,10 @@ class GeometryIo final : public GraphicsIo {
     // A driver need not check this limit, and a GPU faults past it.
     const uint32_t limit = stages.options.maxGeometryOutputs;
     if (outputs_.componentCount() * layout_.maxOutputVertices > limit) {
-      failNotImplemented(
-          fmt::format("a geometry shader that emits {} vertices of {} components on a GPU that holds {}, "
-                      "where a system value "
-                      "that is also streamed out or read by the pixel shader counts twice",
-                      layout_.maxOutputVertices, outputs_.componentCount(), limit));
+      failNotImplemented(fmt::format(
+          "a geometry shader that emits {} vertices of {} components on a GPU that holds {}, "
+          "where a system value that is also streamed out or read by the pixel shader counts twice",
+          layout_.maxOutputVertices, outputs_.componentCount(), limit));
     }
     if (packsPatches(stages.desc)) {
       patch_.emplace(builder_, stages);
@@ -55,13 +55,13 @@ class GeometryIo final : public GraphicsIo {
       if (link.locationCount > registers)
         failNotImplemented(
             fmt::format("a geometry shader that reads over {} registers on this GPU", registers));
-      inputs_.emplace(builder_, link, spv::StorageClassInput, inputVertexCount(layout_));
+      inputs_.emplace(builder_, link, spv::StorageClassInput, shader::vertexCountOf(layout_.inputPrimitive));
     }
   }
 
   void writeMain() override {
     builder_.require(spv::CapabilityGeometry);
-    builder_.executionMode(inputMode(inputVertexCount(layout_)));
+    builder_.executionMode(inputMode(shader::vertexCountOf(layout_.inputPrimitive)));
     builder_.executionMode(outputMode(layout_));
     builder_.executionMode(spv::ExecutionModeOutputVertices, {layout_.maxOutputVertices});
     builder_.executionMode(spv::ExecutionModeInvocations, {std::max(layout_.instanceCount, 1U)});

@@ -19,7 +19,7 @@ const Link& linkOf(const Stages& stages) { return stages.links.inputsOf(shader::
 
 uint32_t pointCountOf(const Stages& stages) {
   if (!stages.desc.geometryShader) return stages.options.streamedPatchSize;
-  return inputVertexCount(stages.desc.geometryShader->program().geometry);
+  return shader::vertexCountOf(stages.desc.geometryShader->program().geometry.inputPrimitive);
 }
 
 uint32_t wordsPerPoint(const Link& link) {
@@ -48,13 +48,9 @@ std::vector<uint32_t> makeShader(spv::ExecutionModel model, const std::function<
 
 }  // namespace
 
-uint32_t inputVertexCount(const shader::GeometryLayout& layout) {
-  return shader::vertexCountOf(layout.inputPrimitive);
-}
-
 bool packsPatches(const core::GraphicsPipelineDesc& desc) {
   if (!desc.geometryShader) return false;
-  const uint32_t count = inputVertexCount(desc.geometryShader->program().geometry);
+  const uint32_t count = shader::vertexCountOf(desc.geometryShader->program().geometry.inputPrimitive);
   return count == 5 || count > 6;
 }
 

@@ -11,9 +11,6 @@
 
 namespace weft::vulkan::spirv {
 
-/// The vertices of a geometry shader's input primitive.
-uint32_t inputVertexCount(const shader::GeometryLayout& layout);
-
 /// Whether a geometry shader takes patches of a size that none of Vulkan's primitives has.
 bool packsPatches(const core::GraphicsPipelineDesc& desc);
 

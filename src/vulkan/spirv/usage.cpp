@@ -46,12 +46,11 @@ Usage::Usage(const shader::Program& program)
       for (const auto* operands : {&instruction.dst, &instruction.src}) {
         for (const shader::Operand& operand : *operands) {
           if (operand.type == shader::RegisterType::Resource && compares(instruction.opcode))
-            compared[shader::findBinding(program.resources, operand.reg()) - program.resources.data()] = true;
+            compared[positionOf(program.resources, operand)] = true;
           if (operand.type == shader::RegisterType::GroupSharedMemory && !hasLiteralOffset(instruction))
             sharedByWords.insert(operand.reg());
           if (operand.type != shader::RegisterType::UnorderedAccessView) continue;
-          const auto* declaration = shader::findBinding(program.unorderedViews, operand.reg());
-          note(instruction.opcode, views[declaration - program.unorderedViews.data()]);
+          note(instruction.opcode, views[positionOf(program.unorderedViews, operand)]);
         }
       }
     }
