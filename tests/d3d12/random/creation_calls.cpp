@@ -377,6 +377,9 @@ void furnish(World& world) {
   commit(world, Shape::Buffer(kPage, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS));
   commit(world, Shape::Buffer(kPage), D3D12_HEAP_TYPE_UPLOAD);
   createDescriptorHeap(world, {D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV, 8});
+  for (const UINT samples : {1, 1, 4})
+    commit(world, Shape::Tex2D(DXGI_FORMAT_R8G8B8A8_UNORM, 8, 4, 2, 1, samples, 0,
+                               D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET));
   for (int i = 0; i < 6; ++i) {
     createPlaced(world);
     commit(world, textureShape(world));

@@ -6,14 +6,6 @@ namespace {
 
 constexpr UINT kAll = ~0U;
 
-/// A resource that has the flag, if the search finds one.
-ComPtr<ID3D12Resource> resourceWith(World& world, D3D12_RESOURCE_FLAGS flag) {
-  ComPtr<ID3D12Resource> resource;
-  for (int tries = 0; tries < 4 && !(resource && (resource->GetDesc().Flags & flag) == flag); ++tries)
-    resource = world.resource();
-  return resource;
-}
-
 D3D12_RESOURCE_DESC shapeOf(const ComPtr<ID3D12Resource>& resource) {
   return resource ? resource->GetDesc() : Shape::Buffer(kPage);
 }
@@ -87,7 +79,7 @@ void describeShaderView(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT o
 }
 
 void describeUnorderedView(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT odds) {
-  const auto resource = resourceWith(world, D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS);
+  const auto resource = world.resourceWith(D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS);
   const D3D12_RESOURCE_DESC shape = shapeOf(resource);
   D3D12_UNORDERED_ACCESS_VIEW_DESC desc = {};
   ComPtr<ID3D12Resource> counter;
@@ -111,7 +103,7 @@ void describeSampler(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT odds
 }
 
 void describeRenderTarget(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT odds) {
-  const auto resource = resourceWith(world, D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
+  const auto resource = world.resourceWith(D3D12_RESOURCE_FLAG_ALLOW_RENDER_TARGET);
   const D3D12_RESOURCE_DESC shape = shapeOf(resource);
   D3D12_RENDER_TARGET_VIEW_DESC desc = {};
   if (isBuffer(shape)) {
@@ -124,7 +116,7 @@ void describeRenderTarget(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT
 }
 
 void describeDepthStencil(World& world, D3D12_CPU_DESCRIPTOR_HANDLE handle, UINT odds) {
-  const auto resource = resourceWith(world, D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
+  const auto resource = world.resourceWith(D3D12_RESOURCE_FLAG_ALLOW_DEPTH_STENCIL);
   const D3D12_RESOURCE_DESC shape = shapeOf(resource);
   D3D12_DEPTH_STENCIL_VIEW_DESC desc = {.Flags = static_cast<D3D12_DSV_FLAGS>(world.random.below(4))};
   if (shape.Format == DXGI_FORMAT_R32G8X24_TYPELESS) desc.Format = DXGI_FORMAT_D32_FLOAT_S8X24_UINT;

@@ -19,23 +19,50 @@ ComPtr<ID3D12CommandQueue> queueOf(World& world, D3D12_COMMAND_LIST_TYPE type) {
       WEFT_CREATE(world, ID3D12CommandQueue, CreateCommandQueue, D3D12_COMMAND_QUEUE_DESC{type}));
 }
 
+/// A list that is never executed, on which calls are tried out.
+class Rehearsal {
+ public:
+  Rehearsal(World& world, D3D12_COMMAND_LIST_TYPE type) {
+    check(world.device->CreateCommandAllocator(type, IID_PPV_ARGS(&allocator_)));
+    check(world.device->CreateCommandList(0, type, allocator_.Get(), nullptr, IID_PPV_ARGS(&list_)));
+  }
+
+  CommandList* list() const { return list_.Get(); }
+  void restart() const { check(list_->Reset(allocator_.Get(), nullptr)); }
+
+ private:
+  ComPtr<ID3D12CommandAllocator> allocator_;
+  ComPtr<CommandList> list_;
+};
+
+/// Most of a bundle's mistakes show only in the list that executes it.
+bool canExecute(World& world, CommandList* bundle, const Rehearsal& host) {
+  ID3D12DescriptorHeap* heaps[] = {world.scene.heaps[D3D12_DESCRIPTOR_HEAP_TYPE_CBV_SRV_UAV].Get(),
+                                   world.scene.heaps[D3D12_DESCRIPTOR_HEAP_TYPE_SAMPLER].Get()};
+  host.list()->SetDescriptorHeaps(std::size(heaps), heaps);
+  Journal::muted([&] { host.list()->ExecuteBundle(bundle); });
+  const HRESULT result = host.list()->Close();
+  host.restart();
+  return SUCCEEDED(result);
+}
+
 /// One bad call spoils a list, so a rehearsal finds those calls and takes them out. What is left is all the
 /// wildness that the device lets through.
 void dropRefused(World& world, D3D12_COMMAND_LIST_TYPE type, std::vector<ListCall>& script) {
-  ComPtr<ID3D12CommandAllocator> allocator;
-  ComPtr<CommandList> list;
-  check(world.device->CreateCommandAllocator(type, IID_PPV_ARGS(&allocator)));
-  check(world.device->CreateCommandList(0, type, allocator.Get(), nullptr, IID_PPV_ARGS(&list)));
+  const Rehearsal rehearsal(world, type);
+  const Rehearsal host(world, D3D12_COMMAND_LIST_TYPE_DIRECT);
+  CommandList* list = rehearsal.list();
   for (size_t next = 0; next < script.size();) {
     Journal::muted([&] {
-      for (size_t i = 0; i < next; ++i) script[i].make(list.Get());
+      for (size_t i = 0; i < next; ++i) script[i].make(list);
     });
     const UINT64 before = world.heard();
     Journal::note("Trying " + script[next].text);
-    script[next].make(list.Get());
-    const bool refused = FAILED(list->Close());
-    check(list->Reset(allocator.Get(), nullptr));
-    if (!refused) {
+    script[next].make(list);
+    const bool accepted =
+        SUCCEEDED(list->Close()) && (type != D3D12_COMMAND_LIST_TYPE_BUNDLE || canExecute(world, list, host));
+    rehearsal.restart();
+    if (accepted) {
       ++next;
       continue;
     }
@@ -77,11 +104,8 @@ void useFence(World& world) {
 
 }  // namespace
 
-void recordAndExecute(World& world) {
+void recordAndExecute(World& world, D3D12_COMMAND_LIST_TYPE type) {
   Random& random = world.random;
-  const auto type = random.oneIn(2)
-                        ? D3D12_COMMAND_LIST_TYPE_DIRECT
-                        : random.fromTo(D3D12_COMMAND_LIST_TYPE_DIRECT, D3D12_COMMAND_LIST_TYPE_COPY);
   std::vector<ListCall> script = makeScript(world, type);
   if (!random.oneIn(10)) dropRefused(world, type, script);
   const ComPtr<CommandList> list = openList(world, type);
@@ -91,6 +115,8 @@ void recordAndExecute(World& world) {
     if (random.oneIn(40)) releaseSomething(world);
   }
   const bool bundle = type == D3D12_COMMAND_LIST_TYPE_BUNDLE;
+  // Old bundles name much that has gone, so only a few are kept.
+  if (bundle && world.bundles.all.size() >= 2) world.bundles.all.erase(world.bundles.all.begin());
   (bundle ? world.bundles : world.lists).all.push_back(list);
   world.tally.lists += !bundle;
   if (random.oneIn(20)) return;

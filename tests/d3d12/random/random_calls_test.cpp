@@ -126,9 +126,13 @@ void step(World& world) {
     const UINT type = w.random.pick({0U, 0U, w.random.below(D3D12_DESCRIPTOR_HEAP_TYPE_NUM_TYPES)});
     describeSomething(w, type, w.handle(type), false);
   };
+  const auto record = [](World& w) {
+    const auto any = w.random.fromTo(D3D12_COMMAND_LIST_TYPE_DIRECT, D3D12_COMMAND_LIST_TYPE_COPY);
+    recordAndExecute(w, w.random.oneIn(2) ? D3D12_COMMAND_LIST_TYPE_DIRECT : any);
+  };
   world.random.pick<void (*)(World&)>({createSomething, createSomething, createSomething, releaseSomething,
-                                       askSomething, describe, describe, copyDescriptors, recordAndExecute,
-                                       recordAndExecute, disturbQueues, disturbQueues})(world);
+                                       askSomething, describe, describe, copyDescriptors, record, record,
+                                       disturbQueues, disturbQueues})(world);
 }
 
 void checkCanaries(World& world) {
@@ -198,6 +202,7 @@ void runSeed(Adapter adapter, uint32_t seed, Tally& tally) {
     addCanaries(world);
     addForeigners(world, other.Get());
     furnish(world);
+    recordAndExecute(world, D3D12_COMMAND_LIST_TYPE_BUNDLE);
     for (int i = 0; i < kSteps && !testing::Test::HasFailure(); ++i) step(world);
     // A queue that is released finishes its work, even if a fence holds it back.
     Journal::note("The queues are released.");

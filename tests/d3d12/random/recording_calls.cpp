@@ -238,21 +238,22 @@ class Writer {
       return LIST(ClearDepthStencilView, world_.handle(kDepthHeap), world_.mostly(random_.below(4)),
                   number(0.5F), random_.bits(), rects.size(), rects);
     }
-    // The call has to name the descriptor's resource, so one is mostly written for it first.
-    const ComPtr<ID3D12Resource> resource = world_.resource();
+    const ComPtr<ID3D12Resource> resource = world_.resourceWith(D3D12_RESOURCE_FLAG_ALLOW_UNORDERED_ACCESS);
     const D3D12_CPU_DESCRIPTOR_HANDLE handle = world_.handle(kViewHeap);
-    if (resource && !random_.oneIn(4)) {
-      const D3D12_RESOURCE_DESC shape = resource->GetDesc();
-      std::optional<D3D12_UNORDERED_ACCESS_VIEW_DESC> desc;
-      if (shape.Dimension == D3D12_RESOURCE_DIMENSION_BUFFER)
-        desc = {DXGI_FORMAT_R32_UINT, D3D12_UAV_DIMENSION_BUFFER, {{0, static_cast<UINT>(shape.Width / 4)}}};
-      WEFT_CALL(world_.device, CreateUnorderedAccessView, resource, nullptr, desc, handle);
-    }
-    if (random_.oneIn(3))
-      return LIST(ClearUnorderedAccessViewFloat, world_.table(kViewHeap), handle, resource, color(),
-                  rects.size(), rects);
-    return LIST(ClearUnorderedAccessViewUint, world_.table(kViewHeap), handle, resource, picks(),
-                rects.size(), rects);
+    ListCall call = random_.oneIn(3) ? LIST(ClearUnorderedAccessViewFloat, world_.table(kViewHeap), handle,
+                                            resource, color(), rects.size(), rects)
+                                     : LIST(ClearUnorderedAccessViewUint, world_.table(kViewHeap), handle,
+                                            resource, picks(), rects.size(), rects);
+    if (!resource || random_.oneIn(4)) return call;
+
+    // The call has to name the descriptor's resource, so one is mostly written for it first.
+    const D3D12_RESOURCE_DESC shape = resource->GetDesc();
+    std::optional<D3D12_UNORDERED_ACCESS_VIEW_DESC> desc;
+    if (shape.Dimension == D3D12_RESOURCE_DIMENSION_BUFFER)
+      desc = {DXGI_FORMAT_R32_UINT, D3D12_UAV_DIMENSION_BUFFER, {{0, static_cast<UINT>(shape.Width / 4)}}};
+    const auto write = WEFT_BIND(ID3D12Device2, CreateUnorderedAccessView, resource, nullptr, desc, handle);
+    return both({write.text, [write, device = world_.device](CommandList*) { write.make(device.Get()); }},
+                call);
   }
 
   using Location = Owning<D3D12_TEXTURE_COPY_LOCATION>;
@@ -289,12 +290,30 @@ class Writer {
     return world_.mostly64(buffer && random_.oneIn(2) ? (buffer->GetDesc().Width - bytes) / 8 * 8 : 0);
   }
 
+  /// Another resource, of the same width and format if a few tries find one.
+  ComPtr<ID3D12Resource> twinOf(const ComPtr<ID3D12Resource>& resource) {
+    ComPtr<ID3D12Resource> twin = world_.resource();
+    for (int tries = 0; tries < 30 && resource; ++tries, twin = world_.resource()) {
+      if (twin && twin != resource && twin->GetDesc().Width == resource->GetDesc().Width &&
+          twin->GetDesc().Format == resource->GetDesc().Format)
+        break;
+    }
+    return twin;
+  }
+
   ListCall copy() {
     switch (random_.below(8)) {
-      case 0: return LIST(CopyResource, world_.resource(), world_.resource());
-      case 1:
-        return LIST(ResolveSubresource, world_.texture(), world_.mostly(0), world_.texture(),
-                    world_.mostly(0), world_.mostly(DXGI_FORMAT_R8G8B8A8_UNORM));
+      case 0: {
+        const ComPtr<ID3D12Resource> source = world_.resource();
+        return LIST(CopyResource, twinOf(source), source);
+      }
+      case 1: {
+        ComPtr<ID3D12Resource> source = world_.texture();
+        for (int tries = 0; tries < 20 && source && source->GetDesc().SampleDesc.Count == 1; ++tries)
+          source = world_.texture();
+        return LIST(ResolveSubresource, twinOf(source), world_.mostly(0), source, world_.mostly(0),
+                    world_.mostly(DXGI_FORMAT_R8G8B8A8_UNORM));
+      }
       case 2:
         return LIST(WriteBufferImmediate, 1,
                     D3D12_WRITEBUFFERIMMEDIATE_PARAMETER{writableAddress(), world_.reach(4)},

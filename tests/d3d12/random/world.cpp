@@ -188,6 +188,13 @@ std::vector<D3D12_RECT> World::rects() {
   return all;
 }
 
+ComPtr<ID3D12Resource> World::resourceWith(D3D12_RESOURCE_FLAGS flag) {
+  ComPtr<ID3D12Resource> found;
+  for (int tries = 0; tries < 4 && !(found && (found->GetDesc().Flags & flag) == flag); ++tries)
+    found = resource();
+  return found;
+}
+
 void World::spoil(void* data, size_t bytes) {
   const uint32_t word = random.oneIn(2) ? random.wildNumber() : random.below(random.pick({4U, 12U, 130U}));
   std::memcpy(static_cast<std::byte*>(data) + sizeof word * random.below(bytes / sizeof word), &word,

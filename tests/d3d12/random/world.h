@@ -95,6 +95,8 @@ struct World {
   ComPtr<ID3D12Resource> buffer() { return any(random.oneIn(30) ? textures : buffers); }
   ComPtr<ID3D12Resource> texture() { return any(random.oneIn(30) ? buffers : textures); }
   ComPtr<ID3D12Resource> resource() { return any(random.oneIn(2) ? buffers : textures); }
+  /// One that has the flag, if a few tries find one.
+  ComPtr<ID3D12Resource> resourceWith(D3D12_RESOURCE_FLAGS flag);
   template <typename T>
   T& oneOf(std::vector<T>& all) {
     return all[random.below(all.size())];
@@ -189,7 +191,8 @@ using ListCall = Call<CommandList, void>;
 std::vector<ListCall> makeScript(World& world, D3D12_COMMAND_LIST_TYPE type);
 
 // queue_calls.cpp
-void recordAndExecute(World& world);
+/// A bundle is only recorded.
+void recordAndExecute(World& world, D3D12_COMMAND_LIST_TYPE type);
 /// Closes, resets, executes, signals or waits, whether or not that is allowed now.
 void disturbQueues(World& world);
 
