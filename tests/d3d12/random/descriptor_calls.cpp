@@ -40,8 +40,7 @@ void viewLevel(World& world, Desc& desc, const D3D12_RESOURCE_DESC& shape) {
   const UINT slice = world.random.below(shape.DepthOrArraySize);
   // A depth-stencil view has no dimension for buffers.
   const UINT dimension = dimensionOf(shape) - std::is_same_v<Desc, D3D12_DEPTH_STENCIL_VIEW_DESC>;
-  desc.ViewDimension = static_cast<decltype(desc.ViewDimension)>(
-      std::min<UINT>(dimension, requires { desc.Texture3D; } ? kAll : D3D12_DSV_DIMENSION_TEXTURE2DMSARRAY));
+  desc.ViewDimension = static_cast<decltype(desc.ViewDimension)>(dimension);
   desc.Texture2DArray = {mip, slice, world.random.pick({1U, kAll})};
   if (shape.SampleDesc.Count > 1) desc.Texture2DArray = {slice, 1};
 }
