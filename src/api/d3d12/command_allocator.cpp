@@ -24,10 +24,14 @@ bool isIdle(const std::shared_ptr<Recording>& recording) {
 
 }  // namespace
 
+void Recording::letGo() {
+  while (!kept_.empty()) kept_.pop_back();
+}
+
 void Recording::reset() {
   log_.reset();
   commands_.reset();
-  kept_.clear();
+  letGo();
   recentlyKept_ = {};
   uploadedBytes_ = 0;
   scratch_ = {};
@@ -67,10 +71,10 @@ core::BufferRange Recording::keepWordAt(D3D12_GPU_VIRTUAL_ADDRESS address, const
 
 core::Descriptor Recording::keepRootView(core::DescriptorKind kind, const AddressedRange& place,
                                          uint32_t stride) {
-  const auto view = place.views ? place.views->rootDescriptor(kind, place.range, stride) : nullptr;
-  if (!view) return {};
-  keep(view);
-  return view->descriptor;
+  if (!place.views) return {};
+  RootDescriptor root = place.views->rootDescriptor(kind, place.range, stride);
+  kept_.push_back(std::move(root.view));
+  return root.descriptor;
 }
 
 core::BufferRange Recording::upload(std::span<const uint32_t> words) {

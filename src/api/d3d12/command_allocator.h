@@ -19,6 +19,7 @@ struct AddressedRange {
 class Recording : public std::enable_shared_from_this<Recording> {
  public:
   explicit Recording(Device& device) : device_(device) {}
+  ~Recording() { letGo(); }
 
   Device& device() const { return device_; }
   core::CommandList& commands() { return commands_; }
@@ -75,6 +76,9 @@ class Recording : public std::enable_shared_from_this<Recording> {
 
  private:
   struct Loan;
+
+  /// Newest first, so that a view goes before its resource.
+  void letGo();
 
   Device& device_;
   core::CommandList commands_;

@@ -39,19 +39,18 @@ core::UnorderedView* ViewCache::unorderedView(const core::ShaderViewDesc& desc,
   return &unorderedViews_.try_emplace(key, CountedView{view, std::move(counter)}).first->second.view;
 }
 
-std::shared_ptr<const RootDescriptor> ViewCache::rootDescriptor(core::DescriptorKind kind,
-                                                                const core::BufferRange& range,
-                                                                uint32_t stride) {
+RootDescriptor ViewCache::rootDescriptor(core::DescriptorKind kind, const core::BufferRange& range,
+                                         uint32_t stride) {
   const uint32_t elementBytes = stride != 0 ? stride : sizeof(uint32_t);
   const uint32_t count = std::min(range.size / elementBytes, core::kMaxBufferViewElements);
-  if (count == 0) return nullptr;
+  if (count == 0) return {};
   const std::array identity = {static_cast<uint32_t>(kind), range.offset, count, stride};
   const Hash key = hashBytes(std::as_bytes(std::span(identity)));
   const std::lock_guard lock(mutex_);
   if (const auto found = rootDescriptors_.find(key); found != rootDescriptors_.end()) return found->second;
 
   if (rootDescriptors_.size() >= rootLimit_) {
-    std::erase_if(rootDescriptors_, [](const auto& each) { return each.second.use_count() == 1; });
+    std::erase_if(rootDescriptors_, [](const auto& each) { return each.second.view.use_count() == 1; });
     rootLimit_ = std::max(kLeastRootLimit, 2 * rootDescriptors_.size());
   }
   const core::ShaderViewDesc desc = {
@@ -59,15 +58,14 @@ std::shared_ptr<const RootDescriptor> ViewCache::rootDescriptor(core::Descriptor
       .byteOffset = range.offset,
       .elementCount = count,
       .structureStride = stride};
-  auto made = std::make_shared<RootDescriptor>();
-  made->resource = resource_;
+  RootDescriptor made;
   if (kind == core::DescriptorKind::ShaderView) {
-    made->shaderView = device_.createShaderView(*resource_, desc);
-    made->descriptor = core::Descriptor(made->shaderView.get());
+    const auto view = device_.createShaderView(*resource_, desc);
+    made = {core::Descriptor(view.get()), view};
   } else {
-    made->unorderedView = {.resource = resource_.get(), .desc = desc};
-    core::validate(made->unorderedView);
-    made->descriptor = core::Descriptor(&made->unorderedView);
+    const auto view = std::make_shared<core::UnorderedView>(core::UnorderedView{resource_.get(), desc});
+    core::validate(*view);
+    made = {core::Descriptor(view.get()), view};
   }
   return rootDescriptors_.emplace(key, std::move(made)).first->second;
 }

@@ -10,12 +10,10 @@
 
 namespace weft::d3d12 {
 
-/// The view behind a root SRV or UAV. The lists that use it keep it.
+/// What stands for a root SRV or UAV. The lists that use it keep the view.
 struct RootDescriptor {
-  std::shared_ptr<core::Resource> resource;
-  std::shared_ptr<core::ShaderView> shaderView;
-  core::UnorderedView unorderedView;
-  core::Descriptor descriptor;  ///< Of one of the two views.
+  core::Descriptor descriptor;
+  std::shared_ptr<const void> view;
 };
 
 /// All calls are thread-safe, and may throw Error.
@@ -34,9 +32,8 @@ class ViewCache {
                                      uint32_t counterOffset = 0);
 
   /// A raw view of a range of this buffer, or a structured one if `stride` is not 0. Null if the range holds
-  /// no whole element.
-  std::shared_ptr<const RootDescriptor> rootDescriptor(core::DescriptorKind kind,
-                                                       const core::BufferRange& range, uint32_t stride);
+  /// no whole element. Keep the cache for as long as the view.
+  RootDescriptor rootDescriptor(core::DescriptorKind kind, const core::BufferRange& range, uint32_t stride);
 
   /// For Device::retire, which can thus chain caches without allocating.
   std::shared_ptr<ViewCache> nextStranded;
@@ -58,7 +55,7 @@ class ViewCache {
   std::mutex mutex_;
   Map<std::shared_ptr<core::ShaderView>> shaderViews_;
   Map<CountedView> unorderedViews_;
-  Map<std::shared_ptr<const RootDescriptor>> rootDescriptors_;
+  Map<RootDescriptor> rootDescriptors_;
   size_t rootLimit_ = kLeastRootLimit;
 };
 
