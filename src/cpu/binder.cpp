@@ -1,10 +1,10 @@
 #include "cpu/binder.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "base/prefetch.h"
 #include "core/draw_rules.h"
+#include "core/state_changes.h"
 #include "pipeline/clipper.h"
 #include "pipeline/host_resource.h"
 
@@ -14,20 +14,6 @@ namespace {
 constexpr std::array<std::byte, 4 * sizeof(float)> kEmptySlot = {};
 /// Vertices are projected through this where nothing can be drawn.
 constexpr core::Viewport kUnusedViewport = {.width = 1, .height = 1};
-
-template <typename T>
-bool same(std::span<const T> a, std::span<const T> b) {
-  return a.data() == b.data() && a.size() == b.size();
-}
-
-bool differOnlyInTables(const core::DrawState& a, const core::DrawState& b) {
-  return a.pipeline == b.pipeline && a.targets == b.targets && same(a.viewports, b.viewports) &&
-         same(a.scissors, b.scissors) && same(a.vertexBuffers, b.vertexBuffers) &&
-         a.indexBuffer == b.indexBuffer && a.stencilReference == b.stencilReference &&
-         a.topology == b.topology &&
-         std::bit_cast<std::array<uint64_t, 2>>(a.blendConstant) ==
-             std::bit_cast<std::array<uint64_t, 2>>(b.blendConstant);
-}
 
 core::Rect enclose(const core::Rect& a, const core::Rect& b) {
   if (a.empty() || b.empty()) return a.empty() ? b : a;
@@ -51,7 +37,8 @@ const GeometryDraw* Binder::bind(const core::Draw& draw, bool counting) {
   const core::DrawState& state = *draw.state;
   const auto& compiled = static_cast<const Pipeline&>(*state.pipeline);
   prefetchLaterRecord<Intent::Read>(&state);
-  fixedStateChanged_ = counting != geometry_.counting || !differOnlyInTables(state, previous_);
+  fixedStateChanged_ = counting != geometry_.counting || !core::sameFixedState(state, previous_) ||
+                       state.indexBuffer != previous_.indexBuffer;
   if (fixedStateChanged_ && !bindFixedState(state, counting)) {
     forget();
     return nullptr;
@@ -86,12 +73,12 @@ bool Binder::bindFixedState(const core::DrawState& state, bool counting) {
 
   const RasterLinkage& linkage = compiled.geometry().linkage;
   const bool samePipeline = state.pipeline == previous_.pipeline;
-  if (!samePipeline || !same(state.viewports, previous_.viewports) ||
-      !same(state.scissors, previous_.scissors)) {
+  if (!samePipeline || !core::identical(state.viewports, previous_.viewports) ||
+      !core::identical(state.scissors, previous_.scissors)) {
     bindViewports(state, linkage.viewportWord ? core::kMaxViewports : 1);
   }
   if (!alwaysRuns && bounds_.empty()) return false;
-  if (!samePipeline || !same(state.vertexBuffers, previous_.vertexBuffers))
+  if (!samePipeline || !core::identical(state.vertexBuffers, previous_.vertexBuffers))
     geometry_.context.streams = bindStreams(state);
 
   raster_.blendConstant = state.blendConstant;

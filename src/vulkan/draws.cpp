@@ -2,11 +2,11 @@
 #include "vulkan/draws.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 #include "base/bits.h"
 #include "base/prefetch.h"
+#include "core/state_changes.h"
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
 #include "vulkan/pipeline_state.h"
@@ -18,23 +18,10 @@
 namespace weft::vulkan {
 namespace {
 
+using core::identical;
+
 /// Enough that the copy has a buffer to itself, past whose end robust access reads zeros too.
 constexpr uint32_t kMaxPaddingIndices = 1U << 18;
-
-template <typename T>
-bool identical(std::span<const T> a, std::span<const T> b) {
-  return a.data() == b.data() && a.size() == b.size();
-}
-
-/// The commonest change between two draws is of their tables alone.
-bool sameButForTables(const core::DrawState& a, const core::DrawState& b) {
-  return a.pipeline == b.pipeline && a.targets == b.targets && identical(a.viewports, b.viewports) &&
-         identical(a.scissors, b.scissors) && identical(a.vertexBuffers, b.vertexBuffers) &&
-         a.indexBuffer.format == b.indexBuffer.format && a.topology == b.topology &&
-         a.stencilReference == b.stencilReference &&
-         std::bit_cast<std::array<uint64_t, 2>>(a.blendConstant) ==
-             std::bit_cast<std::array<uint64_t, 2>>(b.blendConstant);
-}
 
 uint32_t indexShift(core::Format format) { return format == core::Format::R16Uint ? 1 : 2; }
 
@@ -74,7 +61,8 @@ inline VkCommandBuffer Draws::prepare(const core::DrawState& state) {
   // A state's tables and descriptors lie just before it, and were written on another processor.
   prefetchLaterRecord<Intent::Read>(&state);
   prefetchLaterRecord<Intent::Read>(state.tables.data());
-  if (last_ == nullptr || !pass_.isOpen() || !sameButForTables(state, *last_)) {
+  if (last_ == nullptr || !pass_.isOpen() || !core::sameFixedState(state, *last_) ||
+      state.indexBuffer.format != last_->indexBuffer.format) {
     apply(state);
   } else if (!identical(state.tables, last_->tables)) {
     descriptors_.bind(GraphicsPipeline::from(*state.pipeline).vulkanLayout(), state.tables);
