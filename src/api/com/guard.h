@@ -16,10 +16,15 @@ namespace weft::com {
 /// Reports the exception being handled as a failure of `call`, and returns its HRESULT.
 HRESULT reportCurrentException(const char* call) noexcept;
 
+/// Whether a call may do floating-point arithmetic, or compare such numbers. Looking at the mode takes longer
+/// than the calls that are made for each draw, so those say that they do not, and guard the parts that do.
+enum Floats : bool { kNoFloats, kFloats };
+
 /// Runs the body of the API call named `call`. The body returns an HRESULT, or nothing for S_OK.
-template <typename Body>
+template <Floats kUses = kFloats, typename Body>
 HRESULT guard(const char* call, Body&& body) noexcept {
-  const FloatGuard floats;
+  struct Nothing {};
+  [[maybe_unused]] const std::conditional_t<kUses, FloatGuard, Nothing> floats;
   try {
     if constexpr (std::is_void_v<decltype(body())>) {
       body();

@@ -139,9 +139,9 @@ class CommandList final : public Child<ID3D12GraphicsCommandList2, ID3D12Graphic
   void notImplemented(const char* call, const char* feature);
 
   /// Runs the body of a call that lists of these types take.
-  template <typename Body>
+  template <com::Floats kUses = com::kFloats, typename Body>
   void record(const char* call, uint32_t types, Body body) noexcept {
-    const HRESULT result = com::guard(call, [&] {
+    const HRESULT result = com::guard<kUses>(call, [&] {
       if (!pool_ || (types >> type_ & 1) == 0) refuseCall();
       if (log_) log_->enter(call);
       body();

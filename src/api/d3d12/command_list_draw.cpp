@@ -64,7 +64,7 @@ void CommandList::setPipeline(ID3D12PipelineState* state) {
 }
 
 void CommandList::SetPipelineState(ID3D12PipelineState* state) {
-  record(__func__, kShading, [&] { setPipeline(state); });
+  record<com::kNoFloats>(__func__, kShading, [&] { setPipeline(state); });
 }
 
 void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* heaps) {
@@ -87,7 +87,7 @@ void CommandList::SetDescriptorHeaps(UINT count, ID3D12DescriptorHeap* const* he
 }
 
 void CommandList::setRootSignature(const char* call, BindPoint point, ID3D12RootSignature* signature) {
-  record(call, typesOf(point), [&] {
+  record<com::kNoFloats>(call, typesOf(point), [&] {
     encode([point, layout = RootSignature::layoutOf(device(), signature)](Encoder& encoder) {
       encoder.recording().keep(layout);
       encoder.arguments(point).setLayout(layout.get());
@@ -97,7 +97,7 @@ void CommandList::setRootSignature(const char* call, BindPoint point, ID3D12Root
 
 void CommandList::setRootTable(const char* call, BindPoint point, UINT index,
                                D3D12_GPU_DESCRIPTOR_HANDLE handle) {
-  record(call, typesOf(point), [&] {
+  record<com::kNoFloats>(call, typesOf(point), [&] {
     encode([=](Encoder& encoder) {
       encoder.arguments(point).setTable(encoder.device(), encoder.heaps(), index, handle);
     });
@@ -106,7 +106,7 @@ void CommandList::setRootTable(const char* call, BindPoint point, UINT index,
 
 void CommandList::setRootConstants(const char* call, BindPoint point, UINT index, UINT count,
                                    const void* values, UINT offset) {
-  record(call, typesOf(point), [&] {
+  record<com::kNoFloats>(call, typesOf(point), [&] {
     core::checkRange("The number of constants", count, 0, shader::kMaxRootWords);
     const std::span<const std::byte> words = lasting(
         arrayOf(static_cast<const std::byte*>(values), count * sizeof(uint32_t), "array of constants"));
@@ -116,7 +116,7 @@ void CommandList::setRootConstants(const char* call, BindPoint point, UINT index
 
 void CommandList::setRootAddress(const char* call, BindPoint point, RootParameterType type, UINT index,
                                  D3D12_GPU_VIRTUAL_ADDRESS address) {
-  record(call, typesOf(point), [&] {
+  record<com::kNoFloats>(call, typesOf(point), [&] {
     encode([=](Encoder& encoder) {
       encoder.arguments(point).setAddress(encoder.recording(), type, index, address);
     });
@@ -124,13 +124,13 @@ void CommandList::setRootAddress(const char* call, BindPoint point, RootParamete
 }
 
 void CommandList::IASetPrimitiveTopology(D3D12_PRIMITIVE_TOPOLOGY topology) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     encode([value = toCore<core::Topology>(topology)](Encoder& encoder) { encoder.setTopology(value); });
   });
 }
 
 void CommandList::IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     encode([given = view ? *view : D3D12_INDEX_BUFFER_VIEW()](Encoder& encoder) {
       encoder.commands().setIndexBuffer(encoder.recording().keepView(given));
     });
@@ -138,7 +138,7 @@ void CommandList::IASetIndexBuffer(const D3D12_INDEX_BUFFER_VIEW* view) {
 }
 
 void CommandList::IASetVertexBuffers(UINT firstSlot, UINT count, const D3D12_VERTEX_BUFFER_VIEW* views) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     core::checkRange("The end of the vertex buffer slots", uint64_t{firstSlot} + count, 0,
                      core::kMaxVertexBuffers);
     for (UINT i = 0; i < count; ++i) {
@@ -173,7 +173,7 @@ void CommandList::RSSetViewports(UINT count, const D3D12_VIEWPORT* viewports) {
 }
 
 void CommandList::RSSetScissorRects(UINT count, const D3D12_RECT* rects) {
-  record(__func__, kDirect, [&] {
+  record<com::kNoFloats>(__func__, kDirect, [&] {
     const auto values = perViewport<core::Rect>(rects, count, "array of rectangles");
     encoder_->commands().setScissors({values.data(), count});
   });
@@ -188,7 +188,7 @@ void CommandList::OMSetBlendFactor(const FLOAT factor[4]) {
 }
 
 void CommandList::OMSetStencilRef(UINT reference) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     encode(
         [=](Encoder& encoder) { encoder.commands().setStencilReference(static_cast<uint8_t>(reference)); });
   });
@@ -211,14 +211,14 @@ void CommandList::OMSetRenderTargets(UINT count, const D3D12_CPU_DESCRIPTOR_HAND
 }
 
 void CommandList::DrawInstanced(UINT count, UINT instanceCount, UINT first, UINT firstInstance) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     encode([=](Encoder& encoder) { encoder.draw({false, count, first, 0, instanceCount, firstInstance}); });
   });
 }
 
 void CommandList::DrawIndexedInstanced(UINT count, UINT instanceCount, UINT first, INT baseVertex,
                                        UINT firstInstance) {
-  record(__func__, kGraphics, [&] {
+  record<com::kNoFloats>(__func__, kGraphics, [&] {
     encode([=](Encoder& encoder) {
       encoder.draw({true, count, first, baseVertex, instanceCount, firstInstance});
     });
@@ -226,7 +226,8 @@ void CommandList::DrawIndexedInstanced(UINT count, UINT instanceCount, UINT firs
 }
 
 void CommandList::Dispatch(UINT x, UINT y, UINT z) {
-  record(__func__, kShading, [&] { encode([=](Encoder& encoder) { encoder.dispatch({x, y, z}); }); });
+  record<com::kNoFloats>(__func__, kShading,
+                         [&] { encode([=](Encoder& encoder) { encoder.dispatch({x, y, z}); }); });
 }
 
 }  // namespace weft::d3d12

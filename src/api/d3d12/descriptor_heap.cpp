@@ -207,7 +207,7 @@ void Device::CopyDescriptors(UINT destinationCount, const D3D12_CPU_DESCRIPTOR_H
                              const UINT* destinationSizes, UINT sourceCount,
                              const D3D12_CPU_DESCRIPTOR_HANDLE* sources, const UINT* sourceSizes,
                              D3D12_DESCRIPTOR_HEAP_TYPE type) {
-  com::guard(__func__, [&] {
+  com::guard<com::kNoFloats>(__func__, [&] {
     copy(*this, {destinationCount, destinations, destinationSizes}, {sourceCount, sources, sourceSizes},
          number(type));
   });
@@ -215,7 +215,8 @@ void Device::CopyDescriptors(UINT destinationCount, const D3D12_CPU_DESCRIPTOR_H
 
 void Device::CopyDescriptorsSimple(UINT count, D3D12_CPU_DESCRIPTOR_HANDLE destination,
                                    D3D12_CPU_DESCRIPTOR_HANDLE source, D3D12_DESCRIPTOR_HEAP_TYPE type) {
-  com::guard(__func__, [&] { copy(*this, {1, &destination, &count}, {1, &source, &count}, number(type)); });
+  com::guard<com::kNoFloats>(
+      __func__, [&] { copy(*this, {1, &destination, &count}, {1, &source, &count}, number(type)); });
 }
 
 }  // namespace weft::d3d12
