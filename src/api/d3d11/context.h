@@ -208,16 +208,16 @@ class Context final : public ChildObject<ID3D11DeviceContext1, Child, ID3D11Devi
 
  private:
   /// Runs the body of a call.
-  template <typename Body>
+  template <com::Floats kUses = com::kFloats, typename Body>
   HRESULT run(const char* call, Body&& body) {
     const auto lock = lock_.protect();
-    return com::guard(call, body);
+    return com::guard<kUses>(call, body);
   }
 
   /// Runs the body of a call with which the immediate context records commands.
-  template <typename Body>
+  template <com::Floats kUses = com::kFloats, typename Body>
   void record(const char* call, Body&& body) {
-    run(call, [&] {
+    run<kUses>(call, [&] {
       body(stream_.list());
       stream_.endCall();
     });

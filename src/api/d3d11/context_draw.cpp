@@ -94,7 +94,7 @@ void Context::prepareDispatch(core::CommandList& list) {
 template <typename Body>
 void Context::recordWork(const char* call, bool readsIndices, Body&& body) {
   if (!debugLayer_) [[likely]]
-    return record(call, body);
+    return record<com::kNoFloats>(call, body);
   recordChecked(call, readsIndices, body);
 }
 
@@ -206,7 +206,10 @@ void Context::applyFixedState(core::CommandList& list, uint64_t dirty) {
         buffer ? core::IndexBufferView{buffer->range(input.indexOffset), toFormat(input.indexFormat)}
                : core::IndexBufferView{});
   }
-  if (dirty & kBlendFactor) list.setBlendConstant(state_.output.blendFactor);
+  if (dirty & kBlendFactor) {
+    const FloatGuard floats;
+    list.setBlendConstant(state_.output.blendFactor);
+  }
   if (dirty & kStencilReference)
     list.setStencilReference(static_cast<uint8_t>(state_.output.stencilReference));
   if (dirty & kStreamOutputs) applyStreamOutputs(list);
@@ -251,6 +254,7 @@ void Context::applyTargets(core::CommandList& list) {
 }
 
 void Context::applyViewports(core::CommandList& list) {
+  const FloatGuard floats;
   const RasterizerBindings& rasterizer = state_.rasterizer;
   if (device().GetFeatureLevel() >= D3D_FEATURE_LEVEL_11_0)
     return list.setViewports({rasterizer.viewports.data(), rasterizer.viewportCount});

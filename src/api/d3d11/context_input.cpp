@@ -4,7 +4,7 @@
 namespace weft::d3d11 {
 
 void Context::IASetInputLayout(ID3D11InputLayout* layout) {
-  run(__func__, [&] {
+  run<com::kNoFloats>(__func__, [&] {
     auto* object = unwrap<InputLayout>(device(), layout);
     remember(&Context::IASetInputLayout, object);
     if (state_.input.layout.reset(object)) dirty_ |= kPipeline;
@@ -14,7 +14,7 @@ void Context::IASetInputLayout(ID3D11InputLayout* layout) {
 void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* buffers, const UINT* strides,
                                  const UINT* offsets) {
   const char* call = __func__;
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     checkSlots(first, count, state_.input.vertexBuffers.size());
     for (UINT i = 0; buffers && i < count; ++i) {
       if (unwrap<Buffer>(device(), buffers[i]) && (!strides || !offsets))
@@ -39,7 +39,7 @@ void Context::IASetVertexBuffers(UINT first, UINT count, ID3D11Buffer* const* bu
 
 void Context::IASetIndexBuffer(ID3D11Buffer* buffer, DXGI_FORMAT format, UINT offset) {
   const char* call = __func__;
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     remember(&Context::IASetIndexBuffer, unwrap<Buffer>(device(), buffer), format, offset);
     const bool replaced =
         state_.input.indexBuffer.reset(inputBuffer(call, buffer, D3D11_BIND_INDEX_BUFFER, "INDEX_BUFFER"));
@@ -55,7 +55,7 @@ void Context::IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY topology) {
 }
 
 void Context::setTopology(const char* call, uint32_t topology) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     remember(&Context::setTopology, call, topology);
     if (std::exchange(state_.input.topology, topology) != topology) dirty_ |= kTopology;
   });

@@ -138,7 +138,7 @@ void Context::replayMap(Resource* resource, std::span<const std::byte> contents)
 
 HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type, UINT flags,
                      D3D11_MAPPED_SUBRESOURCE* mapped) {
-  return run(__func__, [&] {
+  return run<com::kNoFloats>(__func__, [&] {
     required(mapped, "D3D11_MAPPED_SUBRESOURCE").pData = nullptr;
     Resource& object = Resource::from(device(), resource);
     object.checkSubresource(subresource);
@@ -167,7 +167,7 @@ HRESULT Context::Map(ID3D11Resource* resource, UINT subresource, D3D11_MAP type,
 }
 
 void Context::Unmap(ID3D11Resource* resource, UINT subresource) {
-  run(__func__, [&] {
+  run<com::kNoFloats>(__func__, [&] {
     Resource& object = Resource::from(device(), resource);
     object.checkSubresource(subresource);
     const bool dynamic = object.flags().usage == D3D11_USAGE_DYNAMIC;

@@ -237,7 +237,7 @@ void Context::OMSetBlendState(ID3D11BlendState* state, const FLOAT factor[4], UI
 }
 
 void Context::OMSetDepthStencilState(ID3D11DepthStencilState* state, UINT stencilReference) {
-  run(__func__, [&] {
+  run<com::kNoFloats>(__func__, [&] {
     auto* object = unwrap<DepthStencilState>(device(), state);
     remember(&Context::OMSetDepthStencilState, object, stencilReference);
     if (state_.output.depthStencilState.reset(object)) dirty_ |= kPipeline;

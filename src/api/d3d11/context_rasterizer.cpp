@@ -20,7 +20,7 @@ void getArray(std::span<const Stored> bound, UINT* count, Output* output) {
 }  // namespace
 
 void Context::RSSetState(ID3D11RasterizerState* state) {
-  run(__func__, [&] {
+  run<com::kNoFloats>(__func__, [&] {
     auto* object = unwrap<RasterizerState>(device(), state);
     remember(&Context::RSSetState, object);
     if (state_.rasterizer.state.reset(object)) dirty_ |= kPipeline;
@@ -41,7 +41,7 @@ void Context::RSSetViewports(UINT count, const D3D11_VIEWPORT* viewports) {
 }
 
 void Context::RSSetScissorRects(UINT count, const D3D11_RECT* rects) {
-  run(__func__, [&] {
+  run<com::kNoFloats>(__func__, [&] {
     checkSlots(0, count, core::kMaxViewports);
     if (count > 0) required(rects, "array of rectangles");
     remember(&Context::RSSetScissorRects, count, Array(rects, count));

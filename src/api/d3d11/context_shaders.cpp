@@ -39,7 +39,7 @@ bool bindWithInstances(const Device& device, StageBindings& bound, Shader* shade
 
 void Context::setShader(const char* call, Stage stage, Shader* shader, ID3D11ClassInstance* const* instances,
                         UINT instanceCount) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     unwrap<Shader>(device(), shader);
     StageBindings& bound = state_.stage(stage);
     bool changed = false;
@@ -67,7 +67,7 @@ Shader* Context::getShader(Stage stage, ID3D11ClassInstance** instances, UINT* i
 void Context::setConstantBuffers(const char* call, Stage stage, UINT first, UINT count,
                                  ID3D11Buffer* const* buffers, const UINT* firstConstants,
                                  const UINT* sizes) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     auto& slots = state_.stage(stage).constantBuffers;
     checkSlots(first, count, slots.size());
     if (firstConstants || sizes) checkConstantRanges(count, firstConstants, sizes);
@@ -103,7 +103,7 @@ void Context::getConstantBuffers(Stage stage, UINT first, UINT count, ID3D11Buff
 
 void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT count,
                                  ID3D11ShaderResourceView* const* views) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     StageBindings& bound = state_.stage(stage);
     checkSlots(first, count, bound.resources.size());
     checkOwners<ShaderResourceView>(device(), views, count);
@@ -122,7 +122,7 @@ void Context::setShaderResources(const char* call, Stage stage, UINT first, UINT
 
 void Context::setSamplers(const char* call, Stage stage, UINT first, UINT count,
                           ID3D11SamplerState* const* samplers) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     auto& slots = state_.stage(stage).samplers;
     checkSlots(first, count, slots.size());
     checkOwners<SamplerState>(device(), samplers, count);

@@ -197,7 +197,7 @@ void Context::UpdateSubresource1(ID3D11Resource* destination, UINT subresource, 
 
 void Context::update(const char* call, ID3D11Resource* destination, UINT subresource, const D3D11_BOX* box,
                      core::ConstTexels texels, UINT flags) {
-  run(call, [&] {
+  run<com::kNoFloats>(call, [&] {
     Resource& resource = Resource::from(device(), destination);
     debug::refusingAs(debug::kUpdateDestination, [&] { checkUpdatable(resource); });
     checkCopyFlags(flags);
