@@ -309,7 +309,8 @@ void Descriptors::writeArray(const ArraySet& to, const Layout::Entry& entry, Tab
   warnOfLongArray(entry, table);
   const uint32_t last = entry.slot.count - 1;
   const uint32_t held = std::min(last, table.count - std::min(table.count, entry.location.offset));
-  const uint32_t count = std::min(last, held + kNullsAfterHeap);
+  // A driver that runs on the processor would take the program down with an unwritten descriptor.
+  const uint32_t count = recorder_.gpu().abilities().software ? last : std::min(last, held + kNullsAfterHeap);
 
   const Info null = resolve(entry, {}, tables, *to.bufferViews);
   const bool isBuffer = entry.type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
