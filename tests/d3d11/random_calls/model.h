@@ -33,6 +33,12 @@ struct Shape {
   UINT subresources() const { return mips * slices; }
   UINT blockBytes() const { return isBuffer() ? 1 : texelBytes(format); }
 
+  /// Whether that byte of a row is in the 24 unused bits after a stencil value, which a GPU need not keep.
+  bool isPadding(size_t byte) const {
+    return format >= DXGI_FORMAT_R32G8X24_TYPELESS && format <= DXGI_FORMAT_X32_TYPELESS_G8X24_UINT &&
+           byte % 8 > 4;
+  }
+
   Triple block() const {
     if (format == DXGI_FORMAT_R8G8_B8G8_UNORM || format == DXGI_FORMAT_G8R8_G8B8_UNORM) return {2, 1, 1};
     const bool compressed = (format >= DXGI_FORMAT_BC1_TYPELESS && format <= DXGI_FORMAT_BC5_SNORM) ||

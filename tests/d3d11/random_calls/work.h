@@ -42,9 +42,13 @@ inline void work(World& world, Context& context, const std::string& text, const 
     // A view of depth that is all read-only writes nothing.
     if (binding.object->part.planes != 0) affectPart(context, Verdict::Valid, binding.object);
   }
-  // With no target, a huge viewport would be a quarter of a billion pixels.
-  const auto isHuge = [](const D3D11_VIEWPORT& viewport) { return viewport.Width * viewport.Height > 1e4F; };
-  if (!bounded && std::ranges::any_of(context.bindings.viewports, isHuge)) return;
+  // With no target, a huge viewport would be a quarter of a billion pixels. A GPU reports one from its queue,
+  // which would pass for a complaint about a later call.
+  const auto isHuge = [](const D3D11_VIEWPORT& viewport) {
+    return std::max(viewport.Width, viewport.Height) > 100;
+  };
+  if ((!bounded || world.adapter == Adapter::Gpu) && std::ranges::any_of(context.bindings.viewports, isHuge))
+    return;
 
   // Only some are counted, because a query parts a draw from its neighbours.
   ComPtr<ID3D11Query> statistics;

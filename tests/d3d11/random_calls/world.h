@@ -52,8 +52,8 @@ using Tally = std::map<std::string, Share>;
 class World {
  public:
   /// Even seeds have the debug layer.
-  World(Adapter adapter, uint32_t seed, Transcript& calls, Tally& shares)
-      : random(seed), transcript(calls), tally(shares), other(Adapter::Reference) {
+  World(Adapter tested, uint32_t seed, Transcript& calls, Tally& shares)
+      : adapter(tested), random(seed), transcript(calls), tally(shares), other(Adapter::Reference) {
     const Variable layer("WEFT_DEBUG", seed % 2 == 0 ? "1" : "0");
     device = renderer.emplace(adapter).device.Get();
     renderer->device.As(&infoQueue);
@@ -194,6 +194,7 @@ class World {
     return done;
   }
 
+  const Adapter adapter;
   Random random;
   Transcript& transcript;
   Tally& tally;
