@@ -128,7 +128,8 @@ void checkIo(Stage stage, const std::vector<IoDeclaration>& declarations, Role r
   std::array<uint32_t, kMaxStreams> distances{};
   for (const IoDeclaration& each : declarations) {
     checkIo(stage, each, role);
-    if (info(each.type).indexCount == 0) continue;
+    // A hull shader may read one element through two parameters, and nothing is kept for that.
+    if (info(each.type).indexCount == 0 || (role == Role::Input && stage != Stage::Pixel)) continue;
     uint8_t& mask = taken[{each.type, each.stream, each.reg}];
     if ((mask & each.mask) != 0)
       failInvalid("The shader declares a component of {}{} twice.", info(each.type).name, each.reg);

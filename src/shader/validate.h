@@ -7,7 +7,7 @@ namespace weft::shader {
 
 /// Throws an Error unless:
 /// - each instruction has the operands that its opcode takes, and is legal in the program's stage;
-/// - every register and binding that is used is declared, and no component of a numbered register twice;
+/// - every register and binding that is used is declared, and no output or interpolated component twice;
 /// - every index without a relative part is in range. Constant buffers are the exception: a read is checked
 ///   against the bound buffer when it runs (§7.5), as relative indices must be;
 /// - flow control nests properly, a switch's cases are distinct immediates, each routine ends with ret, and

@@ -109,6 +109,11 @@ TEST(Validate, HoldsDeclarationsToWhatStagesCanLink) {
               HasSubstr("a component of v2 twice"));
   EXPECT_THAT(complaint("ret", [](Program& p) { p.outputs.resize(513, {RegisterType::OutputDepth}); }),
               HasSubstr("513, but the limit is 512"));
+  const auto readTwice = [](Program& p) {
+    p.stage = Stage::Vertex;
+    p.inputs.resize(5);
+  };
+  EXPECT_EQ(complaint("ret", readTwice), "");
   const auto clipAll = [](Program& p) {
     p.stage = Stage::Vertex;
     for (IoDeclaration& output : p.outputs) output.systemValue = SystemValue::ClipDistance;

@@ -19,7 +19,7 @@ using Kind = FlowNode::Kind;
 constexpr uint64_t kGather = 256;
 constexpr uint64_t kBranch = 32;
 /// For each value that paths bring to a meeting point, and each of those paths.
-constexpr uint64_t kArrival = 4;
+constexpr uint64_t kArrival = 8;
 /// LLVM's time grows with the square of the number of constructs too. This many pairs of them take as long as
 /// one instruction.
 constexpr uint64_t kPairsOfConstructs = 32;
