@@ -205,7 +205,8 @@ VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration
   const std::optional<VkImageViewType> type = typeAsDeclared(key_.type, samples_, declaration.dimension);
   const Format format = formatAsDeclared(desc().format, declaration);
   if (!type || format == Format::Unknown) return VK_NULL_HANDLE;
-  const bool own = type == key_.type && format == desc().format;
+  const bool comparesColor = compared && key_.aspects == VK_IMAGE_ASPECT_COLOR_BIT;
+  const bool own = type == key_.type && format == desc().format && !comparesColor;
   if (VkImageView known = image_.load(std::memory_order_acquire); own && known != VK_NULL_HANDLE)
     return known;
 
@@ -218,6 +219,10 @@ VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration
     key.format = viewFormat(image.storage(), format);
     if (image.storage().isDepth() || !image.allows(key.format)) return VK_NULL_HANDLE;
   }
+  // Direct3D does not let these formats be compared either.
+  if (comparesColor && (image.gpu().formats().features(key.format).image &
+                        VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT) == 0)
+    return VK_NULL_HANDLE;
   VkImageView view = image.view(key);
   if (own) image_.store(view, std::memory_order_release);
   return view;
