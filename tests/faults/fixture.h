@@ -9,6 +9,8 @@
 
 namespace weft::test {
 
+constexpr Adapter kHostAdapters[] = {Adapter::Reference, Adapter::Cpu};
+
 class ProgramTest : public testing::TestWithParam<std::tuple<Api, Adapter>> {
  protected:
   static Api api() { return std::get<Api>(GetParam()); }
@@ -34,7 +36,8 @@ inline std::string nameOfProgram(const testing::TestParamInfo<ProgramTest::Param
 
 }  // namespace weft::test
 
-/// Makes each TEST_P of `Suite` run as On/Suite.Name/Direct3D11Cpu and so on. `adapters` is a vector.
+/// Makes each TEST_P of `Suite` run as On/Suite.Name/Direct3D11Cpu and so on. `adapters` is a vector or an
+/// array.
 #define WEFT_IN_BOTH_APIS(Suite, adapters) \
   INSTANTIATE_TEST_SUITE_P(                \
       On, Suite, testing::Combine(testing::ValuesIn(kApis), testing::ValuesIn(adapters)), nameOfProgram)

@@ -15,8 +15,6 @@ constexpr const char* kShort = "0.01";
 /// Counting to this takes longer than the shortest timeout on any processor.
 constexpr uint32_t kLongCount = 60'000'000;
 
-const std::vector<Adapter> kHostAdapters = {Adapter::Reference, Adapter::Cpu};
-
 class Hang : public ProgramTest {};
 WEFT_IN_BOTH_APIS(Hang, kHostAdapters);
 

@@ -57,7 +57,8 @@ class NoMemory : public ProgramTest {
   const Variable cache{"WEFT_CACHE", "on"};
   const Variable threads{"WEFT_THREADS", "2"};
 };
-WEFT_IN_BOTH_APIS(NoMemory, testedAdapters());
+// A Vulkan driver's own allocations would fail too.
+WEFT_IN_BOTH_APIS(NoMemory, kHostAdapters);
 
 TEST_P(NoMemory, AnyAllocationOfAProgramMayFail) {
   for (const bool debugs : {false, true}) {
@@ -70,24 +71,24 @@ TEST_P(NoMemory, AnyAllocationOfAProgramMayFail) {
       const FailingAllocation failing(0, Shortage::Passing);
       runProgram(api(), scene);
     }
-    const int failures = sweep(kSanitized || adapter() != Adapter::Cpu ? 23 : 5, [&](int64_t granted,
-                                                                                     Shortage shortage) {
-      const Messages messages;
-      Outcome outcome;
-      bool failed = false;
-      const int64_t live = liveAllocations();
-      {
-        const FailingAllocation failing(granted, shortage);
-        outcome = runProgram(api(), scene);
-        failed = FailingAllocation::hasFailed();
-      }
-      // After one dropped call the CPU adapter may need a new routine, and LLVM stays once it is loaded.
-      if (adapter() == Adapter::Reference || (adapter() == Adapter::Cpu && shortage == Shortage::Lasting)) {
-        EXPECT_EQ(liveAllocations(), live);
-      }
-      EXPECT_TRUE(isOrderly(outcome, scene, messages.text()));
-      return failed;
-    });
+    const int failures =
+        sweep(kSanitized || adapter() != Adapter::Cpu ? 23 : 5, [&](int64_t granted, Shortage shortage) {
+          const Messages messages;
+          Outcome outcome;
+          bool failed = false;
+          const int64_t live = liveAllocations();
+          {
+            const FailingAllocation failing(granted, shortage);
+            outcome = runProgram(api(), scene);
+            failed = FailingAllocation::hasFailed();
+          }
+          // After one dropped call the CPU adapter may need a new routine, and LLVM stays once it is loaded.
+          if (adapter() == Adapter::Reference || shortage == Shortage::Lasting) {
+            EXPECT_EQ(liveAllocations(), live);
+          }
+          EXPECT_TRUE(isOrderly(outcome, scene, messages.text()));
+          return failed;
+        });
     EXPECT_GT(failures, 20);
     EXPECT_TRUE(works(scene));
   }
