@@ -115,10 +115,6 @@ OpenGlContext::OpenGlContext(uint32_t width, uint32_t height, const std::string&
 
 OpenGlContext::~OpenGlContext() { destroy(context_); }
 
-void OpenGlContext::attachDepthBuffer() const {
-  attach(GL_DEPTH_ATTACHMENT, GL_DEPTH_COMPONENT32F, width_, height_);
-}
-
 sample::Image OpenGlContext::readPixels() const {
   sample::Image image(width_, height_);
   glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, image.pixels.data());

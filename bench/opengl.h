@@ -25,8 +25,6 @@ class OpenGlContext {
   OpenGlContext(const OpenGlContext&) = delete;
   OpenGlContext& operator=(const OpenGlContext&) = delete;
 
-  /// Adds a 32-bit float depth buffer to the framebuffer.
-  void attachDepthBuffer() const;
 
   /// The framebuffer's rows in OpenGL's order: the row at y = 0 comes first.
   sample::Image readPixels() const;

@@ -1,1 +1,2 @@
 weft_python_test(lint_test)
+weft_python_test(docs_test)
