@@ -19,9 +19,16 @@ if(WEFT_SANITIZE)
   add_link_options(${sanitize} -fuse-ld=lld)
   # A sanitizer's functions are in the program, so a library cannot resolve them.
   set(WEFT_NO_UNDEFINED "")
+  set(WEFT_TEST_SECONDS 3600)
 else()
+  set(WEFT_TEST_SECONDS 900)
   set(WEFT_NO_UNDEFINED LINKER:--no-undefined)
 endif()
+
+# What the preset tsan builds and runs.
+set(WEFT_THREADED_TESTS base_test core_test jit_test image_process_test d3d11_test d3d12_test d3d12_debug_test
+  dxgi_test faults_test faults_memory_test rendering_test win32_test)
+add_custom_target(weft_threaded_tests)
 
 # weft_fuzzed(TARGET...): lets libFuzzer see which branches these libraries take.
 function(weft_fuzzed)

@@ -11,12 +11,20 @@ LISTED_ELSEWHERE = ("src/vulkan", "src/image", "src/api/tex", "src/api/win32")
 
 STRING = r'"(?:[^"\\]|\\.)*"'
 # The feature is the first string, or named constant, among the arguments.
-REFUSAL = re.compile(rf'(?:[nN]otImplemented\(|refuse\(__func__|\blacks\()[^;"]*?(?:((?:{STRING}\s*)+)[^;]*|\b(k[A-Z]\w+))')
+REFUSAL = re.compile(
+    rf'(?:[nN]otImplemented\(|refuse\(__func__|\blacks\()[^;"]*?(?:((?:{STRING}\s*)+)[^;]*|\b(k[A-Z]\w+))'
+)
 
 
 def sources(*folders: str) -> list[Path]:
-    files = [path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".h", ".cpp")]
-    return [path for path in files if not re.search(r"_test\.|/test_|/testing/|/fuzz/", str(path.relative_to(ROOT)))]
+    files = [
+        path for folder in folders for path in (ROOT / folder).rglob("*") if path.suffix in (".h", ".cpp")
+    ]
+    return [
+        path
+        for path in files
+        if not re.search(r"_test\.|/test_|/testing/|/fuzz/", str(path.relative_to(ROOT)))
+    ]
 
 
 def refused_features(text: str) -> set[str]:
@@ -47,7 +55,9 @@ class SupportTest(unittest.TestCase):
         table = page.split("\n## Not implemented\n")[1].split("\n#")[0]
         cells = re.findall(r"^\| .+? \| (.+) \|$", table.replace("`", ""), re.MULTILINE)[1:]
         self.items = {item for cell in cells for item in cell.split("; ")}
-        files = [path for path in sources("src") if not str(path.relative_to(ROOT)).startswith(LISTED_ELSEWHERE)]
+        files = [
+            path for path in sources("src") if not str(path.relative_to(ROOT)).startswith(LISTED_ELSEWHERE)
+        ]
         self.features = set().union(*(refused_features(path.read_text()) for path in files))
         self.assertIn("ray tracing", self.features)
 
@@ -80,7 +90,9 @@ class ManualTest(unittest.TestCase):
         self.assertEqual(sorted(read - manual), [])
 
     def test_names_every_command_of_dev(self) -> None:
-        commands = re.findall(r"^  ([a-z-]+)\)$", (ROOT / "dev").read_text().split("case $command")[1], re.MULTILINE)
+        commands = re.findall(
+            r"^  ([a-z-]+)\)$", (ROOT / "dev").read_text().split("case $command")[1], re.MULTILINE
+        )
         page = (ROOT / "docs/building.md").read_text()
         self.assertIn("demo", commands)
         self.assertEqual([name for name in commands if f"`./dev {name}" not in page], [])

@@ -151,7 +151,8 @@ void printText(const std::vector<Entry>& entries, const std::string& vulkanProbl
 
 int run(const cli::Arguments& arguments) {
   dxgi::Survey survey;
-  if (FAILED(WeftSurveyAdapters(&survey))) return cli::kExitFailure;
+  void* function = reinterpret_cast<void*>(GetProcAddress(LoadLibraryA("dxgi"), dxgi::kSurveyFunction));
+  if (FAILED(reinterpret_cast<decltype(&dxgi::surveyAdapters)>(function)(&survey))) return cli::kExitFailure;
   // The variable has chosen the default, and would now only hide adapters.
   ::unsetenv("WEFT_ADAPTER");
   std::vector<Entry> entries;

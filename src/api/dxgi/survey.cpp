@@ -4,9 +4,9 @@
 #include "api/com/guard.h"
 #include "api/dxgi/choice.h"
 
-int32_t WeftSurveyAdapters(weft::dxgi::Survey* survey) {
-  using namespace weft;
-  using namespace weft::dxgi;
+namespace weft::dxgi {
+
+int32_t surveyAdapters(Survey* survey) {
   constexpr const char* kGpuKinds[] = {"discrete", "integrated", "virtual", "software"};
   return com::guard("info", [&] {
     const std::optional<Listing> chosen = defaultAdapter("info", AdapterRole::Hardware);
@@ -28,3 +28,5 @@ int32_t WeftSurveyAdapters(weft::dxgi::Survey* survey) {
     add({AdapterKind::Reference}, "reference");
   });
 }
+
+}  // namespace weft::dxgi

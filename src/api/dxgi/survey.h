@@ -21,7 +21,9 @@ struct Survey {
   std::string vulkanProblem;  ///< Why there is no Vulkan device at all.
 };
 
-}  // namespace weft::dxgi
-
 /// Lists every adapter, whatever WEFT_ADAPTER hides. Returns an HRESULT.
-extern "C" [[gnu::visibility("default")]] int32_t WeftSurveyAdapters(weft::dxgi::Survey* survey);
+int32_t surveyAdapters(Survey* survey);
+/// The name under which GetProcAddress finds it.
+constexpr char kSurveyFunction[] = "weft.surveyAdapters";
+
+}  // namespace weft::dxgi

@@ -7,14 +7,11 @@
 
 #include "api/com/guard.h"
 
-namespace weft::platform {
-class Desktop;
-}
-
-/// How weft-win32 reaches the windows that libweft's swap chains present to.
-WEFT_EXPORT weft::platform::Desktop* WeftDesktop();
-
 namespace weft::win32 {
+
+/// What GetProcAddress calls platform::desktop(), through which weft-win32 reaches the windows that libweft's
+/// swap chains present to.
+constexpr char kDesktopFunction[] = "weft.desktop";
 
 /// Sets the last error and returns `result`, for failures that are ordinary answers and need no message.
 template <typename Result = BOOL>

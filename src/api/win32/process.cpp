@@ -10,6 +10,7 @@
 #include <memory>
 #include <vector>
 
+#include "api/dxgi/survey.h"
 #include "api/win32/call.h"
 #include "base/file.h"
 #include "base/unicode.h"
@@ -35,6 +36,13 @@ HMODULE findModule(std::string name) {
   const bool isWeft = name.starts_with(kCompilerPrefix) ||
                       std::find(std::begin(kLibraries), std::end(kLibraries), name) != std::end(kLibraries);
   return isWeft ? handleOf(weftModule) : refuse<HMODULE>(ERROR_MOD_NOT_FOUND);
+}
+
+/// The functions that only Weft's own parts call, and that the library therefore does not export.
+void* findPrivateFunction(std::string_view name) {
+  if (name == kDesktopFunction) return reinterpret_cast<void*>(&platform::desktop);
+  if (name == dxgi::kSurveyFunction) return reinterpret_cast<void*>(&dxgi::surveyAdapters);
+  return nullptr;
 }
 
 const char* libraryPath() {
@@ -125,8 +133,6 @@ std::vector<std::wstring> splitCommandLine(std::wstring_view line) {
 
 }  // namespace
 
-WEFT_EXPORT platform::Desktop* WeftDesktop() { return &platform::desktop(); }
-
 WEFT_EXPORT HMODULE GetModuleHandleA(LPCSTR name) {
   return call(__func__, [&] { return name ? findModule(name) : handleOf(programModule); });
 }
@@ -153,8 +159,8 @@ WEFT_EXPORT FARPROC GetProcAddress(HMODULE library, LPCSTR name) {
     static void* const self = ::dlopen(libraryPath(), RTLD_NOW | RTLD_NOLOAD);
     // dlsym also searches what libweft links, such as the C library, but the API's names start with a
     // capital.
-    void* function =
-        self && std::isupper(static_cast<unsigned char>(name[0])) ? ::dlsym(self, name) : nullptr;
+    void* function = self && std::isupper(static_cast<unsigned char>(name[0])) ? ::dlsym(self, name)
+                                                                               : findPrivateFunction(name);
     return function ? reinterpret_cast<FARPROC>(function) : refuse<FARPROC>(ERROR_PROC_NOT_FOUND);
   });
 }

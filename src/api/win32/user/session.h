@@ -83,7 +83,11 @@ class LockedSession {
   Session& session_;
 };
 
-inline platform::Desktop& desktop() { return *WeftDesktop(); }
+inline platform::Desktop& desktop() {
+  static void* const function =
+      reinterpret_cast<void*>(GetProcAddress(LoadLibraryA("dxgi"), kDesktopFunction));
+  return reinterpret_cast<platform::Desktop& (*)()>(function)();
+}
 
 /// Null, with the last error set, if the handle names no window.
 std::shared_ptr<Window> findWindow(HWND handle);
