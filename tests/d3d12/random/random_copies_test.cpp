@@ -272,6 +272,7 @@ class RandomCopies : public Direct3D12Test {
 
   void compare() {
     std::vector<ID3D12Resource*> copies;
+    copies.reserve(images_.size() + buffers_.size());
     for (const Image& image : images_)
       copies.push_back(
           readBack(image.location.pResource, D3D12_RESOURCE_STATE_COMMON, image.location.SubresourceIndex));

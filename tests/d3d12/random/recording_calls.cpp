@@ -71,6 +71,7 @@ class Writer {
   static ListCall setHeaps(const std::vector<ComPtr<ID3D12DescriptorHeap>>& heaps) {
     return {"SetDescriptorHeaps(" + textOf(heaps) + ')', [heaps](CommandList* list) {
               std::vector<ID3D12DescriptorHeap*> plain;
+              plain.reserve(heaps.size());
               for (const auto& heap : heaps) plain.push_back(heap.Get());
               list->SetDescriptorHeaps(plain.size(), plain.data());
             }};
