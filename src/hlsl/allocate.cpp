@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <bit>
 #include <map>
-#include <numeric>
 
 #include "hlsl/builder.h"
 
@@ -15,7 +14,8 @@ using Kind = Instr::Kind;
 
 class Allocator {
  public:
-  Allocator(Graph& graph, const Ports& ports) : graph_(graph), ports_(ports) {}
+  Allocator(Graph& graph, const Ports& ports, const Location& entry)
+      : graph_(graph), ports_(ports), entry_(entry) {}
 
   Allocation run() {
     grow();
@@ -43,6 +43,7 @@ class Allocator {
 
   void grow() {
     for (auto value = static_cast<ValueId>(groupOf_.size()); value < graph_.values.size(); ++value) {
+      spend(3 * kAllocationSteps);
       groupOf_.push_back(value);
       members_.push_back({value});
     }
@@ -56,6 +57,7 @@ class Allocator {
 
   /// Puts `values` in one register if they and their present companions fit.
   bool unite(const Values& values) {
+    spend(kAllocationSteps);
     Values groups;
     size_t size = 0;
     for (const ValueId value : values) {
@@ -136,6 +138,7 @@ class Allocator {
 
   /// A Move at the end of a loop may read a phi that it also sets, as a swap does.
   void separate(Instr& move, Builder& builder) {
+    spend(move.results.size() * kEntrySteps);
     const std::set<ValueId> written(move.results.begin(), move.results.end());
     for (size_t i = 0; i < move.results.size(); ++i) {
       ValueId& value = move.sources[0].values[i];
@@ -182,6 +185,7 @@ class Allocator {
 
   void touch(ValueId value) {
     if (!isInTemp(value)) return;
+    spend(20 + loops_.size());
     Interval& interval = intervals_[value];
     if (interval.start == 0) interval.start = position_;
     interval.end = position_;
@@ -221,19 +225,22 @@ class Allocator {
     for (const auto& entry : order) {
       Values& group = members_[entry.second];
       std::sort(group.begin(), group.end());
+      const bool isDouble = doubles_.contains(entry.second);
       // The components that the group may take, as a mask.
       const auto roomIn = [&](const std::array<uint32_t, kLanes>& components) {
         uint32_t mask = 0;
         for (size_t i = 0; i < kLanes; ++i) mask |= components[i] < entry.first ? 1U << i : 0;
         constexpr uint32_t kLowWords = 0b0101;
-        return doubles_.contains(entry.second) ? (mask & mask >> 1 & kLowWords) * 3 : mask;
+        return isDouble ? (mask & mask >> 1 & kLowWords) * 3 : mask;
       };
       const auto roomy = std::ranges::find_if(busyUntil, [&](const auto& components) {
-        return std::popcount(roomIn(components)) >= std::ssize(group);
+        const uint32_t room = roomIn(components);
+        return room != 0 && std::popcount(room) >= std::ssize(group);
       });
       const auto reg = static_cast<uint32_t>(roomy - busyUntil.begin());
+      spend(kEntrySteps + 3 * reg);
       if (reg == shader::kMaxTemps)
-        error({}, Code::LimitExceeded, "the shader needs more than {} temporary registers", reg);
+        error(entry_, Code::LimitExceeded, "the shader needs more than {} temporary registers", reg);
       if (reg == busyUntil.size()) busyUntil.emplace_back();
       uint32_t room = roomIn(busyUntil[reg]);
       for (const ValueId value : group) {
@@ -248,6 +255,7 @@ class Allocator {
 
   Graph& graph_;
   const Ports& ports_;
+  Location entry_;
   Allocation allocation_;
   Values groupOf_;
   std::vector<Values> members_;
@@ -259,6 +267,8 @@ class Allocator {
 
 }  // namespace
 
-Allocation allocateRegisters(Graph& graph, const Ports& ports) { return Allocator(graph, ports).run(); }
+Allocation allocateRegisters(Graph& graph, const Ports& ports, const Location& entry) {
+  return Allocator(graph, ports, entry).run();
+}
 
 }  // namespace weft::hlsl

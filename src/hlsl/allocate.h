@@ -1,8 +1,6 @@
 // Register allocation: a component of a temporary or output register for every computed value.
 #pragma once
 
-#include <optional>
-
 #include "hlsl/ir.h"
 #include "hlsl/ports.h"
 
@@ -21,6 +19,6 @@ struct Allocation {
 
 /// Adds the copies needed so that each operand that must be whole lies in one register. An instruction's
 /// results lie in one register, and never where its sources are.
-Allocation allocateRegisters(Graph& graph, const Ports& ports);
+Allocation allocateRegisters(Graph& graph, const Ports& ports, const Location& entry);
 
 }  // namespace weft::hlsl

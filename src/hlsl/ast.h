@@ -5,6 +5,7 @@
 #include <optional>
 #include <set>
 
+#include "hlsl/budget.h"
 #include "hlsl/lexer.h"
 #include "hlsl/operators.h"
 #include "hlsl/types.h"
@@ -37,7 +38,8 @@ struct Variable {
   const Type* owner = nullptr;         ///< The struct of which it is a static member.
   /// The words of a `const` whose value is known while compiling, or of a uniform's default.
   std::optional<std::vector<uint32_t>> constant;
-  uint32_t slot = 0;  ///< Its first word among its function's locals, or among the statics.
+  uint32_t slot = 0;     ///< Its first word among its function's locals, or among the statics.
+  bool hasCopy = false;  ///< A uniform that is written to, and so is copied to `slot` among the statics.
 
   bool isCompileTimeConstant() const { return constant && storage != Storage::Uniform; }
 };
@@ -150,8 +152,16 @@ struct Function {
   }
 };
 
-/// Whether two functions take the same types, from parameter `first` on (check_declaration.cpp).
-bool sameParameters(const Function& a, const Function& b, size_t first = 0);
+/// Whether a call that was checked against `a` may run `b`: they return the same type, and pass the same
+/// types in the same directions, from parameter `first` on (check_declaration.cpp).
+bool sameSignature(const Function& a, const Function& b, size_t first = 0);
+
+/// Adds a node to one of a Module's lists, and pays for it.
+template <typename Node>
+Node& keep(std::deque<Node>& nodes, Node node) {
+  spend(2 * sizeof(Node));
+  return nodes.emplace_back(std::move(node));
+}
 
 /// Owns a translation unit's nodes.
 struct Module {
@@ -164,18 +174,9 @@ struct Module {
   std::vector<const Variable*> statics;   ///< In the order in which they are initialised.
   std::vector<const Variable*> uniforms;  ///< Those outside buffer blocks, and every object.
   std::vector<const Variable*> groupShared;
-  /// Uniforms that a program for Direct3D 9 writes to, each with the first slot of its copy among the
-  /// statics.
-  std::vector<std::pair<const Variable*, uint32_t>> writtenUniforms;
+  std::vector<const Variable*> writtenUniforms;  ///< Those that a program for Direct3D 9 writes to.
   uint32_t staticSlotCount = 0;
   bool usesPrecise = false;
-
-  std::optional<uint32_t> slotOfCopy(const Variable* uniform) const {
-    for (const auto& [variable, slot] : writtenUniforms) {
-      if (variable == uniform) return slot;
-    }
-    return std::nullopt;
-  }
 };
 
 }  // namespace weft::hlsl

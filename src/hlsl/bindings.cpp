@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/bits.h"
+#include "hlsl/stage_layout.h"
+#include "shader/limits.h"
 
 namespace weft::hlsl {
 namespace {
@@ -13,6 +15,9 @@ using Dimension = shader::ResourceDimension;
 
 constexpr uint64_t kRegisterCount = uint64_t{1} << 32;
 constexpr uint32_t kMaxSharedBytes = 32768;
+constexpr uint32_t kMaxBufferElements = 1U << 27;
+constexpr uint32_t kMaxStrideBytes = 2048;
+constexpr uint64_t kBindingSteps = 6 * sizeof(Binding);  // Their vector grows by copying.
 
 char registerKind(Binding::Kind kind) {
   constexpr std::string_view kLetters = "sttubgp";
@@ -49,6 +54,7 @@ uint64_t endOf(const Binding& binding) {
 
 /// Gives `binding` the first registers of space 0, from `first` on, that none of `placed` has.
 void placeRange(Binding& binding, uint32_t first, std::vector<Binding*> placed) {
+  spend(placed.size() * kEntrySteps, binding.location);
   std::sort(placed.begin(), placed.end(), [](const Binding* a, const Binding* b) { return a->reg < b->reg; });
   binding.reg = first;
   for (const Binding* other : placed) {
@@ -65,6 +71,10 @@ void placeRange(Binding& binding, uint32_t first, std::vector<Binding*> placed) 
 void declareResource(const Binding& binding, const shader::Binding& slot, shader::Program& program) {
   shader::ResourceDeclaration declaration = describeResource(binding);
   static_cast<shader::Binding&>(declaration) = slot;
+  if (declaration.stride > kMaxStrideBytes) {
+    error(binding.location, Code::LimitExceeded, "an element of '{}' has {} bytes, which is more than {}",
+          binding.name, declaration.stride, kMaxStrideBytes);
+  }
   if (declaration.dimension >= Dimension::RawBuffer && program.majorVersion < 5 &&
       program.stage != shader::Stage::Compute) {
     program.globalFlags |= shader::kEnableRawAndStructuredBuffers;
@@ -104,6 +114,7 @@ shader::ResourceDeclaration describeResource(const Binding& binding) {
 }
 
 Bindings::Bindings(const Module& module, const Function& entry, const Target& target) : target_(target) {
+  beginActivity("laying out buffers and resources");
   BufferBlock globals{"$Globals", entry.location};
   BufferBlock parameters{"$Params", entry.location};
   const auto addObjects = [&](const Variable* variable) {
@@ -122,8 +133,7 @@ Bindings::Bindings(const Module& module, const Function& entry, const Target& ta
   for (const BufferBlock& block : module.buffers) std::ranges::for_each(block.members, addObjects);
   for (const Variable* variable : module.uniforms) add(variable, globals);
   for (const Variable* parameter : entry.parameters) {
-    if (parameter->modifiers.has(Modifiers::Uniform) || parameter->type->holdsObjects)
-      add(parameter, parameters);
+    if (isUniformParameter(*parameter)) add(parameter, parameters);
   }
   addBuffer(globals, true);
   addBuffer(parameters, true);
@@ -134,6 +144,7 @@ Bindings::Bindings(const Module& module, const Function& entry, const Target& ta
 
 std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBinding>& registers,
                                                     char kind) const {
+  spend(8 * registers.size());
   std::optional<RegisterBinding> best;
   for (const RegisterBinding& each : registers) {
     if (each.kind != kind || !target_.name.starts_with(each.profile)) continue;
@@ -143,6 +154,7 @@ std::optional<RegisterBinding> Bindings::requestFor(const std::vector<RegisterBi
 }
 
 std::optional<uint32_t> Bindings::addObject(const Variable& variable) {
+  spend(kBindingSteps, variable.location);
   const Type* type = innermost(variable.type);
   const bool sampler = type->isObject(ObjectClass::Sampler) || type->isObject(ObjectClass::ComparisonSampler);
   const bool constants = type->isObject(ObjectClass::ConstantBuffer);
@@ -184,6 +196,7 @@ void Bindings::addLegacyTextures(const Variable& sampler) {
                      .object = findObject(texture.type)});
     return all;
   }();
+  spend(types.size() * kBindingSteps);
   Binding texture = bindings_.back();
   texture.kind = Binding::Kind::Resource;
   texture.reservesUnused = false;
@@ -194,6 +207,7 @@ void Bindings::addLegacyTextures(const Variable& sampler) {
 /// They are named as the source reaches them, and take the struct's registers in turn.
 void Bindings::addObjectsIn(const Variable& whole, const Type* type, const std::string& name,
                             std::vector<RegisterBinding>& registers, std::vector<uint32_t>& ids) {
+  spend(kEntrySteps + name.size());
   if (!type->holdsObjects) return;
   if (!innermost(type)->object) {
     for (uint32_t i = 0; i < type->count; ++i)
@@ -202,7 +216,8 @@ void Bindings::addObjectsIn(const Variable& whole, const Type* type, const std::
       addObjectsIn(whole, field.type, fmt::format("{}.{}", name, field.name), registers, ids);
     return;
   }
-  const std::optional<uint32_t> id = addObject({names_.keep(name), type, whole.location, whole.modifiers});
+  const std::optional<uint32_t> id =
+      addObject(keep(objectsInStructs_, {names_.keep(name), type, whole.location, whole.modifiers}));
   if (!id) return;
   ids.push_back(*id);
   const char kind = registerKind(bindings_[*id].kind);
@@ -212,6 +227,7 @@ void Bindings::addObjectsIn(const Variable& whole, const Type* type, const std::
 
 /// An array is structured memory. Anything else is raw, which model 4 lacks.
 void Bindings::addGroupShared(const Variable& variable) {
+  spend(kBindingSteps, variable.location);
   Binding memory{Binding::Kind::GroupShared, variable.name, variable.location};
   memory.size = strideOf(variable.type, Packing::Tight);
   if (variable.type->isArray() || target_.model < Target::k50)
@@ -221,6 +237,7 @@ void Bindings::addGroupShared(const Variable& variable) {
 }
 
 void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) {
+  spend(kBindingSteps, block.location);
   Binding buffer{block.isTextureBuffer ? Binding::Kind::TextureBuffer : Binding::Kind::ConstantBuffer,
                  block.name, block.location};
   buffer.requested = requestFor(block.registers, registerKind(buffer.kind));
@@ -245,9 +262,10 @@ void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) 
       member.offset = placeAfter(end, member.variable->type, Packing::Registers);
       end = member.offset + member.size;
     }
-    if (end > shader::kMaxConstantVectors * kRegisterWords && !block.isTextureBuffer) {
-      error(member.variable->location, Code::LimitExceeded,
-            "constant buffer '{}' needs more than {} registers", block.name, shader::kMaxConstantVectors);
+    const uint32_t most = block.isTextureBuffer ? kMaxBufferElements : shader::kMaxConstantVectors;
+    if (end > most * kRegisterWords) {
+      error(member.variable->location, Code::LimitExceeded, "{} buffer '{}' needs more than {} registers",
+            block.isTextureBuffer ? "texture" : "constant", block.name, most);
     }
     addresses_[member.variable] = {static_cast<uint32_t>(bindings_.size()), member.offset};
   }
@@ -257,23 +275,18 @@ void Bindings::addBuffer(const BufferBlock& block, bool takesConstantRegisters) 
 }
 
 Bindings::Address Bindings::find(const Variable& variable, const Location& use) const {
-  const Type* type = innermost(variable.type);
-  const auto lacks = [&](std::string_view feature) {
-    notImplemented(use, fmt::format("{} ('{}')", feature, variable.name));
-  };
-  if (type->object && type->object->dimension < Dimension::RawBuffer && type->object->axes != 0 &&
-      type->element->doubles != 0)
-    lacks("textures and typed buffers of doubles");
-  if (variable.type->size == 0 && !target_.hasRanges()) {
+  if (variable.type->isUnsized() && !target_.hasRanges()) {
     error(use, Code::WrongProfile, "the unbounded array '{}' needs shader model 5.1, not {}", variable.name,
           target_.name);
   }
   const auto found = addresses_.find(&variable);
-  if (found == addresses_.end()) lacks(typeName(type));
+  if (found == addresses_.end())
+    notImplemented(use, fmt::format("{} ('{}')", typeName(innermost(variable.type)), variable.name));
   return found->second;
 }
 
 void Bindings::useElement(uint32_t id, uint32_t element) {
+  spend(kAllocationSteps);
   if (!bindings_[id].ofInstance) bindings_[id].usedElements.insert(element);
 }
 
@@ -281,6 +294,7 @@ void Bindings::useWord(uint32_t id, uint32_t word, bool dynamic) {
   Binding& buffer = bindings_[id];
   if (buffer.count == 1) useElement(id, 0);
   buffer.dynamicallyIndexed |= dynamic;
+  spend(kAllocationSteps + buffer.members.size());
   for (Binding::Member& member : buffer.members) {
     if (word < member.offset || word >= member.offset + member.size) continue;
     member.used = true;
@@ -371,8 +385,6 @@ void Bindings::assignRanges(char kind, uint32_t first) {
     if (registerKind(binding.kind) != kind || !binding.requested) continue;
     if (!binding.reservesUnused && binding.usedElements.empty()) continue;
     binding.reg = binding.requested->index;
-    if (endOf(binding) > kRegisterCount)
-      error(binding.location, Code::LimitExceeded, "'{}' runs past the last register", binding.name);
     ranges.push_back(&binding);
   }
   for (const bool unbounded : {false, true}) {
@@ -386,6 +398,10 @@ void Bindings::assignRanges(char kind, uint32_t first) {
     }
   }
   std::erase_if(ranges, [](const Binding* binding) { return binding->usedElements.empty(); });
+  if (ranges.size() > shader::kMaxBindings) {
+    error(ranges.back()->location, Code::LimitExceeded, "the shader uses more than {} ranges of {} registers",
+          shader::kMaxBindings, kind);
+  }
   std::stable_sort(ranges.begin(), ranges.end(), [](const Binding* a, const Binding* b) {
     return std::pair(a->space(), a->reg) < std::pair(b->space(), b->reg);
   });

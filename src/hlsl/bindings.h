@@ -121,6 +121,7 @@ class Bindings {
   std::vector<const Variable*> uniforms_;  ///< In buffers or not.
   std::vector<LinkedClass> classes_;
   StringPool names_;
+  std::deque<Variable> objectsInStructs_;
 };
 
 /// The RDEF chunk's view of the used bindings (reflect.cpp).

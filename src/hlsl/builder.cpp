@@ -3,37 +3,69 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 
 #include "hlsl/fold.h"
+#include "shader/limits.h"
 
 namespace weft::hlsl {
 namespace {
 
 constexpr uint32_t kOneBits = std::bit_cast<uint32_t>(1.0F);
 constexpr uint32_t kNegativeZeroBits = std::bit_cast<uint32_t>(-0.0F);
-constexpr size_t kMaxInstructions = size_t{1} << 18;
+constexpr size_t kMaxSources = 5;
+constexpr uint64_t kInstructionSteps = 2 * sizeof(Instr) + 4 * kAllocationSteps;
 
-/// Everything that decides an instruction's results, but for its sources' values.
-std::vector<uint32_t> describe(const Instr& instr) {
-  std::vector<uint32_t> key{static_cast<uint32_t>(instr.kind), static_cast<uint32_t>(instr.opcode),
-                            instr.destination, instr.saturate};
-  for (const Source& source : instr.sources)
-    key.push_back(source.nonUniform * 4 + source.negate * 2 + source.absolute);
-  if (instr.kind == Instr::Kind::Lanewise) return key;
-  key.insert(key.end(), {instr.id, instr.offset, instr.channel, static_cast<uint32_t>(instr.infoType)});
+/// The opcode, with what modifies it and its sources.
+uint32_t operationOf(const Instr& instr) {
+  uint32_t word = static_cast<uint32_t>(instr.opcode) * 4 + instr.destination * 2 + instr.saturate;
+  for (size_t i = 0; i < kMaxSources; ++i) {
+    word *= 8;
+    if (i < instr.sources.size())
+      word += instr.sources[i].nonUniform * 4 + instr.sources[i].negate * 2 + instr.sources[i].absolute;
+  }
+  return word;
+}
+
+/// Everything that decides the results of a Fetch or a load.
+std::vector<uint32_t> describeRead(const Instr& instr, uint32_t count) {
+  std::vector<uint32_t> key{operationOf(instr), static_cast<uint32_t>(instr.kind),     instr.id, instr.offset,
+                            instr.channel,      static_cast<uint32_t>(instr.infoType), count};
   key.insert(key.end(), instr.texelOffset.begin(), instr.texelOffset.end());
+  for (const Source& source : instr.sources)
+    key.insert(key.end(), source.values.begin(), source.values.end());
   return key;
 }
 
 }  // namespace
 
-Block* Builder::newBlock() { return &graph_.blocks.emplace_back(Block{{}, block_, block_->depth + 1}); }
+void checkInstructionCount(size_t count, const Location& location) {
+  if (count > shader::kMaxInstructions)
+    error(location, Code::LimitExceeded, "the shader needs more than {} instructions",
+          shader::kMaxInstructions);
+}
+
+Block* Builder::newBlock() {
+  spend(2 * sizeof(Block));
+  return &graph_.blocks.emplace_back(Block{{}, block_, block_->depth + 1});
+}
+
+void Builder::rewind(const Mark& mark) {
+  block_ = mark.block;
+  block_->breaks = false;
+  // What lies in a block that nothing leads to is never available again.
+  Block* nowhere = newBlock();
+  for (Instr* instr : std::span(block_->instrs).subspan(mark.length)) instr->block = nowhere;
+  block_->instrs.resize(mark.length);
+  takenBack_ = graph_.instrs.size() - mark.instructionCount;
+}
 
 ValueId Builder::intern(const Value& value) {
-  const auto [found, added] = leaves_.try_emplace(
-      {static_cast<uint32_t>(value.kind), value.id, value.part, value.index, value.nonUniform});
-  if (added) found->second = graph_.add(value);
-  return found->second;
+  spend(kAllocationSteps);
+  ValueId& id =
+      leaves_[{static_cast<uint32_t>(value.kind), value.id, value.part, value.index, value.nonUniform}];
+  if (id == kZero) id = graph_.add(value);
+  return id;
 }
 
 ValueId Builder::leaf(Value::Kind kind, uint32_t id, uint32_t part) { return intern({kind, id, part}); }
@@ -82,16 +114,17 @@ bool Builder::together(const Values& values) const {
 }
 
 Instr& Builder::append(Instr instr) {
-  if (graph_.instrs.size() >= kMaxInstructions) {
-    error(location_, Code::LimitExceeded, "the shader needs more than {} instructions", kMaxInstructions);
-  }
+  spend(kInstructionSteps + 8 * instr.width());
+  checkInstructionCount(instructionCount() + 1, location_);
   instr.block = block_;
+  instr.number = graph_.instrs.size();
   instr.location = location_;
   return *block_->instrs.emplace_back(&graph_.instrs.emplace_back(std::move(instr)));
 }
 
 bool Builder::available(const Instr* instr) const {
   const Block* block = block_;
+  if (block->depth > instr->block->depth) spend(2 * (block->depth - instr->block->depth));
   while (block->depth > instr->block->depth) block = block->parent;
   return block == instr->block;
 }
@@ -122,7 +155,6 @@ std::optional<ValueId> Builder::simplify(const Instr& instr, const std::array<Va
     case Opcode::MovC: return simplifySelect(operands[0], operands[1], operands[2]);
     case Opcode::Add: return absorbs(0) ? identity(0) : identity(kNegativeZeroBits);
     case Opcode::Mul: return identity(kOneBits);
-
     case Opcode::IAdd:
     case Opcode::Xor: return identity(0);
     case Opcode::IMul: return absorbs(0) ? kZero : identity(1);
@@ -138,8 +170,10 @@ std::optional<ValueId> Builder::simplify(const Instr& instr, const std::array<Va
 Values Builder::apply(const Instr& wide) {
   size_t count = 0;
   for (const Source& source : wide.sources) count = std::max(count, source.values.size());
-  const Key description = describe(wide);
+  spend(5 * kAllocationSteps + count * kAllocationSteps);
+  const uint32_t operation = operationOf(wide);
   Values results;
+  results.reserve(count);
   Instr* open = nullptr;
   for (size_t lane = 0; lane < count; ++lane) {
     std::array<ValueId, kLanes> operands{};
@@ -151,14 +185,15 @@ Values Builder::apply(const Instr& wide) {
       results.push_back(*simple);
       continue;
     }
-    Key key = description;
-    key.insert(key.end(), operands.begin(), operands.end());
-    ValueId& value = computed_[std::move(key)];
+    spend(kEntrySteps);
+    ValueId& value = lanes_[{operation, operands[0], operands[1], operands[2], operands[3]}];
     if (value == kZero || !available(graph_[value].def)) {
       if (!open || open->results.size() == kLanes) {
         open = &append({.opcode = wide.opcode, .destination = wide.destination, .saturate = wide.saturate});
+        open->results.reserve(kLanes);
+        open->sources.reserve(wide.sources.size());
         for (const Source& source : wide.sources)
-          open->sources.push_back({{}, source.negate, source.absolute});
+          open->sources.emplace_back(Source{{}, source.negate, source.absolute}).values.reserve(kLanes);
       }
       for (size_t i = 0; i < wide.sources.size(); ++i) open->sources[i].values.push_back(operands[i]);
       value = open->results.emplace_back(graph_.add({.kind = Value::Kind::Result, .def = open}));
@@ -170,6 +205,7 @@ Values Builder::apply(const Instr& wide) {
 
 Values Builder::lanewise(Opcode opcode, std::initializer_list<Values> operands, uint8_t destination) {
   Instr wide{.opcode = opcode, .destination = destination};
+  wide.sources.reserve(operands.size());
   for (const Values& values : operands) wide.sources.push_back({values});
   return apply(wide);
 }
@@ -232,11 +268,8 @@ Values Builder::read(Instr instr, uint32_t count) {
   listObjectIndices(instr);
   if (instr.isVolatile || instr.kind == Instr::Kind::LoadArray)
     return appendWithResults(std::move(instr), count);
-  Key key = describe(instr);
-  for (const Source& source : instr.sources)
-    key.insert(key.end(), source.values.begin(), source.values.end());
-  key.push_back(count);
-  ValueId& first = computed_[std::move(key)];
+  spend(6 * kEntrySteps);
+  ValueId& first = reads_[describeRead(instr, count)];
   if (first == kZero || !available(graph_[first].def)) first = appendWithResults(std::move(instr), count)[0];
   return graph_[first].def->results;
 }

@@ -5,11 +5,22 @@
 #include <optional>
 
 #include "hlsl/ir.h"
+#include "hlsl/value_table.h"
 
 namespace weft::hlsl {
 
+/// Reports a `count` of more than shader::kMaxInstructions.
+void checkInstructionCount(size_t count, const Location& location);
+
 class Builder {
  public:
+  /// A point in the code to which the builder can go back.
+  struct Mark {
+    Block* block;
+    size_t length;
+    size_t instructionCount;
+  };
+
   Builder(Graph& graph, Block& block) : graph_(graph), block_(&block) {}
 
   Graph& graph() { return graph_; }
@@ -18,6 +29,11 @@ class Builder {
   Block* newBlock();
   const Location& location() const { return location_; }
   void setLocation(const Location& location) { location_ = location; }
+  /// Of the graph, apart from those that were taken back.
+  size_t instructionCount() const { return graph_.instrs.size() - takenBack_; }
+  Mark mark() const { return {block_, block_->instrs.size(), instructionCount()}; }
+  /// Takes back all since `mark`, which must have gone into its block or into new ones.
+  void rewind(const Mark& mark);
 
   /// The one value of its kind with this `id` and `part`.
   ValueId leaf(Value::Kind kind, uint32_t id, uint32_t part = 0);
@@ -50,8 +66,6 @@ class Builder {
   Instr& append(Instr instr);
 
  private:
-  using Key = std::vector<uint32_t>;
-
   ValueId intern(const Value& value);
   Values modified(Source source, bool saturate);
   Values apply(const Instr& wide);
@@ -64,8 +78,10 @@ class Builder {
   Graph& graph_;
   Block* block_;
   Location location_;
-  std::map<std::array<uint32_t, 5>, ValueId> leaves_;
-  std::map<Key, ValueId> computed_;
+  size_t takenBack_ = 0;
+  ValueTable leaves_;
+  ValueTable lanes_;
+  std::map<std::vector<uint32_t>, ValueId> reads_;  ///< The first result of each.
 };
 
 }  // namespace weft::hlsl

@@ -26,8 +26,7 @@ struct IntrinsicSignature {
 
 constexpr IntrinsicSignature kIntrinsics[] = {
     {"acos asin atan ceil cos cosh degrees exp exp2 floor frac log log10 log2 radians rcp round rsqrt "
-     "saturate "
-     "sin sinh sqrt tan tanh trunc ddx ddy ddx_coarse ddy_coarse ddx_fine ddy_fine fwidth "
+     "saturate sin sinh sqrt tan tanh trunc ddx ddy ddx_coarse ddy_coarse ddx_fine ddy_fine fwidth "
      "EvaluateAttributeCentroid",
      Domain::Real, 'T', "T"},
     {"atan2 fmod ldexp pow step", Domain::Real, 'T', "TT"},
@@ -162,6 +161,7 @@ constexpr MethodSignature kMethods[] = {
 };
 
 bool listed(std::string_view names, std::string_view name) {
+  spend(10 + names.size() / 4);
   for (size_t at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1)) {
     const size_t end = at + name.size();
     if ((at == 0 || names[at - 1] == ' ') && (end == names.size() || names[end] == ' ')) return true;
@@ -294,6 +294,7 @@ std::optional<uint32_t> conversionCost(const Type* from, const Type* to) {
 }
 
 std::optional<uint32_t> callCost(const Function& function, const Exprs& arguments) {
+  spend(10 + 4 * function.parameters.size());
   if (arguments.size() > function.parameters.size()) return std::nullopt;
   uint32_t total = 0;
   for (size_t i = 0; i < function.parameters.size(); ++i) {
@@ -314,7 +315,8 @@ std::optional<uint32_t> callCost(const Function& function, const Exprs& argument
 
 [[noreturn]] void noOverload(const Token& name, const Exprs& arguments) {
   std::string types;
-  for (const Expr* argument : arguments) types += (types.empty() ? "" : ", ") + typeName(argument->type);
+  for (size_t i = 0; i < arguments.size() && types.size() < kMaxMessageBytes; ++i)
+    types += (i == 0 ? "" : ", ") + typeName(arguments[i]->type);
   error(name.location, Code::NoOverload, "'{}': no matching {} parameter function for ({})", name.text,
         arguments.size(), types);
 }
@@ -346,6 +348,7 @@ const Expr* Checker::outputArgument(const Expr* target, const Type* from) {
 const Expr* Checker::callFunction(const Function& function, Exprs arguments, const Location& location) {
   for (size_t i = 0; i < function.parameters.size(); ++i) {
     const Variable& parameter = *function.parameters[i];
+    spend(kAllocationSteps);
     if (i == arguments.size()) arguments.push_back(parameter.initialiser);
     if (i == 0 && function.owner && !isAssignable(arguments[0])) {
       // A member function works on a copy of an object that cannot be written.
@@ -371,6 +374,7 @@ const Expr* Checker::memberCall(const Token& name, const Exprs& arguments) {
   if (split != std::string_view::npos) method.text.remove_prefix(split + 2);
   bool reached = false;
   for (const Type* owner = function_->owner; owner; owner = owner->parent) {
+    spend(kEntrySteps);
     reached |= owner == named;
     if (!reached || !memberFunctions_.contains({owner, method.text})) continue;
     const Expr* self = reference(*function_->parameters[0], name.location);

@@ -7,12 +7,10 @@
 namespace weft::hlsl {
 namespace {
 
-constexpr uint64_t kMaxComponents = uint64_t{1} << 17;  // Of one type, and of one function's variables.
-constexpr uint32_t kMaxTypeDepth = 64;
-
 void checkLimits(uint64_t size, uint32_t depth, const Location& location) {
   if (size > kMaxComponents) {
-    error(location, Code::LimitExceeded, "{} components are more than the limit of {}", size, kMaxComponents);
+    error(location, Code::LimitExceeded, "this needs {} components, which is more than {}", size,
+          kMaxComponents);
   }
   if (depth > kMaxTypeDepth)
     error(location, Code::LimitExceeded, "types nest more than {} deep", kMaxTypeDepth);
@@ -27,9 +25,8 @@ Variable::Storage storageOf(const Variable& variable, bool global) {
   return persists ? Variable::Storage::Static : Variable::Storage::Local;
 }
 
-}  // namespace
-
 bool sameParameters(const Function& a, const Function& b, size_t first) {
+  spend(kAllocationSteps + 8 * a.parameters.size());
   return std::ranges::equal(std::span(a.parameters).subspan(first), std::span(b.parameters).subspan(first),
                             [](const Variable* x, const Variable* y) {
                               return sameType(x->type, y->type) &&
@@ -37,30 +34,52 @@ bool sameParameters(const Function& a, const Function& b, size_t first) {
                             });
 }
 
+}  // namespace
+
+bool sameSignature(const Function& a, const Function& b, size_t first) {
+  const auto direction = [](const Variable* parameter) {
+    return parameter->modifiers.flags & (Modifiers::In | Modifiers::Out);
+  };
+  return sameParameters(a, b, first) && sameType(a.returnType, b.returnType) &&
+         std::ranges::equal(std::span(a.parameters).subspan(first), std::span(b.parameters).subspan(first),
+                            {}, direction, direction);
+}
+
 Checker::Checker(Module& module, const Options& options, StringPool& pool, Warnings& warnings)
     : module_(module), options_(options), pool_(pool), warnings_(warnings), scopes_(1) {}
 
-void Checker::enterNamespace(std::string_view name) {
-  namespaces_.push_back(std::string(qualified(name)) + "::");
+void Checker::enterNamespace(const Token& name) {
+  namespaces_.push_back(std::string(qualified(name.text)) + "::");
+  checkNameLength(namespaces_.back(), name.location);
 }
 
 std::string_view Checker::qualified(std::string_view name) {
-  return namespaces_.empty() || scopes_.size() > 1 ? name
-                                                   : pool_.keep(namespaces_.back() + std::string(name));
+  if (namespaces_.empty() || scopes_.size() > 1) return name;
+  return pool_.keep(namespaces_.back() + std::string(name));
 }
 
-void Checker::beginStruct(Type& structure) {
+void Checker::beginStruct(Type& structure, const Location& location) {
   structure.outer = owner_;
   // Structs of one name in different blocks each have their own members.
   structure.scope = pool_.keep(function_ ? fmt::format("{}#{}::", structure.name, module_.types.size())
                                : owner_  ? fmt::format("{}{}::", owner_->scope, structure.name)
                                          : fmt::format("{}::", qualified(structure.name)));
+  checkNameLength(structure.scope, location);
+}
+
+const Checker::Symbol* Checker::findIn(const Scope& scope, std::string_view prefix, std::string_view name) {
+  if (scope.empty()) {
+    spend(4);
+    return nullptr;
+  }
+  spend((prefix.empty() ? 1 : 2) * kAllocationSteps + (prefix.size() + name.size()) / 2);
+  const auto found = prefix.empty() ? scope.find(name) : scope.find(std::string(prefix).append(name));
+  return found == scope.end() ? nullptr : &found->second;
 }
 
 const Checker::Symbol* Checker::findMember(const Type* owner, std::string_view name) const {
   for (; owner && owner->isStruct(); owner = owner->parent) {
-    const auto found = scopes_[0].find(std::string(owner->scope).append(name));
-    if (found != scopes_[0].end()) return &found->second;
+    if (const Symbol* symbol = findIn(scopes_[0], owner->scope, name)) return symbol;
   }
   return nullptr;
 }
@@ -72,14 +91,16 @@ const std::vector<Function*>* Checker::staticFunctions(const Type* owner, std::s
 
 void Checker::checkImplements(const Type* structure, const Location& location) {
   if (structure->interfaces.empty()) return;
+  spend(memberFunctions_.size() * (kAllocationSteps + structure->interfaces.size()));
   for (const auto& [key, methods] : memberFunctions_) {
     if (std::ranges::count(structure->interfaces, key.first) == 0) continue;
     for (const Function* method : methods) {
       bool found = false;
       for (const Type* owner = structure; owner; owner = owner->parent) {
+        spend(kEntrySteps);
         const auto own = memberFunctions_.find({owner, key.second});
         found |= own != memberFunctions_.end() && std::ranges::any_of(own->second, [&](const Function* each) {
-                   return sameParameters(*each, *method, 1) && sameType(each->returnType, method->returnType);
+                   return sameSignature(*each, *method, 1);
                  });
       }
       if (!found) {
@@ -91,13 +112,9 @@ void Checker::checkImplements(const Type* structure, const Location& location) {
 }
 
 const Checker::Symbol* Checker::find(std::string_view name) const {
-  const auto in = [](const Scope& scope, std::string_view key) {
-    const auto found = scope.find(key);
-    return found == scope.end() ? nullptr : &found->second;
-  };
-  if (name.starts_with("::")) return in(scopes_[0], name.substr(2));
+  if (name.starts_with("::")) return findIn(scopes_[0], {}, name.substr(2));
   for (size_t i = scopes_.size() - 1; i > 0; --i) {
-    const Symbol* symbol = in(scopes_[i], name);
+    const Symbol* symbol = findIn(scopes_[i], {}, name);
     const Variable* variable = symbol ? symbol->variable : nullptr;
     const bool foreign =
         i < firstScope_ && variable && variable->storage == Variable::Storage::Local && !variable->constant;
@@ -107,9 +124,9 @@ const Checker::Symbol* Checker::find(std::string_view name) const {
     if (const Symbol* symbol = findMember(owner, name)) return symbol;
   }
   for (auto prefix = namespaces_.rbegin(); prefix != namespaces_.rend(); ++prefix) {
-    if (const Symbol* symbol = in(scopes_[0], *prefix + std::string(name))) return symbol;
+    if (const Symbol* symbol = findIn(scopes_[0], *prefix, name)) return symbol;
   }
-  if (const Symbol* symbol = in(scopes_[0], name)) return symbol;
+  if (const Symbol* symbol = findIn(scopes_[0], {}, name)) return symbol;
   // A member of a struct that is local, inherits it, or goes by a typedef's name.
   const size_t split = name.find("::");
   return split == std::string_view::npos
@@ -139,18 +156,18 @@ void Checker::declareType(std::string_view name, const Type* type, const Locatio
 }
 
 const Type* Checker::arrayOf(const Type* element, uint32_t count, const Location& location) {
-  if (element->isVoid() || (element->isArray() && element->count == 0)) {
+  if (element->isVoid() || element->isUnsized()) {
     error(location, Code::BadArraySize, "there are no arrays of '{}'", typeName(element));
   }
   checkLimits(uint64_t{std::max(element->size, 1U)} * count, element->depth + 1, location);
-  return &module_.types.emplace_back(Type{.kind = Type::Kind::Array,
-                                          .holdsObjects = element->holdsObjects,
-                                          .holdsNumbers = element->holdsNumbers,
-                                          .size = element->size * count,
-                                          .doubles = element->doubles * count,
-                                          .depth = element->depth + 1,
-                                          .count = count,
-                                          .element = element});
+  return &keep(module_.types, Type{.kind = Type::Kind::Array,
+                                   .holdsObjects = element->holdsObjects,
+                                   .holdsNumbers = element->holdsNumbers,
+                                   .size = element->size * count,
+                                   .doubles = element->doubles * count,
+                                   .depth = element->depth + 1,
+                                   .count = count,
+                                   .element = element});
 }
 
 const Type* Checker::withPacking(const Type* type, bool rowMajor) {
@@ -160,11 +177,12 @@ const Type* Checker::withPacking(const Type* type, bool rowMajor) {
 }
 
 void Checker::addField(Type& structure, Field field) {
+  spend(2 * sizeof(Field) + structure.fields.size() * (4 + field.name.size() / 16));
   for (const Field& other : structure.fields) {
     if (other.name == field.name)
       error(field.location, Code::Redefinition, "redefinition of '{}'", field.name);
   }
-  if (field.type->isVoid() || (field.type->isArray() && field.type->count == 0)) {
+  if (field.type->isVoid() || field.type->isUnsized()) {
     error(field.location, Code::VoidVariable, "member '{}' has no size", field.name);
   }
   module_.usesPrecise |= field.modifiers.has(Modifiers::Precise);
@@ -187,7 +205,7 @@ const Expr* Checker::initialiserFor(const Type*& type, const Exprs& given, bool 
   }
   uint64_t size = 0;
   for (const Expr* value : values) size += value->type->size;
-  if (type->isArray() && type->count == 0 && type->element->size != 0) {
+  if (type->isUnsized() && type->element->size != 0) {
     checkLimits(size, 0, location);
     type = arrayOf(type->element, std::max(static_cast<uint32_t>(size) / type->element->size, 1U), location);
   }
@@ -206,6 +224,7 @@ const Expr* Checker::initialiserFor(const Type*& type, const Exprs& given, bool 
 }
 
 void Checker::bind(Variable& variable) {
+  spend(2 * kEntrySteps);
   Symbol& symbol = (variable.owner ? scopes_.front() : scopes_.back())[variable.name];
   if (symbol.variable || symbol.type || !symbol.functions.empty()) {
     error(variable.location, Code::Redefinition, "redefinition of '{}'", variable.name);
@@ -233,6 +252,7 @@ const Variable* Checker::defineStaticMember(const Variable& definition, const Ex
   if (initialiser.empty()) return member;
   member->initialiser = initialiserFor(member->type, initialiser, braced, definition.location);
   if (member->modifiers.has(Modifiers::Const)) member->constant = evaluateConstant(*member->initialiser);
+  spend(module_.statics.size());
   std::erase(module_.statics, member);
   if (!member->constant) module_.statics.push_back(member);
   return member;
@@ -241,10 +261,11 @@ const Variable* Checker::defineStaticMember(const Variable& definition, const Ex
 const Variable* Checker::declareVariable(Variable declared, const Exprs& initialiser, bool braced,
                                          BufferBlock* block) {
   if (const Variable* member = defineStaticMember(declared, initialiser, braced)) return member;
-  Variable& variable = module_.variables.emplace_back(std::move(declared));
+  Variable& variable = keep(module_.variables, std::move(declared));
   const Location& location = variable.location;
   variable.name = variable.owner ? pool_.keep(std::string(variable.owner->scope).append(variable.name))
                                  : qualified(variable.name);
+  checkNameLength(variable.name, location);
   variable.storage = storageOf(variable, !function_ || variable.owner);
   const bool uniform = variable.storage == Variable::Storage::Uniform;
   const bool isConst = variable.modifiers.has(Modifiers::Const);
@@ -252,11 +273,12 @@ const Variable* Checker::declareVariable(Variable declared, const Exprs& initial
     error(location, Code::VoidVariable, "variable '{}' cannot be void", variable.name);
   if (braced || !initialiser.empty()) {
     variable.initialiser = initialiserFor(variable.type, initialiser, braced, location);
-    if (uniform || isConst) variable.constant = evaluateConstant(*variable.initialiser);
+    if (uniform ? !variable.type->holdsObjects : isConst)
+      variable.constant = evaluateConstant(*variable.initialiser);
   } else if (isConst && !uniform && !variable.modifiers.has(Modifiers::Static)) {
     error(location, Code::MissingInitialiser, "'{}': missing initial value", variable.name);
   }
-  if (variable.type->isArray() && variable.type->count == 0 && !(uniform && variable.type->holdsObjects)) {
+  if (variable.type->isUnsized() && !(uniform && innermost(variable.type)->object)) {
     error(location, Code::BadArraySize, "array '{}' needs a size or an initializer", variable.name);
   }
   // A `for` variable outlives its loop, but a later declaration may take its name.
@@ -299,8 +321,8 @@ Function* Checker::declareFunction(Function function, bool defining, const Type*
   std::vector<Function*>& overloads = function.owner ? memberFunctions_[{function.owner, function.name}]
                                                      : scopes_[0][function.name].functions;
   for (Function* earlier : overloads) {
-    if (!sameParameters(*earlier, function)) continue;
-    if ((defining && earlier->body) || !sameType(earlier->returnType, function.returnType)) {
+    if (!sameParameters(*earlier, function, 0)) continue;
+    if ((defining && earlier->body) || !sameSignature(*earlier, function)) {
       error(function.location, Code::Redefinition, "redefinition of '{}'", function.name);
     }
     for (size_t i = 0; i < function.parameters.size(); ++i) {
@@ -310,7 +332,7 @@ Function* Checker::declareFunction(Function function, bool defining, const Type*
     if (defining) *earlier = std::move(function);
     return earlier;
   }
-  return overloads.emplace_back(&module_.functions.emplace_back(std::move(function)));
+  return overloads.emplace_back(&keep(module_.functions, std::move(function)));
 }
 
 void Checker::beginBody(Function& function) {
@@ -336,6 +358,7 @@ void Checker::endBody(const Stmt* body) {
 }
 
 void Checker::noteCall(const Function* callee) {
+  spend((loops_.size() + 1) * kEntrySteps);
   effects_[function_].callees.insert(callee);
   for (Stmt* loop : loops_) loopCalls_[loop].insert(callee);
 }
@@ -345,13 +368,16 @@ void Checker::finish() {
   std::map<std::string_view, std::set<const Function*>> byName;
   for (const Function& function : module_.functions) byName[function.name].insert(&function);
   for (const Function& method : module_.functions) {
-    if (method.owner && method.owner->object) effects_[&method].callees = byName[method.name];
+    if (!method.owner || !method.owner->object) continue;
+    spend(byName[method.name].size() * kEntrySteps, method.location);
+    effects_[&method].callees = byName[method.name];
   }
   for (auto& [loop, reached] : loopCalls_) {
     std::vector<const Function*> pending(reached.begin(), reached.end());
     while (!pending.empty()) {
       const Effects& effects = effects_[pending.back()];
       pending.pop_back();
+      spend((1 + effects.statics.size() + effects.callees.size()) * 2 * kEntrySteps, loop->location);
       loop->written.insert(effects.statics.begin(), effects.statics.end());
       for (const Function* callee : effects.callees) {
         if (reached.insert(callee).second) pending.push_back(callee);

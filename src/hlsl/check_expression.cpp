@@ -11,9 +11,6 @@ namespace {
 
 using Kind = Expr::Kind;
 
-constexpr uint32_t kMaxExpressionDepth = 1000;
-constexpr uint32_t kSignBit = 1U << 31;
-
 bool isLine(const Type* type) { return type->rows == 1 || type->columns == 1; }
 
 /// Whether the leading components of `from` can become those of `to`.
@@ -21,6 +18,7 @@ bool componentsMatch(const Type* from, const Type* to, bool sameBases) {
   if (from->size < to->size || from->isVoid() || to->isVoid()) return false;
   const std::vector<const Type*> given = componentTypes(from);
   const std::vector<const Type*> wanted = componentTypes(to);
+  spend(4 * wanted.size());
   return std::equal(wanted.begin(), wanted.end(), given.begin(), [&](const Type* a, const Type* b) {
     return sameType(a, b) || (!sameBases && a->isNumeric() && b->isNumeric());
   });
@@ -31,6 +29,11 @@ void requireNumeric(const Expr* value, const Location& location) {
     error(location, Code::NumericExpected, "a scalar, vector or matrix is expected, not '{}'",
           typeName(value->type));
   }
+}
+
+void requireComplete(const Type* type, const Location& location) {
+  if (type->isOpen)
+    error(location, Code::VoidVariable, "'{}' is used before the end of its definition", type->name);
 }
 
 std::vector<uint32_t> vectorSwizzle(std::string_view text, uint32_t size) {
@@ -79,6 +82,7 @@ const Expr* rootOf(const Expr* target) {
   while (target->kind == Kind::Member || target->kind == Kind::Swizzle ||
          (target->kind == Kind::Index && !target->operands[0]->type->object)) {
     const std::set<uint32_t> distinct(target->components.begin(), target->components.end());
+    spend(kAllocationSteps * (1 + distinct.size()));
     if (distinct.size() != target->components.size()) break;
     target = target->operands[0];
   }
@@ -88,6 +92,7 @@ const Expr* rootOf(const Expr* target) {
 }  // namespace
 
 Conversion classifyConversion(const Type* from, const Type* to) {
+  spend(10 + from->interfaces.size());
   for (const Type* type = from; type; type = type->parent) {
     if (sameType(type, to)) return Conversion::SameShape;
   }
@@ -122,9 +127,14 @@ const Type* commonShape(const Type* a, const Type* b) {
 }
 
 Expr* Checker::node(Kind kind, const Type* type, const Location& location, Exprs operands) {
-  Expr& expr = module_.exprs.emplace_back(Expr{kind, type, location, std::move(operands)});
-  expr.isConstant = kind != Kind::Call && kind != Kind::Method && !type->isVoid();
+  Expr& expr = keep(module_.exprs, Expr{kind, type, location, std::move(operands)});
+  spend(kEntrySteps + 24 * expr.operands.size());
+  expr.isConstant = kind != Kind::Call && kind != Kind::Method && !type->isVoid() && !type->isOpen;
+  // Filling a struct with one value does not depend on its size.
+  if (kind == Kind::Construct || (kind == Kind::Convert && expr.operands[0]->type->size != 1))
+    requireComplete(type, location);
   for (const Expr* operand : expr.operands) {
+    requireComplete(operand->type, location);
     expr.depth = std::max(expr.depth, operand->depth + 1);
     expr.isConstant &= operand->isConstant;
   }
@@ -187,6 +197,7 @@ const Expr* Checker::identifier(const Token& name) {
   const Symbol* symbol = find(name.text);
   const bool local = symbol && symbol->variable && symbol->variable->storage == Variable::Storage::Local;
   if (!local && function_ && function_->owner) {
+    spend(function_->owner->fields.size() * (4 + name.text.size() / 16));
     for (const Field& field : function_->owner->fields) {
       if (field.name == name.text) return member(reference(*function_->parameters[0], name.location), name);
     }
@@ -212,6 +223,7 @@ const Expr* Checker::swizzle(const Expr* object, const Token& name) {
 const Expr* Checker::member(const Expr* object, const Token& name) {
   if (object->type->isNumeric()) return swizzle(object, name);
   object = contentsOf(object);
+  spend(object->type->fields.size() * (4 + name.text.size() / 16));
   for (const Field& field : object->type->fields) {
     if (field.name != name.text) continue;
     Expr* expr = node(Kind::Member, field.type, object->location, {object});
@@ -399,13 +411,16 @@ void Checker::noteWrite(const Expr* target) {
         variable->storage == Variable::Storage::Uniform ? "; a global is constant unless it is static" : "");
   }
   if (!variable) return;
+  spend(loops_.size() * kEntrySteps);
   for (Stmt* loop : loops_) loop->written.insert(variable);
   const bool uniform = variable->storage == Variable::Storage::Uniform;
   if (uniform || variable->storage == Variable::Storage::Static) effects_[function_].statics.insert(variable);
-  if (!uniform || module_.slotOfCopy(variable)) return;
-  Variable copy = *variable;
-  allocateSlots(copy);
-  module_.writtenUniforms.emplace_back(variable, copy.slot);
+  if (!uniform || variable->hasCopy) return;
+  // Expressions hold it as const, but it is the module's.
+  auto& written = const_cast<Variable&>(*variable);
+  written.hasCopy = true;
+  allocateSlots(written);
+  module_.writtenUniforms.push_back(variable);
 }
 
 const Expr* Checker::assign(std::optional<Operator> op, const Expr* target, const Expr* value,

@@ -21,10 +21,10 @@ class Checker {
   // Names and declarations (check_declaration.cpp).
   void pushScope() { scopes_.emplace_back(); }
   void popScope() { scopes_.pop_back(); }
-  void enterNamespace(std::string_view name);
+  void enterNamespace(const Token& name);
   void leaveNamespace() { namespaces_.pop_back(); }
   /// Gives a new struct its scope, inside that of the struct whose members are being read.
-  void beginStruct(Type& structure);
+  void beginStruct(Type& structure, const Location& location);
   /// Brings the static members and nested types of `owner` into scope, and returns the one before.
   const Type* setOwner(const Type* owner) { return std::exchange(owner_, owner); }
   /// Null unless `owner` has a static member function of that name.
@@ -101,6 +101,7 @@ class Checker {
     size_t firstScope;
   };
 
+  static const Symbol* findIn(const Scope& scope, std::string_view prefix, std::string_view name);
   const Symbol* find(std::string_view name) const;
   const Symbol* findMember(const Type* owner, std::string_view name) const;
   const Variable* defineStaticMember(const Variable& definition, const Exprs& initialiser, bool braced);

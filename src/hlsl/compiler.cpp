@@ -4,6 +4,8 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/float_guard.h"
+#include "hlsl/budget.h"
 #include "hlsl/emit.h"
 #include "hlsl/lower.h"
 #include "hlsl/optimise.h"
@@ -102,7 +104,7 @@ shader::Program generate(const Module& module, const Function& entry, const Targ
   Bindings bindings(module, entry, target);
   std::vector<Routine> routines;
   const auto add = [&](const Function& function, Ports ports) {
-    Routine& routine = routines.emplace_back(Routine{std::move(ports)});
+    Routine& routine = routines.emplace_back(Routine{std::move(ports), function.location});
     routine.graph = lower({module, function, target, bindings, routine.ports, layout});
     optimise(*routine.graph, precise);
     noteUses(routine, target, bindings);
@@ -139,7 +141,8 @@ Result compileProgram(const SourceFile& source, const Options& options, Warnings
   try {
     shader::validate(program);
   } catch (const Error& failure) {
-    error(entry.location, Code::LimitExceeded, "{}", failure.what());
+    error(entry.location, Code::InvalidBytecode, "Weft has made invalid bytecode of this shader. {}",
+          failure.what());
   }
   Result result{std::move(program)};
   const Attribute* signature = entry.findAttribute("rootsignature");
@@ -162,6 +165,8 @@ Result compileRootSignature(const SourceFile& source, const Options& options, Wa
 }  // namespace
 
 Result compile(const SourceFile& source, const Options& options) {
+  const FloatGuard floats;
+  const Budget budget(options.steps, source.name);
   Warnings warnings;
   try {
     const bool onlySignature = options.target == "rootsig_1_0" || options.target == "rootsig_1_1";

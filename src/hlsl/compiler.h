@@ -17,7 +17,8 @@ struct Result {
   bool succeeded() const { return program || rootSignature; }
 };
 
-/// Safe on any bytes, and on several threads at once. A fault in the source is reported, not thrown.
+/// Safe on any bytes, on several threads at once, and in any floating-point mode or locale. A fault in the
+/// source is reported, not thrown.
 Result compile(const SourceFile& source, const Options& options);
 
 /// The container for a result that succeeded: its program, its root signature, or both.

@@ -1,6 +1,5 @@
 // Dead code removal, by marking back from the shader's effects.
 #include <unordered_map>
-#include <unordered_set>
 
 #include "hlsl/optimise.h"
 
@@ -12,7 +11,12 @@ using Kind = Instr::Kind;
 class Liveness {
  public:
   explicit Liveness(Graph& graph)
-      : graph_(graph), liveValues_(graph.values.size()), stores_(graph.arrays.size()) {}
+      : graph_(graph),
+        liveValues_(graph.values.size()),
+        liveInstrs_(graph.instrs.size()),
+        owners_(graph.instrs.size()),
+        lastDefinitions_(graph.values.size(), kNone),
+        stores_(graph.arrays.size()) {}
 
   void run() {
     survey(graph_.root(), nullptr, nullptr);
@@ -31,9 +35,13 @@ class Liveness {
   }
 
  private:
+  static constexpr uint32_t kNone = ~0U;
+
+  /// One of the results that define a value. A phi has several.
   struct Lane {
     const Instr* instr;
-    size_t index;
+    uint32_t index;
+    uint32_t previous;  ///< In `definitions_`.
   };
 
   static bool isByLane(const Instr& instr) {
@@ -44,8 +52,11 @@ class Liveness {
     if (block.breaks) exits_[loop].push_back(owner);
     for (Instr* instr : block.instrs) {
       instr->block = &block;
-      owners_[instr] = owner;
-      for (size_t i = 0; i < instr->results.size(); ++i) definitions_.insert({instr->results[i], {instr, i}});
+      spend(2 * kEntrySteps + kAllocationSteps * instr->width());
+      owners_[instr->number] = owner;
+      for (uint32_t i = 0; i < instr->results.size(); ++i)
+        definitions_.push_back(
+            {instr, i, std::exchange(lastDefinitions_[instr->results[i]], definitions_.size())});
       if (instr->kind >= Kind::Output && instr->kind <= Kind::Discard) pendingInstrs_.push_back(instr);
       if (instr->kind == Kind::Effect)
         pendingValues_.insert(pendingValues_.end(), instr->results.begin(), instr->results.end());
@@ -59,8 +70,8 @@ class Liveness {
   void markValue(ValueId value) {
     if (liveValues_[value]) return;
     liveValues_[value] = true;
-    for (auto [each, end] = definitions_.equal_range(value); each != end; ++each) {
-      const Lane& lane = each->second;
+    for (uint32_t each = lastDefinitions_[value]; each != kNone; each = definitions_[each].previous) {
+      const Lane& lane = definitions_[each];
       pendingInstrs_.push_back(lane.instr);
       if (makesDouble(*lane.instr)) pendingValues_.push_back(lane.instr->results[1 - lane.index]);
       if (!isByLane(*lane.instr)) continue;
@@ -69,11 +80,12 @@ class Liveness {
   }
 
   void markInstr(const Instr* instr) {
-    if (!instr || !liveInstrs_.insert(instr).second) return;
+    if (!instr || liveInstrs_[instr->number]) return;
+    liveInstrs_[instr->number] = true;
     const auto need = [&](std::vector<const Instr*> others) {
       pendingInstrs_.insert(pendingInstrs_.end(), others.begin(), others.end());
     };
-    pendingInstrs_.push_back(owners_[instr]);
+    pendingInstrs_.push_back(owners_[instr->number]);
     if (instr->kind == Kind::Loop) need(std::move(exits_[instr]));
     if (instr->kind == Kind::LoadArray) need(std::exchange(stores_[instr->id], {}));
     if (isByLane(*instr)) return;
@@ -83,7 +95,7 @@ class Liveness {
   }
 
   void sweep(Block& block) {
-    std::erase_if(block.instrs, [&](const Instr* instr) { return !liveInstrs_.contains(instr); });
+    std::erase_if(block.instrs, [&](const Instr* instr) { return !liveInstrs_[instr->number]; });
     for (Instr* instr : block.instrs) {
       size_t kept = 0;
       for (size_t i = 0; i < instr->results.size(); ++i) {
@@ -104,10 +116,11 @@ class Liveness {
 
   Graph& graph_;
   std::vector<bool> liveValues_;
+  std::vector<bool> liveInstrs_;
+  std::vector<const Instr*> owners_;  ///< The If or Loop around each instruction.
+  std::vector<Lane> definitions_;
+  std::vector<uint32_t> lastDefinitions_;  ///< By value.
   std::vector<std::vector<const Instr*>> stores_;
-  std::unordered_set<const Instr*> liveInstrs_;
-  std::unordered_multimap<ValueId, Lane> definitions_;
-  std::unordered_map<const Instr*, const Instr*> owners_;
   std::unordered_map<const Instr*, std::vector<const Instr*>> exits_;  ///< The branches by which a loop ends.
   Values pendingValues_;
   std::vector<const Instr*> pendingInstrs_;

@@ -1,6 +1,9 @@
 // Formats the compiler's messages.
 #include "hlsl/diagnostics.h"
 
+#include "hlsl/budget.h"
+#include "hlsl/limits.h"
+
 namespace weft::hlsl {
 namespace {
 
@@ -9,7 +12,8 @@ std::string formatMessage(const Location& location, std::string_view severity, C
   std::string where(location.file);
   if (location.line != 0) where += fmt::format("({},{})", location.line, location.column);
   if (!where.empty()) where += ": ";
-  return fmt::format("{}{} X{}: {}\n", where, severity, static_cast<int>(code), message);
+  return fmt::format("{}{} X{}: {}{}\n", where, severity, static_cast<int>(code),
+                     message.substr(0, kMaxMessageBytes), message.size() > kMaxMessageBytes ? "..." : "");
 }
 
 }  // namespace
@@ -25,10 +29,22 @@ void notImplemented(const Location& location, std::string_view feature) {
   error(location, Code::NotImplemented, "Weft does not implement {}", feature);
 }
 
+void checkNameLength(std::string_view name, const Location& location) {
+  constexpr size_t kShown = 32;
+  if (name.size() <= kMaxNameLength) return;
+  error(location, Code::LimitExceeded, "the name '{}...' has more than {} characters", name.substr(0, kShown),
+        kMaxNameLength);
+}
+
 void Warnings::add(const Location& location, Code code, std::string_view message) {
-  if (disabled_.contains(static_cast<int>(code))) return;
+  if (disabled_.contains(static_cast<int>(code)) || seen_.size() > kMaxWarnings) return;
   const std::string line = formatMessage(location, "warning", code, message);
-  if (seen_.insert(line).second) text_ += line;
+  spend(3 * kEntrySteps + line.size());
+  if (!seen_.insert(line).second) return;
+  text_ += seen_.size() <= kMaxWarnings
+               ? line
+               : formatMessage(location, "warning", Code::LimitExceeded,
+                               fmt::format("only the first {} warnings are shown", kMaxWarnings));
 }
 
 NestingGuard::NestingGuard(uint32_t& depth, uint32_t limit, const Location& location, std::string_view what)

@@ -68,7 +68,8 @@ enum class Code {
   LimitExceeded = 4505,
   WrongProfile = 4532,
   BadRootSignature = 4612,
-  NotImplemented = 9000,  ///< Weft's own: legal HLSL that it cannot compile.
+  InvalidBytecode = 8000,  ///< A fault in the compiler: the validator refuses what it made.
+  NotImplemented = 9000,   ///< Weft's own: legal HLSL that it cannot compile.
 };
 
 /// Ends the compilation. `what()` is the line to show.
@@ -92,7 +93,10 @@ template <typename... Args>
 
 [[noreturn]] void notImplemented(const Location& location, std::string_view feature);
 
-/// Collects warnings, each once.
+/// Reports a name of more than kMaxNameLength bytes.
+void checkNameLength(std::string_view name, const Location& location);
+
+/// Collects the first kMaxWarnings warnings, each once.
 class Warnings {
  public:
   void add(const Location& location, Code code, std::string_view message);

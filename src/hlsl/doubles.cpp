@@ -9,7 +9,6 @@
 namespace weft::hlsl {
 namespace {
 
-constexpr uint32_t kSignBit = 1U << 31;
 constexpr uint32_t kHighWordOfOne = 0x3FF00000;
 
 /// The number that constant `words` hold, if they are of the operand type `kind`.
@@ -52,6 +51,7 @@ Values applyDouble(Builder& builder, Opcode opcode, std::initializer_list<Values
   const size_t count = std::ranges::max(operands, {}, &Values::size).size();
   Values results;
   for (size_t lane = 0; lane < count; ++lane) {
+    spend(2 * kEntrySteps);
     Instr instr = fetch(opcode, {});
     std::array<double, 3> numbers{};
     bool known = true;

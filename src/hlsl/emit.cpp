@@ -2,9 +2,11 @@
 #include "hlsl/emit.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/bits.h"
 #include "hlsl/allocate.h"
+#include "hlsl/builder.h"
 #include "shader/linkage.h"
 
 namespace weft::hlsl {
@@ -14,7 +16,7 @@ using Kind = Instr::Kind;
 using shader::Operand;
 using shader::RegisterType;
 
-constexpr uint32_t kSignBit = 1U << 31;
+constexpr uint64_t kInstructionSteps = 1500;
 
 bool isReadThroughSwizzle(RegisterType type) {
   return type == RegisterType::Resource || type == RegisterType::Rasterizer ||
@@ -35,14 +37,13 @@ RegisterType registerTypeOf(Binding::Kind kind) {
 
 class Emitter {
  public:
-  Emitter(Graph& graph, const Bindings& bindings, const Ports& ports, shader::Program& program,
-          shader::Body& body)
-      : graph_(graph),
+  Emitter(Routine& routine, const Bindings& bindings, shader::Program& program, shader::Body& body)
+      : graph_(*routine.graph),
         bindings_(bindings),
-        ports_(ports),
+        ports_(routine.ports),
         program_(program),
         body_(body),
-        allocation_(allocateRegisters(graph, ports)) {}
+        allocation_(allocateRegisters(*routine.graph, routine.ports, routine.location)) {}
 
   std::vector<CallSite> run() {
     emitBlock(graph_.root());
@@ -143,12 +144,24 @@ class Emitter {
       const auto [start, added] = tables_.try_emplace(instr.id, constants.size());
       if (added)
         constants.insert(constants.end(), graph_.tables[instr.id].begin(), graph_.tables[instr.id].end());
+      if (constants.size() > shader::kMaxConstantVectors) {
+        error(instr.location, Code::LimitExceeded,
+              "the constant arrays that are indexed at run time need more than {} registers",
+              shader::kMaxConstantVectors);
+      }
       cell.type = RegisterType::ImmediateConstantBuffer;
       cell.element = start->second;
     } else if (instr.kind >= Kind::LoadArray) {
       auto& arrays = body_.indexableTemps;
       const auto [number, added] = arrays_.try_emplace(instr.id, arrays.size());
-      if (added) arrays.push_back({number->second, graph_.arrays[instr.id]});
+      if (added) {
+        arrays.push_back({number->second, graph_.arrays[instr.id]});
+        arrayRegisters_ += graph_.arrays[instr.id];
+      }
+      if (allocation_.tempCount + arrayRegisters_ > shader::kMaxTemps) {
+        error(instr.location, Code::LimitExceeded,
+              "with this array, the shader needs more than {} temporary registers", shader::kMaxTemps);
+      }
       cell.type = RegisterType::IndexableTemp;
       cell.reg = number->second;
     }
@@ -227,6 +240,14 @@ class Emitter {
 
   shader::Instruction& add(Opcode opcode) {
     std::vector<std::string>& files = program_.sourceFiles;
+    // The validator will look for its operands among the declarations.
+    const size_t declarations = program_.constantBuffers.size() + program_.resources.size() +
+                                program_.samplers.size() + program_.unorderedViews.size() +
+                                program_.sharedMemory.size() + body_.indexableTemps.size();
+    spend(kInstructionSteps + 4 * declarations + files.size() * (4 + location_.file.size() / 16), location_);
+    const size_t earlierPhase =
+        program_.hullPhases.size() > 1 ? program_.hullPhases[0].instructions.size() : 0;
+    checkInstructionCount(earlierPhase + body_.instructions.size() + 1, location_);
     const auto file =
         static_cast<uint32_t>(std::find(files.begin(), files.end(), location_.file) - files.begin());
     if (file == files.size()) files.emplace_back(location_.file);
@@ -247,6 +268,7 @@ class Emitter {
       Cells into;
       std::vector<Cells> from(operands.size());
       for (size_t lane = first; !done[first] && lane < targets.size() && into.size() < kLanes; ++lane) {
+        spend(4);
         const auto matches = [&](const Cells& cells) { return cells[lane].sameRegister(cells[first]); };
         if (done[lane] || !matches(targets) || !std::all_of(operands.begin(), operands.end(), matches))
           continue;
@@ -334,6 +356,7 @@ class Emitter {
 
   void emitInterfaceCall(const Instr& instr) {
     const Value& slot = graph_[instr.sources[0].values[0]];
+    spend(sites_.size());
     const auto site = static_cast<uint32_t>(std::ranges::count(sites_, slot.id, &CallSite::binding));
     const auto first = static_cast<uint32_t>(functionBodies_.size());
     sites_.push_back({slot.id, instr.offset, {first, first + 1}});
@@ -408,6 +431,7 @@ class Emitter {
   Allocation allocation_;
   std::map<uint32_t, uint32_t> tables_;
   std::map<uint32_t, uint32_t> arrays_;
+  uint32_t arrayRegisters_ = 0;
   std::vector<CallSite> sites_;
   std::vector<const Block*> functionBodies_;
   Location location_;
@@ -418,8 +442,9 @@ class Emitter {
 
 std::vector<CallSite> emit(Routine& routine, const Bindings& bindings, shader::Program& program,
                            shader::Body& body) {
+  beginActivity("writing instructions");
   routine.ports.declare(program, body);
-  return Emitter(*routine.graph, bindings, routine.ports, program, body).run();
+  return Emitter(routine, bindings, program, body).run();
 }
 
 }  // namespace weft::hlsl

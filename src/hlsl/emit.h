@@ -12,6 +12,7 @@ namespace weft::hlsl {
 /// The code of an entry point, or of one phase of a hull shader.
 struct Routine {
   Ports ports;
+  Location location;  ///< Of its function.
   std::unique_ptr<Graph> graph;
 };
 

@@ -9,6 +9,9 @@ namespace weft::hlsl {
 /// matches in any letter case. The result's name is the path that was found.
 std::optional<SourceFile> readFile(const std::string& path);
 
+/// The same, but stops one byte past kMaxSourceBytes, which is enough for the compiler to refuse the file.
+std::optional<SourceFile> readSource(const std::string& path);
+
 /// Looks beside the including file, then beside each file that led to it, then in the search
 /// folders, then in the working directory. For a <name> the search folders come first.
 class FileIncludes : public IncludeHandler {

@@ -72,6 +72,7 @@ class Flattener {
     for (const Block* block : branch.blocks) {
       contents.canRunAlways &= !block->breaks;
       for (const Instr* instr : block->instrs) {
+        spend(kAllocationSteps);
         contents.canRunAlways &= !mustStayConditional(*instr);
         if (!contents.canRunAlways) return;
         contents.needsQuad |= needsQuad(*instr);
@@ -112,6 +113,7 @@ class Flattener {
     std::map<ValueId, std::array<std::optional<ValueId>, 2>> moved;
     for (size_t side = 0; side < branch.blocks.size(); ++side) {
       for (Instr* instr : branch.blocks[side]->instrs) {
+        spend(instr->kind == Kind::Move ? instr->results.size() * kEntrySteps : kAllocationSteps);
         builder.setLocation(instr->location);
         if (instr->kind == Kind::Discard) {
           const Values taken = side == 0 ? test : builder.lanewise(Opcode::Not, {test});
@@ -147,9 +149,12 @@ class Flattener {
 
   /// Takes out of `block` the instructions that need a whole quad and can run earlier, with what they use.
   std::vector<Instr*> extract(Block& block) const {
+    spend(block.instrs.size() * kAllocationSteps);
+    if (std::ranges::none_of(block.instrs, [&](const Instr* instr) { return needsQuad(*instr); })) return {};
     std::set<ValueId> pinned;
     std::set<const Instr*> movable;
     for (Instr* instr : block.instrs) {
+      spend((1 + instr->width()) * kEntrySteps / 2);
       bool free = isPure(*instr);
       for (const Source& source : instr->sources) {
         for (const ValueId value : source.values) free &= !pinned.contains(value);
@@ -157,8 +162,10 @@ class Flattener {
       if (free) {
         movable.insert(instr);
       } else {
-        forEachInstr(Block{{instr}},
-                     [&](const Instr& inner) { pinned.insert(inner.results.begin(), inner.results.end()); });
+        forEachInstr(Block{{instr}}, [&](const Instr& inner) {
+          spend(inner.results.size() * kEntrySteps);
+          pinned.insert(inner.results.begin(), inner.results.end());
+        });
       }
     }
     std::set<const Instr*> wanted;

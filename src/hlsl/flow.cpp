@@ -2,12 +2,15 @@
 #include "hlsl/flow.h"
 
 #include <algorithm>
+#include <map>
+
+#include "hlsl/limits.h"
 
 namespace weft::hlsl {
 namespace {
 
 constexpr uint32_t kComfortableNesting = 6;
-constexpr uint32_t kMaxNesting = 1000;
+constexpr uint64_t kSlotSteps = 6;  // To copy one, keep it, and merge it.
 
 }  // namespace
 
@@ -21,9 +24,29 @@ void Flow::move(Block* block, Values phis, Values values) {
   builder_.setBlock(current);
 }
 
+Values Flow::copySlots() const {
+  spend(2 * kAllocationSteps + slots_.size() * kSlotSteps);
+  return slots_;
+}
+
 void Flow::arrive(Edges& arrivals) {
-  work_ += slots_.size();
-  if (reachable_) arrivals.push_back({builder_.block(), slots_});
+  if (reachable_) arrivals.push_back({builder_.block(), copySlots()});
+}
+
+Flow::Mark Flow::mark() const {
+  Mark mark{builder_.mark(), copySlots(), pending_.size()};
+  spend(regions_.size() * kSlotSteps);
+  for (const RegionState& region : regions_) mark.escapes.push_back(region.escapes.size());
+  return mark;
+}
+
+void Flow::rewind(Mark mark) {
+  builder_.rewind(mark.code);
+  slots_ = std::move(mark.slots);
+  reachable_ = true;
+  pending_.resize(mark.pending);
+  regions_.resize(mark.escapes.size());
+  for (size_t i = 0; i < regions_.size(); ++i) regions_[i].escapes.resize(mark.escapes[i]);
 }
 
 void Flow::branch(ValueId test, Instr::Hint hint, const Action& yes, const Action& no) {
@@ -36,14 +59,14 @@ void Flow::branch(ValueId test, Instr::Hint hint, const Action& yes, const Actio
 
 void Flow::branch(Instr instr, const Action& yes, const Action& no) {
   Block* anchor = builder_.block();
-  if (anchor->depth >= kMaxNesting) {
-    error(builder_.location(), Code::LimitExceeded, "branches nest more than {} deep", kMaxNesting);
+  if (anchor->depth >= kMaxBranchNesting) {
+    error(builder_.location(), Code::LimitExceeded, "branches nest more than {} deep", kMaxBranchNesting);
   }
   const std::array<Block*, 2> blocks = {builder_.newBlock(), builder_.newBlock()};
   instr.blocks = blocks;
   builder_.perform(std::move(instr));
   const size_t mark = pending_.size();
-  const Values before = slots_;
+  const Values before = copySlots();
   Edges arrivals;
   for (size_t side = 0; side < blocks.size(); ++side) {
     builder_.setBlock(blocks[side]);
@@ -63,6 +86,7 @@ Flow::Region Flow::open() {
 void Flow::jump(Region target) {
   if (!reachable_) return;
   Edges* edges = &pending_;
+  spend(regions_.size() - target);
   for (Region region = target; region < regions_.size(); ++region) {
     if (regions_[region].isLoop) edges = &regions_[region].escapes;
   }
@@ -75,6 +99,8 @@ void Flow::jump(Region target) {
 void Flow::close() {
   RegionState region = std::move(regions_.back());
   regions_.pop_back();
+  if (!region.isLoop && pending_.size() == region.mark) return builder_.setBlock(region.anchor);
+  spend((pending_.size() - region.mark) * kAllocationSteps);
   std::move(region.escapes.begin(), region.escapes.end(), std::back_inserter(pending_));
   const auto arriving =
       std::stable_partition(pending_.begin() + static_cast<ptrdiff_t>(region.mark), pending_.end(),
@@ -115,9 +141,12 @@ void Flow::loop(const std::vector<uint32_t>& changing, const std::function<void(
 Values Flow::merge(const Edges& edges) {
   const Graph& graph = builder_.graph();
   Values merged = edges[0].slots;
+  if (edges.size() == 1) return merged;
   Values phis;
   std::vector<size_t> differing;
   for (size_t slot = 0; slot < merged.size(); ++slot) {
+    if (std::ranges::all_of(edges, [&](const Edge& edge) { return edge.slots[slot] == merged[slot]; }))
+      continue;
     bool same = true;
     for (const Edge& edge : edges) {
       // An object cannot be chosen at run time, so one that is set on some paths counts as set on all.
@@ -146,6 +175,7 @@ void Flow::join(Block* anchor, Edges arrivals, size_t mark, bool atAnchor) {
     }
     return;
   }
+  spend((1 + pending_.size() - mark) * kEntrySteps);
   std::map<Region, Edges> leaving;
   for (size_t i = mark; i < pending_.size(); ++i)
     leaving[pending_[i].target].push_back(std::move(pending_[i]));

@@ -14,6 +14,13 @@ class Flow {
   /// A stretch of code whose end can be jumped to.
   using Region = size_t;
   using Action = std::function<void()>;
+  /// A reachable point to which lowering can go back, while the regions that were open there still are.
+  struct Mark {
+    Builder::Mark code;
+    Values slots;
+    size_t pending;
+    std::vector<size_t> escapes;  ///< How many each open region had.
+  };
 
   explicit Flow(Builder& builder) : builder_(builder) {}
 
@@ -34,8 +41,8 @@ class Flow {
   /// Repeats `body`, which may change only the slots in `changing`, until it jumps out.
   void loop(const std::vector<uint32_t>& changing, const std::function<void(Region)>& body);
 
-  /// How many slots have been copied, as a measure of work.
-  uint64_t work() const { return work_; }
+  Mark mark() const;
+  void rewind(Mark mark);
 
  private:
   struct Edge {
@@ -51,6 +58,7 @@ class Flow {
     Edges escapes;  ///< Paths that end in a break instruction.
   };
 
+  Values copySlots() const;
   void arrive(Edges& arrivals);
   void join(Block* anchor, Edges arrivals, size_t mark, bool atAnchor);
   Values merge(const Edges& edges);
@@ -62,7 +70,6 @@ class Flow {
   bool reachable_ = true;
   std::vector<RegionState> regions_;
   Edges pending_;
-  uint64_t work_ = 0;
 };
 
 }  // namespace weft::hlsl

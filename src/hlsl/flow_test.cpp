@@ -3,6 +3,7 @@
 #include <random>
 
 #include "hlsl/test_support.h"
+#include "support/random.h"
 
 namespace weft::hlsl::test {
 namespace {
@@ -185,8 +186,7 @@ class Generator {
 };
 
 TEST(Flow, RandomProgramsComputeWhatTheirStatementsSay) {
-  constexpr uint32_t kPrograms = 80;
-  for (uint32_t seed = 0; seed < kPrograms; ++seed) {
+  for (const uint32_t seed : weft::test::seeds(80)) {
     const Statement generated = Generator(seed).program();
     const std::string source =
         generated.text + "uint4 main(uint4 v : V) : SV_Target { f2(v); return v + total + table[2]; }";

@@ -8,10 +8,15 @@
 namespace weft::hlsl {
 namespace {
 
-constexpr uint32_t kSignBit = 1U << 31;
 constexpr uint32_t kShiftMask = 31;
 
 uint32_t truth(bool value) { return value ? kTrueBits : 0; }
+
+uint32_t reversed(uint32_t bits) {
+  uint32_t result = 0;
+  for (uint32_t i = 0; i <= kShiftMask; ++i) result = result << 1 | (bits >> i & 1);
+  return result;
+}
 
 std::optional<float> foldReal(const Instr& instr, float a, float b, float c) {
   switch (instr.opcode) {
@@ -78,6 +83,8 @@ std::optional<uint32_t> foldBits(const Instr& instr, uint32_t a, uint32_t b, uin
     case Opcode::CountBits: return std::popcount(a);
     case Opcode::FirstBitLo: return a == 0 ? ~0U : std::countr_zero(a);
     case Opcode::FirstBitHi: return a == 0 ? ~0U : std::countl_zero(a);
+    case Opcode::FirstBitSHi: return i == 0 || i == -1 ? ~0U : std::countl_zero(i < 0 ? ~a : a);
+    case Opcode::BfRev: return reversed(a);
     case Opcode::FtoI: return toInteger<int32_t>(x);
     case Opcode::FtoU: return toInteger<uint32_t>(x);
     case Opcode::ItoF: return std::bit_cast<uint32_t>(static_cast<float>(i));

@@ -127,6 +127,19 @@ TEST(Registers, GoToEachObjectInAUniformStruct) {
             "m[0].s=0 m[1].maps=0 $Globals=0 ");
 }
 
+TEST(Registers, GoToAConstantBufferInAUniformStruct) {
+  const shader::Program program =
+      build(pixelShader("struct S { ConstantBuffer<float4> c; float y; }; S s;", "return s.c + s.y;"));
+  EXPECT_EQ(describe(*program.reflection), "s.c=0 $Globals=1 ");
+  EXPECT_EQ(program.reflection->buffers.at(0).variables.at(0).name, "s.c");
+}
+
+TEST(Reflection, GivesNoDefaultToAStructThatHoldsObjects) {
+  const shader::Program program =
+      build(pixelShader("struct S { float x; sampler s; }; S s = (S)1;", "return s.x;"));
+  EXPECT_THAT(program.reflection->buffers.at(0).variables.at(0).defaultValue, testing::IsEmpty());
+}
+
 TEST(Reflection, NamesMinimumPrecisionTypes) {
   const shader::Program program =
       build(pixelShader("row_major min16float2x2 m; min16uint u;", "return m[0].x + u;"));

@@ -249,7 +249,7 @@ Real fromHalf(const Call& c) {
 Real toHalf(const Call& c) {
   const Real x = c[0];
   if (c.model >= Target::k50 && !c.builder.allConstant(x.values)) return x.apply(Opcode::F32toF16);
-  const Real magnitude = x & x.bits(~0U >> 1);
+  const Real magnitude = x & x.bits(~kSignBit);
   const Real normal = magnitude.apply(Opcode::IAdd, x.bits(0 - kHalfRebias))
                           .apply(Opcode::UShr, x.bits(kHalfFractionShift))
                           .apply(Opcode::UMin, x.bits(kHalfInfinity - 1));
@@ -306,7 +306,6 @@ constexpr Direct kDirect[] = {
     {"countbits", Opcode::CountBits},
     {"reversebits", Opcode::BfRev},
     {"firstbitlow", Opcode::FirstBitLo},
-
     {"ddx_fine", Opcode::DerivRtxFine},
     {"ddy_fine", Opcode::DerivRtyFine},
     {"ddx_coarse", Opcode::DerivRtxCoarse},
@@ -344,7 +343,7 @@ constexpr Formula kFormulas[] = {
     {"abort", ignored},
     {"abs",
      [](const Call& c) {
-       if (c.isDouble()) return c[0].with(maskDoubles(c.builder, c.arguments[0], Opcode::And, ~0U >> 1));
+       if (c.isDouble()) return c[0].with(maskDoubles(c.builder, c.arguments[0], Opcode::And, ~kSignBit));
        if (isReal(c.base())) return abs(c[0]);
        return c.base() == Base::Int ? c.max(c[0], c[0].apply(Opcode::INeg)) : c[0];
      }},

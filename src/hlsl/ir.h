@@ -5,10 +5,11 @@
 #include <array>
 #include <deque>
 #include <functional>
+#include <numeric>
 #include <utility>
 #include <vector>
 
-#include "hlsl/diagnostics.h"
+#include "hlsl/budget.h"
 #include "shader/instruction.h"
 
 namespace weft::hlsl {
@@ -21,7 +22,15 @@ using Values = std::vector<ValueId>;
 /// The constant whose bits are all 0; also what a variable holds before it is assigned.
 inline constexpr ValueId kZero = 0;
 inline constexpr uint32_t kTrueBits = ~0U;
+inline constexpr uint32_t kSignBit = 1U << 31;
 inline constexpr size_t kLanes = 4;
+
+/// `count` numbers from `first` on.
+inline std::vector<uint32_t> consecutive(uint32_t first, size_t count) {
+  std::vector<uint32_t> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
+}
 
 struct Instr;
 
@@ -97,7 +106,15 @@ struct Instr {
   Hint hint = Hint::None;
   std::array<Block*, 2> blocks{};  ///< If: both branches. Loop: the body.
   Block* block = nullptr;          ///< Where it was first put.
+  uint32_t number = 0;             ///< Its place in Graph::instrs.
   Location location;
+
+  /// How many values it makes and uses.
+  size_t width() const {
+    size_t count = results.size();
+    for (const Source& source : sources) count += source.values.size();
+    return count;
+  }
 };
 
 /// A Fetch or an Effect.
@@ -140,6 +157,7 @@ struct Graph {
   const Value& operator[](ValueId id) const { return values[id]; }
 
   ValueId add(const Value& value) {
+    spend(2 * sizeof(Value));
     values.push_back(value);
     return static_cast<ValueId>(values.size() - 1);
   }
@@ -148,6 +166,7 @@ struct Graph {
 /// Visits instructions in program order, an If or a Loop before its contents.
 inline void forEachInstr(const Block& block, const std::function<void(Instr&)>& visit) {
   for (Instr* instr : block.instrs) {
+    spend(kAllocationSteps + 3 * instr->width());
     visit(*instr);
     for (const Block* inner : instr->blocks) {
       if (inner) forEachInstr(*inner, visit);

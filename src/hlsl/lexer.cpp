@@ -8,9 +8,14 @@
 #include <limits>
 
 #include "base/unicode.h"
+#include "hlsl/budget.h"
+#include "hlsl/limits.h"
 
 namespace weft::hlsl {
 namespace {
+
+constexpr uint64_t kByteSteps = 10;
+constexpr uint64_t kTokenSteps = 100;
 
 bool isDigit(char c) { return c >= '0' && c <= '9'; }
 bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -37,6 +42,7 @@ class Lexer {
  public:
   Lexer(std::string_view text, std::string_view file, StringPool& pool)
       : file_(file), doubleByte_(!isUtf8(text)) {
+    spend(text.size() * kByteSteps);
     text_ = pool.keep(splice(text));
   }
 
@@ -51,6 +57,8 @@ class Lexer {
       token.kind = scan();
       token.text = text_.substr(start, at_ - start);
       tokens.push_back(token);
+      checkTokenCount(tokens.size(), token.location);
+      spend(kTokenSteps);
     } while (tokens.back().kind != TokenKind::End);
     tokens.back().startsLine = true;
     return tokens;
@@ -63,19 +71,21 @@ class Lexer {
   }
 
   std::string splice(std::string_view text) {
-    std::string out;
+    std::string out(text.size(), '\0');
+    uint32_t size = 0;
     for (size_t i = 0; i < text.size(); ++i) {
       if (isBackslash(text, i)) {
         const size_t end = text.find_first_not_of(" \t", i + 1);
         if (end != std::string_view::npos && text[end] == '\n') {
-          lineStarts_.push_back(out.size());
+          lineStarts_.push_back(size);
           i = end;
           continue;
         }
       }
-      out += text[i];
-      if (text[i] == '\n') lineStarts_.push_back(out.size());
+      out[size++] = text[i];
+      if (text[i] == '\n') lineStarts_.push_back(size);
     }
+    out.resize(size);
     return out;
   }
 
@@ -90,6 +100,7 @@ class Lexer {
     constexpr std::string_view kSpace = " \t\v\f\n\x1A";
     constexpr std::array<std::string_view, 2> kWideSpace = {"\xC2\xA0", "\xEF\xBB\xBF"};
     for (;; token.spaceBefore = true) {
+      spend(kByteSteps);
       const std::string_view rest = text_.substr(at_);
       if (kSpace.find(peek()) != std::string_view::npos) {
         token.startsLine |= peek() == '\n';
@@ -155,7 +166,8 @@ class Lexer {
 
   TokenKind scanQuoted() {
     const char quote = peek();
-    for (size_t end = at_ + 1; end < text_.size() && text_[end] != '\n'; ++end) {
+    size_t end = at_ + 1;
+    for (; end < text_.size() && text_[end] != '\n'; ++end) {
       if (isBackslash(text_, end)) {
         ++end;
       } else if (text_[end] == quote) {
@@ -163,6 +175,7 @@ class Lexer {
         return quote == '"' ? TokenKind::String : TokenKind::Character;
       }
     }
+    spend(2 * (end - at_));  // The next quote may look through all this again.
     ++at_;
     return TokenKind::Invalid;
   }
@@ -170,7 +183,7 @@ class Lexer {
   std::string_view file_;
   bool doubleByte_;
   std::string_view text_;
-  std::vector<size_t> lineStarts_{0};
+  std::vector<uint32_t> lineStarts_{0};
   size_t at_ = 0;
   uint32_t line_ = 1;
 };
@@ -200,6 +213,7 @@ Number parseReal(const Token& token, std::string_view text) {
 bool isUtf8(std::string_view text) {
   int owed = 0;
   for (const char c : text) {
+    if (owed == 0 && !isHighByte(c)) continue;
     const int ones = std::countl_one(static_cast<uint8_t>(c));
     if ((owed > 0) != (ones == 1)) return false;
     owed = owed > 0 ? owed - 1 : std::max(ones - 1, 0);
@@ -220,13 +234,12 @@ std::string decodeSource(std::string_view bytes) {
   bytes = bytes.substr(0, bytes.find('\0'));
   std::string text;
   text.reserve(bytes.size());
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    if (bytes[i] != '\r') {
-      text += bytes[i];
-    } else if (!bytes.substr(i + 1).starts_with('\n') && !bytes.substr(i + 1).starts_with("\r\n")) {
-      text += '\n';
-    }
+  for (size_t end = bytes.find('\r'); end != std::string_view::npos; end = bytes.find('\r')) {
+    text += bytes.substr(0, end);
+    bytes.remove_prefix(end + 1);
+    if (!bytes.starts_with('\n') && !bytes.starts_with("\r\n")) text += '\n';
   }
+  text += bytes;
   return text;
 }
 
@@ -234,7 +247,14 @@ std::vector<Token> tokenize(std::string_view text, std::string_view file, String
   return Lexer(text, file, pool).run();
 }
 
+void checkTokenCount(size_t count, const Location& location) {
+  if (count <= kMaxTokens) return;
+  error(location, Code::LimitExceeded, "the source, with its includes and macros, has more than {} tokens",
+        kMaxTokens);
+}
+
 Number parseNumber(const Token& token) {
+  spend(kAllocationSteps + token.text.size() * kByteSteps);
   Number number;
   if (token.kind == TokenKind::Character) {
     if (token.text.size() != 3) badNumber(token);

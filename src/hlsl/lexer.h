@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "hlsl/budget.h"
 #include "hlsl/diagnostics.h"
 
 namespace weft::hlsl {
@@ -13,7 +14,10 @@ namespace weft::hlsl {
 /// Owns the text that tokens and locations point into.
 class StringPool {
  public:
-  std::string_view keep(std::string text) { return strings_.emplace_back(std::move(text)); }
+  std::string_view keep(std::string text) {
+    spend(2 * (kAllocationSteps + text.size()));
+    return strings_.emplace_back(std::move(text));
+  }
 
  private:
   std::deque<std::string> strings_;
@@ -35,12 +39,15 @@ struct Token {
 
 bool isUtf8(std::string_view text);
 
-/// Converts UTF-16 to UTF-8, drops a byte order mark and trailing NULs, and makes every line end a '\n'.
+/// Converts UTF-16 to UTF-8, drops a byte order mark, stops at a NUL, and makes every line end a '\n'.
 std::string decodeSource(std::string_view bytes);
 
 /// The tokens of decoded text, closed by an End token. Stray characters become Invalid tokens, because they
 /// are harmless in a skipped `#if` group.
 std::vector<Token> tokenize(std::string_view text, std::string_view file, StringPool& pool);
+
+/// Reports a `count` of more than kMaxTokens.
+void checkTokenCount(size_t count, const Location& location);
 
 struct Number {
   enum class Kind { Int, Uint, Half, Float } kind = Kind::Int;

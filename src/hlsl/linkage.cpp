@@ -16,6 +16,7 @@ bool isUsedSlot(const Binding& binding) {
 }
 
 bool implements(const Type* type, const Type* interface) {
+  spend(8 + type->interfaces.size());
   return std::ranges::count(type->interfaces, interface) != 0;
 }
 
@@ -26,6 +27,7 @@ void Bindings::addClasses(const Module& module) {
   for (const Type& type : module.types) {
     if (type.interfaces.empty()) continue;
     LinkedClass& linked = classes_.emplace_back(LinkedClass{&type, static_cast<uint32_t>(bindings_.size())});
+    spend(6 * sizeof(Binding));
     bindings_.emplace_back().ofInstance = true;
     std::vector<RegisterBinding> none;
     addObjectsIn({}, &type, std::string(type.name), none, linked.objects);
@@ -48,7 +50,9 @@ std::vector<const LinkedClass*> Bindings::implementers(const Type* interface) co
 }
 
 bool Bindings::isLinked(const Type* type) const {
-  return !type->interfaces.empty() && std::ranges::any_of(bindings_, [&](const Binding& binding) {
+  if (type->interfaces.empty()) return false;
+  spend(4 * bindings_.size());
+  return std::ranges::any_of(bindings_, [&](const Binding& binding) {
     return isUsedSlot(binding) && implements(type, binding.object);
   });
 }
@@ -73,6 +77,7 @@ void Bindings::assignSlots() {
       useWord(address.binding, address.offset + layOut(variable->type, Packing::Registers).size - 1, false);
     }
     for (const uint32_t id : objectsIn_[variable]) {
+      spend(bindings_[id].count * kEntrySteps);
       for (uint32_t element = 0; element < bindings_[id].count; ++element) useElement(id, element);
     }
   }
@@ -129,6 +134,7 @@ std::shared_ptr<const Linkage> Bindings::link(const std::vector<CallSite>& sites
     if (!isUsedSlot(binding)) continue;
     Linkage::Slots& slots = linkage->slots.emplace_back(Linkage::Slots{binding.count});
     for (const LinkedClass* linked : implementers(binding.object)) {
+      spend(kEntrySteps + 20 * sites.size());
       Linkage::FunctionTable table{static_cast<uint32_t>(linkage->functionTables.size())};
       for (const CallSite& site : sites) {
         if (site.binding == id) table.bodies.push_back(site.bodies[slots.types.size() < site.split ? 0 : 1]);

@@ -11,7 +11,7 @@ namespace {
 using Kind = Expr::Kind;
 
 constexpr uint32_t kSignShift = 31;
-constexpr uint64_t kComponentWork = 8;
+constexpr uint64_t kComponentSteps = 12;
 
 Opcode pick(Base base, Opcode real, Opcode sint, Opcode uint) {
   return isReal(base) ? real : base == Base::Int ? sint : uint;
@@ -77,7 +77,7 @@ Values convertBase(Builder& builder, const Values& values, Base from, Base to) {
 }
 
 Values negate(Builder& builder, const Values& values, Base base) {
-  if (base == Base::Double) return maskDoubles(builder, values, Opcode::Xor, 1U << kSignShift);
+  if (base == Base::Double) return maskDoubles(builder, values, Opcode::Xor, kSignBit);
   return isReal(base) ? builder.negate(values) : builder.lanewise(Opcode::INeg, {values});
 }
 
@@ -115,8 +115,14 @@ Values Lowerer::convertComponents(Values values, const std::vector<const Type*>&
   const std::vector<const Type*> wanted = componentTypes(to);
   for (size_t first = 0, end = 0; first < values.size(); first = end) {
     while (end < values.size() && from[end] == from[first] && wanted[end] == wanted[first]) ++end;
-    if (from[first]->object || wanted[first]->object) continue;
+    spend(2 * kAllocationSteps + 4 * (end - first));
+    if (from[first]->object) continue;
     const auto start = values.begin() + static_cast<ptrdiff_t>(first);
+    if (wanted[first]->object) {
+      // A number that is cast to a struct leaves its objects unset.
+      std::fill_n(start, end - first, kZero);
+      continue;
+    }
     const Values run = convertBase(builder_, {start, start + static_cast<ptrdiff_t>(end - first)},
                                    from[first]->base, wanted[first]->base);
     std::copy(run.begin(), run.end(), start);
@@ -130,6 +136,7 @@ Values Lowerer::convert(const Values& values, const Type* from, const Type* to) 
     instances_.push_back({from, values});
     return {builder_.leaf(Value::Kind::Instance, instances_.size() - 1)};
   }
+  spend(2 * kAllocationSteps + to->size * kComponentSteps);
   const std::vector<const Type*> given = componentTypes(from);
   Values picked;
   std::vector<const Type*> types;
@@ -197,6 +204,7 @@ Values Lowerer::update(const Expr& expr) {
 }
 
 Values Lowerer::intrinsic(const Expr& expr) {
+  spend(4 * kEntrySteps);
   builder_.setLocation(expr.location);
   if (expr.name.starts_with("Interlocked")) {
     interlocked(expr);
@@ -257,8 +265,8 @@ Values Lowerer::compute(const Expr& expr) {
 }
 
 Values Lowerer::evaluate(const Expr& expr) {
-  const NestingGuard guard(depth_, kMaxLoweringDepth, expr.location, "calls, statements and expressions");
-  spend(uint64_t{expr.type->size} * kComponentWork);
+  const NestingGuard guard = nest(expr.location);
+  spend(uint64_t{expr.type->size} * kComponentSteps);
   switch (expr.kind) {
     case Kind::Literal:
       return {expr.type->doubles != 0 ? builder_.doubleConstant(*expr.exact) : builder_.constant(expr.bits)};

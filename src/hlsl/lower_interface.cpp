@@ -23,9 +23,9 @@ Values Lowerer::invokeMethod(const Function& method, std::vector<Values>& argume
 
 Values Lowerer::invokeOn(const Instance& instance, const Function& method, std::vector<Values>& arguments) {
   for (const Type* owner = instance.type; owner; owner = owner->parent) {
-    spend(unit_->module.functions.size());
+    spend(8 * unit_->module.functions.size());
     for (const Function& function : unit_->module.functions) {
-      if (function.owner != owner || function.name != method.name || !sameParameters(function, method, 1))
+      if (function.owner != owner || function.name != method.name || !sameSignature(function, method, 1))
         continue;
       arguments[0].assign(instance.values.begin(), instance.values.begin() + owner->size);
       return invoke(function, arguments);
@@ -75,9 +75,13 @@ Values Lowerer::invokeThroughSlot(ValueId slot, const Function& method, std::vec
   types.push_back(method.returnType);
   Values& slots = flow_.slots();
   const auto base = static_cast<ptrdiff_t>(slots.size());
-  for (const Type* type : types) slots.resize(slots.size() + type->words(), kZero);
+  for (const Type* type : types) {
+    spend(8 * type->words());
+    slots.resize(slots.size() + type->words(), kZero);
+  }
 
   const auto runClass = [&](const LinkedClass& linked) {
+    for (const Values& argument : arguments) spend(kAllocationSteps + 6 * argument.size());
     std::vector<Values> results = arguments;
     Values returned = invokeOn(boundInstance(slot, linked), method, results);
     results.push_back(std::move(returned));
@@ -90,8 +94,10 @@ Values Lowerer::invokeThroughSlot(ValueId slot, const Function& method, std::vec
   };
   // Each call halves the classes from `first` to `end`.
   const std::function<void(size_t, size_t)> dispatch = [&](size_t first, size_t end) {
+    const NestingGuard guard = nest(location);
     const size_t split = (first + end + 1) / 2;
     const auto half = [&](size_t from, size_t to) {
+      const NestingGuard inner = nest(location);
       if (to - from == 1) runClass(*classes[from]);
       if (to - from > 1) dispatch(from, to);
     };

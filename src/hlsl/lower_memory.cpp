@@ -1,7 +1,6 @@
 // Lowers access to memory that has byte addresses (structured and raw buffers, groupshared variables), to the
 // texels of unordered access views, and the atomics and barriers that go with them.
 #include <algorithm>
-#include <numeric>
 
 #include "hlsl/lowerer.h"
 
@@ -35,12 +34,6 @@ constexpr Atomic kAtomics[] = {
     {"InterlockedCompareExchange", Base::Bool, Opcode::AtomicCmpStore, Opcode::ImmAtomicCmpExch, 2},
 };
 
-std::vector<uint32_t> firstWords(size_t count) {
-  std::vector<uint32_t> words(count);
-  std::iota(words.begin(), words.end(), 0);
-  return words;
-}
-
 }  // namespace
 
 Lowerer::Place Lowerer::structuredPlace(const Type* element, ValueId buffer, ValueId index) {
@@ -52,12 +45,13 @@ Lowerer::Place Lowerer::groupSharedPlace(const Variable& variable) {
     error(builder_.location(), Code::WrongProfile,
           "only a compute shader can use the groupshared variable '{}'", variable.name);
   }
+  if (variable.type->size == 0) return temporary({});
   const uint32_t binding = unit_->bindings.find(variable, builder_.location()).binding;
   return structuredPlace(variable.type, builder_.leaf(Value::Kind::Object, binding), kZero);
 }
 
 Lowerer::Place Lowerer::texelPlace(const Type* view, ValueId object, const Values& position) {
-  Place place{Place::Storage::Texel, firstWords(view->element->size), {}, {object}};
+  Place place{Place::Storage::Texel, consecutive(0, view->element->size), {}, {object}};
   place.values.insert(place.values.end(), position.begin(), position.end());
   return place;
 }
@@ -87,7 +81,8 @@ std::vector<Lowerer::Span> Lowerer::spansOf(const Place& place, bool contiguous)
       add(origin.byte, term.index, step * kWordBytes);
     }
   }
-  std::vector<uint32_t> order = firstWords(place.addresses.size());
+  std::vector<uint32_t> order = consecutive(0, place.addresses.size());
+  spend(order.size() * kAllocationSteps);
   std::ranges::sort(order, {}, [&](uint32_t i) { return place.addresses[i]; });
   const auto elementOf = [&](uint32_t address) { return stride == 0 ? 0 : address / stride; };
   std::vector<Span> spans;
@@ -193,9 +188,11 @@ void Lowerer::interlocked(const Expr& expr) {
     error(target.location, Code::NotAssignable,
           "'{}' needs a groupshared variable or an element of an unordered access view", expr.name);
   }
-  const bool suits =
-      base == Base::Int || base == Base::Uint || (base == Base::Float && expr.name == "InterlockedExchange");
-  const Type* type = isTexel ? bindingOf(place.values[0]).object->element : target.type;
+  const Type* view = isTexel ? bindingOf(place.values[0]).object : nullptr;
+  const Type* type = view ? view->element : target.type;
+  const bool whole = (base == Base::Int || base == Base::Uint) &&
+                     !(view && view->elementModifiers.has(Modifiers::Unorm | Modifiers::Snorm));
+  const bool suits = whole || (!view && base == Base::Float && expr.name == "InterlockedExchange");
   if (!suits || type->size != 1)
     error(target.location, Code::IntegerExpected, "'{}' needs a scalar int or uint, not '{}'", expr.name,
           typeName(type));
@@ -221,7 +218,7 @@ Values Lowerer::rawMethod(const Expr& expr, ValueId buffer) {
   const bool stores = expr.name.starts_with("Store");
   const Values values = stores ? evaluate(*expr.operands[2]) : Values();
   builder_.setLocation(expr.location);
-  place.addresses = firstWords(stores ? values.size() : expr.type->size);
+  place.addresses = consecutive(0, stores ? values.size() : expr.type->size);
   if (!stores) return loadMemory(place);
   storeMemory(place, values);
   return {};

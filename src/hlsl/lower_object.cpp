@@ -12,12 +12,16 @@ constexpr uint32_t kUnboundedElements = 1U << 31;
 
 ValueId Lowerer::object(const Expr& expr) {
   const ValueId value = evaluate(expr)[0];
+  const ObjectInfo& info = *expr.type->object;
+  if (info.axes != 0 && info.dimension < shader::ResourceDimension::RawBuffer &&
+      expr.type->element->doubles != 0)
+    notImplemented(expr.location, "textures and typed buffers of doubles");
   const bool isObject = graph_[value].kind == Value::Kind::Object;
   if (isObject && (graph_[value].index == kZero || unit_->target.hasRanges() || bindingOf(value).ofInstance))
     return value;
   unrollForConstant();
   error(expr.location, Code::ObjectNotLiteral, "which {} this is must be known while compiling: {}",
-        expr.type->object->name,
+        info.name,
         isObject ? "use a literal index, a loop that can be unrolled, or shader model 5.1"
                  : "only an index into a global array, in shader model 5.1, can choose one at run time");
 }
@@ -29,7 +33,7 @@ bool Lowerer::isNonUniform(ValueId index) {
     const ValueId id = pending.back();
     pending.pop_back();
     if (!seen.insert(id).second) continue;
-    spend(0);
+    spend(2 * kEntrySteps);
     const Instr* def = graph_[id].def;
     if (nonUniform_.contains(id) || graph_[id].kind == Value::Kind::Phi ||
         (def && def->kind == Instr::Kind::LoadArray)) {

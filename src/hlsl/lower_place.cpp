@@ -1,6 +1,5 @@
 // Reads and writes variables and buffers, with subscripts that may be known only at run time.
 #include <algorithm>
-#include <numeric>
 
 #include "base/bits.h"
 #include "hlsl/lowerer.h"
@@ -10,12 +9,6 @@ namespace {
 
 // Up to this many elements, a chain of selections beats an indexable temporary.
 constexpr size_t kMaxSelections = 4;
-
-std::vector<uint32_t> consecutive(uint32_t first, size_t count) {
-  std::vector<uint32_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
 
 std::vector<uint32_t> slice(const std::vector<uint32_t>& all, size_t first, size_t count) {
   return {all.begin() + static_cast<ptrdiff_t>(first), all.begin() + static_cast<ptrdiff_t>(first + count)};
@@ -28,8 +21,7 @@ Lowerer::Place Lowerer::temporary(Values values) {
 }
 
 uint32_t Lowerer::firstSlot(const Variable& variable) {
-  if (variable.storage == Variable::Storage::Static) return variable.slot;
-  if (variable.storage == Variable::Storage::Uniform) return *unit_->module.slotOfCopy(&variable);
+  if (variable.storage != Variable::Storage::Local) return variable.slot;
   if (frames_.empty())
     notImplemented(builder_.location(), "static variables initialised from local variables");
   return frames_.back().base + variable.slot;
@@ -38,6 +30,7 @@ uint32_t Lowerer::firstSlot(const Variable& variable) {
 Values Lowerer::wordsOf(const Values& values, const Type* type) const {
   if (type->doubles == 0) return values;
   const std::vector<const Type*> types = componentTypes(type);
+  spend(values.size() * kAllocationSteps);
   Values words;
   for (size_t i = 0; i < values.size(); ++i) {
     const Values part = types[i]->doubles != 0 ? builder_.halves(values[i]) : Values{values[i]};
@@ -105,15 +98,14 @@ Lowerer::Place Lowerer::uniformPlace(const Variable& variable) {
 }
 
 Lowerer::Place Lowerer::placeOf(const Variable& variable) {
-  spend(variable.type->size);
+  spend(kAllocationSteps + 2 * variable.type->size);
   if (variable.isCompileTimeConstant()) {
     Values& values = constants_[&variable];
     for (size_t i = values.size(); i < variable.constant->size(); ++i)
       values.push_back(builder_.constant((*variable.constant)[i]));
     return temporary(componentsOf(values, variable.type));
   }
-  if (variable.storage == Variable::Storage::Uniform && !unit_->module.slotOfCopy(&variable))
-    return uniformPlace(variable);
+  if (variable.storage == Variable::Storage::Uniform && !variable.hasCopy) return uniformPlace(variable);
   if (variable.storage == Variable::Storage::GroupShared) return groupSharedPlace(variable);
   if (!plan_.inMemory.contains(&variable)) {
     Place place{.storage = Place::Storage::Slots,
@@ -132,7 +124,7 @@ Lowerer::Place Lowerer::placeOf(const Variable& variable) {
 }
 
 Lowerer::Place Lowerer::placeOf(const Expr& expr) {
-  const NestingGuard guard(depth_, kMaxLoweringDepth, expr.location, "calls, statements and expressions");
+  const NestingGuard guard = nest(expr.location);
   if (expr.kind == Expr::Kind::Variable) {
     builder_.setLocation(expr.location);
     return placeOf(*expr.variable);
@@ -140,6 +132,7 @@ Lowerer::Place Lowerer::placeOf(const Expr& expr) {
   if (expr.kind == Expr::Kind::Index) return elementPlace(expr);
   if (expr.kind != Expr::Kind::Member && expr.kind != Expr::Kind::Swizzle) return temporary(evaluate(expr));
   Place place = placeOf(*expr.operands[0]);
+  spend(kAllocationSteps + 4 * expr.type->size);
   std::vector<uint32_t> addresses;
   for (const uint32_t component :
        expr.kind == Expr::Kind::Member ? consecutive(expr.bits, expr.type->size) : expr.components) {
@@ -174,6 +167,8 @@ Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
   Place place = placeOf(whole);
   const ValueId index = evaluate(subscript)[0];
   if (place.storage == Place::Storage::Objects) return objectElementPlace(std::move(place), expr, index);
+  if (whole.type->isUnsized())
+    error(expr.location, Code::BadArraySize, "only a global array of objects can be indexed without a size");
   const uint32_t size = expr.type->size;
   if (size == 0) return place;
   const uint32_t count = whole.type->size / size;
@@ -181,6 +176,7 @@ Lowerer::Place Lowerer::elementPlace(const Expr& expr) {
   if (const std::optional<uint32_t> known = builder_.bitsOf(index)) {
     first = checkedIndex(expr, *known, count) * size;
   } else {
+    spend(6 * count);
     Place::Term& term = place.terms.emplace_back(Place::Term{index});
     for (uint32_t i = 0; i < count; ++i)
       term.offsets.push_back(place.addresses[i * size] - place.addresses[0]);
@@ -211,7 +207,7 @@ Lowerer::Addressing Lowerer::addressing(const Place& place) {
       result.offsets = std::move(offsets);
     }
   }
-  spend(result.offsets.size() * place.addresses.size());
+  spend(result.offsets.size() * (3 * kAllocationSteps + 10 * place.addresses.size()));
   return result;
 }
 
@@ -251,6 +247,7 @@ Values Lowerer::loadAt(const Place& place, ValueId relative, uint32_t offset) {
       continue;
     }
     Values& words = registers[address / kRegisterWords];
+    spend(kAllocationSteps + (words.empty() ? 3 * kEntrySteps : 0));
     if (words.empty()) words = loadRegister(place, relative, address / kRegisterWords);
     values.push_back(words[address % kRegisterWords]);
   }
@@ -282,12 +279,18 @@ Values Lowerer::lookUp(ValueId choice, const std::vector<Values>& candidates) {
   Values values;
   for (size_t first = 0; first < candidates[0].size(); first += kLanes) {
     const size_t width = std::min(kLanes, candidates[0].size() - first);
+    spend(candidates.size() * kAllocationSteps);
     Table table(candidates.size());
     for (size_t row = 0; row < table.size(); ++row) {
       for (size_t i = 0; i < width; ++i) table[row][i] = graph_[candidates[row][first + i]].id;
     }
-    const auto id = static_cast<uint32_t>(std::find(graph_.tables.begin(), graph_.tables.end(), table) -
-                                          graph_.tables.begin());
+    const auto isSame = [&](const Table& other) {
+      const auto ends = std::ranges::mismatch(table, other);
+      spend(6 * (ends.in1 - table.begin() + 1));
+      return ends.in1 == table.end() && ends.in2 == other.end();
+    };
+    const auto id =
+        static_cast<uint32_t>(std::ranges::find_if(graph_.tables, isSame) - graph_.tables.begin());
     if (id == graph_.tables.size()) graph_.tables.push_back(std::move(table));
     const Values row =
         builder_.read({.kind = Instr::Kind::LoadTable, .sources = {{{choice}}}, .id = id}, width);
@@ -313,6 +316,7 @@ std::optional<Values> Lowerer::chooseUniform(ValueId choice, const std::vector<V
   }
   // Only the variable that the first element belongs to is known to be in use.
   const uint32_t last = graph_[candidates.back()[0]].part;
+  spend(unit_->bindings[origin.id].members.size());
   for (const Binding::Member& member : unit_->bindings[origin.id].members) {
     if (member.offset > origin.addresses[0] && member.offset <= last) return std::nullopt;
   }

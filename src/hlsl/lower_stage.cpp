@@ -16,6 +16,7 @@ std::vector<Values> Lowerer::entryArguments() {
       if (port.base == Base::Bool) values = builder_.lanewise(Opcode::INe, {values, {kZero}});
       if (port.isSignOfFace) values = builder_.select(values, {builder_.real(1)}, {builder_.real(-1)});
       const auto deliver = [&](const Variable* parameter, const std::vector<uint32_t>& components) {
+        spend(kEntrySteps);
         const uint32_t first = vertex == 0 ? 0 : vertex * parameter->type->element->size;
         inputs[parameter].resize(parameter->type->size);
         for (size_t i = 0; i < components.size(); ++i) inputs[parameter][first + components[i]] = values[i];
@@ -27,6 +28,7 @@ std::vector<Values> Lowerer::entryArguments() {
   std::vector<Values> arguments;
   uint32_t streams = 0;
   for (const Variable* parameter : unit_->entry.parameters) {
+    spend(kEntrySteps);
     if (parameter->type->isObject(ObjectClass::Stream) && unit_->ports.writesVertices) {
       arguments.push_back({builder_.leaf(Value::Kind::Stream, streams++)});
     } else {
@@ -49,8 +51,9 @@ void Lowerer::writeOutput(uint32_t port, const Values& whole) {
 
 void Lowerer::lowerEntry() {
   const Function& entry = unit_->entry;
+  builder_.setLocation(entry.location);
   flow_.slots().resize(unit_->module.staticSlotCount, kZero);
-  for (const auto& [uniform, slot] : unit_->module.writtenUniforms)
+  for (const Variable* uniform : unit_->module.writtenUniforms)
     store(placeOf(*uniform), load(uniformPlace(*uniform), uniform->type), uniform->type);
   for (const Variable* variable : unit_->module.statics) {
     builder_.setLocation(variable->location);
@@ -131,10 +134,11 @@ Values Lowerer::evaluateAttribute(const Expr& expr, const std::vector<Values>& a
   for (const ValueId id : arguments[0]) {
     const Value input = graph_[id];
     const Port* port = input.kind == Value::Kind::Input ? &unit_->ports.inputs[input.id] : nullptr;
-    if (!port || port->element.systemValue == shader::SystemValue::Position) {
+    if (!port || port->registerType != shader::RegisterType::Input ||
+        port->element.systemValue == shader::SystemValue::Position) {
       if (!port) unrollForConstant();
       error(expr.location, Code::WrongProfile,
-            "'{}' needs an input of the shader as it came in, other than SV_Position", expr.name);
+            "'{}' needs an input of the shader as it came in, other than SV_Position or coverage", expr.name);
     }
     Values whole;
     for (uint32_t i = 0; i < port->components.size(); ++i)

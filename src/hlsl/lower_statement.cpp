@@ -12,32 +12,29 @@ constexpr uint32_t kMaxUnrolledIterations = 1024;  // As in FXC.
 // A loop that nobody asked to unroll stays a loop beyond these: code generation grows faster than size.
 constexpr uint32_t kCheapIterations = 64;
 constexpr size_t kCheapInstructions = 400;
-constexpr uint64_t kMaxWork = 400'000'000;  // A few seconds, in components handled.
-constexpr uint64_t kStepWork = 32;
+constexpr uint64_t kCheapSteps = 20'000'000;  // Nested loops that fold to nothing still take time.
+constexpr uint64_t kThrowSteps = 100'000;
 
 }  // namespace
 
 Lowerer::Lowerer(Graph& graph, Plan& plan, const Unit* unit)
     : graph_(graph), plan_(plan), unit_(unit), builder_(graph, graph.root()), flow_(builder_) {}
 
-void Lowerer::spend(uint64_t work) {
-  plan_.work += kStepWork + work + flow_.work() - std::exchange(flowWork_, flow_.work());
-  if (plan_.work > kMaxWork) {
-    error(builder_.location(), Code::LimitExceeded,
-          "the shader is too large once its calls are inlined and its loops unrolled");
-  }
+NestingGuard Lowerer::nest(const Location& location) {
+  spend(2 * kAllocationSteps, location);
+  return {depth_, kMaxLoweringDepth, location, "calls, statements and expressions"};
 }
 
 void Lowerer::execute(const Stmt& stmt) {
   if (!flow_.reachable()) return;
-  const NestingGuard guard(depth_, kMaxLoweringDepth, stmt.location, "calls, statements and expressions");
+  const NestingGuard guard = nest(stmt.location);
   builder_.setLocation(stmt.location);
-  spend(0);
   switch (stmt.kind) {
     case Stmt::Kind::Block:
     case Stmt::Kind::Case: {
       const Flow::Region region = flow_.open();
       for (const Stmt* child : stmt.children) {
+        if (!flow_.reachable()) break;
         execute(*child);
         flow_.limitNesting(region);
       }
@@ -68,6 +65,7 @@ void Lowerer::execute(const Stmt& stmt) {
 }
 
 void Lowerer::executeIf(const Stmt& stmt) {
+  const NestingGuard guard = nest(stmt.location);  // A branch takes the stack of two levels.
   const Instr::Hint hint = stmt.hint == Stmt::Hint::Branch    ? Instr::Hint::Branch
                            : stmt.hint == Stmt::Hint::Flatten ? Instr::Hint::Flatten
                                                               : Instr::Hint::None;
@@ -84,6 +82,7 @@ void Lowerer::executeSwitch(const Stmt& stmt) {
   frames_.back().breaks.push_back(region);
   const Stmt* fallback = nullptr;
   for (const Stmt* section : stmt.children) {
+    spend(4);
     if (section->isDefault) fallback = section;
     if (section->isDefault || !flow_.reachable()) continue;
     builder_.setLocation(section->location);
@@ -106,15 +105,18 @@ void Lowerer::executeSwitch(const Stmt& stmt) {
 
 void Lowerer::executeLoop(const Stmt& stmt) {
   const LoopMode initial = stmt.hint == Stmt::Hint::Loop ? LoopMode::Rolled : LoopMode::Trial;
+  spend(2 * kEntrySteps + calls_.size() * kAllocationSteps);
   LoopMode& mode = plan_.loops.try_emplace({&stmt, calls_}, initial).first->second;
-  if (mode == LoopMode::Rolled || mode == LoopMode::Impossible) {
-    rolledLoops_.push_back(&mode);
-    roll(stmt);
-    rolledLoops_.pop_back();
-  } else if (!unroll(stmt, mode == LoopMode::Forced || stmt.hint == Stmt::Hint::Unroll)) {
+  if (mode == LoopMode::Trial || mode == LoopMode::Forced) {
+    Flow::Mark start = flow_.mark();
+    if (unroll(stmt, mode == LoopMode::Forced || stmt.hint == Stmt::Hint::Unroll)) return;
     mode = mode == LoopMode::Forced ? LoopMode::Impossible : LoopMode::Rolled;
-    throw Plan::Changed();
+    flow_.rewind(std::move(start));
+    builder_.setLocation(stmt.location);
   }
+  rolledLoops_.push_back(&mode);
+  roll(stmt);
+  rolledLoops_.pop_back();
 }
 
 void Lowerer::unrollForConstant() {
@@ -147,7 +149,8 @@ void Lowerer::iterate(const Stmt& stmt, Flow::Region exit) {
 }
 
 bool Lowerer::unroll(const Stmt& stmt, bool insist) {
-  const size_t start = graph_.instrs.size();
+  const size_t start = builder_.instructionCount();
+  const uint64_t stepsBefore = stepsSpent();
   const Flow::Region region = flow_.open();
   const uint32_t derivativesBefore = derivatives_;
   uint32_t undecided = 0;
@@ -157,8 +160,9 @@ bool Lowerer::unroll(const Stmt& stmt, bool insist) {
     // Pixels of a quad that leave at different times would spoil each other's derivatives in a real loop.
     const bool jumps = flow_.hasJumped(region);
     const bool needsQuad = jumps && undecided == 0 && derivatives_ > derivativesBefore;
-    const bool cheap = done < kCheapIterations &&
-                       (needsQuad || (!jumps && graph_.instrs.size() - start <= kCheapInstructions));
+    const bool small = builder_.instructionCount() - start <= kCheapInstructions &&
+                       stepsSpent() - stepsBefore <= kCheapSteps;
+    const bool cheap = done < kCheapIterations && (needsQuad || (!jumps && small));
     const bool endless =
         done >= kMaxUnrolledIterations || (stmt.unrollLimit == 0 && undecided > kCheapIterations);
     if (insist ? endless : !cheap) return false;
@@ -176,7 +180,7 @@ void Lowerer::roll(const Stmt& stmt) {
     for (uint32_t i = 0; i < variable->type->words(); ++i) changing.push_back(firstSlot(*variable) + i);
   }
   std::sort(changing.begin(), changing.end());
-  spend(changing.size() * kStepWork);
+  spend((stmt.written.size() + changing.size()) * kAllocationSteps);
   flow_.loop(changing, [&](Flow::Region exit) {
     if (stmt.testsFirst) testLoop(stmt, exit);
     iterate(stmt, exit);
@@ -195,7 +199,7 @@ Values Lowerer::invoke(const Function& function, std::vector<Values>& arguments)
   Values& slots = flow_.slots();
   const auto base = static_cast<uint32_t>(slots.size());
   slots.resize(base + function.slotCount + function.returnType->words(), kZero);
-  spend(function.slotCount);
+  spend(4 * kEntrySteps + frames_.size() + 8 * (slots.size() - base));
   frames_.push_back({&function, base});
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (!arguments[i].empty())
@@ -223,6 +227,7 @@ Values Lowerer::invoke(const Function& function, std::vector<Values>& arguments)
 
 Values Lowerer::call(const Expr& expr) {
   const Function& function = *expr.function;
+  spend(expr.operands.size() * kEntrySteps);
   std::vector<Values> arguments(expr.operands.size());
   std::vector<Place> outputs(expr.operands.size());
   for (size_t i = 0; i < arguments.size(); ++i) {
@@ -258,19 +263,21 @@ Values Lowerer::call(const Expr& expr) {
 }
 
 std::unique_ptr<Graph> lower(const Unit& unit) {
+  beginActivity("inlining calls and unrolling loops");
   for (Plan plan;;) {
     auto graph = std::make_unique<Graph>();
     try {
       Lowerer(*graph, plan, &unit).lowerEntry();
       return graph;
     } catch (const Plan::Changed&) {
-      plan.work += graph->values.size() * kStepWork;
+      spend(kThrowSteps);
     }
   }
 }
 
 std::optional<std::vector<uint32_t>> evaluateConstant(const Expr& expr) {
   if (!expr.isConstant) return std::nullopt;
+  spend(4 * kEntrySteps);
   Graph graph;
   Plan plan;
   std::vector<uint32_t> bits;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "hlsl/flow.h"
+#include "hlsl/limits.h"
 #include "hlsl/lower.h"
 
 namespace weft::hlsl {
 
-/// Decisions that can be made only by trying. When one turns out wrong, lowering changes it and starts again.
+/// Decisions that can be made only by trying. When one turns out wrong, lowering changes it and starts again:
+/// from the loop that would not unroll, or else, by throwing Changed, from the entry point.
 struct Plan {
   enum class LoopMode : uint8_t {
     Trial,  ///< Unroll it if that is cheap, or asked for.
@@ -20,7 +22,6 @@ struct Plan {
 
   std::map<LoopKey, LoopMode> loops;
   VariableSet inMemory;  ///< Indexed at run time, so kept in an indexable temporary.
-  uint64_t work = 0;     ///< Of all attempts together.
 };
 
 class Lowerer {
@@ -62,8 +63,8 @@ class Lowerer {
   struct Span {
     ValueId element = kZero;
     ValueId byte = kZero;
-    std::vector<std::pair<size_t, uint32_t>>
-        words;  ///< Which of the place's addresses, and how far in it is.
+    /// Which of the place's addresses, and how far in it is.
+    std::vector<std::pair<size_t, uint32_t>> words;
   };
   struct Instance {
     const Type* type;
@@ -78,7 +79,8 @@ class Lowerer {
   };
 
   // Statements and calls (lower_statement.cpp).
-  void spend(uint64_t work);
+  /// Counts one more level of statements, expressions and calls.
+  NestingGuard nest(const Location& location);
   void execute(const Stmt& stmt);
   void executeIf(const Stmt& stmt);
   void executeSwitch(const Stmt& stmt);
@@ -191,10 +193,6 @@ class Lowerer {
   std::set<ValueId> nonUniform_;  ///< What NonUniformResourceIndex was given.
   uint32_t depth_ = 0;
   uint32_t derivatives_ = 0;  ///< How many samples have chosen their own level of detail.
-  uint64_t flowWork_ = 0;
 };
-
-/// Of statements, expressions and inlined calls together.
-inline constexpr uint32_t kMaxLoweringDepth = 1200;
 
 }  // namespace weft::hlsl

@@ -3,11 +3,13 @@
 
 #include <algorithm>
 
+#include "hlsl/budget.h"
+#include "hlsl/limits.h"
+
 namespace weft::hlsl {
 namespace {
 
-constexpr size_t kMaxTokens = size_t{1} << 21;
-constexpr uint32_t kMaxArgumentNesting = 200;
+constexpr uint64_t kCopySteps = 60;  // For each list that a token goes into.
 
 }  // namespace
 
@@ -50,11 +52,14 @@ std::string spell(std::span<const Token> tokens) {
   return text;
 }
 
-void Macros::spend(size_t tokens, const Location& location) {
-  spent_ += tokens;
-  if (spent_ > kMaxTokens) {
-    error(location, Code::LimitExceeded, "macros and includes expand to more than {} tokens", kMaxTokens);
-  }
+void Macros::countTokens(size_t tokens, const Location& location) {
+  checkTokenCount(tokens_ += tokens, location);
+}
+
+void Macros::countBytes(size_t bytes, const Location& location) {
+  bytes_ += bytes;
+  if (bytes_ > kMaxExpandedBytes)
+    error(location, Code::LimitExceeded, "macros expand to more than {} bytes", kMaxExpandedBytes);
 }
 
 bool Macros::isDefined(std::string_view name) const {
@@ -66,6 +71,7 @@ void Macros::define(std::span<const Token> line, const Location& location) {
     error(location, Code::BadDirective, "#define needs the name of a macro");
   }
   auto macro = std::make_shared<Macro>();
+  spend(2 * kEntrySteps + line.size() * kCopySteps, location);
   size_t at = 1;
   if (at < line.size() && line[at].is("(") && !line[at].spaceBefore) {
     macro->functionLike = true;
@@ -95,6 +101,7 @@ Token Macros::builtIn(Token token) {
     token.kind = TokenKind::Number;
     token.text = pool_.keep(std::to_string(token.location.line));
   } else if (token.is("__FILE__")) {
+    countBytes(token.location.file.size(), token.location);
     token.kind = TokenKind::String;
     token.text = pool_.keep(fmt::format("\"{}\"", token.location.file));
   }
@@ -110,6 +117,7 @@ std::vector<Token> Macros::expand(const Source& source) {
   Input input(source);
   std::vector<Token> out;
   for (Token token = input.next(); token.kind != TokenKind::End; token = input.next()) {
+    spend(kCopySteps + token.text.size() / 2, token.location);
     const bool candidate = token.kind == TokenKind::Identifier && !token.neverExpands;
     const auto found = candidate ? macros_.find(token.text) : macros_.end();
     if (found == macros_.end() || found->second->active) {
@@ -140,7 +148,8 @@ Macros::Arguments Macros::readArguments(const Macro& macro, const Token& name, I
     if (token.kind == TokenKind::End) {
       error(name.location, Code::MacroArguments, "the arguments of macro '{}' are never closed", name.text);
     }
-    spend(1, name.location);
+    countTokens(1, name.location);
+    spend(kCopySteps);
     depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
     if (depth == 0 && token.is(",") && !(macro.variadic && arguments.size() == macro.parameters.size())) {
       arguments.emplace_back();
@@ -158,8 +167,10 @@ Macros::Arguments Macros::readArguments(const Macro& macro, const Token& name, I
 }
 
 Token Macros::stringize(const std::vector<Token>& tokens) {
+  const std::string spelt = spell(tokens);
+  spend(tokens.size() * kCopySteps + spelt.size() * 6);
   std::string text = "\"";
-  for (const char c : spell(tokens)) {
+  for (const char c : spelt) {
     if (c == '"' || c == '\\') text += '\\';
     text += c;
   }
@@ -169,18 +180,21 @@ Token Macros::stringize(const std::vector<Token>& tokens) {
 void Macros::paste(std::vector<Token>& out, const Token& right, const Location& location) {
   const Token left = out.back();
   out.pop_back();
-  spend(left.text.size() + right.text.size(), location);
+  countBytes(left.text.size() + right.text.size(), location);
   // Microsoft's preprocessor lets a paste give several tokens, as in `a.##b`.
   std::vector<Token> joined = tokenize(std::string(left.text).append(right.text), location.file, pool_);
   joined.front().spaceBefore = left.spaceBefore;
+  countTokens(joined.size() - 1, location);
   out.insert(out.end(), joined.begin(), joined.end() - 1);
 }
 
 std::vector<Token> Macros::substitute(const Macro& macro, const Token& name, const Arguments& arguments) {
-  const NestingGuard guard(depth_, kMaxArgumentNesting, name.location, "macro arguments");
+  const NestingGuard guard(depth_, kMaxMacroNesting, name.location, "macro arguments");
   const std::vector<Token>& body = macro.body;
+  spend(kEntrySteps + body.size() * kCopySteps);
   const auto argumentAt = [&](size_t at) -> const std::vector<Token>* {
     if (at >= body.size()) return nullptr;
+    spend(macro.parameters.size() * (4 + body[at].text.size() / 16));
     const auto found = std::find(macro.parameters.begin(), macro.parameters.end(), body[at].text);
     return found == macro.parameters.end() ? nullptr : &arguments[found - macro.parameters.begin()];
   };
@@ -195,12 +209,13 @@ std::vector<Token> Macros::substitute(const Macro& macro, const Token& name, con
     std::vector<Token> piece{body[at]};
     if (body[at].is("#") && argumentAt(at + 1)) {
       piece[0] = stringize(*argumentAt(++at));
-      spend(piece[0].text.size(), name.location);
     } else if (const std::vector<Token>* argument = argumentAt(at)) {
       const bool pasted = pasting || (at + 1 < body.size() && body[at + 1].is("##"));
       piece = pasted ? *argument : expand(*argument);
     }
-    spend(piece.size() + 1, name.location);
+    countTokens(piece.size(), name.location);
+    for (const Token& token : piece) countBytes(token.text.size(), name.location);
+    spend(piece.size() * kCopySteps);
     if (!piece.empty()) piece[0].spaceBefore = out.empty() ? name.spaceBefore : body[at].spaceBefore;
     const bool joins = pasting && !leftIsEmpty && !piece.empty() && !out.empty();
     if (joins) paste(out, piece[0], name.location);

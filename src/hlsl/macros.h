@@ -26,7 +26,7 @@ class Macros {
   std::vector<Token> expand(std::span<const Token> tokens);
 
   /// Counts tokens against the limit that stops runaway macros and includes.
-  void spend(size_t tokens, const Location& location);
+  void countTokens(size_t tokens, const Location& location);
 
  private:
   struct Macro {
@@ -39,6 +39,7 @@ class Macros {
   class Input;
   using Arguments = std::vector<std::vector<Token>>;
 
+  void countBytes(size_t bytes, const Location& location);
   Token builtIn(Token token);
   Arguments readArguments(const Macro& macro, const Token& name, Input& input);
   std::vector<Token> substitute(const Macro& macro, const Token& name, const Arguments& arguments);
@@ -48,7 +49,8 @@ class Macros {
   StringPool& pool_;
   Warnings& warnings_;
   std::unordered_map<std::string_view, std::shared_ptr<Macro>> macros_;
-  size_t spent_ = 0;
+  size_t tokens_ = 0;
+  size_t bytes_ = 0;
   uint32_t depth_ = 0;
 };
 

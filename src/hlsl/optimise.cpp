@@ -20,11 +20,13 @@ void removeNeedlessPhis(Graph& graph) {
   std::map<ValueId, Values> given;
   forEachInstr(graph.root(), [&](const Instr& instr) {
     for (size_t i = 0; instr.kind == Kind::Move && i < instr.results.size(); ++i) {
+      spend(kEntrySteps);
       given[instr.results[i]].push_back(instr.sources[0].values[i]);
     }
   });
   Aliases aliases;
   const auto replace = [&](const std::pair<const ValueId, Values>& entry) {
+    spend(kAllocationSteps * (2 + entry.second.size()));
     Values others;
     for (const ValueId value : entry.second) {
       if (aliases.resolve(value) != entry.first) others.push_back(aliases.resolve(value));
@@ -100,6 +102,7 @@ class Combiner {
 
   /// If `opcode` made every value of `source`, with like modifiers, the operands from which it made them.
   std::optional<std::vector<Source>> sourcesOf(const Source& source, Opcode opcode) const {
+    spend(kAllocationSteps);
     std::vector<Source> operands;
     for (const ValueId value : source.values) {
       const Instr* def = graph_[value].def;
@@ -126,12 +129,15 @@ void Aliases::set(ValueId from, ValueId to) {
   targets_[from] = resolve(to);
 }
 
-ValueId Aliases::resolve(ValueId value) const {
-  while (value < targets_.size() && targets_[value] != value) value = targets_[value];
-  return value;
+ValueId Aliases::resolve(ValueId value) {
+  ValueId end = value;
+  while (end < targets_.size() && targets_[end] != end) end = targets_[end];
+  while (value != end) value = std::exchange(targets_[value], end);
+  return end;
 }
 
-void Aliases::applyTo(Graph& graph) const {
+void Aliases::applyTo(Graph& graph) {
+  if (targets_.empty()) return;
   forEachInstr(graph.root(), [&](Instr& instr) {
     for (Source& source : instr.sources) {
       for (ValueId& value : source.values) value = resolve(value);
@@ -140,6 +146,7 @@ void Aliases::applyTo(Graph& graph) const {
 }
 
 void optimise(Graph& graph, bool precise) {
+  beginActivity("optimising");
   removeNeedlessPhis(graph);
   removeDeadCode(graph);
   flattenBranches(graph);

@@ -19,8 +19,8 @@ void flattenBranches(Graph& graph);
 class Aliases {
  public:
   void set(ValueId from, ValueId to);
-  ValueId resolve(ValueId value) const;
-  void applyTo(Graph& graph) const;
+  ValueId resolve(ValueId value);
+  void applyTo(Graph& graph);
 
  private:
   Values targets_;

@@ -6,13 +6,14 @@
 namespace weft::hlsl {
 namespace {
 
+constexpr uint32_t kLastRegister = 1U << 24;
+
 /// The number after the `prefix` letters of a register's name.
 uint32_t registerNumber(const Token& token, size_t prefix) {
-  constexpr uint32_t kMaxNumber = 1U << 24;
   const std::string_view digits = token.text.substr(std::min(prefix, token.text.size()));
   uint32_t number = 0;
   const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (status != std::errc() || end != digits.data() + digits.size() || number > kMaxNumber) {
+  if (status != std::errc() || end != digits.data() + digits.size() || number > kLastRegister) {
     error(token.location, Code::BadBinding, "'{}' is not a register such as t0", token.text);
   }
   return number;
@@ -21,6 +22,7 @@ uint32_t registerNumber(const Token& token, size_t prefix) {
 }  // namespace
 
 void Parser::parseUnit() {
+  beginActivity("checking names and types");
   while (peek().kind != TokenKind::End) parseGlobal(nullptr);
   checker_.finish();
 }
@@ -31,7 +33,7 @@ void Parser::parseGlobal(BufferBlock* block) {
   if (peek().is("typedef")) return parseTypedef();
   if (peek().is("cbuffer") || peek().is("tbuffer")) return parseBufferBlock();
   if (accept("namespace")) {
-    checker_.enterNamespace(expectName().text);
+    checker_.enterNamespace(expectName());
     expect("{");
     while (!accept("}")) parseGlobal(block);
     return checker_.leaveNamespace();
@@ -55,6 +57,7 @@ void Parser::parseGlobal(BufferBlock* block) {
   if (owner) tokens_[at_].text.remove_prefix(qualifier + 2);
   Function* function =
       parseFunctionHeader(specifier, owner, checker_.staticFunctions(owner, peek().text) != nullptr);
+  spend(function->attributes.size() * kAllocationSteps);
   function->attributes.insert(function->attributes.begin(), attributes.begin(), attributes.end());
   if (!accept(";")) parseBody(*function, owner);
 }
@@ -64,8 +67,8 @@ void Parser::parseBufferBlock() {
   const Token& name = expectName();
   Variable annotated;
   parseAnnotations(annotated);
-  BufferBlock& block = module_.buffers.emplace_back(
-      BufferBlock{name.text, name.location, isTextureBuffer, annotated.registers});
+  BufferBlock& block =
+      keep(module_.buffers, BufferBlock{name.text, name.location, isTextureBuffer, annotated.registers});
   expect("{");
   while (!accept("}")) parseGlobal(&block);
 }
@@ -89,6 +92,7 @@ Parser::Attributes Parser::parseAttributes() {
       const Token* open = &peek();
       skipBracketed("(", ")");
       attribute.strings.assign(open + 1, &peek() - 1);
+      spend(2 * sizeof(Token) * attribute.strings.size());
     } else if (peek().is("(")) {
       attribute.arguments = parseArguments();
     }
@@ -110,6 +114,9 @@ RegisterBinding Parser::parseRegister() {
   binding.index = registerNumber(name, 1);
   if (accept("[")) {
     binding.index += checker_.integerConstant(parseAssignment(), "a register offset");
+    if (binding.index > kLastRegister)
+      error(name.location, Code::BadBinding, "with its offset, '{}' is not between 0 and {}", name.text,
+            kLastRegister);
     expect("]");
   }
   if (accept(",")) {
@@ -217,14 +224,14 @@ std::vector<const Variable*> Parser::parseVariables(const Specifier& specifier, 
 Variable* Parser::parseParameter() {
   const Specifier specifier = parseSpecifier();
   const bool named = !peek().is(",") && !peek().is(")");
-  Variable& parameter = module_.variables.emplace_back(
-      named ? parseDeclarator(specifier)
-            : Variable{{}, specifier.type, peek().location, specifier.modifiers});
+  Variable& parameter =
+      keep(module_.variables, named ? parseDeclarator(specifier)
+                                    : Variable{{}, specifier.type, peek().location, specifier.modifiers});
   if (parameter.type->isObject(ObjectClass::ConstantBuffer)) parameter.type = parameter.type->element;
   // Appending changes what a stream holds, not which stream it is.
   if (parameter.type->isObject(ObjectClass::Stream)) parameter.modifiers.flags &= ~Modifiers::Out;
   if (!parameter.modifiers.has(Modifiers::Out)) parameter.modifiers.flags |= Modifiers::In;
-  if (parameter.type->isVoid() || (parameter.type->isArray() && parameter.type->count == 0)) {
+  if (parameter.type->isVoid() || parameter.type->isUnsized()) {
     error(parameter.location, Code::VoidVariable, "parameter '{}' has no size", parameter.name);
   }
   if (accept("=")) {
@@ -236,6 +243,10 @@ Variable* Parser::parseParameter() {
       values.push_back(parseAssignment());
     }
     parameter.initialiser = checker_.initialiserFor(parameter.type, values, braced, parameter.location);
+    // It is computed in each caller, which may not have the variables of the function around this one.
+    if (checker_.currentFunction() && !parameter.initialiser->isConstant)
+      error(parameter.location, Code::NotLiteral, "the default of '{}' must be a literal expression",
+            parameter.name);
   }
   return &parameter;
 }
@@ -250,8 +261,7 @@ Function* Parser::parseFunctionHeader(const Specifier& specifier, const Type* ow
   if (function.owner) {
     // Nothing changes an object through an interface.
     const Modifiers passing{owner->object ? Modifiers::In : Modifiers::In | Modifiers::Out};
-    function.parameters.push_back(
-        &module_.variables.emplace_back(Variable{"this", owner, name.location, passing}));
+    function.parameters.push_back(&keep(module_.variables, Variable{"this", owner, name.location, passing}));
   }
   expect("(");
   if (peek().is("void") && peek(1).is(")")) take();

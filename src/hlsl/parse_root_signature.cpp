@@ -110,7 +110,8 @@ class SignatureParser {
   }
 
   bool accept(std::string_view text) {
-    const bool found = toLower(peek().text) == toLower(text);
+    spend(kEntrySteps, location_);
+    const bool found = peek().text.size() == text.size() && toLower(peek().text) == toLower(text);
     at_ += found ? 1 : 0;
     return found;
   }
@@ -182,6 +183,7 @@ class SignatureParser {
 
   /// Reads brackets that hold one register, and each of `arguments` at most once.
   void parseArguments(char letter, uint32_t& reg, uint32_t& space, std::vector<Argument> arguments) {
+    spend(20 * kEntrySteps);  // With what the validator will do.
     arguments.push_back({"space", [&] { space = integer(); }});
     std::optional<uint32_t> given;
     expect("(");
@@ -219,6 +221,7 @@ class SignatureParser {
   }
 
   void parseTable() {
+    spend(4 * kEntrySteps);
     RootParameter& table = signature_.parameters.emplace_back();
     expect("(");
     if (accept(")")) return;
@@ -313,7 +316,8 @@ std::string join(std::span<const Token> strings, const Location& location) {
 shader::RootSignature parseRootSignature(std::span<const Token> strings, shader::RootSignatureVersion version,
                                          const Location& location) {
   StringPool pool;
-  std::vector<Token> tokens = tokenize(pool.keep(join(strings, location)), location.file, pool);
+  beginActivity("reading the root signature");
+  std::vector<Token> tokens = tokenize(join(strings, location), location.file, pool);
   for (Token& token : tokens) token.location = location;
   shader::RootSignature signature = SignatureParser(std::move(tokens), version, location).run();
   try {

@@ -20,7 +20,7 @@ bool alwaysJumps(const Stmt& stmt) {
 }  // namespace
 
 Stmt* Parser::statement(Kind kind, const Location& location) {
-  return &module_.stmts.emplace_back(Stmt{kind, location});
+  return &keep(module_.stmts, Stmt{kind, location});
 }
 
 const Stmt* Parser::parseStatement() {

@@ -1,14 +1,15 @@
 // The parser's token handling, and the syntax of types.
 #include <algorithm>
 
+#include "hlsl/budget.h"
 #include "hlsl/parser.h"
+#include "shader/primitives.h"
 
 namespace weft::hlsl {
 namespace {
 
-constexpr uint32_t kMaxNesting = 512;
+constexpr uint64_t kTokenSteps = 15;
 constexpr uint32_t kMaxTemplateCount = 128;
-constexpr uint32_t kMaxControlPoints = 32;
 
 struct ModifierName {
   std::string_view name;
@@ -66,31 +67,42 @@ bool isShapeTemplate(const Token& token) {
   return token.is("vector") || token.is("matrix") || token.is("Matrix");
 }
 
+/// A qualified name is one token to the parser.
+std::vector<Token> joinQualifiedNames(std::vector<Token> tokens, StringPool& pool) {
+  size_t kept = 0;
+  for (size_t i = 0; i < tokens.size(); ++i) {
+    Token token = tokens[i];
+    const bool global = token.is("::") && tokens[i + 1].kind == TokenKind::Identifier;
+    if (global || (token.kind == TokenKind::Identifier && tokens[i + 1].is("::") && !isKeyword(token))) {
+      std::string name(token.text);
+      if (global) name += tokens[++i].text;
+      token.kind = TokenKind::Identifier;
+      for (; tokens[i + 1].is("::") && tokens[i + 2].kind == TokenKind::Identifier; i += 2) {
+        name.append("::").append(tokens[i + 2].text);
+      }
+      token.text = pool.keep(std::move(name));
+    }
+    if (token.kind == TokenKind::Identifier) checkNameLength(token.text, token.location);
+    tokens[kept++] = token;
+  }
+  tokens.resize(kept);
+  return tokens;
+}
+
 }  // namespace
 
-Parser::Parser(const std::vector<Token>& tokens, Module& module, const Options& options, StringPool& pool,
+Parser::Parser(std::vector<Token> tokens, Module& module, const Options& options, StringPool& pool,
                Warnings& warnings)
-    : module_(module), options_(options), checker_(module, options, pool, warnings) {
-  // A qualified name is one token to the rest of the parser.
-  for (size_t i = 0; i < tokens.size(); ++i) {
-    Token& token = tokens_.emplace_back(tokens[i]);
-    const bool global = token.is("::") && tokens[i + 1].kind == TokenKind::Identifier;
-    if (!global && (token.kind != TokenKind::Identifier || !tokens[i + 1].is("::") || isKeyword(token)))
-      continue;
-    std::string name(token.text);
-    if (global) name += tokens[++i].text;
-    token.kind = TokenKind::Identifier;
-    for (; tokens[i + 1].is("::") && tokens[i + 2].kind == TokenKind::Identifier; i += 2) {
-      name.append("::").append(tokens[i + 2].text);
-    }
-    token.text = pool.keep(std::move(name));
-  }
-}
+    : tokens_(joinQualifiedNames(std::move(tokens), pool)),
+      module_(module),
+      options_(options),
+      checker_(module, options, pool, warnings) {}
 
 const Token& Parser::peek(size_t ahead) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
 
 const Token& Parser::take() {
   if (peek().kind == TokenKind::End) unexpected();
+  spend(kTokenSteps);
   return tokens_[at_++];
 }
 
@@ -107,7 +119,7 @@ const Token& Parser::expect(std::string_view text) {
 
 const Token& Parser::expectName() {
   const ModifierName* modifier = findModifier(peek().text);
-
+  spend(kEntrySteps, peek().location);
   if (peek().kind != TokenKind::Identifier || isKeyword(peek()) || (modifier && modifier->reserved))
     unexpected("a name");
   return take();
@@ -121,7 +133,8 @@ void Parser::unexpected(std::string_view wanted) const {
 }
 
 NestingGuard Parser::nest() {
-  return {depth_, kMaxNesting, peek().location, "brackets, operators and statements"};
+  spend(kEntrySteps, peek().location);
+  return {depth_, kMaxSyntaxNesting, peek().location, "brackets, operators and statements"};
 }
 
 void Parser::skipBracketed(std::string_view open, std::string_view close) {
@@ -236,29 +249,31 @@ const Type* Parser::parseObject(const ObjectInfo& object) {
     type.element = element.type;
     type.elementModifiers = element.modifiers;
     if (typed ? !element.type->isNumeric() || element.type->size > 4
-              : element.type->holdsObjects || !element.type->holdsNumbers) {
+              : element.type->holdsObjects || element.type->size == 0) {
       error(location, Code::NumericExpected, "a {} cannot hold '{}'", object.name, typeName(element.type));
     }
+    if (element.type->isOpen)
+      notImplemented(location,
+                     fmt::format("a {} of a struct within that struct's own definition", object.name));
     const bool isPatch = object.objectClass == ObjectClass::Patch;
     if (isPatch && !peek().is(",")) unexpected("',' and the number of control points");
-    if (accept(",")) type.count = parseTemplateInteger(isPatch ? kMaxControlPoints : kMaxTemplateCount);
+    if (accept(","))
+      type.count = parseTemplateInteger(isPatch ? shader::kMaxControlPoints : kMaxTemplateCount);
     expect(">");
     if (isPatch) {
       type = *checker_.arrayOf(type.element, type.count, location);
       type.name = object.name;
     }
   }
-  return &module_.types.emplace_back(std::move(type));
+  return &keep(module_.types, std::move(type));
 }
 
 void Parser::parseParents(Type& structure) {
-  constexpr uint32_t kMaxAncestors = 64;
   do {
     const Type* parent = checker_.findType(peek().text);
-    const bool complete = std::ranges::count(openStructs_, parent) == 0;
     if (parent && parent->isObject(ObjectClass::Interface)) {
       structure.interfaces.push_back(parent);
-    } else if (parent && parent->isStruct() && complete && !structure.parent) {
+    } else if (parent && parent->isStruct() && !parent->isOpen && !structure.parent) {
       structure.parent = parent;
       for (const Field& field : parent->fields) checker_.addField(structure, field);
       for (const Type* inherited : parent->interfaces) structure.interfaces.push_back(inherited);
@@ -269,6 +284,7 @@ void Parser::parseParents(Type& structure) {
   } while (accept(","));
   uint32_t ancestors = structure.interfaces.size();
   for (const Type* each = structure.parent; each; each = each->parent) ++ancestors;
+  spend(ancestors * kAllocationSteps);
   if (ancestors > kMaxAncestors)
     error(peek().location, Code::LimitExceeded, "'{}' inherits from more than {} types", structure.name,
           kMaxAncestors);
@@ -280,25 +296,26 @@ const Type* Parser::parseStruct(bool isInterface) {
     if (const Type* known = checker_.findType(name->text)) return known;
     unexpected("'{'");
   }
-  Type& structure = module_.types.emplace_back(isInterface ? Type{.kind = Type::Kind::Object,
-                                                                  .holdsObjects = true,
-                                                                  .size = 1,
-                                                                  .object = findObject("interface")}
-                                                           : Type{.kind = Type::Kind::Struct});
+  Type& structure = keep(module_.types, Type{.kind = Type::Kind::Struct});
+  if (isInterface)
+    structure = {
+        .kind = Type::Kind::Object, .holdsObjects = true, .size = 1, .object = findObject("interface")};
   structure.name = name ? name->text : "<unnamed>";
   if (!isInterface && accept(":")) parseParents(structure);
-  checker_.beginStruct(structure);
+  checker_.beginStruct(structure, peek().location);
   if (name) checker_.declareType(name->text, &structure, name->location);
   const Location location = expect("{").location;
-  openStructs_.push_back(&structure);
+  structure.isOpen = !isInterface;
+  ++openStructs_;
   const Type* outer = checker_.setOwner(&structure);
   while (!accept("}")) {
     if (!accept(";")) parseMembers(structure);
   }
   checker_.setOwner(outer);
-  openStructs_.pop_back();
+  structure.isOpen = false;
+  --openStructs_;
   checker_.checkImplements(&structure, location);
-  if (!openStructs_.empty()) return &structure;
+  if (openStructs_ != 0) return &structure;
   // Member functions see every member, so their bodies are read last.
   const size_t end = at_;
   for (const MemberBody& body : std::exchange(memberBodies_, {})) {
@@ -324,11 +341,11 @@ void Parser::parseMembers(Type& structure) {
     return;
   }
   if (specifier.type->isStruct() && accept(";")) return;
-  if (isStatic && std::ranges::count(openStructs_, specifier.type) == 0) {
+  if (isStatic && !specifier.type->isOpen) {
     parseVariables(specifier, nullptr, false, &structure);
     return;
   }
-  if (std::find(openStructs_.begin(), openStructs_.end(), specifier.type) != openStructs_.end()) {
+  if (specifier.type->isOpen) {
     error(peek().location, Code::VoidVariable, "'{}' cannot contain itself", specifier.type->name);
   }
   do {
@@ -343,7 +360,7 @@ const Type* Parser::parseDimensions(const Type* element) {
   if (!peek().is("[")) return element;
   const NestingGuard guard = nest();
   const Location location = take().location;
-  if (std::find(openStructs_.begin(), openStructs_.end(), element) != openStructs_.end()) {
+  if (element->isOpen) {
     notImplemented(location, "arrays of a struct within that struct's own definition");
   }
   uint32_t count = 0;

@@ -7,7 +7,7 @@ namespace weft::hlsl {
 
 class Parser {
  public:
-  Parser(const std::vector<Token>& tokens, Module& module, const Options& options, StringPool& pool,
+  Parser(std::vector<Token> tokens, Module& module, const Options& options, StringPool& pool,
          Warnings& warnings);
 
   /// Fills the module. Throws CompileError at the first error.
@@ -90,8 +90,8 @@ class Parser {
   Module& module_;
   const Options& options_;
   Checker checker_;
-  std::vector<const Type*> openStructs_;
   std::vector<MemberBody> memberBodies_;  ///< Of the open structs, and of those defined in them.
+  uint32_t openStructs_ = 0;
   uint32_t depth_ = 0;
   uint32_t loops_ = 0;
   uint32_t switches_ = 0;

@@ -63,6 +63,7 @@ class Flattener {
 
   // A semantic on a struct or an array numbers everything inside it.
   void walk(const Field& field, Semantic* semantic) {
+    spend(kAllocationSteps + field.semantic.size(), field.location);
     Semantic own;
     if (!semantic && !field.semantic.empty()) {
       own.name = field.semantic.substr(0, field.semantic.find_last_not_of("0123456789") + 1);
@@ -129,6 +130,8 @@ class Flattener {
 
   void append(Port port) {
     const shader::SignatureElement& element = port.element;
+    spend(8 * kEntrySteps + 4 * element.semanticName.size() +
+          group_.ports.size() * (8 + element.semanticName.size()));
     for (Port& other : group_.ports) {
       if (other.element.semanticIndex != element.semanticIndex ||
           !shader::sameSemanticName(other.element.semanticName, element.semanticName)) {
@@ -178,13 +181,21 @@ bool mayFollow(const Port& last, const Port& port) {
 
 /// Only the order of clip and cull distances counts: FXC numbers each kind from 0.
 void renumberDistances(std::vector<Port>& ports) {
+  constexpr size_t kMaxDistances = 8;
+  size_t count = 0;
   for (const SystemValue value : {SystemValue::ClipDistance, SystemValue::CullDistance}) {
     std::map<uint32_t, Port*> byIndex;
     for (Port& port : ports) {
       if (port.element.systemValue == value) byIndex[port.element.semanticIndex] = &port;
     }
     uint32_t next = 0;
-    for (const auto& entry : byIndex) entry.second->element.semanticIndex = next++;
+    for (const auto& [index, port] : byIndex) {
+      port->element.semanticIndex = next++;
+      count += port->components.size();
+      if (count > kMaxDistances)
+        error(port->location, Code::LimitExceeded, "there are more than {} clip and cull distances",
+              kMaxDistances);
+    }
   }
 }
 
@@ -300,6 +311,7 @@ constexpr StageUses kStageUses[] = {
 
 Ports::Ports(const Function& entry, const Target& target, const StageLayout& layout)
     : writesVertices(target.stage == Stage::Geometry) {
+  beginActivity("laying out inputs and outputs");
   const SemanticRules rules{target, layout.tessellation.domain};
   const StageUses& uses = kStageUses[static_cast<size_t>(target.stage)];
   const bool domain = target.stage == Stage::Domain;

@@ -3,18 +3,20 @@
 
 #include <span>
 
+#include "hlsl/budget.h"
 #include "hlsl/preprocessor.h"
 
 namespace weft::hlsl {
 namespace {
 
-std::string layOut(std::span<const Token> tokens, std::string_view firstFile) {
+std::string layOutLines(std::span<const Token> tokens, std::string_view firstFile) {
   constexpr uint32_t kMostBlankLines = 8;
   std::string text = fmt::format("#line 1 \"{}\"\n", firstFile);
   Location at = {firstFile, 1};
   const Token* previous = nullptr;
   for (const Token& token : tokens) {
     const Location& wanted = token.location;
+    const size_t before = text.size();
     const bool besidePragma = previous && (isPragma(token) || isPragma(*previous));
     if (wanted.file != at.file || wanted.line - at.line > kMostBlankLines ||
         (besidePragma && wanted.line == at.line)) {
@@ -29,6 +31,7 @@ std::string layOut(std::span<const Token> tokens, std::string_view firstFile) {
       text += ' ';
     }
     text += token.text;
+    spend(kAllocationSteps + wanted.file.size() / 16 + 6 * (text.size() - before), wanted);
     at = wanted;
     previous = &token;
   }
@@ -40,9 +43,10 @@ std::string layOut(std::span<const Token> tokens, std::string_view firstFile) {
 PreprocessedText preprocessToText(const SourceFile& source, const Options& options) {
   StringPool pool;
   Warnings warnings;
+  const Budget budget(options.steps, source.name);
   try {
     const std::vector<Token> tokens = preprocessKeepingPragmas(source, options, pool, warnings);
-    return {layOut(std::span(tokens).first(tokens.size() - 1), source.name), warnings.text()};
+    return {layOutLines(std::span(tokens).first(tokens.size() - 1), source.name), warnings.text()};
   } catch (const CompileError& failure) {
     return {std::nullopt, warnings.text() + failure.what()};
   }

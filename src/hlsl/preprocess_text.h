@@ -11,7 +11,7 @@ struct PreprocessedText {
 };
 
 /// Keeps pragmas, and writes `#line` directives, so that the text compiles to the same program and messages.
-/// Of the options, only the defines and the include handler matter.
+/// Of the options, only the defines, the include handler and the budget matter.
 PreprocessedText preprocessToText(const SourceFile& source, const Options& options);
 
 }  // namespace weft::hlsl

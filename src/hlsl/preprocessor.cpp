@@ -1,119 +1,17 @@
-// Directives: includes, conditional groups and their expressions, #line and pragmas.
+// Directives: includes, conditional groups, #line and pragmas.
 #include "hlsl/preprocessor.h"
 
 #include <set>
 
+#include "hlsl/condition.h"
 #include "hlsl/macros.h"
-#include "hlsl/operators.h"
 
 namespace weft::hlsl {
 namespace {
 
-constexpr size_t kMaxIncludeDepth = 64;
-constexpr size_t kIncludeCost = 16;  // In tokens, so that includes of tiny files cannot run away either.
-constexpr uint32_t kMaxConditionNesting = 200;
+constexpr uint64_t kFileSteps = 2000;
 
 using Line = std::span<const Token>;
-
-/// Evaluates the expanded expression of an `#if`.
-class Condition {
- public:
-  Condition(Line tokens, const Location& location) : tokens_(tokens), location_(location) {}
-
-  bool evaluate() {
-    const int64_t value = conditional(true);
-    if (at_ != tokens_.size()) malformed();
-    return value != 0;
-  }
-
- private:
-  [[noreturn]] void malformed() const {
-    error(location_, Code::BadCondition, "'{}' is not an integer constant expression", spell(tokens_));
-  }
-
-  bool accept(std::string_view text) {
-    const bool found = at_ < tokens_.size() && tokens_[at_].is(text);
-    at_ += found ? 1 : 0;
-    return found;
-  }
-
-  int64_t conditional(bool live) {
-    const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
-    const int64_t test = binary(1, live);
-    if (!accept("?")) return test;
-    const int64_t yes = conditional(live && test != 0);
-    if (!accept(":")) malformed();
-    const int64_t no = conditional(live && test == 0);
-    return test != 0 ? yes : no;
-  }
-
-  int64_t binary(int precedence, bool live) {
-    int64_t left = unary(live);
-    while (at_ < tokens_.size()) {
-      const OperatorInfo* info = findOperator(tokens_[at_].text);
-      if (!info || info->precedence < precedence) break;
-      ++at_;
-      const bool decided = isLogical(info->op) && (left != 0) == (info->op == Operator::LogicalOr);
-      const int64_t right = binary(info->precedence + 1, live && !decided);
-      left = live ? apply(info->op, left, right) : 0;
-    }
-    return left;
-  }
-
-  int64_t apply(Operator op, int64_t a, int64_t b) const {
-    const auto x = static_cast<uint64_t>(a);
-    const auto y = static_cast<uint64_t>(b);
-    if ((op == Operator::Divide || op == Operator::Remainder) && b == 0) {
-      error(location_, Code::BadCondition, "division by zero in a preprocessor expression");
-    }
-    switch (op) {
-      case Operator::Multiply: return static_cast<int64_t>(x * y);
-      case Operator::Divide: return b == -1 ? static_cast<int64_t>(0 - x) : a / b;
-      case Operator::Remainder: return b == -1 ? 0 : a % b;
-      case Operator::Add: return static_cast<int64_t>(x + y);
-      case Operator::Subtract: return static_cast<int64_t>(x - y);
-      case Operator::ShiftLeft: return static_cast<int64_t>(x << (y % 64));
-      case Operator::ShiftRight: return a >> (y % 64);
-      case Operator::Less: return a < b;
-      case Operator::Greater: return a > b;
-      case Operator::LessEqual: return a <= b;
-      case Operator::GreaterEqual: return a >= b;
-      case Operator::Equal: return a == b;
-      case Operator::NotEqual: return a != b;
-      case Operator::BitAnd: return a & b;
-      case Operator::BitXor: return a ^ b;
-      case Operator::BitOr: return a | b;
-      case Operator::LogicalAnd: return a != 0 && b != 0;
-      case Operator::LogicalOr: return a != 0 || b != 0;
-    }
-    return 0;
-  }
-
-  int64_t unary(bool live) {
-    const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
-    if (accept("+")) return unary(live);
-    if (accept("-")) return apply(Operator::Subtract, 0, unary(live));
-    if (accept("~")) return ~unary(live);
-    if (accept("!")) return unary(live) == 0;
-    if (accept("(")) {
-      const int64_t value = conditional(live);
-      if (!accept(")")) malformed();
-      return value;
-    }
-    if (at_ == tokens_.size()) malformed();
-    const Token& token = tokens_[at_++];
-    if (token.kind == TokenKind::Identifier) return 0;
-    if (token.kind != TokenKind::Number && token.kind != TokenKind::Character) malformed();
-    const Number number = parseNumber(token);
-    if (number.kind != Number::Kind::Int && number.kind != Number::Kind::Uint) malformed();
-    return static_cast<int64_t>(number.integer);
-  }
-
-  Line tokens_;
-  Location location_;
-  size_t at_ = 0;
-  uint32_t depth_ = 0;
-};
 
 class Preprocessor {
  public:
@@ -130,12 +28,16 @@ class Preprocessor {
   }
 
   std::vector<Token> run(const SourceFile& source) {
+    beginActivity("reading includes and expanding macros");
     for (const Define& define : options_.defines) {
+      countBytes(define.name.size() + define.value.size(), {"<define>"});
       const std::vector<Token> line =
           tokenize(decodeSource(define.name + ' ' + define.value), "<define>", pool_);
       macros_.define(Line(line).first(line.size() - 1), line[0].location);
     }
-    enter(source);
+    countBytes(source.bytes.size(), {source.name});
+    files_.push_back({source});
+    read();
     std::vector<Token> tokens = macros_.expand([this] { return next(); });
     tokens.push_back(files_.back().tokens.back());
     return tokens;
@@ -165,15 +67,29 @@ class Preprocessor {
     uint32_t lineShift = 0;  ///< What `#line` adds, modulo 2^32.
   };
 
+  void countBytes(size_t bytes, const Location& location) {
+    bytes_ += bytes;
+    if (bytes_ <= kMaxSourceBytes) return;
+    error(location, Code::LimitExceeded, "the source, with its includes, has more than {} bytes",
+          kMaxSourceBytes);
+  }
+
   void enter(SourceFile source) {
     File& file = files_.emplace_back(File{std::move(source)});
-    file.shownName = pool_.keep(file.source.name);
+    spend(kFileSteps + 2 * file.source.name.size() + file.source.bytes.size());
     if (once_.contains(file.source.name)) {
       file.tokens.emplace_back();
     } else {
-      file.tokens = tokenize(decodeSource(file.source.bytes), file.shownName, pool_);
+      countBytes(file.source.bytes.size(), {file.source.name});
+      read();
     }
-    macros_.spend(file.tokens.size() + kIncludeCost, {file.shownName});
+  }
+
+  void read() {
+    File& file = files_.back();
+    file.shownName = pool_.keep(file.source.name);
+    file.tokens = tokenize(decodeSource(file.source.bytes), file.shownName, pool_);
+    macros_.countTokens(file.tokens.size(), {file.shownName});
   }
 
   void leave() {
@@ -207,6 +123,7 @@ class Preprocessor {
       if (token.startsLine && token.is("#")) {
         std::vector<Token> line;
         while (!file.tokens[file.next].startsLine) line.push_back(take());
+        spend(line.size() * kAllocationSteps, token.location);
         if (!line.empty()) directive(line[0], Line(line).subspan(1));
         if (keepsPragmas_ && line.size() > 1 && line[0].is("pragma") && !line[1].is("once") && active()) {
           return {
@@ -270,7 +187,7 @@ class Preprocessor {
     if (name.text.ends_with("def")) return macros_.isDefined(macroName(name, line)) == name.is("ifdef");
     // The second pass is for a `defined` that comes out of a macro.
     const std::vector<Token> tokens = replaceDefined(macros_.expand(replaceDefined(line)));
-    return Condition(tokens, name.location).evaluate();
+    return evaluateCondition(tokens, name.location);
   }
 
   std::vector<Token> replaceDefined(Line line) const {
@@ -297,6 +214,7 @@ class Preprocessor {
       error(location, Code::BadDirective, "#include needs a \"file\" or a <file>");
     }
     const std::string name = text.substr(1, end - 1);
+    checkNameLength(name, location);
     if (!options_.includes) {
       error(location, Code::IncludeNotFound,
             "cannot include '{}' without an include handler; pass D3D_COMPILE_STANDARD_FILE_INCLUDE", name);
@@ -317,12 +235,14 @@ class Preprocessor {
     file.lineShift += static_cast<uint32_t>(parseNumber(line[0]).integer) - (location.line + 1);
     if (line.size() > 1 && line[1].kind == TokenKind::String) {
       file.shownName = line[1].text.substr(1, line[1].text.size() - 2);
+      checkNameLength(file.shownName, location);
     }
   }
 
   void pragma(Line line) {
     if (line.empty()) return;
     if (line[0].is("once")) once_.insert(files_.back().source.name);
+    spend(line.size() * kEntrySteps);
     bool disabling = false;
     for (const Token& token : line) {
       if (line[0].is("pack_matrix") && token.text.ends_with("_major")) rowMajor_ = token.is("row_major");
@@ -338,6 +258,7 @@ class Preprocessor {
   Macros macros_;
   std::deque<File> files_;
   std::set<std::string> once_;
+  size_t bytes_ = 0;
   bool rowMajor_;
   bool keepsPragmas_ = false;
 };

@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "hlsl/bindings.h"
+#include "hlsl/limits.h"
 
 namespace weft::hlsl {
 namespace {
@@ -46,66 +47,95 @@ shader::ReflectedBuffer reflectSlots(const std::vector<Binding>& bindings) {
   return out;
 }
 
-shader::ReflectedType reflectType(const Type* whole, Packing packing) {
-  using shader::VariableClass;
-  const Type* type = innermost(whole);
-  shader::ReflectedType out{VariableClass::Scalar, variableType(type), type->rows, type->columns};
-  out.elements = whole->isArray() ? whole->size / std::max(type->size, 1U) : 0;
-  out.name = typeName(type);
-  if (type->kind == Type::Kind::Vector) out.variableClass = VariableClass::Vector;
-  if (type->isMatrix())
-    out.variableClass = type->rowMajor ? VariableClass::MatrixRows : VariableClass::MatrixColumns;
-  if (!type->isStruct()) return out;
-  out.variableClass = VariableClass::Struct;
-  out.type = shader::VariableType::Void;
-  out.columns = type->size;
-  const Layout layout = layOut(type, packing);
-  const Type* parent = type->parent;
-  if (parent) out.baseClass.push_back(reflectType(parent, packing));
-  if (parent && parent->holdsNumbers) out.members.push_back({"$super", 0, out.baseClass[0]});
-  for (const Type* interface : type->interfaces) {
-    if (!parent || std::ranges::count(parent->interfaces, interface) == 0)
-      out.interfaces.push_back(reflectInterface(interface));
+/// Spells out a type wherever it is used, and a parent twice, so a few structs can make an enormous tree.
+class BufferReflector {
+ public:
+  /// Counts the binding's own record.
+  void add(const Binding& binding) {
+    location_ = binding.location;
+    count(sizeof(shader::ReflectedBinding) + binding.name.size());
   }
-  for (const Field& field : std::span(type->fields).subspan(parent ? parent->fields.size() : 0)) {
-    if (!field.type->holdsNumbers) continue;
-    out.members.push_back({std::string(field.name), layout.offsets[field.first] * kWordBytes,
-                           reflectType(field.type, packing)});
-  }
-  return out;
-}
 
-shader::ReflectedVariable reflectMember(const Binding::Member& member) {
-  const Variable& variable = *member.variable;
-  shader::ReflectedVariable out{std::string(variable.name), member.offset * kWordBytes,
-                                member.size * kWordBytes};
-  out.flags = member.used ? shader::kVariableUsed : 0;
-  out.type = reflectType(member.type, Packing::Registers);
-  if (variable.constant) {
-    const std::vector<uint32_t> words =
-        wordAddresses(layOut(variable.type, Packing::Registers).offsets, variable.type);
-    out.defaultValue.resize(out.size);
-    for (size_t i = 0; i < words.size(); ++i)
-      std::memcpy(&out.defaultValue[words[i] * kWordBytes], &(*variable.constant)[i], kWordBytes);
-  }
-  return out;
-}
-
-shader::ReflectedBuffer reflectBuffer(const Binding& binding) {
-  shader::ReflectedBuffer out{std::string(binding.name)};
-  if (binding.object) {
-    const Type* element = binding.object->element;
-    out.kind = shader::BufferKind::ResourceBindInfo;
-    out.size = binding.stride * kWordBytes;
-    out.variables.push_back(
-        {"$Element", 0, out.size, shader::kVariableUsed, reflectType(element, Packing::Tight)});
+  shader::ReflectedBuffer reflectBuffer(const Binding& binding) {
+    location_ = binding.location;
+    shader::ReflectedBuffer out{std::string(binding.name)};
+    if (binding.object) {
+      const Type* element = binding.object->element;
+      out.kind = shader::BufferKind::ResourceBindInfo;
+      out.size = binding.stride * kWordBytes;
+      out.variables.push_back(
+          {"$Element", 0, out.size, shader::kVariableUsed, reflectType(element, Packing::Tight)});
+      return out;
+    }
+    if (binding.kind == Binding::Kind::TextureBuffer) out.kind = shader::BufferKind::Texture;
+    out.size = binding.size * kRegisterWords * kWordBytes;
+    for (const Binding::Member& member : binding.members) out.variables.push_back(reflectMember(member));
     return out;
   }
-  if (binding.kind == Binding::Kind::TextureBuffer) out.kind = shader::BufferKind::Texture;
-  out.size = binding.size * kRegisterWords * kWordBytes;
-  for (const Binding::Member& member : binding.members) out.variables.push_back(reflectMember(member));
-  return out;
-}
+
+ private:
+  void count(size_t bytes) {
+    spend(4 * bytes, location_);
+    bytes_ += bytes;
+    if (bytes_ > kMaxReflectionBytes)
+      error(location_, Code::LimitExceeded, "reflection needs more than {} bytes to describe the bindings",
+            kMaxReflectionBytes);
+  }
+
+  shader::ReflectedType reflectType(const Type* whole, Packing packing) {
+    using shader::VariableClass;
+    const NestingGuard guard(depth_, kMaxTypeDepth, location_, "types, with their parents,");
+    const Type* type = innermost(whole);
+    shader::ReflectedType out{VariableClass::Scalar, variableType(type), type->rows, type->columns};
+    out.elements = whole->isArray() ? whole->size / std::max(type->size, 1U) : 0;
+    out.name = typeName(type);
+    count(2 * sizeof(shader::ReflectedMember) + out.name.size());
+    if (type->kind == Type::Kind::Vector) out.variableClass = VariableClass::Vector;
+    if (type->isMatrix())
+      out.variableClass = type->rowMajor ? VariableClass::MatrixRows : VariableClass::MatrixColumns;
+    if (!type->isStruct()) return out;
+    out.variableClass = VariableClass::Struct;
+    out.type = shader::VariableType::Void;
+    out.columns = type->size;
+    const Layout layout = layOut(type, packing);
+    const Type* parent = type->parent;
+    if (parent) out.baseClass.push_back(reflectType(parent, packing));
+    if (parent && parent->holdsNumbers) out.members.push_back({"$super", 0, reflectType(parent, packing)});
+    for (const Type* interface : type->interfaces) {
+      if (parent && std::ranges::count(parent->interfaces, interface) != 0) continue;
+      count(2 * sizeof(shader::ReflectedType) + interface->name.size());
+      out.interfaces.push_back(reflectInterface(interface));
+    }
+    for (const Field& field : std::span(type->fields).subspan(parent ? parent->fields.size() : 0)) {
+      if (!field.type->holdsNumbers) continue;
+      count(field.name.size());
+      out.members.push_back({std::string(field.name), layout.offsets[field.first] * kWordBytes,
+                             reflectType(field.type, packing)});
+    }
+    return out;
+  }
+
+  shader::ReflectedVariable reflectMember(const Binding::Member& member) {
+    const Variable& variable = *member.variable;
+    shader::ReflectedVariable out{std::string(variable.name), member.offset * kWordBytes,
+                                  member.size * kWordBytes};
+    count(sizeof(out) + out.name.size() + (variable.constant ? out.size : 0));
+    out.flags = member.used ? shader::kVariableUsed : 0;
+    out.type = reflectType(member.type, Packing::Registers);
+    if (variable.constant) {
+      const std::vector<uint32_t> words =
+          wordAddresses(layOut(variable.type, Packing::Registers).offsets, variable.type);
+      out.defaultValue.resize(out.size);
+      for (size_t i = 0; i < words.size(); ++i)
+        std::memcpy(&out.defaultValue[words[i] * kWordBytes], &(*variable.constant)[i], kWordBytes);
+    }
+    return out;
+  }
+
+  Location location_;
+  size_t bytes_ = 0;
+  uint32_t depth_ = 0;
+};
 
 ViewDimension viewDimension(Dimension dimension) {
   switch (dimension) {
@@ -172,16 +202,18 @@ shader::Reflection reflect(const std::vector<Binding>& bindings) {
   std::sort(used.begin(), used.end(), [](const Binding* a, const Binding* b) {
     return std::pair(a->kind, a->id) < std::pair(b->kind, b->id);
   });
+  BufferReflector reflector;
   shader::Reflection reflection{.creator = "Weft HLSL Shader Compiler"};
   if (shader::ReflectedBuffer slots = reflectSlots(bindings); slots.size != 0)
     reflection.buffers.push_back(std::move(slots));
   for (const Binding* binding : used) {
+    reflector.add(*binding);
     reflection.bindings.push_back(reflectBinding(*binding));
-    if (!binding->object) reflection.buffers.push_back(reflectBuffer(*binding));
+    if (!binding->object) reflection.buffers.push_back(reflector.reflectBuffer(*binding));
   }
   for (const Binding* binding : used) {
     if (binding->object && binding->object->object->dimension == Dimension::StructuredBuffer) {
-      reflection.buffers.push_back(reflectBuffer(*binding));
+      reflection.buffers.push_back(reflector.reflectBuffer(*binding));
     }
   }
   return reflection;

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "shader/primitives.h"
+
 namespace weft::hlsl {
 namespace {
 
@@ -96,11 +98,11 @@ struct TessFactors {
 };
 
 constexpr TessFactors kTessFactors[] = {
-    {kIsolineDomain, "SV_TessFactor", 2, {16, 15}, {22, 21}},
-    {kTriangleDomain, "SV_TessFactor", 3, {13, 13, 13}, {17, 18, 19}},
-    {kTriangleDomain, "SV_InsideTessFactor", 1, {14}, {20}},
-    {kQuadDomain, "SV_TessFactor", 4, {11, 11, 11, 11}, {11, 12, 13, 14}},
-    {kQuadDomain, "SV_InsideTessFactor", 2, {12, 12}, {15, 16}},
+    {shader::kIsolineDomain, "SV_TessFactor", 2, {16, 15}, {22, 21}},
+    {shader::kTriangleDomain, "SV_TessFactor", 3, {13, 13, 13}, {17, 18, 19}},
+    {shader::kTriangleDomain, "SV_InsideTessFactor", 1, {14}, {20}},
+    {shader::kQuadDomain, "SV_TessFactor", 4, {11, 11, 11, 11}, {11, 12, 13, 14}},
+    {shader::kQuadDomain, "SV_InsideTessFactor", 2, {12, 12}, {15, 16}},
 };
 
 [[noreturn]] void badTessFactors(const Location& location, const TessFactors& factors) {

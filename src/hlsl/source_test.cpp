@@ -1,4 +1,8 @@
-// Reading source: encodings, the preprocessor, messages, and input that is wrong or excessive.
+// Reading source: encodings, the preprocessor, messages, and input that is wrong.
+#include <xmmintrin.h>
+#include <cfenv>
+#include <clocale>
+#include <locale>
 #include <random>
 
 #include "hlsl/macros.h"
@@ -19,12 +23,6 @@ std::string expand(const std::string& source) {
     if (token.kind != TokenKind::End) text.append(text.empty() ? "" : " ").append(token.text);
   }
   return text;
-}
-
-std::string repeated(const std::string& text, int count) {
-  std::string all;
-  for (int i = 0; i < count; ++i) all += text;
-  return all;
 }
 
 TEST(Preprocessor, ExpandsMacrosAsCDoes) {
@@ -66,6 +64,51 @@ TEST(Source, CompilesAlikeInEveryEncoding) {
         std::string(clean).replace(clean.find("note"), 4, "\xB1\xDB \x94\x5C")}) {
     EXPECT_EQ(bytecode(variant), bytecode(clean));
   }
+}
+
+TEST(Source, CompilesAlikeInEveryFloatingPointModeAndLocale) {
+  struct Commas : std::numpunct<char> {
+    char do_decimal_point() const override { return ','; }
+    char do_thousands_sep() const override { return '.'; }
+    std::string do_grouping() const override { return "\1"; }
+  };
+  const std::string sources[] = {
+      "double d; [RootSignature(\"StaticSampler(s0, mipLODBias = 0.1)\")] float4 main(float4 a : TEXCOORD10) "
+      ": SV_Target {"
+      "  return a * float4(0.1, 1.0f / 3, round(2.5) + 16777217, 1e-20f * 1e-20f) + d * 0.3 +"
+      "         float4(sqrt(-1), 1.0 / 0, pow(1e30, 2), asfloat(1) * 1e30); }",
+      "[RootSignature(\"StaticSampler(s0, mipLODBias = 1234.1)\")] void main() {}"};
+  const auto outputs = [&] {
+    std::vector<std::string> all;
+    for (const std::string& source : sources) {
+      const Result result = compile({"test.hlsl", source}, {.target = "ps_5_0"});
+      const std::vector<uint8_t> bytes = result.program ? bytecodeOf(result) : std::vector<uint8_t>();
+      all.push_back(result.messages + std::string(bytes.begin(), bytes.end()));
+    }
+    return all;
+  };
+  const std::vector<std::string> usual = outputs();
+  ASSERT_THAT(usual, testing::ElementsAre(testing::StartsWith("DXBC"), HasSubstr("is 1234.1,")));
+
+  // The C library has only the locales that are installed.
+  const std::locale classic = std::locale::global(std::locale(std::locale(), new Commas));
+  for (const char* name : {"tr_TR.UTF-8", "de_DE.UTF-8", "C.UTF-8"}) {
+    if (std::setlocale(LC_ALL, name)) break;
+  }
+  for (const int rounding : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+    constexpr uint32_t kFlushDenormals = 0x8040;
+    std::feclearexcept(FE_ALL_EXCEPT);
+    std::fesetround(rounding);
+    feenableexcept(FE_ALL_EXCEPT);
+    const uint32_t mode = _mm_getcsr() | kFlushDenormals;
+    _mm_setcsr(mode);
+    const std::vector<std::string> found = outputs();
+    const std::pair after(_mm_getcsr(), std::fegetround());
+    std::fesetenv(FE_DFL_ENV);
+    EXPECT_EQ(found, usual);
+    EXPECT_EQ(after, std::pair(mode, rounding));
+  }
+  std::locale::global(classic);
 }
 
 TEST(Messages, NameTheFileLineAndColumn) {
@@ -123,6 +166,54 @@ TEST(Messages, ExplainMistakes) {
   EXPECT_THAT(messages("", "ps_9_9"), HasSubstr("X3506"));
 }
 
+void expectRefusal(const std::string& globals, const std::string& body, const char* expected,
+                   const char* target = "ps_5_0") {
+  EXPECT_THAT(messages(pixelShader(globals, body + " return a;"), target), HasSubstr(expected))
+      << globals << body;
+}
+
+TEST(Refusals, ADefaultCannotUseTheVariablesOfAnotherFunction) {
+  expectRefusal("", "float v[99]; struct L { float f(float x = v[98]) { return x; } };", "X3058");
+}
+
+TEST(Refusals, AnArrayWithoutASizeIsNoValue) {
+  expectRefusal("", "a = ((float[])0)[b.x];", "X3059");
+  expectRefusal("Texture2D t[];", "a = (b.x ? t : t)[b.y][a.xy];", "X3059", "ps_5_1");
+  expectRefusal("struct M { Texture2D t; float x; }; M m[];", "", "X3059", "ps_5_1");
+  expectRefusal("typedef float T[]; StructuredBuffer<T> s;", "", "cannot hold");
+}
+
+TEST(Refusals, AStructHasNoSizeUntilItsEnd) {
+  expectRefusal("struct S { float x; static float v[] = {(S)1}; float y[99]; };", "", "before the end");
+  expectRefusal("struct S { float x; float f(S s = {1}); float y; };", "", "before the end");
+  expectRefusal("struct S { float x; InputPatch<S, 2> p; };", "", "own definition");
+  expectResults({{"S s = (S)0; return s.f();",
+                  {2, 2, 2, 2},
+                  "struct S { float x; float f(S s = (S)2) { return s.y; } float y; };"}});
+}
+
+TEST(Refusals, ADefinitionPassesItsParametersAsDeclared) {
+  expectRefusal("float f(out float x); float f(float x) { return x; }", "", "X3003");
+  expectRefusal("interface I { void f(out float x); }; class C : I { void f(float x) {} };", "",
+                "does not implement");
+}
+
+TEST(Refusals, ComeBeforeTheValidators) {
+  expectRefusal("RWBuffer<float> u;", "InterlockedExchange(u[0], 1, a.x);", "X3082");
+  expectRefusal("RWBuffer<unorm int> u;", "InterlockedAdd(u[0], 1);", "X3082");
+  expectRefusal("Texture2D t[4] : register(t0[-4]);", "", "X3530", "ps_5_1");
+  expectRefusal("struct M { Buffer<double> t; }; M m;", "a = m.t[0];", "typed buffers of doubles");
+  EXPECT_THAT(
+      messages(
+          "float main(uint c : SV_Coverage) : SV_Target { return EvaluateAttributeCentroid(asfloat(c)); }"),
+      HasSubstr("X4532"));
+  EXPECT_THAT(messages(R"(struct M { Texture2D t; }; void f(out float t[2] : SV_TessFactor, M m) {}
+    [domain("isoline")] [partitioning("pow2")] [outputtopology("line")] [outputcontrolpoints(1)]
+    [patchconstantfunc("f")] void main() {})",
+                       "hs_5_0"),
+              HasSubstr("uniform parameters of a patch constant function"));
+}
+
 TEST(Messages, SayWhatTheProfileLacks) {
   const std::string start = "Texture2D t; sampler s; float4 main(float2 p : P) : ";
   EXPECT_THAT(messages(start + "SV_Position { return t.Sample(s, p); }", "vs_5_0"),
@@ -152,39 +243,7 @@ TEST(OtherStages, DoNotStopAPixelShaderAndGapsAreNamed) {
   EXPECT_THAT(tiled.messages, HasSubstr("does not implement tiled resources"));
 }
 
-TEST(Limits, StopExcessiveInput) {
-  constexpr int kMany = 20000;
-  std::string macros = "#define M0 x x\n";
-  std::string calls = "float f0(float x) { return x; }\n";
-  for (int i = 1; i < 40; ++i) {
-    macros += fmt::format("#define M{0} M{1} M{1}\n", i, i - 1);
-    calls += fmt::format("float f{0}(float x) {{ return f{1}(f{1}(x) + 1); }}\n", i, i - 1);
-  }
-  for (const std::string& source :
-       {macros + "M39", pixelShader(calls, "return f39(a.x);"), "#if " + repeated("(", kMany),
-        "#define F(x) x\n" + repeated("F(", 300) + repeated(")", 300),
-        pixelShader("", "return " + repeated("(", kMany)),
-        pixelShader("", "return a" + repeated(" + a", kMany) + ";"), pixelShader("", repeated("{", kMany)),
-        repeated("struct {", kMany), pixelShader("", "float v[65536][65536];"),
-        pixelShader("", repeated("[branch] if (++a.x > 0) ", 100) + "a = b; return a;")}) {
-    EXPECT_THAT(messages(source), HasSubstr("X4505")) << source.substr(0, 100);
-  }
-}
-
-TEST(Limits, StopAFileThatIncludesItself) {
-  struct Mirror : IncludeHandler {
-    std::optional<SourceFile> open(const std::string&, bool, const SourceFile& parent) override {
-      return ++openFiles, parent;
-    }
-    void close(const SourceFile&) noexcept override { --openFiles; }
-    int openFiles = 0;
-  } mirror;
-  EXPECT_THAT(compile({"a", "#include \"a\""}, {.target = "ps_5_0", .includes = &mirror}).messages,
-              HasSubstr("includes nest more than 64"));
-  EXPECT_EQ(mirror.openFiles, 0);
-}
-
-TEST(Limits, DamagedSourceGivesAProgramOrAnError) {
+TEST(Source, ThatIsDamagedGivesAProgramOrAnError) {
   const std::string source = R"(
     #define SCALE(x) ((x) * 2)
     struct L { float3 p; int n; float2x2 m; float get() { return p.x; } };

@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "hlsl/lower.h"
+#include "shader/primitives.h"
 
 namespace weft::hlsl {
 namespace {
@@ -16,17 +17,7 @@ constexpr uint32_t kMaxModel4Threads = 768;
 constexpr uint32_t kMaxThreadsInZ = 64;
 constexpr uint32_t kMaxEmittedComponents = 1024;
 constexpr uint32_t kMaxGeometryInstances = 32;
-constexpr size_t kMaxStreams = 4;
-constexpr uint32_t kMaxControlPoints = 32;
 constexpr uint32_t kMaxTessFactor = 64;
-
-// From D3D_PRIMITIVE, D3D_PRIMITIVE_TOPOLOGY and D3D_TESSELLATOR_OUTPUT_PRIMITIVE.
-constexpr uint32_t kPatchOfNoPoints = 7;
-constexpr uint32_t kPointList = 1;
-constexpr uint32_t kLineStrip = 3;
-constexpr uint32_t kTriangleStrip = 5;
-constexpr uint32_t kOutputPoints = 1;
-constexpr uint32_t kOutputLines = 2;
 
 struct Primitive {
   Modifiers::Flag modifier;
@@ -117,7 +108,8 @@ uint32_t readInputPrimitive(const Function& entry) {
   for (const Variable* parameter : entry.parameters) {
     if (!isVertexArray(*parameter, Stage::Geometry)) continue;
     const uint32_t count = parameter->type->count;
-    if (!found && parameter->type->isPatch()) found = {Modifiers::Point, kPatchOfNoPoints + count, count};
+    if (!found && parameter->type->isPatch())
+      found = {Modifiers::Point, shader::kFirstPatch + count - 1, count};
     for (const Primitive& primitive : kPrimitives) {
       if (!found && parameter->modifiers.has(primitive.modifier)) found = primitive;
     }
@@ -143,17 +135,18 @@ shader::GeometryLayout readGeometry(const Function& entry, const Target& target)
       error(instance->location, Code::WrongProfile, "[instance] needs shader model 5.0");
     layout.instanceCount = countIn(*instance, 1, kMaxGeometryInstances);
   }
-  const size_t most = target.model < Target::k50 ? 1 : kMaxStreams;
+  const size_t most = target.model < Target::k50 ? 1 : shader::kMaxStreams;
   for (const Variable* parameter : entry.parameters) {
     if (!parameter->type->isObject(ObjectClass::Stream)) continue;
     const std::string_view name = parameter->type->object->name;
-    const uint32_t topology = name == "PointStream"  ? kPointList
-                              : name == "LineStream" ? kLineStrip
-                                                     : kTriangleStrip;
+    const uint32_t topology = name == "PointStream"  ? shader::kPointList
+                              : name == "LineStream" ? shader::kLineStrip
+                                                     : shader::kTriangleStrip;
     if (layout.streams.size() == most)
       error(parameter->location, Code::LimitExceeded, "{} allows no more than {} output streams", target.name,
             most);
-    if (!layout.streams.empty() && (topology != kPointList || layout.streams[0].topology != kPointList))
+    if (!layout.streams.empty() &&
+        (topology != shader::kPointList || layout.streams[0].topology != shader::kPointList))
       error(parameter->location, Code::WrongProfile, "several output streams must all be PointStreams");
     const uint32_t components = parameter->type->element->size;
     if (components * layout.maxOutputVertices > kMaxEmittedComponents) {
@@ -163,7 +156,7 @@ shader::GeometryLayout readGeometry(const Function& entry, const Target& target)
     }
     layout.streams.push_back({static_cast<uint32_t>(layout.streams.size()), topology});
   }
-  if (layout.streams.empty()) layout.streams.push_back({0, kPointList});
+  if (layout.streams.empty()) layout.streams.push_back({0, shader::kPointList});
   return layout;
 }
 
@@ -185,15 +178,20 @@ void readHull(const Module& module, const Function& entry, const Target& target,
                                  {"integer", "pow2", "fractional_odd", "fractional_even"});
   const Attribute& topology = required(entry, "outputtopology", target);
   layout.outputPrimitive = choiceIn(topology, {"point", "line", "triangle_cw", "triangle_ccw"});
-  if (layout.outputPrimitive != kOutputPoints &&
-      (layout.outputPrimitive == kOutputLines) != (layout.domain == kIsolineDomain)) {
+  if (layout.outputPrimitive != shader::kPointOutput &&
+      (layout.outputPrimitive == shader::kLineOutput) != (layout.domain == shader::kIsolineDomain)) {
     error(topology.location, Code::WrongProfile, "this domain cannot be cut into \"{}\"", textIn(topology));
   }
-  layout.outputControlPoints = countIn(required(entry, "outputcontrolpoints", target), 0, kMaxControlPoints);
+  layout.outputControlPoints =
+      countIn(required(entry, "outputcontrolpoints", target), 0, shader::kMaxControlPoints);
   if (const Attribute* most = entry.findAttribute("maxtessfactor"))
     layout.maxFactor = static_cast<float>(numberIn(*most, 0, 1, 1, kMaxTessFactor));
   const Attribute& function = required(entry, "patchconstantfunc", target);
   stage.patchFunction = &findEntry(module, textIn(function), function.location);
+  for (const Variable* parameter : stage.patchFunction->parameters) {
+    if (isUniformParameter(*parameter))
+      notImplemented(parameter->location, "uniform parameters of a patch constant function");
+  }
   matchPatches(entry, "InputPatch", layout.inputControlPoints);
   matchPatches(*stage.patchFunction, "InputPatch", layout.inputControlPoints);
   matchPatches(*stage.patchFunction, "OutputPatch", layout.outputControlPoints);

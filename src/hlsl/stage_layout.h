@@ -6,10 +6,6 @@
 
 namespace weft::hlsl {
 
-// The values of D3D_TESSELLATOR_DOMAIN and D3D_TESSELLATOR_PARTITIONING.
-enum TessellatorDomain : uint32_t { kIsolineDomain = 1, kTriangleDomain, kQuadDomain };
-enum Partitioning : uint32_t { kInteger = 1, kPowerOfTwo, kFractionalOdd, kFractionalEven };
-
 struct StageLayout {
   shader::TessellationLayout tessellation;
   shader::GeometryLayout geometry;

@@ -2,7 +2,7 @@
 // them.
 #include "hlsl/arithmetic.h"
 #include "hlsl/real.h"
-#include "hlsl/stage_layout.h"
+#include "shader/primitives.h"
 
 namespace weft::hlsl {
 namespace {
@@ -16,14 +16,15 @@ Real max(const Real& a, const Real& b) { return a.apply(Opcode::Max, b); }
 
 /// To the ranges of §11.7.11. NaN becomes the least.
 Real clamped(const Real& x, uint32_t partitioning) {
-  const Real raised = max(x, x.constant(partitioning == kFractionalEven ? 2 : 1));
-  return min(raised, x.constant(partitioning == kFractionalOdd ? kMaxFactor - 1 : kMaxFactor));
+  const Real raised = max(x, x.constant(partitioning == shader::kEvenPartitioning ? 2 : 1));
+  return min(raised, x.constant(partitioning == shader::kOddPartitioning ? kMaxFactor - 1 : kMaxFactor));
 }
 
 Real rounded(const Real& x, uint32_t partitioning) {
   constexpr uint32_t kFraction = (1U << 23) - 1;
-  if (partitioning == kPowerOfTwo) return x.apply(Opcode::IAdd, x.bits(kFraction)) & x.bits(~kFraction);
-  return partitioning == kInteger ? x.apply(Opcode::RoundPi) : x;
+  if (partitioning == shader::kPow2Partitioning)
+    return x.apply(Opcode::IAdd, x.bits(kFraction)) & x.bits(~kFraction);
+  return partitioning == shader::kIntegerPartitioning ? x.apply(Opcode::RoundPi) : x;
 }
 
 /// The least, greatest or mean edge; `byAxis`, of the two edges along u and then the two along v.
@@ -54,7 +55,7 @@ void processTessFactors(Builder& builder, std::string_view name, uint32_t partit
   const Real unrounded =
       clamped(reduce(edges, how, byAxis) * edges.with(builder.saturate(arguments[1])), partitioning);
   Real inside = rounded(unrounded, partitioning);
-  if (partitioning == kFractionalOdd) {
+  if (partitioning == shader::kOddPartitioning) {
     // Scaling may not take the inner ring from a patch whose edges, or whose other axis, call for one.
     const Real ring = edges.constant(kFirstRing);
     inside = max(inside, min(reduce(edges, how == "Max" ? "Max" : "Avg", byAxis), ring));

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/bits.h"
+#include "hlsl/budget.h"
 
 namespace weft::hlsl {
 namespace {
@@ -13,6 +14,8 @@ using Dimension = shader::ResourceDimension;
 using Kind = Type::Kind;
 using Access = ObjectInfo::Access;
 using enum ObjectClass;
+
+constexpr uint64_t kPartSteps = 20;  // For each member or dimension of a type that is visited.
 
 constexpr ObjectInfo kObjects[] = {
     {"SamplerState", Sampler},
@@ -153,10 +156,17 @@ size_t rowOf(const Type* type) {
 }
 
 void appendComponentTypes(const Type* type, std::vector<const Type*>& out) {
+  spend(kPartSteps);
   if (type->size == 0) return;
   if (type->isNumeric()) out.insert(out.end(), type->size, scalarType(type->base));
   if (type->object) out.push_back(type);
-  for (uint32_t i = 0; type->isArray() && i < type->count; ++i) appendComponentTypes(type->element, out);
+  if (type->isArray()) {
+    const size_t first = out.size();
+    appendComponentTypes(type->element, out);
+    spend(2 * type->size);
+    out.resize(first + type->size);
+    for (size_t i = first + type->element->size; i < out.size(); ++i) out[i] = out[i - type->element->size];
+  }
   for (const Field& field : type->fields) appendComponentTypes(field.type, out);
 }
 
@@ -168,6 +178,7 @@ Layout layOutNumeric(const Type* type, Packing packing) {
   const uint32_t length = (byColumn ? type->rows : type->columns) * words;
   const uint32_t stride = packing == Packing::Tight ? length : alignUp(length, kRegisterWords);
   Layout layout;
+  layout.offsets.reserve(type->size);
   for (uint32_t r = 0; r < type->rows; ++r) {
     for (uint32_t c = 0; c < type->columns; ++c) {
       layout.offsets.push_back(byColumn ? c * stride + r * words : r * stride + c * words);
@@ -244,6 +255,7 @@ const Type* innermost(const Type* type) {
 
 bool sameType(const Type* a, const Type* b) {
   if (a == b) return true;
+  spend(4);
   if (!a || !b || a->kind != b->kind || a->isStruct() || a->isObject(Interface)) return false;
   if (a->isNumeric()) return a->base == b->base && a->rows == b->rows && a->columns == b->columns;
   if (a->isArray()) return a->count == b->count && sameType(a->element, b->element);
@@ -286,6 +298,7 @@ uint32_t placeAfter(uint32_t end, const Type* type, Packing packing) {
 
 std::vector<uint32_t> wordAddresses(const std::vector<uint32_t>& addresses, const Type* type) {
   if (type->doubles == 0) return addresses;
+  spend(4 * addresses.size());
   const std::vector<const Type*> types = componentTypes(type);
   std::vector<uint32_t> words;
   for (size_t i = 0; i < addresses.size(); ++i) {
@@ -299,8 +312,10 @@ uint32_t strideOf(const Type* type, Packing packing) {
 }
 
 Layout layOut(const Type* type, Packing packing) {
+  spend(kPartSteps + kAllocationSteps + 3 * uint64_t{type->size});
   if (type->isNumeric()) return layOutNumeric(type, packing);
   Layout layout;
+  layout.offsets.reserve(type->size);
   if (!type->holdsNumbers) {
     layout.offsets.resize(type->size);
     return layout;

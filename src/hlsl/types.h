@@ -110,6 +110,7 @@ struct Type {
   bool rowMajor = false;
   bool holdsObjects = false;
   bool holdsNumbers = false;
+  bool isOpen = false;  ///< A struct whose members are still being read, so that its size is not known.
   /// What min16float and its kin are called in reflection. It also tells overloads apart.
   shader::VariableType minimumPrecision = shader::VariableType::Void;
   uint32_t size = 0;
@@ -131,6 +132,7 @@ struct Type {
   bool isMatrix() const { return kind == Kind::Matrix; }
   bool isArray() const { return kind == Kind::Array; }
   bool isStruct() const { return kind == Kind::Struct; }
+  bool isUnsized() const { return isArray() && count == 0; }
   bool isVoid() const { return kind == Kind::Void; }
   bool isPatch() const { return isArray() && !name.empty(); }
   bool isObject(ObjectClass objectClass) const { return object && object->objectClass == objectClass; }

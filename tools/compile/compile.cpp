@@ -34,6 +34,12 @@ class Sources final : public hlsl::FileIncludes {
  public:
   explicit Sources(const Request& request)
       : FileIncludes(request.includeFolders), shows_(request.modes & Request::kShowIncludes) {
+    const bool isSource = (request.modes & Request::kFromBytecode) == 0;
+    if (std::optional<hlsl::SourceFile> file = isSource ? hlsl::readSource(request.input) : std::nullopt) {
+      files.push_back({findFile(request.input), std::move(file->bytes)});
+      return;
+    }
+    // This reads a pipe too, and says why a file cannot be read.
     const Bytes bytes = readBytes(request.input);
     files.push_back({findFile(request.input), {bytes.begin(), bytes.end()}});
   }

@@ -31,31 +31,42 @@ std::string excerpt(std::string line, size_t column) {
   return line + '\n' + margin + "^\n";
 }
 
-std::string excerptFor(std::string_view message, const hlsl::SourceFile& file) {
+/// The lines before the first #line, after which a message's numbers are not the file's.
+std::vector<std::string_view> linesOf(std::string_view source) {
+  std::vector<std::string_view> lines;
+  while (!source.empty() && !source.starts_with("#line")) lines.push_back(takeLine(source));
+  return lines;
+}
+
+/// `position` is what follows the file's name in a message.
+std::string excerptAt(const std::string& position, std::span<const std::string_view> lines) {
+  constexpr size_t kLongestLine = 1000;
   size_t number = 0;
   size_t column = 0;
   // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the compiler wrote these numbers.
-  if (std::sscanf(std::string(message.substr(file.name.size())).c_str(), "(%zu,%zu)", &number, &column) != 2)
-    return "";
-  const std::string source = hlsl::decodeSource(file.bytes);
-  std::string_view rest = source;
-  for (; number > 1 && !rest.empty(); --number) {
-    // After #line, a message's numbers are not this file's.
-    if (takeLine(rest).starts_with("#line")) return "";
-  }
-  return rest.empty() || rest.starts_with("#line") ? "" : excerpt(std::string(takeLine(rest)), column);
+  if (std::sscanf(position.c_str(), "(%zu,%zu)", &number, &column) != 2) return "";
+  if (number - 1 >= lines.size() || lines[number - 1].size() > kLongestLine) return "";
+  return excerpt(std::string(lines[number - 1]), column);
 }
 
 }  // namespace
 
 std::string withExcerpts(std::string_view messages, std::span<const hlsl::SourceFile> files) {
+  struct Decoded {
+    std::string source;
+    std::vector<std::string_view> lines;
+  };
+  std::vector<Decoded> decoded(files.size());
   std::string text;
   while (!messages.empty()) {
     const std::string_view message = takeLine(messages);
     text.append(message).append("\n");
     const auto file = std::ranges::find_if(
         files, [&](const hlsl::SourceFile& each) { return message.starts_with(each.name + '('); });
-    if (file != files.end()) text += excerptFor(message, *file);
+    if (file == files.end()) continue;
+    auto& [source, lines] = decoded[file - files.begin()];
+    if (source.empty()) lines = linesOf(source = hlsl::decodeSource(file->bytes));
+    text += excerptAt(std::string(message.substr(file->name.size())), lines);
   }
   return text;
 }

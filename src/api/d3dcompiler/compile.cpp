@@ -1,6 +1,8 @@
 // D3DCompile and its variants, and D3DPreprocess.
 #include <d3dcompiler.h>
 
+#include <algorithm>
+
 #include "api/com/guard.h"
 #include "api/d3dcompiler/blob.h"
 #include "base/error.h"
@@ -17,6 +19,11 @@ static_assert(hlsl::kFlagLevel2 == D3DCOMPILE_OPTIMIZATION_LEVEL2 &&
               hlsl::kFlagStrict == D3DCOMPILE_ENABLE_STRICTNESS &&
               hlsl::kFlagAllResourcesBound == D3DCOMPILE_ALL_RESOURCES_BOUND);
 
+/// Copies no more than the compiler needs to see that a source is too long.
+std::string sourceBytes(const void* data, size_t size) {
+  return {static_cast<const char*>(data), std::min(size, hlsl::kMaxSourceBytes + 1)};
+}
+
 /// The application's ID3DInclude.
 class ApplicationIncludes final : public hlsl::IncludeHandler {
  public:
@@ -29,7 +36,7 @@ class ApplicationIncludes final : public hlsl::IncludeHandler {
     const D3D_INCLUDE_TYPE type = system ? D3D_INCLUDE_SYSTEM : D3D_INCLUDE_LOCAL;
     const FloatGuard floats(FloatGuard::callers());
     if (FAILED(include_->Open(type, name.c_str(), parent.handle, &data, &size))) return std::nullopt;
-    return hlsl::SourceFile{name, data ? std::string(static_cast<const char*>(data), size) : "", data};
+    return hlsl::SourceFile{name, data ? sourceBytes(data, size) : "", data};
   }
 
   void close(const hlsl::SourceFile& file) noexcept override {
@@ -107,7 +114,7 @@ HRESULT fromMemory(const Request& request, const void* data, size_t size, const 
   com::clearOutput(request.messages);
   return com::guard(request.call, [&] {
     const std::span<const uint8_t> bytes = bytesOf(data, size);
-    return work(request, {name ? name : "Shader", {bytes.begin(), bytes.end()}});
+    return work(request, {name ? name : "Shader", sourceBytes(bytes.data(), bytes.size())});
   });
 }
 
@@ -152,7 +159,8 @@ WEFT_EXPORT HRESULT D3DCompileFromFile(const WCHAR* name, const D3D_SHADER_MACRO
       "D3DCompileFromFile", defines, include, entryPoint, target, flags, moreFlags, code, messages};
   return com::guard(request.call, [&] {
     const std::string path = narrowPath(name);
-    if (const std::optional<hlsl::SourceFile> source = hlsl::readFile(path)) return compile(request, *source);
+    if (const std::optional<hlsl::SourceFile> source = hlsl::readSource(path))
+      return compile(request, *source);
     deliver(request, fmt::format("error X1507: failed to open source file: '{}'\n", path), true);
     return kFileNotFound;
   });
