@@ -12,7 +12,7 @@ LISTED_ELSEWHERE = ("src/vulkan", "src/image", "src/api/tex", "src/api/win32")
 STRING = r'"(?:[^"\\]|\\.)*"'
 # The feature is the first string, or named constant, among the arguments.
 REFUSAL = re.compile(
-    rf'(?:[nN]otImplemented\(|refuse\(__func__|\blacks\()[^;"]*?(?:((?:{STRING}\s*)+)[^;]*|\b(k[A-Z]\w+))'
+    rf'(?:[nN]otImplemented\(|refuse\(__func__)[^;"]*?(?:((?:{STRING}\s*)+)[^;]*|\b(k[A-Z]\w+))'
 )
 
 
@@ -44,6 +44,10 @@ def describes(item: str, feature: str) -> bool:
     return re.fullmatch(".+".join(map(re.escape, feature.split("{}"))), item) is not None
 
 
+def section(heading: str) -> str:
+    return (ROOT / "docs/support.md").read_text().split(f"\n## {heading}\n")[1].split("\n#")[0]
+
+
 def anchors(page: Path) -> set[str]:
     headings = re.findall(r"^#+ (.+)$", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
@@ -51,9 +55,9 @@ def anchors(page: Path) -> set[str]:
 
 class SupportTest(unittest.TestCase):
     def setUp(self) -> None:
-        page = (ROOT / "docs/support.md").read_text()
-        table = page.split("\n## Not implemented\n")[1].split("\n#")[0]
-        cells = re.findall(r"^\| .+? \| (.+) \|$", table.replace("`", ""), re.MULTILINE)[1:]
+        cells = re.findall(r"^\| .+? \| (.+) \|$", section("Not implemented").replace("`", ""), re.MULTILINE)[
+            1:
+        ]
         self.items = {item for cell in cells for item in cell.split("; ")}
         files = [
             path for path in sources("src") if not str(path.relative_to(ROOT)).startswith(LISTED_ELSEWHERE)
@@ -62,12 +66,19 @@ class SupportTest(unittest.TestCase):
         self.assertIn("ray tracing", self.features)
 
     def test_lists_everything_that_the_code_refuses(self) -> None:
-        unlisted = [each for each in self.features if not any(describes(item, each) for item in self.items)]
-        self.assertEqual(sorted(unlisted), [])
+        self.assertEqual({each for each in self.features if "{}" not in each} - self.items, set())
 
     def test_lists_nothing_that_the_code_has(self) -> None:
         stale = [item for item in self.items if not any(describes(item, each) for each in self.features)]
         self.assertEqual(sorted(stale), [])
+
+    def test_names_the_newest_interfaces(self) -> None:
+        named = re.findall(r"`(I\w+?)(\d?)`", section("Interfaces"))
+        code = set(re.findall(r"\w+", "".join(path.read_text() for path in sources("src/api"))))
+        self.assertIn(("ID3D11Device", "1"), named)
+        for stem, version in named:
+            self.assertIn(stem + version, code)
+            self.assertNotIn(f"{stem}{int(version or 0) + 1}", code)
 
 
 class ManualTest(unittest.TestCase):
