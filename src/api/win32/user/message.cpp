@@ -68,8 +68,9 @@ std::optional<MSG> takeGenerated(const Filter& filter, bool remove) {
 std::optional<MSG> take(const Filter& filter, bool remove) {
   for (;;) {
     if (const auto message = takePosted(filter, remove)) return message;
-    const auto input = call("PeekMessage", [] { return desktop().poll(); });
-    if (!input) return takeGenerated(filter, remove);
+    std::optional<platform::Input> input;
+    if (!call("PeekMessage", [&] { return (input = desktop().poll()).has_value(); }))
+      return takeGenerated(filter, remove);
     deliver(*input);
   }
 }
