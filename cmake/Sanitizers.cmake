@@ -3,20 +3,21 @@
 set(WEFT_SANITIZE "" CACHE STRING "address (with the undefined-behaviour checks and libFuzzer), thread, or nothing")
 
 if(WEFT_SANITIZE STREQUAL address)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+    message(FATAL_ERROR "WEFT_SANITIZE=address needs clang, for libFuzzer. The preset asan chooses it.")
+  endif()
   # Generated code has no type signature for the function check, and hidden modules share no type information for vptr.
   set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=function,vptr -fno-sanitize-recover=all)
+  add_compile_options(${sanitize} -gline-tables-only -fno-omit-frame-pointer)
+  add_link_options(${sanitize} -fuse-ld=lld)
 elseif(WEFT_SANITIZE STREQUAL thread)
-  set(sanitize -fsanitize=thread)
+  # In these flags, so that the precompiled headers get them too.
+  string(APPEND CMAKE_CXX_FLAGS " -fsanitize=thread -g1")
 elseif(WEFT_SANITIZE)
   message(FATAL_ERROR "WEFT_SANITIZE is \"${WEFT_SANITIZE}\", but must be address, thread or empty.")
 endif()
 
 if(WEFT_SANITIZE)
-  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
-    message(FATAL_ERROR "WEFT_SANITIZE needs clang. The presets asan and tsan choose it.")
-  endif()
-  add_compile_options(${sanitize} -gline-tables-only -fno-omit-frame-pointer)
-  add_link_options(${sanitize} -fuse-ld=lld)
   # A sanitizer's functions are in the program, so a library cannot resolve them.
   set(WEFT_NO_UNDEFINED "")
   set(WEFT_TEST_SECONDS 3600)

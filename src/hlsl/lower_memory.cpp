@@ -3,14 +3,10 @@
 #include <algorithm>
 
 #include "hlsl/lowerer.h"
+#include "shader/registers.h"
 
 namespace weft::hlsl {
 namespace {
-
-// The flags of the sync instruction.
-constexpr uint8_t kSyncThreads = 1;
-constexpr uint8_t kSyncGroupShared = 2;
-constexpr uint8_t kSyncViews = 8;
 
 struct Atomic {
   std::string_view name;
@@ -201,10 +197,10 @@ void Lowerer::interlocked(const Expr& expr) {
 
 void Lowerer::barrier(const Expr& expr) {
   Instr instr = effect(Opcode::Sync);
-  if (!expr.name.starts_with("Group")) instr.syncFlags |= kSyncViews;
-  if (!expr.name.starts_with("Device")) instr.syncFlags |= kSyncGroupShared;
-  if (expr.name.ends_with("WithGroupSync")) instr.syncFlags |= kSyncThreads;
-  if (instr.syncFlags != kSyncViews && !unit_->target.isCompute())
+  if (!expr.name.starts_with("Group")) instr.syncFlags |= shader::kSyncViews;
+  if (!expr.name.starts_with("Device")) instr.syncFlags |= shader::kSyncShared;
+  if (expr.name.ends_with("WithGroupSync")) instr.syncFlags |= shader::kSyncThreads;
+  if (instr.syncFlags != shader::kSyncViews && !unit_->target.isCompute())
     error(expr.location, Code::WrongProfile, "'{}' works only in compute shaders", expr.name);
   builder_.perform(std::move(instr));
 }

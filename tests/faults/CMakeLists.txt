@@ -12,5 +12,7 @@ weft_test(faults_memory_test SOURCES allocations.cpp leak_test.cpp memory_test.c
 weft_gpu_test(faults_memory_test FILTER On/Devices.*)
 if(WEFT_SANITIZE)
   target_compile_definitions(faults_memory_test PRIVATE WEFT_SANITIZED)
+endif()
+if(WEFT_SANITIZE STREQUAL address)
   target_link_options(faults_memory_test PRIVATE -fno-sanitize-link-c++-runtime)
 endif()

@@ -65,26 +65,22 @@ TEST_P(NoMemory, AnyAllocationOfAProgramMayFail) {
     if (debugs && (api() != Api::Direct3D11 || adapter() == Adapter::Reference)) continue;
     const Scene scene = {.debugs = debugs, .window = testWindow()};
     ASSERT_TRUE(works(scene));
-    {
-      // The first message makes tables that stay.
-      const Messages messages;
-      const FailingAllocation failing(0, Shortage::Passing);
-      runProgram(api(), scene);
-    }
     const int failures =
         sweep(kSanitized || adapter() != Adapter::Cpu ? 23 : 5, [&](int64_t granted, Shortage shortage) {
           const Messages messages;
           Outcome outcome;
           bool failed = false;
-          const int64_t live = liveAllocations();
-          {
+          const auto keptByRun = [&] {
+            const int64_t live = liveAllocations();
             const FailingAllocation failing(granted, shortage);
             outcome = runProgram(api(), scene);
             failed = FailingAllocation::hasFailed();
-          }
-          // After one dropped call the CPU adapter may need a new routine, and LLVM stays once it is loaded.
-          if (adapter() == Adapter::Reference || shortage == Shortage::Lasting) {
-            EXPECT_EQ(liveAllocations(), live);
+            return liveAllocations() - live;
+          };
+          // A failure may be the first use of a table that stays, but a leak happens every time. After one
+          // dropped call the CPU adapter may need a new routine, and LLVM stays once it is loaded.
+          if (keptByRun() != 0 && (adapter() == Adapter::Reference || shortage == Shortage::Lasting)) {
+            EXPECT_EQ(keptByRun(), 0);
           }
           EXPECT_TRUE(isOrderly(outcome, scene, messages.text()));
           return failed;
