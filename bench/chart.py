@@ -68,9 +68,8 @@ def chart_of(results_json: str) -> str:
     bars.append(Bar("geometric mean", results["geometric_mean_ratio"], "#e8a04c"))
     mesa = results["peer"].rpartition(") ")[2]
     size = f"{results['width']}x{results['height']}"
-    return draw(
-        bars, f"Direct3D 11 against {mesa}; {size}; {results['threads']} threads of {results['processor']}"
-    )
+    threads = results.get("thread_count", results["threads"])
+    return draw(bars, f"Direct3D 11 against {mesa}; {size}; {threads} threads of {results['processor']}")
 
 
 def main() -> None:

@@ -11,7 +11,8 @@ def bar_lengths(ratios: list[float], mean: float) -> list[float]:
     results = {
         "processor": "A & B",
         "peer": "llvmpipe",
-        "threads": 2,
+        "threads": [{"scene": "a study's rows"}],
+        "thread_count": 2,
         "width": 16,
         "height": 9,
         "scenes": [{"name": "scene", "ratio": ratio} for ratio in ratios],

@@ -144,7 +144,9 @@ std::string jsonReport(const Conditions& conditions, const std::vector<SceneResu
                        const std::map<std::string, Table>& studies) {
   nlohmann::ordered_json report{{"processor", conditions.processor},
                                 {"peer", conditions.peer},
+                                // The study of that name replaces the first of these.
                                 {"threads", conditions.threads},
+                                {"thread_count", conditions.threads},
                                 {"max_timed_frames", conditions.timedFrames},
                                 {"width", kWidth},
                                 {"height", kHeight}};

@@ -86,7 +86,8 @@ function(weft_adapter name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_library(weft_adapter_${name} MODULE ${ARG_SOURCES})
   target_link_libraries(weft_adapter_${name} PRIVATE ${ARG_LINK})
-  target_link_options(weft_adapter_${name} PRIVATE ${WEFT_NO_UNDEFINED} LINKER:--exclude-libs,ALL LINKER:--build-id)
+  target_link_options(weft_adapter_${name} PRIVATE ${WEFT_NO_UNDEFINED} LINKER:--build-id
+    LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/module.map)
   set_target_properties(weft_adapter_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
   add_dependencies(weft_adapters weft_adapter_${name})

@@ -13,7 +13,7 @@ if(WEFT_BUILD_TESTS)
   add_library(headers_cxx17 OBJECT test/cxx17.cpp)
   set_target_properties(headers_c11 PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF)
   set_target_properties(headers_cxx17 PROPERTIES CXX_STANDARD 17)
-  # With a plain -I, as pkg-config gives, so that a warning from the headers fails the build.
+  # With a plain -I, so that a warning from the headers fails the build.
   target_include_directories(headers_c11 PRIVATE ${WEFT_INCLUDE_DIR})
   target_include_directories(headers_cxx17 PRIVATE ${WEFT_INCLUDE_DIR})
   weft_test(headers_test SOURCES test/headers_test.cpp LINK weft_headers headers_c11 headers_cxx17)

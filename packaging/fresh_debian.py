@@ -108,7 +108,9 @@ def main() -> int:
             bare = bootstrap(Path(folder))
             for check in arguments.checks or checks:
                 if check == "package":
-                    subprocess.run([ROOT / "dev", "package"], check=True)
+                    subprocess.run(
+                        ["runuser", "--user", ROOT.owner(), "--", ROOT / "dev", "package"], check=True
+                    )
                     check_package(bare)
                 else:
                     check_readme(bare, check, arguments.ctest, arguments.ccache)

@@ -49,3 +49,10 @@ jobs:
           key: ${{ matrix.command }}-${{ github.sha }}
           restore-keys: ${{ matrix.command }}-
       - run: ${{ matrix.command }}
+      - if: failure() && matrix.command == './dev fuzz'
+        uses: actions/upload-artifact@v4
+        with:
+          name: fuzz-findings
+          path: |
+            build/asan/fuzz
+            !build/asan/fuzz/*/corpus/**
