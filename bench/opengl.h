@@ -25,7 +25,6 @@ class OpenGlContext {
   OpenGlContext(const OpenGlContext&) = delete;
   OpenGlContext& operator=(const OpenGlContext&) = delete;
 
-
   /// The framebuffer's rows in OpenGL's order: the row at y = 0 comes first.
   sample::Image readPixels() const;
 

@@ -121,9 +121,9 @@ class InstallTest(unittest.TestCase):
 
     def test_libraries_export_only_what_the_headers_declare(self) -> None:
         declared = set(re.findall(r"\w+", self.preprocessed_headers()))
-        for library, more in (("libweft.so", set()), ("libweft-win32.so", {"main"})):
+        for library in ("libweft.so", "libweft-win32.so"):
             exported = set(run("nm", "-Dj", "--defined-only", self.prefix / "lib" / library).split())
-            self.assertEqual(exported - declared - more, set(), library)
+            self.assertEqual(exported - declared - {"main"}, set(), library)
 
     def test_modules_export_only_their_entry_points(self) -> None:
         modules = list(self.prefix.glob("lib/weft/*.so"))

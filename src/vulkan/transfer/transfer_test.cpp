@@ -264,9 +264,11 @@ TEST_F(GpuTransfers, BitsMoveBetweenCompressedPlainAndDepthTextures) {
   constexpr std::pair<Format, Format> kPairs[] = {{BC1Unorm, R32G32Uint},       {BC4Snorm, R16G16B16A16Uint},
                                                   {BC7Unorm, R32G32B32A32Uint}, {R9G9B9E5Sharedexp, R32Uint},
                                                   {D32Float, R32Float},         {D16Unorm, R16Uint}};
-  for (const auto& [first, second] : kPairs) {
+  for (const auto& pair : kPairs) {
+    const Format first = pair.first;
+    const Format second = pair.second;
     SCOPED_TRACE(format::info(first).name);
-    expectSame([&, first = first, second = second](Script& script) {
+    expectSame([&](Script& script) {
       const std::array textures = {&script.noisy(texture(first, {20, 12, 1}, {}, 5)),
                                    &script.noisy(texture(second, {5, 3, 1}, {}, 3))};
       for (uint32_t i = 0; i < 40; ++i) copyAnyBox(script, *textures[i % 2], *textures[1 - i % 2]);
