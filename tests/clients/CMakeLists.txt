@@ -13,5 +13,9 @@ add_library(imgui_backends STATIC ${WEFT_IMGUI_BACKENDS}/imgui_impl_dx11.cpp
                                   ${WEFT_IMGUI_BACKENDS}/imgui_impl_opengl3.cpp)
 target_include_directories(imgui_backends SYSTEM PUBLIC ${imgui_headers}/backends)
 target_link_libraries(imgui_backends PUBLIC weft::weft PkgConfig::ImGui ${CMAKE_DL_LIBS})
+# Its OpenGL loader indexes one member of a union past its end, into the other.
+if(WEFT_SANITIZE STREQUAL address)
+  target_compile_options(imgui_backends PRIVATE -fno-sanitize=array-bounds)
+endif()
 
 weft_test(imgui_test SOURCES imgui_test.cpp LINK weft_test_adapters imgui_backends weft_lesson weft_llvmpipe)

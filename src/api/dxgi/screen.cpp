@@ -97,7 +97,8 @@ void capture(const platform::Frame& frame) {
 
 bool countForCapture() {
   if (socketPath().empty() || captureBroken) return false;
-  static const uint64_t kSkipped = std::strtoull(environment(kSkippedFramesVariable).data(), nullptr, 10);
+  static const uint64_t kSkipped =
+      std::strtoull(std::string(environment(kSkippedFramesVariable)).c_str(), nullptr, 10);
   static std::atomic<uint64_t> frames = 0;
   return frames++ >= kSkipped;
 }
