@@ -18,7 +18,9 @@ Budget::~Budget() { current = outer_; }
 
 void spend(uint64_t steps) {
   Budget* budget = current;
-  if (!budget || (budget->spent_ += steps) <= budget->limit_) return;
+  if (!budget) return;
+  budget->spent_ += steps;
+  if (budget->spent_ <= budget->limit_) return;
   error(budget->location_, Code::LimitExceeded, "compiling takes more than {} steps; they ran out while {}",
         budget->limit_, budget->activity_);
 }

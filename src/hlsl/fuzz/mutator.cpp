@@ -10,53 +10,43 @@ using Words = std::vector<std::string_view>;
 
 /// Each word may stand for another of its family.
 constexpr std::string_view kFamilies[] = {
-    "float float1 float2 float3 float4 int int2 int3 int4 uint uint2 uint3 uint4 bool bool2 bool4 half3 "
-    "double "
-    "double2 double4 min16float2 min16uint float1x1 float1x4 float3x1 float2x2 float4x3 float4x4 int2x2 "
-    "bool2x3 "
-    "double2x2 matrix vector void S E I Texture2D SamplerState",
-    "0 1 2 3 4 5 7 8 16 31 32 33 64 65 128 1024 4096 65536 131072 2147483647 0x80000000 4294967295u 0.5 1e39 "
-    "1.#INF "
-    "2.5L 1h true false",
+    ("float float1 float2 float3 float4 int int2 int3 int4 uint uint2 uint3 uint4 bool bool2 bool4 half3 "
+     "double double2 double4 min16float2 min16uint float1x1 float1x4 float3x1 float2x2 float4x3 float4x4 "
+     "int2x2 bool2x3 double2x2 matrix vector void S E I Texture2D SamplerState"),
+    ("0 1 2 3 4 5 7 8 16 31 32 33 64 65 128 1024 4096 65536 131072 2147483647 0x80000000 4294967295u 0.5 "
+     "1e39 1.#INF 2.5L 1h true false"),
     "x y z w xy yx zw xx xyz zyx xyzw wzyx xxxx rgb _m00 _11_22 Length",
     "+ - * / % << >> < > <= >= == != & | ^ && || ,",
     "= += -= *= /= %= <<= >>= &= |= ^=",
-    "static const uniform in out inout groupshared row_major column_major nointerpolation noperspective "
-    "centroid "
-    "sample linear precise unorm snorm globallycoherent point line triangle lineadj triangleadj",
+    ("static const uniform in out inout groupshared row_major column_major nointerpolation noperspective "
+     "centroid sample linear precise unorm snorm globallycoherent point line triangle lineadj triangleadj"),
     "unroll loop branch flatten earlydepthstencil",
     "break continue discard return",
     "struct class interface cbuffer tbuffer namespace",
     "b0 b1 b13 b14 t0 t1 t127 t128 s0 s1 s15 u0 u1 u7 u63 c0 c1 c4095 space0 space1",
-    "Buffer Texture1D Texture1DArray Texture2D Texture2DArray Texture2DMS Texture2DMSArray Texture3D "
-    "TextureCube "
-    "TextureCubeArray StructuredBuffer ByteAddressBuffer RWBuffer RWTexture1D RWTexture2D RWTexture2DArray "
-    "RWTexture3D RWStructuredBuffer RWByteAddressBuffer AppendStructuredBuffer ConsumeStructuredBuffer "
-    "RasterizerOrderedTexture2D RasterizerOrderedStructuredBuffer ConstantBuffer PointStream LineStream "
-    "TriangleStream InputPatch OutputPatch",
+    ("Buffer Texture1D Texture1DArray Texture2D Texture2DArray Texture2DMS Texture2DMSArray Texture3D "
+     "TextureCube TextureCubeArray StructuredBuffer ByteAddressBuffer RWBuffer RWTexture1D RWTexture2D "
+     "RWTexture2DArray RWTexture3D RWStructuredBuffer RWByteAddressBuffer AppendStructuredBuffer "
+     "ConsumeStructuredBuffer RasterizerOrderedTexture2D RasterizerOrderedStructuredBuffer ConstantBuffer "
+     "PointStream LineStream TriangleStream InputPatch OutputPatch"),
     "SamplerState SamplerComparisonState sampler sampler2D samplerCUBE texture string BlendState",
-    "Sample SampleLevel SampleBias SampleGrad SampleCmp SampleCmpLevelZero CalculateLevelOfDetail Gather "
-    "GatherRed "
-    "GatherAlpha GatherCmp GatherCmpGreen Load Load2 Load4 Store Store3 GetDimensions GetSamplePosition "
-    "Append "
-    "Consume IncrementCounter DecrementCounter RestartStrip",
-    "abs acos all any asfloat asint asuint atan ceil clip cos countbits ddx ddy_fine determinant exp "
-    "f16tof32 "
-    "f32tof16 firstbithigh firstbitlow frac fwidth isnan length log normalize rcp reversebits round rsqrt "
-    "saturate "
-    "sign sqrt tanh transpose noise D3DCOLORtoUBYTE4 NonUniformResourceIndex EvaluateAttributeCentroid "
-    "GetRenderTargetSamplePosition",
-    "asdouble atan2 cross distance dot dst fmod frexp ldexp max min modf mul pow reflect step "
-    "EvaluateAttributeAtSample EvaluateAttributeSnapped tex1D tex2D tex2Dlod tex3Dproj texCUBEbias",
+    ("Sample SampleLevel SampleBias SampleGrad SampleCmp SampleCmpLevelZero CalculateLevelOfDetail Gather "
+     "GatherRed GatherAlpha GatherCmp GatherCmpGreen Load Load2 Load4 Store Store3 GetDimensions "
+     "GetSamplePosition Append Consume IncrementCounter DecrementCounter RestartStrip"),
+    ("abs acos all any asfloat asint asuint atan ceil clip cos countbits ddx ddy_fine determinant exp "
+     "f16tof32 f32tof16 firstbithigh firstbitlow frac fwidth isnan length log normalize rcp reversebits "
+     "round rsqrt saturate sign sqrt tanh transpose noise D3DCOLORtoUBYTE4 NonUniformResourceIndex "
+     "EvaluateAttributeCentroid GetRenderTargetSamplePosition"),
+    ("asdouble atan2 cross distance dot dst fmod frexp ldexp max min modf mul pow reflect step "
+     "EvaluateAttributeAtSample EvaluateAttributeSnapped tex1D tex2D tex2Dlod tex3Dproj texCUBEbias"),
     "clamp faceforward fma lerp lit mad msad4 refract sincos smoothstep",
-    "InterlockedAdd InterlockedMin InterlockedMax InterlockedXor InterlockedExchange InterlockedCompareStore "
-    "InterlockedCompareExchange",
-    "SV_Position SV_Target SV_Target1 SV_Target7 SV_Depth SV_DepthLessEqual SV_Coverage SV_InnerCoverage "
-    "SV_StencilRef SV_ClipDistance SV_CullDistance1 SV_VertexID SV_InstanceID SV_PrimitiveID SV_IsFrontFace "
-    "SV_SampleIndex SV_RenderTargetArrayIndex SV_ViewportArrayIndex SV_GSInstanceID SV_OutputControlPointID "
-    "SV_DomainLocation SV_TessFactor SV_InsideTessFactor SV_DispatchThreadID SV_GroupID SV_GroupIndex "
-    "POSITION "
-    "COLOR VFACE VPOS DEPTH A B1 A4294967295",
+    ("InterlockedAdd InterlockedMin InterlockedMax InterlockedXor InterlockedExchange "
+     "InterlockedCompareStore InterlockedCompareExchange"),
+    ("SV_Position SV_Target SV_Target1 SV_Target7 SV_Depth SV_DepthLessEqual SV_Coverage SV_InnerCoverage "
+     "SV_StencilRef SV_ClipDistance SV_CullDistance1 SV_VertexID SV_InstanceID SV_PrimitiveID "
+     "SV_IsFrontFace SV_SampleIndex SV_RenderTargetArrayIndex SV_ViewportArrayIndex SV_GSInstanceID "
+     "SV_OutputControlPointID SV_DomainLocation SV_TessFactor SV_InsideTessFactor SV_DispatchThreadID "
+     "SV_GroupID SV_GroupIndex POSITION COLOR VFACE VPOS DEPTH A B1 A4294967295"),
     "tri quad isoline integer pow2 fractional_odd triangle_cw",
     "a b c i n v s t",
 };
