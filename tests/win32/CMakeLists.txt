@@ -13,4 +13,5 @@ weft_test(win32_test SOURCES kernel_test.cpp window_test.cpp LINK imgui_win32)
 
 add_executable(message_logger message_logger.cpp)
 target_link_libraries(message_logger PRIVATE weft::win32)
-weft_python_test(program_test WEFT_LOGGER=$<TARGET_FILE:message_logger>)
+weft_python_test(program_test WEFT_LOGGER=$<TARGET_FILE:message_logger>
+  LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp:print_suppressions=0)

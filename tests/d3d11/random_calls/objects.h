@@ -142,6 +142,7 @@ inline void createStreamingShader(World& world, Context&) {
   world.spoil(strides);
   const char* const names[] = {"SV_Position", nullptr, world.wild() ? "MISSING" : "COLOR"};
   std::vector<D3D11_SO_DECLARATION_ENTRY> entries;
+  entries.reserve(std::size(numbers));
   for (const auto& [stream, index, first, count, slot] : numbers)
     entries.push_back({stream, names[entries.size()], index, static_cast<BYTE>(first),
                        static_cast<BYTE>(count), static_cast<BYTE>(slot)});
