@@ -92,7 +92,7 @@ void FencedResources::bind(const shader::Program& program, core::CommandList& li
     for (size_t i = 0; i < declarations.size(); ++i)
       std::ranges::fill(descriptors.subspan(kBoundElements * i, kBoundElements), describe(declarations[i]));
   };
-  const auto keep = [&](auto object) {
+  const auto keep = [&](const auto& object) {
     objects_.push_back(object);
     return core::Descriptor(object.get());
   };

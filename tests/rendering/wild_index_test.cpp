@@ -504,15 +504,14 @@ TEST_P(LargestResources, TheLastElementOfABufferOf2GiBIsReachedAndNoneAfterIt) {
     ComPtr<ID3D11Buffer> buffer;
     check(device->CreateBuffer(&desc, nullptr, &buffer));
     const CD3D11_UNORDERED_ACCESS_VIEW_DESC written(D3D11_UAV_DIMENSION_BUFFER, format, 0, kElements);
-    const std::string type = structured ? "StructuredBuffer<uint4> m;" : "Buffer<uint4> m;";
-    const std::string main =
-        "[numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) { uint a = (1 << 27) - 21 + i;";
-    dispatch("RW" + type + main + "m[a] = i + 1; }", {makeUnordered(buffer.Get(), &written)});
+    std::string start = structured ? "StructuredBuffer<uint4> m;" : "Buffer<uint4> m;";
+    start += "[numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) { uint a = (1 << 27) - 21 + i;";
+    dispatch("RW" + start + "m[a] = i + 1; }", {makeUnordered(buffer.Get(), &written)});
 
     const CD3D11_SHADER_RESOURCE_VIEW_DESC viewed(D3D11_SRV_DIMENSION_BUFFER, format, 0, kElements);
     context->CSSetShaderResources(0, 1, makeView(buffer.Get(), &viewed).GetAddressOf());
     const Unordered results = makeWords(Words(32));
-    dispatch("RWStructuredBuffer<uint> r;" + type + main + "r[i] = m[a].w; }", {results});
+    dispatch("RWStructuredBuffer<uint> r;" + start + "r[i] = m[a].w; }", {results});
     EXPECT_EQ(contents(results), tabulate(32, [](uint32_t i) { return i < 20 ? i + 1 : 0; }));
   }
 }
