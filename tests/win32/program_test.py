@@ -75,6 +75,7 @@ class OnADisplay(unittest.TestCase):
         server = self.start(["Xvfb", *options, str(self.folder)], None)
         assert server.stdout
         self.settings = {"DISPLAY": f":{int(server.stdout.readline())}", "PATH": os.environ["PATH"]}
+        self.settings["LSAN_OPTIONS"] = os.environ.get("LSAN_OPTIONS", "")
         self.program = self.start([LOGGER], self.settings)
         self.lines: queue.Queue[str] = queue.Queue()
         threading.Thread(target=self.read_lines, daemon=True).start()
