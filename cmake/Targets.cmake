@@ -100,7 +100,7 @@ function(weft_python_test name)
   if(WEFT_BUILD_TESTS)
     find_program(WEFT_PYTHON python3 REQUIRED)
     add_test(NAME ${name} COMMAND ${WEFT_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/${name}.py)
-    set_tests_properties(${name} PROPERTIES TIMEOUT ${WEFT_TEST_SECONDS} ENVIRONMENT "XDG_CACHE_HOME=${WEFT_TEST_CACHE};WEFT_ADAPTER=cpu;WEFT_SANITIZE=${WEFT_SANITIZE};${ARGN}")
+    set_tests_properties(${name} PROPERTIES TIMEOUT ${WEFT_TEST_SECONDS} ENVIRONMENT "XDG_CACHE_HOME=${WEFT_TEST_CACHE};WEFT_ADAPTER=cpu;${ARGN}")
   endif()
 endfunction()
 
