@@ -67,4 +67,10 @@ std::string narrow(std::wstring_view text) {
   return bytes;
 }
 
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = lowerLetter(letter);
+  return lower;
+}
+
 }  // namespace weft

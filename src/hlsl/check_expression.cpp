@@ -3,6 +3,7 @@
 #include <bit>
 #include <limits>
 
+#include "base/unicode.h"
 #include "hlsl/checker.h"
 #include "hlsl/lower.h"
 
@@ -165,10 +166,10 @@ const Expr* Checker::number(const Token& token) {
   const auto real = [&](Base base, double number) {
     Expr* expr = node(Kind::Literal, scalarType(base), token.location);
     expr->bits = std::bit_cast<uint32_t>(static_cast<float>(number));
-    if (!toLower(token.text).ends_with('f') && base == Base::Float) expr->exact = number;
+    if (!lowerCase(token.text).ends_with('f') && base == Base::Float) expr->exact = number;
     return expr;
   };
-  if (value.kind == Number::Kind::Float && toLower(token.text).ends_with('l'))
+  if (value.kind == Number::Kind::Float && lowerCase(token.text).ends_with('l'))
     return doubleLiteral(value.real, token.location);
   if (value.kind == Number::Kind::Half) return real(Base::Half, value.real);
   if (value.kind == Number::Kind::Float) return real(Base::Float, value.real);

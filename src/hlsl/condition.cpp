@@ -9,14 +9,23 @@
 namespace weft::hlsl {
 namespace {
 
+struct Integer {
+  uint64_t bits = 0;
+  bool isUnsigned = false;
+
+  bool isTrue() const { return bits != 0; }
+};
+
+Integer truth(bool value) { return {value ? 1U : 0U}; }
+
 class Condition {
  public:
   Condition(std::span<const Token> tokens, const Location& location) : tokens_(tokens), location_(location) {}
 
   bool evaluate() {
-    const int64_t value = conditional(true);
+    const Integer value = conditional(true);
     if (at_ != tokens_.size()) malformed();
-    return value != 0;
+    return value.isTrue();
   }
 
  private:
@@ -30,76 +39,86 @@ class Condition {
     return found;
   }
 
-  int64_t conditional(bool live) {
+  Integer conditional(bool live) {
     const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
-    const int64_t test = binary(1, live);
+    const Integer test = binary(1, live);
     if (!accept("?")) return test;
-    const int64_t yes = conditional(live && test != 0);
+    const Integer yes = conditional(live && test.isTrue());
     if (!accept(":")) malformed();
-    const int64_t no = conditional(live && test == 0);
-    return test != 0 ? yes : no;
+    const Integer no = conditional(live && !test.isTrue());
+    return {test.isTrue() ? yes.bits : no.bits, yes.isUnsigned || no.isUnsigned};
   }
 
-  int64_t binary(int precedence, bool live) {
-    int64_t left = unary(live);
+  Integer binary(int precedence, bool live) {
+    Integer left = unary(live);
     while (at_ < tokens_.size()) {
       const OperatorInfo* info = findOperator(tokens_[at_].text);
       if (!info || info->precedence < precedence) break;
       ++at_;
-      const bool decided = isLogical(info->op) && (left != 0) == (info->op == Operator::LogicalOr);
-      const int64_t right = binary(info->precedence + 1, live && !decided);
-      left = live ? apply(info->op, left, right) : 0;
+      const bool decided = isLogical(info->op) && left.isTrue() == (info->op == Operator::LogicalOr);
+      const Integer right = binary(info->precedence + 1, live && !decided);
+      if (live && (info->op == Operator::Divide || info->op == Operator::Remainder) && !right.isTrue())
+        error(location_, Code::BadCondition, "division by zero in a preprocessor expression");
+      left = apply(info->op, left, right);
     }
     return left;
   }
 
-  int64_t apply(Operator op, int64_t a, int64_t b) const {
-    const auto x = static_cast<uint64_t>(a);
-    const auto y = static_cast<uint64_t>(b);
-    if ((op == Operator::Divide || op == Operator::Remainder) && b == 0) {
-      error(location_, Code::BadCondition, "division by zero in a preprocessor expression");
-    }
+  /// As in C, one unsigned operand makes the operation unsigned.
+  static Integer apply(Operator op, Integer left, Integer right) {
+    const bool isUnsigned = left.isUnsigned || right.isUnsigned;
+    const uint64_t x = left.bits;
+    const uint64_t y = right.bits;
+    // Either kind of number fits, and so does the quotient of the least by -1.
+    const auto widen = [](uint64_t bits, bool asUnsigned) {
+      return asUnsigned ? __int128_t{bits} : __int128_t{static_cast<int64_t>(bits)};
+    };
+    const __int128_t a = widen(x, isUnsigned);
+    const __int128_t b = widen(y, isUnsigned);
     switch (op) {
-      case Operator::Multiply: return static_cast<int64_t>(x * y);
-      case Operator::Divide: return b == -1 ? static_cast<int64_t>(0 - x) : a / b;
-      case Operator::Remainder: return b == -1 ? 0 : a % b;
-      case Operator::Add: return static_cast<int64_t>(x + y);
-      case Operator::Subtract: return static_cast<int64_t>(x - y);
-      case Operator::ShiftLeft: return static_cast<int64_t>(x << (y % 64));
-      case Operator::ShiftRight: return a >> (y % 64);
-      case Operator::Less: return a < b;
-      case Operator::Greater: return a > b;
-      case Operator::LessEqual: return a <= b;
-      case Operator::GreaterEqual: return a >= b;
-      case Operator::Equal: return a == b;
-      case Operator::NotEqual: return a != b;
-      case Operator::BitAnd: return a & b;
-      case Operator::BitXor: return a ^ b;
-      case Operator::BitOr: return a | b;
-      case Operator::LogicalAnd: return a != 0 && b != 0;
-      case Operator::LogicalOr: return a != 0 || b != 0;
+      case Operator::Multiply: return {x * y, isUnsigned};
+      case Operator::Divide: return {b == 0 ? 0 : static_cast<uint64_t>(a / b), isUnsigned};
+      case Operator::Remainder: return {b == 0 ? 0 : static_cast<uint64_t>(a % b), isUnsigned};
+      case Operator::Add: return {x + y, isUnsigned};
+      case Operator::Subtract: return {x - y, isUnsigned};
+      case Operator::ShiftLeft: return {x << (y % 64), left.isUnsigned};
+      case Operator::ShiftRight:
+        return {static_cast<uint64_t>(widen(x, left.isUnsigned) >> (y % 64)), left.isUnsigned};
+      case Operator::Less: return truth(a < b);
+      case Operator::Greater: return truth(a > b);
+      case Operator::LessEqual: return truth(a <= b);
+      case Operator::GreaterEqual: return truth(a >= b);
+      case Operator::Equal: return truth(a == b);
+      case Operator::NotEqual: return truth(a != b);
+      case Operator::BitAnd: return {x & y, isUnsigned};
+      case Operator::BitXor: return {x ^ y, isUnsigned};
+      case Operator::BitOr: return {x | y, isUnsigned};
+      case Operator::LogicalAnd: return truth(x != 0 && y != 0);
+      case Operator::LogicalOr: return truth(x != 0 || y != 0);
     }
-    return 0;
+    return {};
   }
 
-  int64_t unary(bool live) {
+  Integer unary(bool live) {
     const NestingGuard guard(depth_, kMaxConditionNesting, location_, "expressions");
     if (accept("+")) return unary(live);
-    if (accept("-")) return apply(Operator::Subtract, 0, unary(live));
-    if (accept("~")) return ~unary(live);
-    if (accept("!")) return unary(live) == 0;
+    if (accept("-")) return apply(Operator::Subtract, {}, unary(live));
+    if (accept("~")) return apply(Operator::BitXor, {UINT64_MAX}, unary(live));
+    if (accept("!")) return truth(!unary(live).isTrue());
     if (accept("(")) {
-      const int64_t value = conditional(live);
+      const Integer value = conditional(live);
       if (!accept(")")) malformed();
       return value;
     }
     if (at_ == tokens_.size()) malformed();
     const Token& token = tokens_[at_++];
-    if (token.kind == TokenKind::Identifier) return 0;
+    if (token.kind == TokenKind::Identifier) return {};
     if (token.kind != TokenKind::Number && token.kind != TokenKind::Character) malformed();
     const Number number = parseNumber(token);
     if (number.kind != Number::Kind::Int && number.kind != Number::Kind::Uint) malformed();
-    return static_cast<int64_t>(number.integer);
+    const bool suffixed =
+        token.kind == TokenKind::Number && token.text.find_first_of("uU") != std::string_view::npos;
+    return {number.integer, suffixed || number.integer > INT64_MAX};
   }
 
   std::span<const Token> tokens_;

@@ -261,7 +261,7 @@ Number parseNumber(const Token& token) {
     number.integer = static_cast<uint8_t>(token.text[1]);
     return number;
   }
-  const std::string lower = toLower(token.text);
+  const std::string lower = lowerCase(token.text);
   std::string_view text = lower;
   const bool hex = text.starts_with("0x");
   if (!hex && text.find_first_of(".efh") != std::string_view::npos) return parseReal(token, text);
@@ -272,12 +272,6 @@ Number parseNumber(const Token& token) {
   if (status != std::errc() || suffix.find_first_not_of("ul") != std::string_view::npos) badNumber(token);
   if (suffix.find('u') != std::string_view::npos) number.kind = Number::Kind::Uint;
   return number;
-}
-
-std::string toLower(std::string_view text) {
-  std::string out(text);
-  for (char& c : out) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return out;
 }
 
 }  // namespace weft::hlsl

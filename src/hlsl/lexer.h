@@ -58,6 +58,4 @@ struct Number {
 /// The value of a Number or Character token.
 Number parseNumber(const Token& token);
 
-std::string toLower(std::string_view text);
-
 }  // namespace weft::hlsl

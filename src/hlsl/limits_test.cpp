@@ -4,15 +4,10 @@
 
 #include <filesystem>
 
+#include "base/testing/sanitized.h"
 #include "hlsl/file_includes.h"
 #include "hlsl/preprocess_text.h"
 #include "hlsl/test_support.h"
-
-#ifdef __has_feature
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-#define WEFT_SANITIZED
-#endif
-#endif
 
 namespace weft::hlsl::test {
 namespace {

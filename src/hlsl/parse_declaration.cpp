@@ -1,6 +1,7 @@
 // The syntax of globals, variables and functions.
 #include <charconv>
 
+#include "base/unicode.h"
 #include "hlsl/parser.h"
 
 namespace weft::hlsl {
@@ -87,7 +88,7 @@ Parser::Attributes Parser::parseAttributes() {
   Attributes attributes;
   while (accept("[")) {
     const Token& name = expectName();
-    Attribute& attribute = attributes.emplace_back(Attribute{toLower(name.text), name.location});
+    Attribute& attribute = attributes.emplace_back(Attribute{lowerCase(name.text), name.location});
     if (peek().is("(") && peek(1).kind == TokenKind::String) {
       const Token* open = &peek();
       skipBracketed("(", ")");
@@ -110,7 +111,7 @@ RegisterBinding Parser::parseRegister() {
     take();
   }
   const Token& name = expectName();
-  binding.kind = toLower(name.text)[0];
+  binding.kind = lowerCase(name.text)[0];
   binding.index = registerNumber(name, 1);
   if (accept("[")) {
     binding.index += checker_.integerConstant(parseAssignment(), "a register offset");

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace weft::hlsl {
 namespace {
@@ -111,7 +112,7 @@ class SignatureParser {
 
   bool accept(std::string_view text) {
     spend(kEntrySteps, location_);
-    const bool found = peek().text.size() == text.size() && toLower(peek().text) == toLower(text);
+    const bool found = peek().text.size() == text.size() && lowerCase(peek().text) == lowerCase(text);
     at_ += found ? 1 : 0;
     return found;
   }
@@ -162,7 +163,7 @@ class SignatureParser {
 
   uint32_t filter() {
     for (const Name& reduction : kReductions) {
-      if (toLower(peek().text).starts_with(toLower(reduction.text)))
+      if (lowerCase(peek().text).starts_with(lowerCase(reduction.text)))
         return reduction.value | named(reduction.text, kFilters);
     }
     return named("FILTER_", kFilters);
@@ -172,7 +173,7 @@ class SignatureParser {
 
   /// A register such as t3, if one comes next.
   std::optional<uint32_t> acceptRegister(char letter) {
-    const std::string text = toLower(peek().text);
+    const std::string text = lowerCase(peek().text);
     if (text.size() < 2 || text[0] != letter) return std::nullopt;
     uint32_t number = 0;
     const auto [end, status] = std::from_chars(text.data() + 1, text.data() + text.size(), number);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/unicode.h"
 #include "shader/primitives.h"
 
 namespace weft::hlsl {
@@ -148,15 +149,15 @@ void classify(Port& port, Use use, const SemanticRules& rules) {
   std::string& spelling = port.element.semanticName;
   for (const LegacySemantic& legacy : kLegacySemantics) {
     const bool numbered = use == kPixelOut || port.element.semanticIndex == 0;
-    if (rules.target.legacy && (legacy.uses & use) != 0 && numbered && toLower(spelling) == legacy.name)
+    if (rules.target.legacy && (legacy.uses & use) != 0 && numbered && lowerCase(spelling) == legacy.name)
       spelling = legacy.meaning;
   }
-  if (rules.target.legacy && use == kPixelIn && toLower(spelling) == "vface") {
+  if (rules.target.legacy && use == kPixelIn && lowerCase(spelling) == "vface") {
     spelling = "SV_IsFrontFace";
     port.isSignOfFace = isReal(std::exchange(port.base, Base::Bool));
     port.element.componentType = shader::ComponentType::Uint;
   }
-  const std::string name = toLower(spelling);
+  const std::string name = lowerCase(spelling);
   if ((use == kPatchOut || use == kDomainIn) && classifyTessFactor(port, rules.domain)) return;
   for (const SystemSemantic& system : kSystemSemantics) {
     if (system.name == name && (system.uses & use) != 0 && system.model <= rules.target.model)

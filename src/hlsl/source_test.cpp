@@ -46,6 +46,15 @@ TEST(Preprocessor, ChoosesGroups) {
   EXPECT_EQ(expand("#ifndef X // comment\na /* #endif\n */ b\n  #  endif"), "a b");
 }
 
+// C11 §6.10.1.
+TEST(Preprocessor, AnUnsignedOperandMakesAConditionUnsigned) {
+  for (const std::string condition :
+       {"-1 > 0u", "-2 / 2u > 0", "~0u >> 63 == 1", "-8 >> 1u == -4", "-7 / 2 == -3", "(1 ? -1 : 0u) > 0",
+        "-(0u < 1) < 0", "-1 < 0xFFFFFFFF"}) {
+    EXPECT_EQ(expand("#if " + condition + "\nyes\n#endif"), "yes") << condition;
+  }
+}
+
 TEST(Source, CompilesAlikeInEveryEncoding) {
   const std::string clean =
       "#define K \\\n 2\n// note\nfloat4 main(float4 a : A) : SV_Target { return a * K; }\n";

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/unicode.h"
 #include "hlsl/lower.h"
 #include "shader/primitives.h"
 
@@ -70,7 +71,7 @@ std::string_view textIn(const Attribute& attribute) {
 
 /// Counting from 1.
 uint32_t choiceIn(const Attribute& attribute, std::initializer_list<std::string_view> choices) {
-  const auto* found = std::ranges::find(choices, toLower(textIn(attribute)));
+  const auto* found = std::ranges::find(choices, lowerCase(textIn(attribute)));
   if (found != choices.end()) return found - choices.begin() + 1;
   std::string listed;
   for (const std::string_view choice : choices)

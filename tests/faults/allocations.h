@@ -4,13 +4,9 @@
 #include <cstdint>
 #include <iosfwd>
 
-namespace weft::test {
+#include "base/testing/sanitized.h"
 
-#ifdef WEFT_SANITIZED
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
+namespace weft::test {
 
 /// What all threads have allocated and not yet freed.
 int64_t liveAllocations();

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <random>
 
+#include "base/testing/sanitized.h"
 #include "tex/images.h"
 
 namespace weft::test {
@@ -19,12 +20,6 @@ namespace {
 using namespace DirectX;
 using DirectX::Image;
 namespace fs = std::filesystem;
-
-#if defined(__has_feature)
-constexpr bool kSanitized = __has_feature(address_sanitizer);
-#else
-constexpr bool kSanitized = false;
-#endif
 
 constexpr HRESULT kCutOff = HRESULT_FROM_WIN32(ERROR_HANDLE_EOF);
 constexpr DXGI_FORMAT kFloat = DXGI_FORMAT_R32G32B32A32_FLOAT;
