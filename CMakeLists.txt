@@ -17,4 +17,5 @@ foreach(folder include src/base src/platform src/format src/image src/shader src
   add_subdirectory(${folder})
 endforeach()
 
-weft_fuzzed(weft_format weft_image weft_image_files weft_shader weft_hlsl weft_core weft_cpu_shader weft_cpu_texture)
+weft_fuzzed(weft_format weft_image weft_image_files weft_shader weft_hlsl weft_core weft_cpu_shader weft_cpu_texture
+  weft_reference weft_vulkan)

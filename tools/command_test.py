@@ -288,6 +288,13 @@ class ConvertTest(CommandTest):
         self.convert("mips.dds -o out.dds --resize 8x8")
         self.assert_info("out.dds", mip_levels=4)
 
+    def test_a_percentage_scales_each_volume_before_they_are_joined(self) -> None:
+        self.write("v.dds", dds(R8, (4, 4, 4), bytes(64)))
+        self.convert("v.dds v.dds -o out.dds --volume --resize 50%")
+        self.assert_info("out.dds", width=2, height=2, depth=4)
+        self.convert("v.dds -o out.dds --array --resize 50%")
+        self.assert_info("out.dds", width=2, height=2, array_size=2)
+
     def test_edges(self) -> None:
         self.write("in.dds", dds(R8, (2, 1), bytes([0, 200])))
         for edge, expected in (("clamp", [0, 50, 150, 200]), ("wrap", [50, 50, 150, 150])):

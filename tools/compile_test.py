@@ -145,6 +145,7 @@ class CompileTest(unittest.TestCase):
 
     def test_mistakes_are_named(self) -> None:
         self.write("loop.rsp", "@loop.rsp")
+        (self.folder / "source").symlink_to(".")
         for line, status, expected in (
             ("a.hlsl", USAGE, "/T is missing"),
             ("/T ps_5_0", USAGE, "FILE is missing"),
@@ -158,6 +159,9 @@ class CompileTest(unittest.TestCase):
             ("a.hlsl /T ps_5_0", FAILURE, "X3501"),
             ("a.hlsl /dumpbin", FAILURE, "not shader bytecode"),
             ("a.hlsl /T ps_5_0 /E Shade /Fo ./a.hlsl", FAILURE, "is the input"),
+            ("a.hlsl /T ps_5_0 /E Shade /Fo SOURCE/a.hlsl", FAILURE, "is the input"),
+            ("a.hlsl /T ps_5_0 /E Shade /setprivate loop.rsp /Fo loop.rsp", FAILURE, "is the input"),
+            ("a.hlsl /T ps_5_0 /E Shade /Fo both /Fh ./both", FAILURE, "Two outputs"),
         ):
             self.assertIn(expected, self.fxc(line, status=status))
         self.assertEqual(self.read("a.hlsl").decode(), SHADER)

@@ -65,17 +65,6 @@ bool writeAll(const Descriptor& file, std::span<const std::byte> bytes) {
   return true;
 }
 
-std::string writeTarget(const std::string& path) {
-  std::string target = path;
-  if (!exists(target)) {
-    target = withSlashes(path);
-    const std::string folder = folderOf(target);
-    target = findFile(folder) + target.substr(folder.size());
-  }
-  const std::unique_ptr<char, decltype(&std::free)> real(::realpath(target.c_str(), nullptr), &std::free);
-  return real ? real.get() : target;
-}
-
 int createTemporary(const std::string& folder, std::string& name) {
   constexpr mode_t kReadAndWrite = 0666;
   static std::atomic<uint32_t> serial;
@@ -153,6 +142,17 @@ std::vector<std::byte> readWholeFile(const std::string& path) {
 bool exceedsFileSizeLimit(uint64_t bytes) {
   rlimit limit{};
   return ::getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes > limit.rlim_cur;
+}
+
+std::string writeTarget(const std::string& path) {
+  std::string target = path;
+  if (!exists(target)) {
+    target = withSlashes(path);
+    const std::string folder = folderOf(target);
+    target = findFile(folder) + target.substr(folder.size());
+  }
+  const std::unique_ptr<char, decltype(&std::free)> real(::realpath(target.c_str(), nullptr), &std::free);
+  return real ? real.get() : target;
 }
 
 void writeFileAtomically(const std::string& path, std::span<const std::byte> bytes, bool overwrite) {

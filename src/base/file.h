@@ -39,9 +39,12 @@ std::vector<std::byte> readWholeFile(const std::string& path);
 /// Whether writing a file of this size would end the process with a signal.
 bool exceedsFileSizeLimit(uint64_t bytes);
 
-/// Writes a temporary file beside `path` and renames it, so that a failure leaves what was there. The folder
-/// is found as by findFile(); the file's own name is kept as spelled. A link is written through, and a device
-/// or pipe is written in place. Throws FileError.
+/// The file that a write to `path` replaces or makes. The folder is found as by findFile(); the file's own
+/// name is kept as spelled, and a link is followed.
+std::string writeTarget(const std::string& path);
+
+/// Writes a temporary file beside writeTarget() and renames it, so that a failure leaves what was there. A
+/// device or pipe is written in place. Throws FileError.
 void writeFileAtomically(const std::string& path, std::span<const std::byte> bytes, bool overwrite = true);
 
 }  // namespace weft

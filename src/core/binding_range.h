@@ -8,15 +8,23 @@
 
 namespace weft::core {
 
-/// The registers from the declaration's first to the end of the range that holds it, if one does.
+/// The range that holds the declaration, or of an unbounded one its first register. Null if there is none.
+inline const BindingRange* rangeOf(const TableLayout& table, DescriptorKind kind,
+                                   const shader::Binding& binding) {
+  const uint64_t needed = binding.count == shader::Binding::kUnbounded ? 1 : binding.count;
+  for (const BindingRange& range : table.ranges) {
+    if (range.kind == kind && range.space == binding.space && binding.reg >= range.firstRegister &&
+        binding.reg - range.firstRegister + needed <= range.count)
+      return &range;
+  }
+  return nullptr;
+}
+
+/// The registers from the declaration's first to the end of that range.
 inline std::optional<uint32_t> restOfRange(const TableLayout& table, DescriptorKind kind,
                                            const shader::Binding& binding) {
-  for (const BindingRange& range : table.ranges) {
-    if (range.kind != kind || range.space != binding.space || binding.reg < range.firstRegister) continue;
-    if (const uint32_t skipped = binding.reg - range.firstRegister; skipped < range.count)
-      return range.count - skipped;
-  }
-  return std::nullopt;
+  const BindingRange* range = rangeOf(table, kind, binding);
+  return range ? std::optional(range->count - (binding.reg - range->firstRegister)) : std::nullopt;
 }
 
 }  // namespace weft::core

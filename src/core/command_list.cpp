@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
+#include "base/load_alone.h"
 #include "base/prefetch.h"
 #include "core/checks.h"
 #include "core/pipeline.h"
@@ -115,6 +117,8 @@ void CommandList::reset() {
   stateChecked_ = false;
   vertexBuffers_ = {};
   tables_ = {};
+  varied_.reset();
+  joinedDraws_ = 0;
   computePipeline_ = nullptr;
   computeTables_ = {};
 }
@@ -203,12 +207,20 @@ void CommandList::setBlendConstant(const std::array<float, 4>& constant) {
 
 void CommandList::setStencilReference(uint8_t reference) { change(state_.stencilReference, reference); }
 
+inline bool CommandList::vary(uint32_t table) {
+  if (!varied_) varied_ = {table, table};
+  auto& [first, second] = *varied_;
+  if (first == second) second = table;
+  return first == table || second == table;
+}
+
 void CommandList::setTable(uint32_t index, DescriptorTable table) {
   checkRange("The descriptor table's index", index, 0, kMaxTables - 1);
   if (table.descriptors == nullptr) table.count = 0;
   if (table == tables_[index]) return;
   tables_[index] = table;
   if (index >= state_.tables.size()) return;
+  if (allowsSeries_ && vary(index)) return;
   state_.tables = {};
   snapshot_ = nullptr;
 }
@@ -226,7 +238,12 @@ std::span<Descriptor> CommandList::allocateTable(uint32_t index, uint32_t count)
 }
 
 const DrawState* CommandList::snapshot() {
-  if (snapshot_ != nullptr) return snapshot_;
+  if (std::exchange(varied_, std::nullopt)) {
+    state_.tables = {};
+  } else if (snapshot_ != nullptr) {
+    return snapshot_;
+  }
+  snapshot_ = nullptr;
   if (state_.pipeline == nullptr) failInvalid("No pipeline is set, but drawing needs one.");
   const GraphicsPipeline& pipeline = *state_.pipeline;
   if (state_.targets == nullptr) state_.targets = &kNoTargets;
@@ -249,7 +266,36 @@ const DrawState* CommandList::snapshot() {
 
 void CommandList::draw(const DrawArguments& arguments) {
   if (arguments.count == 0 || arguments.instanceCount == 0) return;
-  commands_.emplace_back(Draw{snapshot(), arguments});
+  if (snapshot_ != nullptr && varied_) {
+    drawInSeries(*varied_, arguments);
+  } else {
+    commands_.emplace_back(Draw{snapshot(), arguments});
+  }
+}
+
+void CommandList::drawInSeries(const DrawSeries::Places& places, const DrawArguments& arguments) {
+  constexpr size_t kFirstCapacity = 4;
+  constexpr size_t kMaxCapacity = 256;
+  auto* series = commands_.empty() ? nullptr : std::get_if<DrawSeries>(&commands_.back());
+  const bool continues =
+      series != nullptr && series->state == snapshot_ && series->places[1] == loadAlone(places[1]);
+  if (continues && series->items.size() < seriesCapacity_) {
+    ++joinedDraws_;
+  } else {
+    const size_t capacity = continues ? std::min(2 * seriesCapacity_, kMaxCapacity) : kFirstCapacity;
+    const std::span items(arena_.allocate<DrawSeries::Item>(capacity), 0);
+    series = &std::get<DrawSeries>(commands_.emplace_back(DrawSeries{snapshot_, places, items}));
+    seriesCapacity_ = capacity;
+  }
+  series->items = {series->items.data(), series->items.size() + 1};
+  auto* item = new (&series->items.back()) DrawSeries::Item;
+  for (size_t i = 0; i < places.size(); ++i) {
+    const DescriptorTable& table = tables_[places[i]];
+    item->tables[i] = {loadAlone(table.descriptors), loadAlone(table.count)};
+  }
+  item->arguments = {loadAlone(arguments.indexed),       loadAlone(arguments.count),
+                     loadAlone(arguments.first),         loadAlone(arguments.baseVertex),
+                     loadAlone(arguments.instanceCount), loadAlone(arguments.firstInstance)};
 }
 
 void CommandList::drawIndirect(bool indexed, const IndirectArguments& arguments) {

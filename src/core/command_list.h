@@ -17,6 +17,8 @@ class CommandList {
  public:
   /// Forgets all commands and state, and keeps the memory. No queue may still be running the list.
   void reset();
+  /// Lets draws be recorded as DrawSeries, which only an adapter with Capabilities::drawSeries can run.
+  void allowSeries() { allowsSeries_ = true; }
 
   void setPipeline(const GraphicsPipeline* pipeline);
   void setRenderTargets(const RenderTargets& targets);
@@ -77,10 +79,15 @@ class CommandList {
   /// Adds a command of another list, which has validated it and keeps what it points at.
   void append(const Command& command) { commands_.push_back(command); }
   std::span<const Command> commands() const { return commands_; }
+  /// The number of commands, with each draw of a series counted as one.
+  size_t length() const { return commands_.size() + joinedDraws_; }
 
  private:
   /// The state as a draw will keep it, copied into the arena where it has changed.
   const DrawState* snapshot();
+  /// False if a series cannot vary this table too.
+  bool vary(uint32_t table);
+  void drawInSeries(const DrawSeries::Places& places, const DrawArguments& arguments);
   Dispatch dispatchState();
   std::span<Descriptor> allocateDescriptors(uint32_t count);
   void clearUnorderedTexels(const UnorderedView& view, const std::array<std::byte, 16>& texel,
@@ -97,6 +104,12 @@ class CommandList {
   // The slots as last set. The spans in `state_` are copies of the first few, emptied when those change.
   std::array<VertexBufferView, kMaxVertexBuffers> vertexBuffers_;
   std::array<DescriptorTable, kMaxTables> tables_;
+
+  bool allowsSeries_ = false;
+  /// The tables that are out of date in `state_` and `snapshot_`, because a series may vary them.
+  std::optional<DrawSeries::Places> varied_;
+  size_t seriesCapacity_ = 0;  ///< Of the last series.
+  size_t joinedDraws_ = 0;
 
   const ComputePipeline* computePipeline_ = nullptr;
   std::array<DescriptorTable, kMaxTables> computeTables_;

@@ -2,6 +2,7 @@
 #include "core/command_list.h"
 
 #include "core/pipeline.h"
+#include "core/series_reader.h"
 #include "core/test_objects.h"
 #include "shader/dxbc.h"
 
@@ -103,6 +104,47 @@ TEST_F(Drawing, AChangeCopiesOnlyWhatChanged) {
   EXPECT_EQ(second.bound().descriptor({1, 11}).constantBuffer(), (BufferRange{&buffer, 48, 16}));
   EXPECT_EQ(second.bound().descriptor({1, 12}).kind(), DescriptorKind::Null);
   EXPECT_EQ(first.bound().descriptor({1, 11}).kind(), DescriptorKind::Null);
+}
+
+TEST_F(Drawing, ASeriesHoldsTheDrawsThatItStandsFor) {
+  GraphicsPipelineDesc desc = pipelineDesc();
+  BindingLayout bindings = *desc.bindings;
+  bindings.tables.emplace_back();
+  desc.bindings = std::make_shared<BindingLayout>(bindings);
+  const GraphicsPipeline withThreeTables(desc);
+  list.setPipeline(&withThreeTables);
+  list.allowSeries();
+
+  using Facts = std::array<uint32_t, 5>;  // The tables' sizes, the stencil reference, and the vertices.
+  const Descriptor descriptor;
+  std::vector<Facts> expected;
+  Facts now = {};
+  for (uint32_t i = 1; i <= 2000; ++i) {
+    if (i % 7 != 0) list.setTable(1, {&descriptor, now[1] = i});
+    if (i % 300 <= 1) list.setTable(0, {&descriptor, now[0] = i});
+    if (i % 700 == 0) list.setTable(2, {&descriptor, now[2] = i});
+    if (i % 900 == 0) list.setStencilReference(++now[3]);
+    list.draw({.count = now[4] = i});
+    expected.push_back(now);
+  }
+
+  std::vector<Facts> recorded;
+  const auto note = [&](const Draw& each) {
+    const std::span tables = each.state->tables;
+    recorded.push_back({tables[0].count, tables[1].count, tables[2].count, each.state->stencilReference,
+                        each.arguments.count});
+  };
+  SeriesReader reader;
+  for (const Command& command : list.commands()) {
+    if (const auto* series = std::get_if<DrawSeries>(&command)) {
+      for (size_t i = 0; i < series->items.size(); ++i) note(reader.read(*series, i));
+    } else {
+      note(std::get<Draw>(command));
+    }
+  }
+  EXPECT_EQ(recorded, expected);
+  EXPECT_EQ(list.length(), expected.size());
+  EXPECT_LT(list.commands().size(), expected.size() / 20);
 }
 
 TEST_F(Drawing, ALaterPipelineSeesSlotsThatAnEarlierOneIgnored) {

@@ -82,6 +82,19 @@ struct Draw {
   DrawArguments arguments;
 };
 
+/// Draws whose states differ in two tables at most, such as the constants of a vertex and a pixel shader. It
+/// takes a fraction of their memory. See CommandList::allowSeries.
+struct DrawSeries {
+  using Places = std::array<uint32_t, 2>;
+  struct Item {
+    std::array<DescriptorTable, 2> tables;
+    DrawArguments arguments;
+  };
+  const DrawState* state = nullptr;
+  Places places = {};  ///< Which of the state's tables an item's replace. They may be the same.
+  std::span<Item> items;
+};
+
 struct Dispatch {
   const ComputePipeline* pipeline = nullptr;
   std::span<const DescriptorTable> tables;
@@ -198,6 +211,10 @@ struct CopyLocation {
   uint32_t offset = 0;
   uint32_t rowPitch = 0;
   uint32_t slicePitch = 0;
+
+  Format texelFormat() const {
+    return resource->desc().dimension == Dimension::Buffer ? format : resource->desc().format;
+  }
 };
 
 /// Copies whole blocks bit for bit. Both formats have blocks of the same number of bytes, though one may be
@@ -226,8 +243,13 @@ struct Resolve {
 };
 
 using Command =
-    std::variant<Draw, DrawIndirect, DrawAuto, Dispatch, DispatchIndirect, Generated, ClearRenderTarget,
-                 ClearDepthStencil, ClearUnorderedView, CopyBuffer, CopyTexture, WriteBuffer, GenerateMips,
-                 Resolve, BeginQuery, EndQuery, SetPredicate, SuspendPredicate>;
+    std::variant<Draw, DrawSeries, DrawIndirect, DrawAuto, Dispatch, DispatchIndirect, Generated,
+                 ClearRenderTarget, ClearDepthStencil, ClearUnorderedView, CopyBuffer, CopyTexture,
+                 WriteBuffer, GenerateMips, Resolve, BeginQuery, EndQuery, SetPredicate, SuspendPredicate>;
+
+template <typename AnyCommand>
+constexpr bool kIgnoresPredicate =
+    std::is_base_of_v<Query, AnyCommand> || std::is_same_v<AnyCommand, WriteBuffer> ||
+    std::is_same_v<AnyCommand, SetPredicate> || std::is_same_v<AnyCommand, SuspendPredicate>;
 
 }  // namespace weft::core

@@ -2,6 +2,7 @@
 #include "core/device.h"
 
 #include "base/float_guard.h"
+#include "core/draw_rules.h"
 
 namespace weft::core {
 
@@ -33,6 +34,8 @@ std::shared_ptr<Shader> Device::createShader(shader::Stage stage, std::span<cons
   checkSupported(created->program());
   return created;
 }
+
+void Device::checkSupported(const shader::Program& program) { checkImplemented(program); }
 
 std::shared_ptr<GraphicsPipeline> Device::createPipeline(GraphicsPipelineDesc desc) {
   const FloatGuard floats;

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/pipeline.h"
+#include "core/query.h"
 #include "core/queue.h"
 #include "core/resource.h"
 #include "core/sampler.h"
@@ -21,6 +22,7 @@ struct Capabilities {
   bool layerFromAnyStage = true;  ///< Viewport and layer indices from vertex and domain shaders.
   bool unifiedMemory = true;
   bool mapsAllMemory = true;  ///< Whether Resource::map also works for Memory::Device.
+  bool drawSeries = false;    ///< Whether its queues run DrawSeries.
 };
 
 /// The public calls validate, once for every API and adapter, and throw Error; an adapter implements the
@@ -50,6 +52,8 @@ class Device {
   virtual bool hasSampleCount(Format /*format*/, uint32_t /*count*/) const { return true; }
   /// Asked only of formats that the format table calls blendable.
   virtual bool canBlend(Format /*format*/) const { return true; }
+  /// What a timestamp query would give now.
+  virtual uint64_t timestamp() const { return hostTimestamp(); }
   /// Whether the hardware has gone, which is for good. Calls that need it throw ErrorCode::DeviceLost.
   virtual bool isLost() const { return false; }
   /// Whether it is lost because it was given up, in the middle of work that cannot be stopped.
@@ -60,7 +64,7 @@ class Device {
                                                  std::span<const ConstTexels> initialData) = 0;
   virtual std::shared_ptr<ShaderView> makeShaderView(Resource& resource, const ShaderViewDesc& desc) = 0;
   virtual std::shared_ptr<Sampler> makeSampler(const SamplerDesc& desc) = 0;
-  virtual void checkSupported(const shader::Program& program) = 0;
+  virtual void checkSupported(const shader::Program& program);
   virtual std::shared_ptr<GraphicsPipeline> makePipeline(GraphicsPipelineDesc desc) = 0;
   virtual std::shared_ptr<ComputePipeline> makeComputePipeline(ComputePipelineDesc desc) = 0;
   virtual std::unique_ptr<Executor> makeExecutor() = 0;

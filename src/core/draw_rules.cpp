@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/bits.h"
+#include "base/error.h"
 #include "shader/interpolation.h"
 
 namespace weft::core {
@@ -80,6 +81,13 @@ bool writesTarget(const shader::Program& program, uint32_t target) {
   return std::ranges::any_of(program.outputs, [target](const shader::IoDeclaration& output) {
     return output.type == RegisterType::Output && output.reg == target;
   });
+}
+
+void checkImplemented(const shader::Program& program) {
+  if (program.hasOutput(RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
+  for (const shader::IoDeclaration& input : program.inputs) {
+    if (input.type == RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
+  }
 }
 
 }  // namespace weft::core

@@ -32,4 +32,7 @@ bool writesDepth(const shader::Program& program);
 /// A target whose register it does not declare is left alone (§16.9.1).
 bool writesTarget(const shader::Program& program, uint32_t target);
 
+/// Throws Error if the program uses what no adapter implements.
+void checkImplemented(const shader::Program& program);
+
 }  // namespace weft::core

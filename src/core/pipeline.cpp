@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "core/binding_range.h"
 #include "core/checks.h"
 #include "shader/dxbc.h"
 
@@ -14,14 +15,10 @@ using shader::Stage;
 
 BindingLocation locate(const BindingLayout& layout, Stage stage, DescriptorKind kind,
                        const shader::Binding& binding) {
-  const uint32_t needed = binding.count == shader::Binding::kUnbounded ? 1 : binding.count;
   for (uint32_t table = 0; table < layout.tables.size(); ++table) {
     if (layout.tables[table].visibility.value_or(stage) != stage) continue;
-    for (const BindingRange& range : layout.tables[table].ranges) {
-      if (range.kind != kind || range.space != binding.space || binding.reg < range.firstRegister) continue;
-      const uint32_t skipped = binding.reg - range.firstRegister;
-      if (uint64_t{skipped} + needed <= range.count) return {table, range.tableOffset + skipped};
-    }
+    if (const BindingRange* range = rangeOf(layout.tables[table], kind, binding))
+      return {table, range->tableOffset + (binding.reg - range->firstRegister)};
   }
   constexpr char kRegisterLetters[] = {'?', 'b', 't', 's', 'u'};
   failInvalid("The {} shader declares register {}{} in space {}, to which nothing can be bound.",

@@ -17,6 +17,9 @@ enum class QueryType : uint8_t {
 
 constexpr uint64_t kTimestampsPerSecond = 1'000'000'000;
 
+/// The clock of the adapters that run on the processor.
+uint64_t hostTimestamp();
+
 struct PipelineStatistics {
   uint64_t inputVertices = 0;
   uint64_t inputPrimitives = 0;

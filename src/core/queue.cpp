@@ -20,9 +20,11 @@ using namespace std::chrono_literals;
 
 /// How long the queue's thread waits for its adapter before it looks for new work.
 constexpr std::chrono::nanoseconds kAwaitSlice = 1ms;
-/// With nothing running, new work comes at once or not for a long time, so the spin is cut by this factor.
+/// With nothing running, the spin is cut by this factor if the last pause outlasted a whole one. A thread
+/// that has slept wakes on a cold processor, where it translates draws at half the speed.
 constexpr int kIdleSpinDivisor = 8;
-constexpr int kPollsPerYield = 16;
+/// A yield is a system call, which takes time from a thread on the same core.
+constexpr int kPollsPerYield = 256;
 /// A signal that found no memory would leave its waiters waiting, so room for this many calls is kept.
 constexpr size_t kSpareOperations = 64;
 
@@ -123,6 +125,7 @@ struct Queue::State {
 
   std::unique_ptr<Executor> executor;
   Pacing pacing;
+  bool pausesAreShort = false;
   bool unlaunched = false;  ///< Whether a list has been started since the last launch().
   uint64_t ticket = 0;      ///< Of the last launch.
   Operations current;       ///< The one in hand.
@@ -153,11 +156,17 @@ struct Queue::State {
 
   /// Makes the next operation the current one. False once the queue is stopping and has run dry.
   bool pop() {
-    if (pacing.callsPerList != 0) keepWatch();
+    const bool paced = pacing.callsPerList != 0;
+    if (paced) keepWatch();
+    const auto idleSince = std::chrono::steady_clock::now();
+    const bool pauses = paced && queued == 0;
+    if (pauses)
+      spinUntil(pausesAreShort ? pacing.spin : pacing.spin / kIdleSpinDivisor, [&] { return queued != 0; });
     std::unique_lock lock(mutex);
     spare.splice(spare.begin(), spent);
     changed.wait(lock, [&] { return stopping || !operations.empty(); });
     if (operations.empty()) return false;
+    if (pauses) pausesAreShort = std::chrono::steady_clock::now() - idleSince < pacing.spin;
     current.splice(current.end(), operations, operations.begin());
     --queued;
     return true;
@@ -237,7 +246,6 @@ struct Queue::State {
     if (!settled() && !spinUntil(pacing.spin, settled)) {
       while (!hasWork() && !due.empty()) settle(kAwaitSlice);
     }
-    spinUntil(pacing.spin / kIdleSpinDivisor, hasWork);
   }
 
   /// Whether the wait's fence has its value, and no earlier signal is still to change that.
@@ -319,6 +327,14 @@ void Queue::wait(std::shared_ptr<Fence> fence, uint64_t value) {
 
 void Queue::call(std::function<void()> action) {
   state_->push({.kind = State::Operation::Kind::Call, .action = std::move(action)});
+}
+
+void Queue::runAndWait(const CommandList& list) {
+  const auto done = std::make_shared<Fence>();
+  submit(list);
+  signal(done, 1);
+  done->wait(1);
+  if (const std::optional<Error> error = failure()) throw Error(*error);
 }
 
 Pacing Queue::pacing() const { return state_->pacing; }

@@ -86,6 +86,9 @@ class Queue {
   /// What the executor threw, if it has. The queue has then reported it and runs no more lists, but still
   /// signals.
   std::optional<Error> failure() const;
+  /// Waits until the list has run. Throws Error if the queue has failed.
+  void runAndWait(const CommandList& list);
+
   Pacing pacing() const;
 
  private:

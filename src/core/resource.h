@@ -66,6 +66,8 @@ struct BasicTexels {
 using Texels = BasicTexels<std::byte>;
 using ConstTexels = BasicTexels<const std::byte>;
 
+struct ShaderViewDesc;
+
 /// Commands refer to resources by plain pointer: their owner keeps them alive until the queue is done.
 class Resource {
  public:
@@ -79,6 +81,8 @@ class Resource {
   /// The memory of an upload or read-back resource, 64-byte aligned and valid for the resource's life.
   /// It waits for nothing.
   virtual Texels map(uint32_t subresource) = 0;
+  /// Told of each unordered access view before any command names it. Thread-safe.
+  virtual void expectUnorderedView(const ShaderViewDesc& /*view*/) {}
 
  private:
   ResourceDesc desc_;

@@ -159,6 +159,11 @@ void validate(const UnorderedView& view) {
   validate(resource, asShaderView);
 }
 
+void introduce(const UnorderedView& view) {
+  validate(view);
+  view.resource->expectUnorderedView(view.desc);
+}
+
 void validateRenderTarget(const TargetView& view) {
   const ResourceDesc& resource = resourceOf(view);
   if (!resource.usage.renderTarget) {

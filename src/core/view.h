@@ -95,4 +95,7 @@ void validate(const UnorderedView& view);
 void validateRenderTarget(const TargetView& view);
 void validateDepthStencil(const TargetView& view);
 
+/// Validates a view that an API is making, and tells its resource.
+void introduce(const UnorderedView& view);
+
 }  // namespace weft::core

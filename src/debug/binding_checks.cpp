@@ -157,10 +157,7 @@ class StageChecker {
     const core::ViewDimension needed = viewDimension(declaration.dimension);
     const core::ViewDimension given = view.desc.dimension;
     const bool oneSlice = view.desc.sliceCount == 1 && withoutArray(needed) == withoutArray(given);
-    // A root descriptor of Direct3D 12 is a raw buffer, which also serves for a structured one.
-    const bool untyped = site_.sink.api() == Api::Direct3D12 && given == core::ViewDimension::RawBuffer &&
-                         needed == core::ViewDimension::StructuredBuffer;
-    if (needed != given && !oneSlice && !untyped) {
+    if (needed != given && !oneSlice) {
       if (!mustMatch(slot)) return;
       return site_.sink.say(
           wrongDimension, site_.call,

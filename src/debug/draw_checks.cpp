@@ -245,14 +245,13 @@ std::string Site::name(const core::Shader& shader) const {
                shaders.empty() ? &shader : shaders[static_cast<size_t>(stage)]);
 }
 
-bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) {
-  bool linked = true;
+void checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline) {
   for (const core::StageLink& link : core::stageLinks(pipeline)) {
-    // Stops at the first difference, which usually causes the rest.
-    linked &= std::ranges::all_of(
-        link.inputs, [&](const SignatureElement& input) { return checkInput(site, link, input); });
+    for (const SignatureElement& input : link.inputs) {
+      // The first difference usually causes the rest.
+      if (!checkInput(site, link, input)) break;
+    }
   }
-  return linked;
 }
 
 void checkDraw(const Site& site, const core::DrawState& state, const core::DrawArguments* arguments) {

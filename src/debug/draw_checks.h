@@ -24,8 +24,8 @@ struct Site {
   std::string name(const core::Shader& shader) const;
 };
 
-/// Each stage's inputs against the outputs of the stage before. Returns whether they match.
-bool checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline);
+/// Each stage's inputs against the outputs of the stage before.
+void checkLinkage(const Site& site, const core::GraphicsPipelineDesc& pipeline);
 
 /// The viewport, the targets, and the vertex and index buffers. `arguments` is null for an indirect draw. It
 /// reads neither memory nor descriptors.

@@ -17,11 +17,7 @@ const std::byte* IndexReader::fetch(const core::BufferRange& range) {
     copy_ = device_.createResource({.width = range.size, .memory = core::Memory::Readback});
   core::CommandList list;
   list.copyBuffer({.destination = copy_.get(), .source = range});
-  const auto done = std::make_shared<core::Fence>();
-  queue_->submit(list);
-  queue_->signal(done, 1);
-  done->wait(1);
-  if (const std::optional<Error> failure = queue_->failure()) throw Error(*failure);
+  queue_->runAndWait(list);
   return copy_->map(0).data;
 }
 

@@ -169,7 +169,7 @@ Json Catalog::level(const core::ShaderView& view, uint32_t index, uint32_t slice
                        texels.rowPitch * (format::rowCount(desc.format, extent.height) - 1) +
                        format::rowBytes(desc.format, extent.width));
 
-  // Copies change a resource's version, but shaders do not.
+  // A resource's version does not follow every draw or dispatch that writes it.
   const core::ResourceUsage& usage = resource.desc().usage;
   const uint64_t contents = usage.renderTarget || usage.depthStencil || usage.unorderedAccess
                                 ? hashBytes(bytes).low

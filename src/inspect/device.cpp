@@ -17,6 +17,10 @@ bool isOneOf(const core::Command& command) {
   return (std::holds_alternative<Types>(command) || ...);
 }
 
+bool ignoresPredicate(const core::Command& command) {
+  return std::visit([]<typename Each>(const Each&) { return core::kIgnoresPredicate<Each>; }, command);
+}
+
 /// The adapter's queue, and the commands that wait to go to it.
 class Relay {
  public:
@@ -102,8 +106,7 @@ class Executor final : public core::Executor {
         skipping = skips(*predicate);
       } else if (const auto* suspension = std::get_if<core::SuspendPredicate>(&command)) {
         suspended = suspension->suspended;
-      } else if (!skipping || suspended ||
-                 isOneOf<core::BeginQuery, core::EndQuery, core::WriteBuffer>(command)) {
+      } else if (!skipping || suspended || ignoresPredicate(command)) {
         run(command);
       }
     }

@@ -1,6 +1,7 @@
 // The draw's state, and each primitive from its vertices to its blends.
 #include "inspect/draw_record.h"
 
+#include "core/draw_rules.h"
 #include "inspect/sample_record.h"
 
 namespace weft::inspect {
@@ -124,12 +125,7 @@ class PrimitiveWriter {
     return list;
   }
 
-  bool isOutput(size_t slot) const {
-    return std::ranges::any_of(desc_.pixelShader->program().outputs,
-                               [slot](const shader::IoDeclaration& output) {
-                                 return output.type == shader::RegisterType::Output && output.reg == slot;
-                               });
-  }
+  bool isOutput(size_t slot) const { return core::writesTarget(desc_.pixelShader->program(), slot); }
 
   Json output(size_t slot) const {
     return colorRecord(desc_.targetFormats[slot], story_.shader->outputs[slot]);

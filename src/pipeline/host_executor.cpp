@@ -1,9 +1,9 @@
 #include "pipeline/host_executor.h"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
 
+#include "base/error.h"
 #include "core/command_list.h"
 #include "pipeline/host_resource.h"
 #include "pipeline/transfer.h"
@@ -13,18 +13,8 @@ namespace {
 
 constexpr size_t kMaxGeneratedLists = 64;
 
-template <typename Command>
-constexpr bool kIgnoresPredicate =
-    std::is_base_of_v<core::Query, Command> || std::is_same_v<Command, core::WriteBuffer> ||
-    std::is_same_v<Command, core::SetPredicate> || std::is_same_v<Command, core::SuspendPredicate>;
-
 bool overflowed(const core::StreamStatistics& stream) {
   return stream.primitivesNeeded > stream.primitivesWritten;
-}
-
-uint64_t timestamp() {
-  static_assert(core::kTimestampsPerSecond == std::nano::den);
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 }  // namespace
@@ -45,7 +35,7 @@ void HostExecutor::finish() {
 
 void HostExecutor::runAll(const core::CommandList& list) {
   const auto runOne = [this]<typename Command>(const Command& command) {
-    if (kIgnoresPredicate<Command> || !skipping_ || suspended_) run(command);
+    if (core::kIgnoresPredicate<Command> || !skipping_ || suspended_) run(command);
   };
   for (const core::Command& command : list.commands()) std::visit(runOne, command);
 }
@@ -67,6 +57,10 @@ void HostExecutor::write(const core::BufferRange& range, const T& value) {
 uint32_t HostExecutor::recordCount(const core::IndirectArguments& arguments) {
   if (arguments.count.buffer == nullptr) return arguments.maxCount;
   return std::min(arguments.maxCount, read<uint32_t>(arguments.count));
+}
+
+void HostExecutor::run(const core::DrawSeries&) {
+  fail(ErrorCode::Internal, "A series of draws reached an adapter that did not ask for them.");
 }
 
 void HostExecutor::run(const core::DrawIndirect& draw) {
@@ -171,7 +165,7 @@ void HostExecutor::run(const core::BeginQuery& query) {
 void HostExecutor::run(const core::EndQuery& query) {
   if (query.type == core::QueryType::Timestamp) {
     flush();
-    return write(query.result, timestamp());
+    return write(query.result, core::hostTimestamp());
   }
   const Counters now = counters();
   const auto open = openQueries_.extract({query.result.buffer, query.result.offset});

@@ -42,6 +42,7 @@ class HostExecutor : public core::Executor {
   using QueryKey = std::pair<const core::Resource*, uint32_t>;
 
   void runAll(const core::CommandList& list);
+  static void run(const core::DrawSeries& series);
   void run(const core::DrawIndirect& draw);
   void run(const core::DrawAuto& draw);
   void run(const core::DispatchIndirect& dispatch);

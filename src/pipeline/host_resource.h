@@ -29,7 +29,8 @@ class HostResource : public core::Resource {
   core::Texels texels(uint32_t subresource) const;
   size_t arrayPitch() const { return arrayPitch_; }
 
-  /// Counts the copies into this resource, so that data derived from it can tell when it is stale.
+  /// Changes with each transfer into this resource, though not with each draw, so that data derived from it
+  /// can tell when it is stale.
   uint64_t version() const { return version_.load(std::memory_order_relaxed); }
   void markChanged() { version_.fetch_add(1, std::memory_order_relaxed); }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/bits.h"
+#include "core/multisample.h"
 #include "pipeline/line.h"
 
 namespace weft::pipeline {
@@ -69,16 +70,12 @@ constexpr SampleOffset sixteenths(int32_t x, int32_t y) { return {x * kSubPixels
 }  // namespace
 
 std::span<const SampleOffset> sampleOffsets(uint32_t count) {
-  // The pattern of n samples starts at n - 1.
-  static constexpr SampleOffset kPatterns[] = {
-      sixteenths(0, 0),   sixteenths(4, 4),   sixteenths(-4, -4), sixteenths(-2, -6), sixteenths(6, -2),
-      sixteenths(-6, 2),  sixteenths(2, 6),   sixteenths(1, -3),  sixteenths(-1, 3),  sixteenths(5, 1),
-      sixteenths(-3, -5), sixteenths(-5, 5),  sixteenths(-7, -1), sixteenths(3, 7),   sixteenths(7, -7),
-      sixteenths(1, 1),   sixteenths(-1, -3), sixteenths(-3, 2),  sixteenths(4, -1),  sixteenths(-5, -2),
-      sixteenths(2, 5),   sixteenths(5, 3),   sixteenths(3, -5),  sixteenths(-2, 6),  sixteenths(0, -7),
-      sixteenths(-4, -6), sixteenths(-6, 4),  sixteenths(-8, 0),  sixteenths(7, -4),  sixteenths(6, 7),
-      sixteenths(-7, -8),
-  };
+  static constexpr auto kPatterns = [] {
+    std::array<SampleOffset, core::kSamplePatterns.size()> offsets{};
+    std::ranges::transform(core::kSamplePatterns, offsets.begin(),
+                           [](const auto& at) { return sixteenths(at[0], at[1]); });
+    return offsets;
+  }();
   return std::span(kPatterns).subspan(count - 1, count);
 }
 

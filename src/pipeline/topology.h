@@ -27,9 +27,6 @@ struct TopologyShape {
 /// A patch has one corner here; see inputVertex.
 const TopologyShape& topologyShape(core::Topology topology);
 
-/// The vertices that a hull or geometry shader gets for each primitive: adjacent ones and control points too.
-inline uint32_t inputVertexCount(core::Topology topology) { return topologyShape(topology).span; }
-
 /// Where vertex `index` of such a primitive lies in a run of `primitiveCount` primitives (§8.15).
 uint32_t inputVertex(core::Topology topology, uint32_t primitive, uint32_t index, uint32_t primitiveCount);
 

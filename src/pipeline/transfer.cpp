@@ -21,11 +21,6 @@ struct Rows {
   uint32_t slices;
 };
 
-core::Format formatOf(const core::CopyLocation& location) {
-  const core::ResourceDesc& desc = location.resource->desc();
-  return desc.dimension == core::Dimension::Buffer ? location.format : desc.format;
-}
-
 /// The box of blocks that starts at texel (x, y, z).
 core::Texels texelsAt(const core::CopyLocation& location, uint32_t x, uint32_t y, uint32_t z) {
   const HostResource& resource = HostResource::from(*location.resource);
@@ -33,7 +28,7 @@ core::Texels texelsAt(const core::CopyLocation& location, uint32_t x, uint32_t y
       resource.desc().dimension == core::Dimension::Buffer
           ? core::Texels{resource.data() + location.offset, location.rowPitch, location.slicePitch}
           : resource.texels(location.subresource);
-  const format::FormatInfo& info = format::info(formatOf(location));
+  const format::FormatInfo& info = format::info(location.texelFormat());
   texels.data += z * texels.slicePitch + y / info.blockHeight * texels.rowPitch +
                  size_t{x} / info.blockWidth * info.blockBytes;
   return texels;
@@ -113,7 +108,7 @@ void run(const core::CopyBuffer& copy) {
 
 void run(const core::CopyTexture& copy, WorkerPool* workers) {
   const core::Box& box = copy.sourceBox;
-  const core::Format sourceFormat = formatOf(copy.source);
+  const core::Format sourceFormat = copy.source.texelFormat();
   const Rows rows = {format::rowBytes(sourceFormat, box.extent.width),
                      format::rowCount(sourceFormat, box.extent.height),
                      box.extent.depth * copy.source.resource->desc().sampleCount};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace weft::platform {
 
@@ -14,6 +15,17 @@ uint64_t readClock();
 
 /// Moves the fixed clock on, in place of a wait.
 void skipTime(uint64_t ticks);
+
+/// Counts a frame. Call it once for each Present, on the program's own thread and before returning to it. It
+/// moves the fixed clock (WEFT_FIXED_CLOCK=1) on by 1/60 s, and after WEFT_FRAMES frames asks every window to
+/// close. Returns the number of frames before this one.
+uint64_t countFrame();
+
+/// The value of WEFT_FRAMES, if it is set.
+std::optional<uint64_t> frameLimit();
+
+/// Whether WEFT_FIXED_CLOCK is set, in which case nothing should wait for real time to pass.
+bool hasFixedClock();
 
 /// How often countFrame() has been called.
 uint64_t framesPresented();

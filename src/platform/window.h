@@ -1,5 +1,4 @@
-// Windows to present to, and what the user does to them. They are SDL2's when there is a display, else
-// headless.
+// Windows to present to. They are SDL2's when there is a display, else headless.
 #pragma once
 
 #include <cstddef>
@@ -59,16 +58,5 @@ std::shared_ptr<Window> findWindow(void* handle);
 
 /// The display's size; 1920x1080 when headless or until a window has been made.
 Extent screenSize();
-
-/// Counts a frame. Call it once for each Present, on the program's own thread and before returning to it. It
-/// moves the fixed clock (WEFT_FIXED_CLOCK=1) on by 1/60 s, and after WEFT_FRAMES frames asks every window to
-/// close. Returns the number of frames before this one.
-uint64_t countFrame();
-
-/// The value of WEFT_FRAMES, if it is set.
-std::optional<uint64_t> frameLimit();
-
-/// Whether WEFT_FIXED_CLOCK is set, in which case nothing should wait for real time to pass.
-bool hasFixedClock();
 
 }  // namespace weft::platform

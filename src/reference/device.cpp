@@ -39,7 +39,6 @@ class Device : public core::Device {
   std::shared_ptr<core::Sampler> makeSampler(const core::SamplerDesc& desc) override {
     return std::make_shared<core::Sampler>(desc);
   }
-  void checkSupported(const shader::Program& program) override { reference::checkSupported(program); }
   std::shared_ptr<core::GraphicsPipeline> makePipeline(core::GraphicsPipelineDesc desc) override {
     return std::make_shared<core::GraphicsPipeline>(std::move(desc));
   }

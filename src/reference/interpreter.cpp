@@ -5,6 +5,7 @@
 #include <bitset>
 #include <utility>
 
+#include "core/draw_rules.h"
 #include "reference/observer.h"
 
 namespace weft::reference {
@@ -232,16 +233,9 @@ void start(const shader::Body& body, shader::Stage stage, Invocation& invocation
 
 void limitRuns(const Timeout& timeout) { threadTimeout = timeout; }
 
-void checkSupported(const shader::Program& program) {
-  if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
-  for (const shader::IoDeclaration& input : program.inputs) {
-    if (input.type == shader::RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
-  }
-}
-
 Interpreter::Interpreter(const shader::Program& program, const shader::Body& body)
     : program_(program), body_(body), links_(linkFlowControl(body.instructions)) {
-  checkSupported(program);
+  core::checkImplemented(program);
 }
 
 void Interpreter::run(const ShaderBindings& bindings, std::span<Invocation> lanes) const {

@@ -15,12 +15,9 @@ constexpr uint32_t kMaxLanes = 1024;
 /// timeout is the default one.
 void limitRuns(const Timeout& timeout);
 
-/// Throws Error naming the first thing in a program that the interpreter lacks.
-void checkSupported(const shader::Program& program);
-
 class Interpreter {
  public:
-  /// The program is valid, and outlives the interpreter. Throws as checkSupported() does.
+  /// The program is valid, and outlives the interpreter. Throws as core::checkImplemented() does.
   explicit Interpreter(const shader::Program& program) : Interpreter(program, program) {}
   /// Runs one of a hull shader's phases.
   Interpreter(const shader::Program& program, const shader::Body& body);

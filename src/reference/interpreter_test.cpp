@@ -239,7 +239,7 @@ TEST(Interpreter, DoublesLieInPairsOfWordsAndNarrowResultsFillTheMaskInOrder) {
 TEST(Interpreter, NamesWhatItLacks) {
   shader::Program program = pixelShader({});
   program.outputs = {{.type = RegisterType::OutputStencilRef}};
-  EXPECT_THAT([&] { checkSupported(program); },
+  EXPECT_THAT([&] { Interpreter(program, program); },
               testing::ThrowsMessage<Error>(testing::HasSubstr("SV_StencilRef")));
 }
 

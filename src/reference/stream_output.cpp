@@ -23,7 +23,9 @@ bool hasRoom(const core::DrawState& state, uint32_t slot, uint64_t bytes) {
 
 void append(const core::StreamOutputLayout& layout, uint32_t slot, const core::StreamOutputView& view,
             const Primitive& primitive) {
-  uint32_t filled = filledBytes(view);
+  // A program can lay a count inside a buffer that was just written.
+  uint32_t filled = std::min<uint32_t>(filledBytes(view),
+                                       view.range.size - layout.strides[slot] * primitive.vertices.size());
   for (const IoRegisters& vertex : primitive.vertices) {
     for (const core::StreamOutputElement& element : layout.elements) {
       if (element.slot != slot) continue;

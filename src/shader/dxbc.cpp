@@ -102,8 +102,4 @@ std::vector<uint8_t> writeDxbc(const Program& program) {
   return writeContainer(chunks);
 }
 
-std::vector<uint8_t> writeInputSignature(const Signature& signature) {
-  return writeContainer({writeSignature(signature, SignatureKind::Input, Stage::Vertex, 4)});
-}
-
 }  // namespace weft::shader

@@ -24,7 +24,4 @@ Signature readInputSignature(std::span<const uint8_t> bytes);
 /// Source lines, if there are any, go in a chunk that other readers skip.
 std::vector<uint8_t> writeDxbc(const Program& program);
 
-/// A container that holds only an input signature, as D3DGetInputSignatureBlob makes.
-std::vector<uint8_t> writeInputSignature(const Signature& signature);
-
 }  // namespace weft::shader

@@ -11,6 +11,7 @@
 #include "shader/chunks.h"
 #include "shader/linkage.h"
 #include "shader/listing.h"
+#include "shader/parts.h"
 #include "shader/test_assembler.h"
 
 namespace weft::shader {
@@ -131,7 +132,7 @@ TEST(Dxbc, KeepsTheRangesAndSpacesOfModel51) {
 
 TEST(Dxbc, ASignatureAloneServesForInputLayoutsButIsNoShader) {
   const Program program = richProgram();
-  const Bytes blob = writeInputSignature(program.inputSignature);
+  const Bytes blob = getPart(writeDxbc(program), Part::InputSignature).value_or(Bytes());
   EXPECT_EQ(readInputSignature(blob), program.inputSignature);
   EXPECT_EQ(readInputSignature(writeDxbc(program)), program.inputSignature);
   EXPECT_THAT(complaint(blob), HasSubstr("holds no program"));

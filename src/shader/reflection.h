@@ -70,7 +70,6 @@ struct ReflectedMember {
   ReflectedType type;
 };
 
-inline constexpr uint32_t kVariableUserPacked = 1;
 inline constexpr uint32_t kVariableUsed = 2;
 inline constexpr uint32_t kVariableInterfacePointer = 4;
 

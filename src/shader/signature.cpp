@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "base/unicode.h"
+
 namespace weft::shader {
 
 bool sameSemanticName(std::string_view a, std::string_view b) {
-  // Not tolower, which follows the host's locale.
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
-  return std::ranges::equal(a, b, {}, lower, lower);
+  return std::ranges::equal(a, b, {}, lowerLetter, lowerLetter);
 }
 
 const SignatureElement* findElement(const Signature& signature, std::string_view name, uint32_t index) {

@@ -15,4 +15,11 @@ inline void check(VkResult result, const char* call) {
   if (result < VK_SUCCESS) failCall(result, call);
 }
 
+/// Puts `link` first among the structures that extend `head`.
+template <typename Head, typename Link>
+void chain(Head& head, Link& link) {
+  link.pNext = head.pNext;
+  head.pNext = &link;
+}
+
 }  // namespace weft::vulkan

@@ -136,7 +136,7 @@ void Descriptors::bind(const Layout& layout, Tables tables) {
     }
   }
   layout_ = &layout;
-  pushConstantBuffers(layout, tables, disturbed);
+  pushConstantBuffers(layout, tables, sameLayout, disturbed);
   const std::span<const Layout::Entry> views = layout.entries(kViewSet);
   if (!views.empty() && !(sameLayout && sameTables(views, viewTables_, tables)))
     bindSet(layout, kViewSet, viewSet(layout, tables));
@@ -167,12 +167,15 @@ VkDescriptorBufferInfo Descriptors::realigned(const Buffer& buffer, uint32_t off
   return {copy.buffer, copy.offset, size};
 }
 
-inline void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool all) {
+inline void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool sameLayout, bool all) {
   const std::span<const Layout::Entry> entries = layout.entries(kConstantSet);
   uint32_t count = 0;
   for (uint32_t i = 0; i < entries.size(); ++i) {
     const core::BindingLocation location = entries[i].location;
-    const core::BufferRange range = tables[location.table][location.offset].constantBuffer();
+    const core::DescriptorTable& table = tables[location.table];
+    if (sameLayout && table == pushedFrom_[i]) continue;
+    pushedFrom_[i] = table;
+    const core::BufferRange range = table[location.offset].constantBuffer();
     if (!all && range == pushed_[i]) continue;
     pushed_[i] = range;
     pushInfos_[count] = constantBuffer(range);
@@ -218,7 +221,7 @@ VkSampler Descriptors::sampler(const Layout::Entry& entry, const core::Sampler* 
   if (const ShaderView* view = own.hasBorder() || reduces ? textureOf(entry, tables) : nullptr) {
     use.components = view->components();
     use.srgb = isSrgb(*view);
-    if (entry.readsOneTexture && entry.declaration->count == 1) use.format = view->desc().format;
+    if (entry.declaration->count == 1) use.format = view->desc().format;
     if (reduces) checkReduction(recorder_.gpu(), own.desc(), *view);
   }
   return own.handle(use);

@@ -67,7 +67,7 @@ class Descriptors {
 
   static ArrayKey keyOf(const Layout::Entry& entry, Tables tables);
 
-  void pushConstantBuffers(const Layout& layout, Tables tables, bool all);
+  void pushConstantBuffers(const Layout& layout, Tables tables, bool sameLayout, bool all);
   /// Each returns a set with the tables' descriptors, which may be an earlier one.
   VkDescriptorSet viewSet(const Layout& layout, Tables tables);
   VkDescriptorSet arraySet(const Layout& layout, Tables tables);
@@ -88,6 +88,7 @@ class Descriptors {
   const Layout* layout_ = nullptr;
   const SharedLayout* shared_ = nullptr;
   std::array<VkDescriptorSet, kSetCount> bound_ = {};
+  std::array<core::DescriptorTable, kMaxPushed> pushedFrom_;
   std::array<core::BufferRange, kMaxPushed> pushed_;
   std::array<VkDescriptorBufferInfo, kMaxPushed> pushInfos_ = {};
   std::array<VkWriteDescriptorSet, kMaxPushed> pushWrites_ = {};

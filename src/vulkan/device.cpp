@@ -3,9 +3,11 @@
 
 #include "base/error.h"
 #include "vulkan/executor.h"
+#include "vulkan/exit.h"
 #include "vulkan/formats.h"
 #include "vulkan/gpu.h"
 #include "vulkan/pipeline.h"
+#include "vulkan/queries.h"
 #include "vulkan/resource.h"
 #include "vulkan/sampler.h"
 #include "vulkan/uploads.h"
@@ -34,7 +36,8 @@ class Device final : public core::Device {
             .minMaxFiltering = has.minMaxFilters && gpu_->formats().canReduce(VK_FORMAT_R8G8B8A8_UNORM),
             .logicOps = has.logicOp,
             .unifiedMemory = has.unifiedMemory,
-            .mapsAllMemory = false};
+            .mapsAllMemory = false,
+            .drawSeries = true};
   }
 
   bool hasSampleCount(Format format, uint32_t count) const override {
@@ -42,6 +45,11 @@ class Device final : public core::Device {
   }
 
   bool canBlend(Format format) const override { return gpu_->formats().canBlend(format); }
+
+  uint64_t timestamp() const override {
+    const DriverUse use;
+    return readClock(*gpu_);
+  }
 
   bool isLost() const override { return gpu_->isLost(); }
   bool isHung() const override { return gpu_->watchdog().hasGivenUp(); }
@@ -67,13 +75,6 @@ class Device final : public core::Device {
 
   std::shared_ptr<core::Sampler> makeSampler(const core::SamplerDesc& desc) override {
     return std::make_shared<Sampler>(gpu_->samplers(), desc);
-  }
-
-  void checkSupported(const shader::Program& program) override {
-    if (program.hasOutput(shader::RegisterType::OutputStencilRef)) failNotImplemented("SV_StencilRef");
-    for (const shader::IoDeclaration& input : program.inputs) {
-      if (input.type == shader::RegisterType::InputInnerCoverage) failNotImplemented("SV_InnerCoverage");
-    }
   }
 
   std::shared_ptr<core::GraphicsPipeline> makePipeline(core::GraphicsPipelineDesc desc) override {

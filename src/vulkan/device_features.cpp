@@ -10,8 +10,7 @@ namespace {
 template <typename Head, typename Link>
 void attach(Head& head, Link& link, VkStructureType type) {
   link.sType = type;
-  link.pNext = head.pNext;
-  head.pNext = &link;
+  chain(head, link);
 }
 
 uint32_t findQueueFamily(VkPhysicalDevice physical) {
@@ -87,11 +86,11 @@ void DeviceFeatures::readFeatures(VkPhysicalDevice physical) {
   // Vulkan 1.3 implies it, but older validation layers look for the feature itself.
   want(VK_EXT_TEXEL_BUFFER_ALIGNMENT_EXTENSION_NAME, texelAlignment_,
        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_FEATURES_EXT);
-  want(kSlicedViewExtension, slicedViews_, slicedViews_.sType);
   use(VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME);
   use(VK_EXT_DEPTH_RANGE_UNRESTRICTED_EXTENSION_NAME);
   use(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
   use(VK_EXT_SAMPLE_LOCATIONS_EXTENSION_NAME);
+  use(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
   vkGetPhysicalDeviceFeatures2(physical, &core_);
 }
 
@@ -216,7 +215,6 @@ Abilities DeviceFeatures::abilities() const {
   has.borderColorSwizzle = borderSwizzle_.borderColorSwizzle;
   has.borderColorSwizzleFromImage = borderSwizzle_.borderColorSwizzleFromImage;
   has.minMaxFilters = core12_.samplerFilterMinmax;
-  has.slicedVolumes = slicedViews_.imageSlicedViewOf3D;
   has.doubles = core.shaderFloat64;
   has.interlock = interlock_.fragmentShaderPixelInterlock;
   has.smoothLines = lines_.smoothLines;
@@ -227,6 +225,7 @@ Abilities DeviceFeatures::abilities() const {
   has.listRestart =
       listRestart_.primitiveTopologyListRestart && listRestart_.primitiveTopologyPatchListRestart;
   has.mixedSamples = uses(VK_NV_FRAMEBUFFER_MIXED_SAMPLES_EXTENSION_NAME);
+  has.readsClock = uses(VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME);
   if (locationProperties_.variableSampleLocations)
     has.sampleLocationCounts = locationProperties_.sampleLocationSampleCounts;
   has.maxPushDescriptors = pushProperties_.maxPushDescriptors;

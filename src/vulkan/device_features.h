@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "vulkan/gpu.h"
-#include "vulkan/sliced_view.h"
 
 namespace weft::vulkan {
 
@@ -54,7 +53,6 @@ class DeviceFeatures {
   VkPhysicalDeviceProvokingVertexFeaturesEXT provokingVertex_{};
   VkPhysicalDevice4444FormatsFeaturesEXT formats4444_{};
   VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texelAlignment_{};
-  SlicedViewFeatures slicedViews_;
 
   VkPhysicalDeviceProperties2 properties_{};
   VkPhysicalDeviceVulkan12Properties properties12_{};

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/bits.h"
-#include "base/prefetch.h"
 #include "core/state_changes.h"
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
@@ -58,9 +57,6 @@ void Draws::forgetLists() {
 }
 
 inline VkCommandBuffer Draws::prepare(const core::DrawState& state) {
-  // A state's tables and descriptors lie just before it, and were written on another processor.
-  prefetchLaterRecord<Intent::Read>(&state);
-  prefetchLaterRecord<Intent::Read>(state.tables.data());
   if (last_ == nullptr || !pass_.isOpen() || !core::sameFixedState(state, *last_) ||
       state.indexBuffer.format != last_->indexBuffer.format) {
     apply(state);

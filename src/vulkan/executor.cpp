@@ -6,7 +6,9 @@
 #include <set>
 #include <string>
 
+#include "base/prefetch.h"
 #include "core/command_list.h"
+#include "core/series_reader.h"
 #include "vulkan/draws.h"
 #include "vulkan/exit.h"
 #include "vulkan/gpu.h"
@@ -26,13 +28,9 @@ using namespace std::chrono_literals;
 constexpr uint32_t kFirstSubmissionCommands = 256;
 constexpr uint32_t kMaxSubmissionCommands = 1024;
 constexpr uint32_t kCallsPerList = 2048;
+constexpr size_t kItemsPerPrefetch = 8;
 /// Beside a wait that is longer than this, waking a thread is quick.
 constexpr std::chrono::microseconds kSpin = 4ms;
-
-template <typename Command>
-constexpr bool kIgnoresPredicate =
-    std::is_base_of_v<core::Query, Command> || std::is_same_v<Command, core::WriteBuffer> ||
-    std::is_same_v<Command, core::SetPredicate> || std::is_same_v<Command, core::SuspendPredicate>;
 
 using Bindings = std::pair<const Layout*, std::span<const core::DescriptorTable>>;
 
@@ -91,28 +89,57 @@ class Executor final : public core::Executor {
 
  private:
   void runAll(const core::CommandList& list) {
-    const auto runOne = [this]<typename Command>(const Command& command) {
-      if (!kIgnoresPredicate<Command> && skipping_ && !suspended_) return;
-      if constexpr (requires { bindingsOf(command); }) {
-        if (!comparesColors_ || recorder_.gpu().hasStandIns()) [[unlikely]]
-          return runWithStandIns(command);
-      }
-      run(command);
-    };
-    const std::span<const core::Command> commands = list.commands();
-    for (size_t i = 0; i < commands.size(); ++i) {
-      if (const auto* draw = std::get_if<core::Draw>(&commands[i])) [[likely]] {
-        runOne(*draw);
+    size_t left = list.length();
+    for (const core::Command& command : list.commands()) {
+      if (const auto* draw = std::get_if<core::Draw>(&command)) [[likely]] {
+        // A state's tables and descriptors lie just before it, and were written on another processor.
+        prefetchLaterRecord<Intent::Read>(draw->state);
+        prefetchLaterRecord<Intent::Read>(draw->state->tables.data());
+        runOne(*draw, left);
       } else {
-        std::visit(runOne, commands[i]);
+        std::visit([&](const auto& each) { runOne(each, left); }, command);
       }
-      // The end of the list is likely to be submitted anyway.
-      if (++recorded_ < budget_ || commands.size() - i <= budget_ / 2) continue;
-      launch();
-      budget_ = std::min(2 * budget_, kMaxSubmissionCommands);
     }
     draws_.forgetLists();
     computeDescriptors_.forgetTables();
+  }
+
+  bool isSkipping() const { return skipping_ && !suspended_; }
+
+  /// `left` counts down the list's length.
+  template <typename Command>
+  void runOne(const Command& command, size_t& left) {
+    --left;
+    if (!core::kIgnoresPredicate<Command> && isSkipping()) return;
+    if constexpr (requires { bindingsOf(command); }) {
+      if (recorder_.gpu().hasStandIns() || (!comparesColors_ && bindingsOf(command).first->compares()))
+          [[unlikely]] {
+        runWithStandIns(command);
+      } else {
+        run(command);
+      }
+    } else {
+      run(command);
+    }
+    // The end of the list is likely to be submitted anyway.
+    if (++recorded_ < budget_ || left < budget_ / 2) return;
+    launch();
+    budget_ = std::min(2 * budget_, kMaxSubmissionCommands);
+  }
+
+  void runOne(const core::DrawSeries& series, size_t& left) {
+    // The reader keeps the state of the last draw that ran only if it reads none that do not.
+    if (isSkipping()) {
+      left -= series.items.size();
+      return;
+    }
+    for (size_t i = 0; i < series.items.size(); ++i) {
+      if (i % kItemsPerPrefetch == 0) {
+        prefetchLaterRecord<Intent::Read>(&series.items[i]);
+        prefetchLaterRecord<Intent::Read>(series.items[i].tables[0].descriptors);
+      }
+      runOne(series_.read(series, i), left);
+    }
   }
 
   /// Records all that has been put off, so that a transfer may follow.
@@ -227,6 +254,7 @@ class Executor final : public core::Executor {
   Draws draws_{transfers_, queries_, pass_, descriptorsMutex_};
   Descriptors computeDescriptors_{recorder_, VK_PIPELINE_BIND_POINT_COMPUTE, descriptorsMutex_};
 
+  core::SeriesReader series_;
   std::set<std::string> reported_;
   bool comparesColors_ = comparesColors(recorder_.gpu());
   bool skipping_ = false;

@@ -24,7 +24,6 @@ struct Abilities {
   bool borderColorSwizzle = false;
   bool borderColorSwizzleFromImage = false;
   bool minMaxFilters = false;
-  bool slicedVolumes = false;  ///< A storage view may have only some of a volume's slices.
   bool doubles = false;
   bool interlock = false;
   bool smoothLines = false;
@@ -34,6 +33,7 @@ struct Abilities {
   bool logicOp = false;
   bool listRestart = false;  ///< Of patches too.
   bool mixedSamples = false;
+  bool readsClock = false;                      ///< The host can ask for the GPU's time.
   VkSampleCountFlags sampleLocationCounts = 0;  ///< The counts whose positions each pipeline may choose.
   uint32_t maxPushDescriptors = 0;
   uint32_t maxVertexAttribDivisor = 0;

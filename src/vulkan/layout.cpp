@@ -18,7 +18,7 @@ using spirv::SlotKind;
 constexpr uint32_t kMaxUnboundedViews = 1U << 17;
 constexpr uint32_t kMaxUnboundedSamplers = 2048;
 
-constexpr VkShaderStageFlagBits stageBit(shader::Stage stage) {
+constexpr VkShaderStageFlags stageBit(shader::Stage stage) {
   switch (stage) {
     case shader::Stage::Vertex: return VK_SHADER_STAGE_VERTEX_BIT;
     case shader::Stage::Hull: return VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT;
@@ -32,7 +32,11 @@ constexpr VkShaderStageFlagBits stageBit(shader::Stage stage) {
 Layout::Entry entryOf(const shader::Program& program, const core::StageLocations& locations,
                       const spirv::Slot& slot) {
   const auto entry = [&](VkDescriptorType type, const auto& declarations, const auto& places) {
-    return Layout::Entry{slot, type, places[slot.declaration], program.stage,
+    return Layout::Entry{slot,
+                         type,
+                         places[slot.declaration],
+                         program.stage,
+                         stageBit(program.stage),
                          &declarations[slot.declaration]};
   };
   switch (slot.kind) {
@@ -51,31 +55,25 @@ Layout::Entry entryOf(const shader::Program& program, const core::StageLocations
 }
 
 /// A sampler that reads both floats and integers must filter, which gathering integers ignores.
-void findTextures(Layout::Entry& sampler, const shader::Program& program,
-                  const core::StageLocations& locations) {
-  bool floats = false;
-  bool integers = false;
-  const shader::ResourceDeclaration* last = nullptr;
-  const auto search = [&](const shader::Body& body) {
-    for (const shader::Instruction& instruction : body.instructions) {
-      const auto find = [&](shader::RegisterType type) {
-        return std::ranges::find(instruction.src, type, &shader::Operand::type);
-      };
-      const auto used = find(shader::RegisterType::Sampler);
-      if (used == instruction.src.end() || used->reg() != sampler.declaration->id) continue;
-      const shader::ResourceDeclaration* texture =
-          shader::findBinding(program.resources, find(shader::RegisterType::Resource)->reg());
-      const shader::ReturnType type = texture->returnType[0];
-      (type == shader::ReturnType::Sint || type == shader::ReturnType::Uint ? integers : floats) = true;
-      if (texture->count != 1 || (last != nullptr && last != texture)) sampler.readsOneTexture = false;
-      last = texture;
-      if (!sampler.texture && texture->count == 1)
-        sampler.texture = locations.resources[texture - program.resources.data()];
-    }
-  };
-  search(program);
-  std::ranges::for_each(program.hullPhases, search);
-  sampler.readsIntegers = integers && !floats;
+void describeTextures(Layout::Entry& sampler, const shader::Program& program,
+                      const core::StageLocations& locations) {
+  sampler.readsIntegers = true;
+  for (const uint32_t index : sampler.slot.textures) {
+    const shader::ResourceDeclaration& texture = program.resources[index];
+    const shader::ReturnType type = texture.returnType[0];
+    sampler.readsIntegers &= type == shader::ReturnType::Sint || type == shader::ReturnType::Uint;
+    if (!sampler.texture && texture.count == 1) sampler.texture = locations.resources[index];
+  }
+}
+
+/// The pushed entry, if any, that reads the same constant buffer for another stage.
+Layout::Entry* sameConstants(std::span<Layout::Entry> pushed, const Layout::Entry& entry) {
+  if (entry.slot.kind != SlotKind::ConstantBuffer || entry.declaration->count != 1) return nullptr;
+  const auto found = std::ranges::find_if(pushed, [&](const Layout::Entry& each) {
+    return each.location.table == entry.location.table && each.location.offset == entry.location.offset &&
+           (each.readers & entry.readers) == 0;
+  });
+  return found != pushed.end() ? &*found : nullptr;
 }
 
 core::DescriptorKind coreKind(SlotKind kind) {
@@ -134,7 +132,7 @@ void createSet(SharedLayout& shared, SetIndex set, std::span<const Layout::Entry
     bindings.push_back({.binding = entry.slot.binding,
                         .descriptorType = entry.type,
                         .descriptorCount = entry.slot.count,
-                        .stageFlags = static_cast<VkShaderStageFlags>(stageBit(entry.stage))});
+                        .stageFlags = entry.readers});
     counts[entry.type] += entry.slot.count;
   }
   for (const auto& [type, count] : counts) shared.sizes[set].push_back({type, count});
@@ -180,8 +178,8 @@ std::shared_ptr<const SharedLayout> share(VkDevice device, const Sets& sets) {
   Key key = {device, {}};
   for (const auto& entries : sets) {
     for (const Layout::Entry& entry : entries) {
-      key.second.push_back({entry.slot.set, static_cast<uint32_t>(entry.type), entry.slot.count,
-                            static_cast<uint32_t>(entry.stage)});
+      key.second.push_back(
+          {entry.slot.set, static_cast<uint32_t>(entry.type), entry.slot.count, entry.readers});
     }
   }
   const std::lock_guard lock(known.mutex);
@@ -207,10 +205,18 @@ Layout::Layout(Gpu& gpu, const core::Pipeline& pipeline) {
     slots_[index] = spirv::slotsOf(shader->program());
     for (spirv::Slot& slot : slots_[index]) {
       Entry entry = entryOf(shader->program(), pipeline.locations(stage), slot);
-      if (slot.kind == SlotKind::Sampler) findTextures(entry, shader->program(), pipeline.locations(stage));
+      if (slot.kind == SlotKind::Sampler)
+        describeTextures(entry, shader->program(), pipeline.locations(stage));
+      if (Entry* earlier = sameConstants(entries_[kConstantSet], entry)) {
+        earlier->readers |= entry.readers;
+        slot.set = kConstantSet;
+        slot.binding = earlier->slot.binding;
+        continue;
+      }
       const bool pushed = slot.kind == SlotKind::ConstantBuffer && entries_[kConstantSet].size() < pushable;
       slot.set = entry.declaration->count != 1 ? kArraySet : pushed ? kConstantSet : kViewSet;
       slot.binding = entries_[slot.set].size();
+      compares_ |= slot.compared;
       entry.slot = slot;
       entries_[slot.set].push_back(entry);
     }
@@ -218,7 +224,7 @@ Layout::Layout(Gpu& gpu, const core::Pipeline& pipeline) {
 
   sizeArrays(gpu, pipeline.layout(), entries_[kArraySet]);
   for (std::vector<spirv::Slot>& slots : slots_) {
-    for (spirv::Slot& slot : slots) slot = entries_[slot.set][slot.binding].slot;
+    for (spirv::Slot& slot : slots) slot.count = entries_[slot.set][slot.binding].slot.count;
   }
   shared_ = share(gpu.handle(), entries_);
 }

@@ -46,12 +46,12 @@ class Layout {
     VkDescriptorType type = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER;
     core::BindingLocation location;
     shader::Stage stage = shader::Stage::Vertex;
+    VkShaderStageFlags readers = 0;                ///< `stage`, and any others that share a constant buffer.
     const shader::Binding* declaration = nullptr;  ///< Of the type that the slot's kind says.
     bool cut = false;                              ///< An unbounded array that ends before its range does.
 
     // Of a sampler, since Vulkan's depend on what they read.
     bool readsIntegers = false;
-    bool readsOneTexture = true;
     std::optional<core::BindingLocation> texture;  ///< The first that it reads, unless that is in an array.
   };
 
@@ -64,11 +64,14 @@ class Layout {
 
   const std::shared_ptr<const SharedLayout>& shared() const { return shared_; }
   std::span<const Entry> entries(SetIndex set) const { return entries_[set]; }
+  /// Whether some texture is sampled with a comparison.
+  bool compares() const { return compares_; }
 
  private:
   std::array<std::vector<spirv::Slot>, shader::kStageCount> slots_;
   std::array<std::vector<Entry>, kSetCount> entries_;
   std::shared_ptr<const SharedLayout> shared_;
+  bool compares_ = false;
 };
 
 }  // namespace weft::vulkan

@@ -23,12 +23,6 @@ constexpr std::array kDynamicStates = {VK_DYNAMIC_STATE_VIEWPORT_WITH_COUNT,
                                        VK_DYNAMIC_STATE_VERTEX_INPUT_BINDING_STRIDE};
 constexpr float kQuadrilateralLineWidth = 1.4F;  // §3.4.5
 
-template <typename Head, typename Next>
-void chain(Head& head, Next& next) {
-  next.pNext = head.pNext;
-  head.pNext = &next;
-}
-
 /// Vulkan has patches only for tessellation, so others go as a list with as many vertices in each primitive.
 VkPrimitiveTopology untessellatedTopology(const core::GraphicsPipelineDesc& desc, uint32_t points) {
   if (!desc.geometryShader && desc.streamOutput.elements.empty()) return VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
@@ -87,10 +81,7 @@ bool hasRasterizedStream(const core::GraphicsPipelineDesc& desc) {
 }
 
 bool writesTarget(const core::GraphicsPipelineDesc& desc, uint32_t slot) {
-  return desc.pixelShader &&
-         std::ranges::any_of(desc.pixelShader->program().outputs, [slot](const auto& output) {
-           return output.type == RegisterType::Output && output.reg == slot;
-         });
+  return desc.pixelShader && core::writesTarget(desc.pixelShader->program(), slot);
 }
 
 /// UNORM depth's unit of bias may be up to two steps in Vulkan, and is one in Direct3D (§15.10).

@@ -10,6 +10,7 @@
 #include <map>
 #include <utility>
 
+#include "base/error.h"
 #include "vulkan/gpu.h"
 #include "vulkan/transfer/kernels.h"
 #include "vulkan/transfer/transfer.h"
@@ -113,7 +114,24 @@ Sum::Kind kindOf(QueryType type) {
   }
 }
 
+/// The nanoseconds of a tick, with 32 fraction bits.
+uint64_t periodOf(const Gpu& gpu) {
+  return static_cast<uint64_t>(std::ldexp(double{gpu.limits().timestampPeriod}, 32));
+}
+
 }  // namespace
+
+uint64_t readClock(const Gpu& gpu) {
+  if (!gpu.abilities().readsClock)
+    failNotImplemented("clock calibration on a GPU without VK_EXT_calibrated_timestamps");
+  const VkCalibratedTimestampInfoEXT info = {.sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT,
+                                             .timeDomain = VK_TIME_DOMAIN_DEVICE_EXT};
+  uint64_t ticks = 0;
+  uint64_t deviation = 0;
+  check(vkGetCalibratedTimestampsEXT(gpu.handle(), 1, &info, &ticks, &deviation),
+        "vkGetCalibratedTimestampsEXT");
+  return static_cast<uint64_t>(__uint128_t{ticks} * periodOf(gpu) >> 32);
+}
 
 struct Queries::State {
   explicit State(Transfers& owner) : transfers(owner), recorder(owner.recorder()) {
@@ -214,7 +232,7 @@ void Queries::State::writeSums(std::span<const Bracket* const> brackets) {
   }
 
   const Scratch output = recorder.deviceScratch(sums.size() * sizeof(uint64_t));
-  const auto period = static_cast<uint64_t>(std::ldexp(double{recorder.gpu().limits().timestampPeriod}, 32));
+  const uint64_t period = periodOf(recorder.gpu());
   transfers.kernels().dispatch(recorder, Kernel::SumQueries, sums.size(), input, output,
                                {static_cast<uint32_t>(period), static_cast<uint32_t>(period >> 32)});
   VkCommandBuffer commands = recorder.commandsAfterBarrier();

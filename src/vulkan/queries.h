@@ -7,7 +7,11 @@
 
 namespace weft::vulkan {
 
+class Gpu;
 class Transfers;
+
+/// What a timestamp query would give now.
+uint64_t readClock(const Gpu& gpu);
 
 /// Only what is recorded between resume() and pause() is counted.
 class Queries {

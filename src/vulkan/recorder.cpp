@@ -25,11 +25,12 @@ constexpr size_t kMaxSubmissionsInFlight = 64;
 constexpr uint32_t kSetsPerPool = 256;
 constexpr uint32_t kDescriptorsPerPool = 2048;
 constexpr size_t kMaxSpareLargePools = 16;
-constexpr VkDescriptorType kDescriptorTypes[] = {
-    VK_DESCRIPTOR_TYPE_SAMPLER,        VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-    VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,  VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
-    VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,  VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
-    VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER};
+constexpr VkDescriptorType kDescriptorTypes[] = {VK_DESCRIPTOR_TYPE_SAMPLER,
+                                                 VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+                                                 VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+                                                 VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+                                                 VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+                                                 VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
 
 void barrier(VkCommandBuffer commands, bool toHost) {
   const VkMemoryBarrier2 memory = {

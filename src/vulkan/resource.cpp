@@ -7,8 +7,9 @@
 
 #include "base/bits.h"
 #include "base/error.h"
+#include "core/view_shape.h"
 #include "vulkan/gpu.h"
-#include "vulkan/sliced_view.h"
+#include "vulkan/stand_in.h"
 
 namespace weft::vulkan {
 namespace {
@@ -18,7 +19,6 @@ using core::Dimension;
 constexpr VkDeviceSize kMapAlignment = 64;
 /// Shaders read a constant buffer in whole vectors.
 constexpr VkDeviceSize kVectorBytes = 16;
-constexpr uint32_t kCubeFaces = 6;
 
 std::vector<Buffer::Layout> layOut(const core::ResourceDesc& desc) {
   if (desc.dimension == Dimension::Buffer) return {};
@@ -68,7 +68,7 @@ VkImageCreateFlags flagsOf(const core::ResourceDesc& desc, VkImageUsageFlags usa
   if (desc.dimension == Dimension::Texture3D)
     return (usage & VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT) != 0 ? VK_IMAGE_CREATE_2D_ARRAY_COMPATIBLE_BIT : 0;
   const bool cube = desc.dimension == Dimension::Texture2D && desc.usage.shaderResource &&
-                    desc.width == desc.height && desc.arraySize >= kCubeFaces && desc.sampleCount == 1;
+                    desc.width == desc.height && desc.arraySize >= core::kCubeFaces && desc.sampleCount == 1;
   return cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0;
 }
 
@@ -184,10 +184,6 @@ Image::Image(Gpu& gpu, const core::ResourceDesc& desc)
       storage_(gpu.formats().storage(desc)),
       viewFormats_(viewFormats(desc, storage_)),
       usage_(usageOf(desc, storage_, gpu.formats().features(storage_.format).image)) {
-  if (desc.usage.unorderedAccess && !format::info(desc.format).srgb) {
-    const bool padded = format::info(desc.format).family == Format::B8G8R8X8Typeless;
-    if (padded || storage_.substitute || (usage_ & VK_IMAGE_USAGE_STORAGE_BIT) == 0) expectStandIns();
-  }
   create();
   try {
     memory_ = gpu.allocator().bind(image_);
@@ -231,6 +227,10 @@ bool Image::allows(VkFormat format) const {
   return std::ranges::find(viewFormats_, format) != viewFormats_.end();
 }
 
+void Image::expectUnorderedView(const core::ShaderViewDesc& view) {
+  if (writesThroughStandIn(*this, view, true)) expectStandIns();
+}
+
 VkImageView Image::view(const ViewKey& key) {
   const std::scoped_lock lock(mutex_);
   VkImageView& view = views_[key];
@@ -247,15 +247,6 @@ VkImageView Image::createView(const ViewKey& key) const {
   if (key.minLod > 0) usage.pNext = &clamp;
 
   const bool volume = key.type == VK_IMAGE_VIEW_TYPE_3D;
-  const SlicedViewCreateInfo slices = {.sliceOffset = key.firstSlice, .sliceCount = key.sliceCount};
-  if (volume && key.usage == VK_IMAGE_USAGE_STORAGE_BIT &&
-      key.sliceCount != core::mipExtent(desc(), key.firstMip).depth) {
-    if (!gpu().abilities().slicedVolumes)
-      failNotImplemented(
-          "unordered access to only some slices of a volume on a GPU without VK_EXT_image_sliced_view_of_3d");
-    usage.pNext = &slices;
-  }
-
   const auto component = [&](size_t c) { return static_cast<VkComponentSwizzle>(key.components[c]); };
   const VkImageViewCreateInfo info = {
       .sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

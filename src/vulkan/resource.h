@@ -22,8 +22,9 @@ class Resource : public core::Resource, public std::enable_shared_from_this<Reso
  public:
   struct StandInKey {
     Format format = Format::Unknown;
-    uint32_t byteOffset = 0;
-    uint32_t elementCount = 0;
+    uint32_t first = 0;  ///< A byte of a buffer, or a slice of a volume.
+    uint32_t count = 0;  ///< Of elements or slices.
+    uint32_t mip = 0;
     std::array<core::Swizzle, 4> swizzle{};
     auto operator<=>(const StandInKey&) const = default;
   };
@@ -132,6 +133,7 @@ class Image final : public Resource {
     return {storage_.aspects, 0, VK_REMAINING_MIP_LEVELS, 0, VK_REMAINING_ARRAY_LAYERS};
   }
   core::Texels map(uint32_t subresource) override;
+  void expectUnorderedView(const core::ShaderViewDesc& view) override;
 
   /// Whether a view may have the format.
   bool allows(VkFormat format) const;

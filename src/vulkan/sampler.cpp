@@ -159,22 +159,18 @@ VkSampler createSampler(VkDevice device, const Key& key) {
                               .minLod = key.minLod,
                               .maxLod = key.maxLod,
                               .borderColor = key.border};
-  const auto attach = [&](auto& link) {
-    link.pNext = info.pNext;
-    info.pNext = &link;
-  };
   VkSamplerReductionModeCreateInfo reduction = {.sType = VK_STRUCTURE_TYPE_SAMPLER_REDUCTION_MODE_CREATE_INFO,
                                                 .reductionMode = key.reduction};
-  if (key.reduction != VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE) attach(reduction);
+  if (key.reduction != VK_SAMPLER_REDUCTION_MODE_WEIGHTED_AVERAGE) chain(info, reduction);
   VkSamplerCustomBorderColorCreateInfoEXT color = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_CUSTOM_BORDER_COLOR_CREATE_INFO_EXT,
       .customBorderColor = std::bit_cast<VkClearColorValue>(key.customBorder)};
-  if (key.isCustom()) attach(color);
+  if (key.isCustom()) chain(info, color);
   VkSamplerBorderColorComponentMappingCreateInfoEXT mapping = {
       .sType = VK_STRUCTURE_TYPE_SAMPLER_BORDER_COLOR_COMPONENT_MAPPING_CREATE_INFO_EXT,
       .components = {key.components[0], key.components[1], key.components[2], key.components[3]},
       .srgb = key.srgb};
-  if (key.components != std::array<VkComponentSwizzle, 4>{}) attach(mapping);
+  if (key.components != std::array<VkComponentSwizzle, 4>{}) chain(info, mapping);
 
   VkSampler sampler = VK_NULL_HANDLE;
   check(vkCreateSampler(device, &info, nullptr, &sampler), "vkCreateSampler");

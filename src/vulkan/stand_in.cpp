@@ -30,6 +30,14 @@ Format widened(Format format) {
   return type == format::NumericType::Sint ? Format::R32G32B32A32Sint : Format::R32G32B32A32Float;
 }
 
+/// Whether an unordered access view needs an image of the widened() format.
+bool writesWidened(const Image& image, Format view, bool read) {
+  if ((image.usage() & VK_IMAGE_USAGE_STORAGE_BIT) == 0) return true;
+  // What is stored in the channels that these lack shows only to a load, which has no swizzle to hide it.
+  if (view == Format::A8Unorm || view == Format::B8G8R8X8Unorm) return read;
+  return image.storage().substitute;
+}
+
 /// A buffer of the texels in another format, which lasts until the open submission has run.
 Buffer& converted(Recorder& recorder, std::span<const std::byte> texels, Format from, Format to,
                   const Swizzles& swizzle) {
@@ -59,14 +67,9 @@ core::CopyLocation packedIn(Buffer& buffer, Format format, const core::Extent& e
           .slicePitch = static_cast<uint32_t>(format::imageBytes(format, extent.width, extent.height))};
 }
 
-/// A texture, and the format in which its texels are understood.
-struct Seen {
-  Resource& texture;
-  Format format;
-};
-
-void copyTexels(Transfers& transfers, const Seen& to, const Seen& from, const core::ShaderViewDesc& view) {
-  const core::ResourceDesc& desc = from.texture.desc();
+void copyTexels(Transfers& transfers, const Seen& to, const Seen& from) {
+  const core::ShaderViewDesc& view = from.view;
+  const core::ResourceDesc& desc = from.resource.desc();
   const bool volume = desc.dimension == core::Dimension::Texture3D;
   for (uint32_t i = 0; i < view.mipCount * (volume ? 1 : view.sliceCount); ++i) {
     const uint32_t mip = view.firstMip + i % view.mipCount;
@@ -74,23 +77,23 @@ void copyTexels(Transfers& transfers, const Seen& to, const Seen& from, const co
     core::Box box = {.extent = core::mipExtent(desc, mip)};
     if (volume)
       box = {.z = view.firstSlice, .extent = {box.extent.width, box.extent.height, view.sliceCount}};
-    core::CopyTexture copy = {.destination = {&to.texture, subresource},
-                              .z = box.z,
-                              .source = {&from.texture, subresource},
+    core::CopyTexture copy = {.destination = {&to.resource, volume ? to.view.firstMip : subresource},
+                              .z = volume ? to.view.firstSlice : 0,
+                              .source = {&from.resource, subresource},
                               .sourceBox = box};
-    if (to.format != from.format) {
+    if (to.view.format != view.format) {
       Recorder& recorder = transfers.recorder();
       const auto bytes = static_cast<uint32_t>(
-          format::imageBytes(from.format, box.extent.width, box.extent.height, box.extent.depth));
+          format::imageBytes(view.format, box.extent.width, box.extent.height, box.extent.depth));
       const auto staging = std::make_shared<Buffer>(
           recorder.gpu(), core::ResourceDesc{.width = bytes, .memory = core::Memory::Readback});
       recorder.keep(staging);
-      transfers.run(core::CopyTexture{.destination = packedIn(*staging, from.format, box.extent),
+      transfers.run(core::CopyTexture{.destination = packedIn(*staging, view.format, box.extent),
                                       .source = copy.source,
                                       .sourceBox = box});
       const std::vector<std::byte> texels = transfers.read({staging.get(), 0, bytes});
-      copy.source =
-          packedIn(converted(recorder, texels, from.format, to.format, kNoSwizzle), to.format, box.extent);
+      copy.source = packedIn(converted(recorder, texels, view.format, to.view.format, kNoSwizzle),
+                             to.view.format, box.extent);
       copy.sourceBox.z = 0;
     }
     transfers.run(copy);
@@ -121,34 +124,49 @@ bool comparesThroughStandIn(const Image& image, Format view) {
          image.desc().dimension != core::Dimension::Texture3D && !comparesColors(image.gpu());
 }
 
-bool writesThroughStandIn(const Image& image, Format view, bool read) {
-  if ((image.usage() & VK_IMAGE_USAGE_STORAGE_BIT) == 0) return true;
-  // What is stored in the channels that these lack shows only to a load, which has no swizzle to hide it.
-  if (view == Format::A8Unorm || view == Format::B8G8R8X8Unorm) return read;
-  return image.storage().substitute;
+bool writesThroughStandIn(const Image& image, const core::ShaderViewDesc& view, bool read) {
+  const bool sliced = view.dimension == core::ViewDimension::Texture3D &&
+                      view.sliceCount != core::mipExtent(image.desc(), view.firstMip).depth;
+  // With VK_EXT_image_sliced_view_of_3d, NVIDIA's driver misplaces the slices of many shapes of volume.
+  return sliced || writesWidened(image, view.format, read);
 }
 
-StandIn standInFor(Resource& original, const core::ShaderViewDesc& view) {
+Seen standInFor(Resource& original, const core::ShaderViewDesc& view) {
   core::ResourceDesc desc = original.desc();
   core::ShaderViewDesc same = view;
   Resource::StandInKey key = {.format = view.format};
   desc.memory = core::Memory::Device;
   desc.usage = {.shaderResource = true, .unorderedAccess = desc.usage.unorderedAccess};
-  if (!isDepth(original)) same.format = widened(view.format);
+  const bool widens =
+      !isImage(desc) || (!isDepth(original) && writesWidened(Image::from(original), view.format, true));
+  if (widens) same.format = widened(view.format);
   if (desc.dimension == core::Dimension::Buffer) {
-    key = {view.format, view.byteOffset, view.elementCount, view.swizzle};
+    key = {view.format, view.byteOffset, view.elementCount, 0, view.swizzle};
     if (uint64_t{view.elementCount} * format::info(same.format).blockBytes > core::kMaxResourceBytes)
       fail(ErrorCode::OutOfMemory, "The GPU cannot convert a view of {} elements.", view.elementCount);
     desc.width = view.elementCount * format::info(same.format).blockBytes;
     same.byteOffset = 0;
     same.swizzle = kNoSwizzle;
-  } else {
+  } else if (isDepth(original) || widens) {
     desc.format = same.format;
   }
+  if (desc.dimension == core::Dimension::Texture3D) {
+    key = {view.format, view.firstSlice, view.sliceCount, view.firstMip};
+    const core::Extent level = core::mipExtent(desc, view.firstMip);
+    desc.width = level.width;
+    desc.height = level.height;
+    desc.depth = view.sliceCount;
+    desc.mipLevels = 1;
+    same.firstMip = same.firstSlice = 0;
+  }
+  if (isImage(desc) &&
+      format::imageBytes(same.format, desc.width, desc.height, desc.depth) > core::kMaxResourceBytes)
+    fail(ErrorCode::OutOfMemory, "The GPU cannot convert a texture of {}x{}x{} texels.", desc.width,
+         desc.height, desc.depth);
   return {original.standIn(key, [&] { return original.gpu().uploads().create(desc, {}); }), same};
 }
 
-StandIn depthStandInFor(Resource& original, const core::ShaderViewDesc& view) {
+Seen depthStandInFor(Resource& original, const core::ShaderViewDesc& view) {
   core::ResourceDesc desc = original.desc();
   desc.format = format::info(view.format).family;
   desc.usage = {.shaderResource = true, .depthStencil = true};
@@ -163,8 +181,8 @@ BoundStandIns::BoundStandIns(const Gpu& gpu, const Layout& layout,
     if (const core::UnorderedView* view = descriptor.unorderedView()) {
       if (slot.kind != spirv::SlotKind::StorageImage || !isImage(view->resource->desc())) return;
       Image& image = Image::from(*view->resource);
-      if (writesThroughStandIn(image, view->desc.format, slot.read))
-        uses_.push_back({image.shared_from_this(), view->desc, true});
+      if (writesThroughStandIn(image, view->desc, slot.read))
+        uses_.push_back({image.shared_from_this(), view->desc, slot.written});
     } else if (const core::ShaderView* read = descriptor.shaderView()) {
       const ShaderView& own = ShaderView::from(*read);
       if (!own.hasStandIn(slot.compared)) return;
@@ -187,9 +205,9 @@ BoundStandIns::BoundStandIns(const Gpu& gpu, const Layout& layout,
 void BoundStandIns::fill(Transfers& transfers) const {
   for (const auto& [original, view, written, asDepth] : uses_) {
     transfers.recorder().keep(original);
-    const StandIn copy = asDepth ? depthStandInFor(*original, view) : standInFor(*original, view);
+    const Seen copy = asDepth ? depthStandInFor(*original, view) : standInFor(*original, view);
     if (isImage(original->desc())) {
-      copyTexels(transfers, {copy.resource, copy.view.format}, {*original, view.format}, view);
+      copyTexels(transfers, copy, {*original, view});
       continue;
     }
     const std::vector<std::byte> texels =
@@ -201,9 +219,7 @@ void BoundStandIns::fill(Transfers& transfers) const {
 
 void BoundStandIns::writeBack(Transfers& transfers) const {
   for (const auto& [original, view, written, asDepth] : uses_) {
-    if (!written) continue;
-    const StandIn copy = standInFor(*original, view);
-    copyTexels(transfers, {*original, view.format}, {copy.resource, copy.view.format}, view);
+    if (written) copyTexels(transfers, {*original, view}, standInFor(*original, view));
   }
 }
 

@@ -1,4 +1,5 @@
-// Views that Vulkan cannot give. Shaders get a copy in another format, which is refreshed around each use.
+// Views that Vulkan cannot give. Shaders get a copy in another format or shape, which is refreshed around
+// each use.
 #pragma once
 
 #include <memory>
@@ -19,17 +20,18 @@ bool readsThroughStandIn(const Resource& resource, const core::ShaderViewDesc& v
 /// For a comparison with a colour texture, which Vulkan promises only for depth.
 bool comparesThroughStandIn(const Image& image, Format view);
 bool comparesColors(const Gpu& gpu);
-/// For an unordered access view of a texture whose image would not round or fill as its format does.
-/// `read` is whether the shader loads from it.
-bool writesThroughStandIn(const Image& image, Format view, bool read);
+/// For an unordered access view of a texture whose image would not round or fill as its format does, or of
+/// only some slices of a volume. `read` is whether the shader loads from it.
+bool writesThroughStandIn(const Image& image, const core::ShaderViewDesc& view, bool read);
 
-/// The copy, which belongs to the original, and the same view of it.
-struct StandIn {
+/// A resource, and a view of it.
+struct Seen {
   Resource& resource;
   core::ShaderViewDesc view;
 };
-StandIn standInFor(Resource& original, const core::ShaderViewDesc& view);
-StandIn depthStandInFor(Resource& original, const core::ShaderViewDesc& view);
+/// The copy, which belongs to the original. That of a volume has only the view's slices.
+Seen standInFor(Resource& original, const core::ShaderViewDesc& view);
+Seen depthStandInFor(Resource& original, const core::ShaderViewDesc& view);
 
 /// The stand-ins of one draw or dispatch. It has none if the GPU comparesColors() and not hasStandIns().
 class BoundStandIns {
@@ -37,7 +39,7 @@ class BoundStandIns {
   BoundStandIns(const Gpu& gpu, const Layout& layout, std::span<const core::DescriptorTable> tables);
 
   bool empty() const { return uses_.empty(); }
-  // These are transfers. All but the copies of depth convert on the host, and so wait for the GPU.
+  // These are transfers. Those that widen texels do it on the host, and so wait for the GPU.
   void fill(Transfers& transfers) const;
   void writeBack(Transfers& transfers) const;
 

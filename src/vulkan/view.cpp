@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "core/view_shape.h"
 #include "vulkan/gpu.h"
 #include "vulkan/stand_in.h"
 
@@ -15,7 +16,6 @@ using format::NumericType;
 using shader::ResourceDimension;
 using shader::ReturnType;
 
-constexpr uint32_t kCubeFaces = 6;
 constexpr uint32_t kWordBytes = 4;
 
 bool isBuffer(const core::ShaderViewDesc& view) { return view.dimension <= ViewDimension::StructuredBuffer; }
@@ -60,7 +60,7 @@ std::optional<VkImageViewType> typeAsDeclared(VkImageViewType own, uint32_t samp
 void retype(Image::ViewKey& key, VkImageViewType type) {
   key.type = type;
   if (type == VK_IMAGE_VIEW_TYPE_1D || type == VK_IMAGE_VIEW_TYPE_2D) key.sliceCount = 1;
-  if (type == VK_IMAGE_VIEW_TYPE_CUBE) key.sliceCount = kCubeFaces;
+  if (type == VK_IMAGE_VIEW_TYPE_CUBE) key.sliceCount = core::kCubeFaces;
 }
 
 /// What a shader can tell of a type: Uint, Sint or Float.
@@ -140,7 +140,7 @@ ShaderView::ShaderView(core::Resource& resource, const core::ShaderViewDesc& des
   Resource& own = Resource::from(resource);
   if (readsThroughStandIn(own, desc)) {
     own.expectStandIns();
-    const StandIn copy = standInFor(own, desc);
+    const Seen copy = standInFor(own, desc);
     standIn_ = std::make_unique<ShaderView>(copy.resource, copy.view);
     components_ = standIn_->components_;
   } else if (isBuffer(desc)) {
@@ -198,7 +198,7 @@ VkImageView ShaderView::imageView(const shader::ResourceDeclaration& declaration
   if (compared && comparedAsDepth_) {
     const std::shared_ptr<Resource> owner = retain();
     if (!owner) return VK_NULL_HANDLE;
-    const StandIn copy = depthStandInFor(*owner, desc());
+    const Seen copy = depthStandInFor(*owner, desc());
     return ShaderView(copy.resource, copy.view).imageView(declaration, compared);
   }
   if (isBuffer(desc()) || owner_.expired()) return VK_NULL_HANDLE;
@@ -268,8 +268,8 @@ VkImageView storageImageView(const core::UnorderedView& view, const shader::Reso
   const Format format = unorderedFormat(desc.format, declaration, slot.atomic);
   if (!type || format == Format::Unknown) return VK_NULL_HANDLE;
   Image& image = Image::from(*view.resource);
-  if (writesThroughStandIn(image, desc.format, slot.read)) {
-    const StandIn copy = standInFor(image, desc);
+  if (writesThroughStandIn(image, desc, slot.read)) {
+    const Seen copy = standInFor(image, desc);
     return storageImageView({&copy.resource, copy.view}, declaration, slot);
   }
   Image::ViewKey key = {.format = viewFormat(image.storage(), format),

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/unicode.h"
+
 namespace weft::cli {
 namespace {
 
@@ -102,14 +104,6 @@ const Command& findCommand(std::span<const Command> all, std::vector<std::string
     words.erase(words.begin());
   }
   return *found;
-}
-
-std::string lowerCase(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
-  }
-  return lower;
 }
 
 std::optional<uint32_t> parseInteger(std::string_view text) { return parseNumber<uint32_t>(text); }

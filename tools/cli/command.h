@@ -81,8 +81,6 @@ std::vector<Command> allCommands();
 /// Removes from `words` those that name one of `all` the commands, which it returns.
 const Command& findCommand(std::span<const Command> all, std::vector<std::string>& words);
 
-std::string lowerCase(std::string_view text);
-
 /// The whole of `text` as a decimal number.
 std::optional<uint32_t> parseInteger(std::string_view text);
 

@@ -1,4 +1,4 @@
-// The one source that includes nlohmann-json.
+// Keeps nlohmann-json, which is slow to compile, out of the commands' own sources.
 #include "cli/json.h"
 
 #include <nlohmann/json.hpp>

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -40,11 +41,29 @@ class DeferredSignals {
 
 }  // namespace
 
+void checkOutput(const std::string& path, std::span<const std::string> inputs) {
+  const std::string target = writeTarget(path);
+  struct stat own{};
+  if (::stat(target.c_str(), &own) != 0) {
+    const std::string folder = target.substr(0, target.rfind('/') + 1) + ".";
+    if (::access(folder.c_str(), W_OK) != 0) throw FileError("write", path, errno);
+    return;
+  }
+  if (S_ISDIR(own.st_mode)) throw FileError("write", path, EISDIR);
+  for (const std::string& input : inputs) {
+    struct stat other{};
+    if (S_ISREG(own.st_mode) && ::stat(findFile(input).c_str(), &other) == 0 && other.st_dev == own.st_dev &&
+        other.st_ino == own.st_ino)
+      failInvalid("The output '{}' is the input '{}', which would be lost. Choose another name.", path,
+                  input);
+  }
+}
+
 void writeOutput(const std::string& path, std::span<const std::byte> bytes) {
   // A pipe may wait for ever, and needs no temporary file.
   struct stat old{};
   std::optional<DeferredSignals> deferred;
-  if (::stat(findFile(path).c_str(), &old) != 0 || S_ISREG(old.st_mode)) deferred.emplace();
+  if (::stat(writeTarget(path).c_str(), &old) != 0 || S_ISREG(old.st_mode)) deferred.emplace();
   writeFileAtomically(path, bytes);
 }
 

@@ -8,6 +8,9 @@
 
 namespace weft::cli {
 
+/// Throws if `path` is a folder, has no folder that can be written, or is one of the `inputs`.
+void checkOutput(const std::string& path, std::span<const std::string> inputs);
+
 /// Leaves the whole new file or what was there before, even if the user interrupts. Throws FileError.
 void writeOutput(const std::string& path, std::span<const std::byte> bytes);
 

@@ -1,6 +1,7 @@
 // weft compile: stands in for Microsoft's fxc in a build.
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
 #include "base/file.h"
 #include "cli/command.h"
@@ -169,21 +170,29 @@ class Job {
     if (it.header) add(it.header, headerOf(bytecode, name, it.disassemblyFlags));
     if (it.listing) add(it.listing, listingOf(bytecode, it.disassemblyFlags));
     if (it.hexListing) add(it.hexListing, listingOf(bytecode, it.disassemblyFlags) + hexOf(bytecode));
-    if (outputs_.empty() && !it.rootSignatureToVerify)
-      fmt::print("{}", listingOf(bytecode, it.disassemblyFlags));
+    if (!outputs_.empty() || it.rootSignatureToVerify) return;
+    if ((it.modes & Request::kFromBytecode) && !isShader(bytecode))
+      failInvalid("The bytecode holds no program to list. To copy it, add /Fo.");
+    fmt::print("{}", listingOf(bytecode, it.disassemblyFlags));
   }
 
   /// Bytecode may be rewritten in place, as when a build strips it, but source may not.
   void write() const {
+    std::vector<std::string> others;
+    for (const Request::Text& path :
+         {request_.rootSignatureToVerify, request_.rootSignatureToSet, request_.privateDataToSet}) {
+      if (path) others.push_back(*path);
+    }
+    std::vector<std::string> inputs = others;
+    for (const hlsl::SourceFile& source : sources_.files) inputs.push_back(source.name);
+    std::set<fs::path> targets;
     for (const auto& [path, contents] : outputs_) {
       const bool rewrites = (request_.modes & Request::kFromBytecode) && request_.object &&
                             path == withSlashes(*request_.object);
-      for (const hlsl::SourceFile& source : sources_.files) {
-        std::error_code failure;
-        if (!rewrites && fs::equivalent(path, source.name, failure)) {
-          failInvalid("The output \"{}\" is the input \"{}\".", path, source.name);
-        }
-      }
+      cli::checkOutput(path, rewrites ? others : inputs);
+      const fs::path target = fs::weakly_canonical(fs::absolute(writeTarget(path)));
+      if (!targets.insert(target).second && !fs::is_other(target))
+        failInvalid("Two outputs are named '{}', so one would be lost. Choose another name.", path);
     }
     for (const auto& [path, contents] : outputs_) cli::writeOutput(path, std::as_bytes(std::span(contents)));
   }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "base/file.h"
+#include "base/unicode.h"
 #include "cli/command.h"
 #include "cli/help.h"
 #include "hlsl/file_includes.h"
@@ -195,9 +196,9 @@ class Parser {
   /// table, so that a path such as /tmp/missing.hlsl is not taken for /T.
   bool option(const std::string& word) {
     const std::string_view text = std::string_view(word).substr(1);
-    const std::string lower = cli::lowerCase(text);
+    const std::string lower = lowerCase(text);
     for (const Switch& each : kSwitches) {
-      if (lower != cli::lowerCase(each.name)) continue;
+      if (lower != lowerCase(each.name)) continue;
       if (each.name.starts_with('O') && std::isdigit(each.name[1]))
         request_.compileFlags &= ~hlsl::kFlagLevel2;
       request_.*each.field |= each.bits;
@@ -208,7 +209,7 @@ class Parser {
         throw UsageError(fmt::format("Weft does not implement {}, which {} is for.", feature, word));
     }
     for (const Valued& each : kValued) {
-      if (lower == cli::lowerCase(each.name)) {
+      if (lower == lowerCase(each.name)) {
         if (next_ == words_.size())
           throw UsageError(fmt::format("{} needs a {} after it.", word, each.value));
         set(each, words_[next_++]);

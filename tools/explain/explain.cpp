@@ -19,10 +19,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// How many frames a program may present after its window was asked to close.
-constexpr uint32_t kGraceFrames = 120;
-constexpr int kCannotExecute = 126;
-constexpr int kNotFound = 127;
+using frames::setVariable;
 
 /// A private temporary folder for the records, which goes when this does.
 class Folder {
@@ -60,15 +57,9 @@ Question readQuestion(const cli::Arguments& arguments) {
 
 /// A page that cannot be written is refused before the program starts.
 void checkPagePath(const std::string& path, const std::string& program) {
-  std::error_code ignored;
   if (path.empty()) throw cli::UsageError("--html needs the name of a file.");
-  if (fs::is_directory(path, ignored)) throw FileError("write", path, EISDIR);
-  if (!fs::is_directory(fs::path(path).parent_path() / ".", ignored)) throw FileError("write", path, ENOENT);
-  if (fs::equivalent(path, program, ignored))
-    failInvalid("The output '{}' is the program, which would be lost. Choose another name.", path);
+  cli::checkOutput(path, {&program, 1});
 }
-
-void setVariable(const char* name, const std::string& value) { ::setenv(name, value.c_str(), 1); }
 
 Ending runProgram(const std::vector<std::string>& words, const Question& question, const Folder& folder) {
   setVariable("WEFT_INSPECT",
@@ -79,7 +70,7 @@ Ending runProgram(const std::vector<std::string>& words, const Question& questio
   // A frame is wanted only as the sign of a program that will not close.
   const frames::Listener listener;
   setVariable(kFrameSocketVariable, listener.path());
-  setVariable(kSkippedFramesVariable, std::to_string(question.frame + kGraceFrames));
+  setVariable(kSkippedFramesVariable, std::to_string(question.frame + frames::kGraceFrames));
   frames::Process process(words, {.command = "weft explain", .outputToError = true});
   const bool stopped = process.waitFor(listener.descriptor()) && !process.status();
   process.kill();
@@ -112,7 +103,8 @@ int run(const cli::Arguments& arguments) {
   if (pagePath) cli::writeOutput(*pagePath, std::as_bytes(std::span(page)));
   fmt::print("{}", arguments.has("--json") ? jsonReport(report) : textReport(report));
   if (!report.has("problem")) return cli::kExitSuccess;
-  return ending.status == kCannotExecute || ending.status == kNotFound ? ending.status : cli::kExitFailure;
+  return ending.status == frames::kCannotExecute || ending.status == frames::kNotFound ? ending.status
+                                                                                       : cli::kExitFailure;
 }
 
 cli::Command describe() {

@@ -15,9 +15,6 @@
 namespace weft::frames {
 namespace {
 
-// The statuses that shells give.
-constexpr int kCannotExecute = 126;
-constexpr int kNotFound = 127;
 constexpr int kSignalled = 128;
 
 int takeSignals(sigset_t& previousMask) {

@@ -4,6 +4,8 @@
 #include <sys/types.h>
 
 #include <csignal>
+#include <cstdint>
+#include <cstdlib>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +13,15 @@
 #include "base/descriptor.h"
 
 namespace weft::frames {
+
+/// How many frames a program may present after its window was asked to close.
+constexpr uint32_t kGraceFrames = 120;
+// The statuses that shells give.
+constexpr int kCannotExecute = 126;
+constexpr int kNotFound = 127;
+
+/// For the programs that start from now on.
+inline void setVariable(const char* name, const std::string& value) { ::setenv(name, value.c_str(), 1); }
 
 struct ProcessOptions {
   const char* command = "weft run";  ///< Begins each message.

@@ -21,9 +21,6 @@
 namespace weft::frames {
 namespace {
 
-/// How many frames a program may present after its window was asked to close.
-constexpr uint32_t kGraceFrames = 120;
-
 /// The name that --save gives, with a frame's number in place of "%d" or "%04d".
 class SaveName {
  public:
@@ -55,8 +52,6 @@ class SaveName {
   size_t length_ = 0;
   int digits_ = 1;
 };
-
-void setVariable(const char* name, const std::string& value) { ::setenv(name, value.c_str(), 1); }
 
 constexpr std::string_view kAdapters[] = {"cpu", "gpu", "reference"};
 

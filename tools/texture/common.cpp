@@ -1,23 +1,11 @@
 // The "weft texture" group, and its commands' dealings with files.
 #include "texture/common.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-
-#include "base/file.h"
 #include "cli/command.h"
 #include "cli/output.h"
 
 namespace weft::texture {
 namespace {
-
-std::optional<struct stat> statusOf(const std::string& path) {
-  struct stat status{};
-  if (::stat(findFile(path).c_str(), &status) != 0) return std::nullopt;
-  return status;
-}
 
 image::FileKind outputKind(const std::string& path) {
   if (const std::optional<image::FileKind> kind = image::kindFromExtension(path)) return *kind;
@@ -43,21 +31,7 @@ Input loadInput(const std::string& path) {
 
 Output::Output(std::string path, std::span<const std::string> inputs)
     : path_(std::move(path)), kind_(outputKind(path_)) {
-  const std::optional<struct stat> own = statusOf(path_);
-  if (!own) {
-    const std::string slashed = withSlashes(path_);
-    const std::string folder = findFile(slashed.substr(0, slashed.rfind('/') + 1) + ".");
-    if (::access(folder.c_str(), W_OK) != 0) throw FileError("write", path_, errno);
-    return;
-  }
-  if (S_ISDIR(own->st_mode)) throw FileError("write", path_, EISDIR);
-  for (const std::string& input : inputs) {
-    const std::optional<struct stat> other = statusOf(input);
-    if (other && other->st_dev == own->st_dev && other->st_ino == own->st_ino) {
-      failInvalid("The output '{}' is the input '{}', which would be lost. Choose another name.", path_,
-                  input);
-    }
-  }
+  cli::checkOutput(path_, inputs);
 }
 
 void Output::write(const image::Texture& texture, const image::SaveOptions& options) const {

@@ -1,6 +1,7 @@
 // weft texture convert: its options, and the recipe that they make.
 #include <fmt/core.h>
 
+#include "base/unicode.h"
 #include "cli/command.h"
 #include "texture/recipe.h"
 
@@ -33,7 +34,7 @@ Resize parseResize(const std::string& text) {
                     "from 1 to {}.",
                     text, image::kMaxEdge));
   };
-  const std::string lower = cli::lowerCase(text);
+  const std::string lower = lowerCase(text);
   const std::string_view all = lower;
   if (all.ends_with('%')) return {.percent = number(all.substr(0, all.size() - 1))};
   const size_t first = all.find('x');

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "base/unicode.h"
 #include "cli/command.h"
 #include "cli/help.h"
 
@@ -57,7 +58,7 @@ std::string nearNames(std::string_view name) {
   const std::string_view stem = name.substr(0, name.find('_'));
   std::string names;
   for (const FormatInfo& info : format::allFormats()) {
-    if (!stem.empty() && isDestination(info) && cli::lowerCase(info.name).starts_with(stem)) {
+    if (!stem.empty() && isDestination(info) && lowerCase(info.name).starts_with(stem)) {
       names += fmt::format("{}{}", names.empty() ? " Near names: " : ", ", info.name);
     }
   }
@@ -67,7 +68,7 @@ std::string nearNames(std::string_view name) {
 }  // namespace
 
 NamedFormat parseFormat(std::string_view name) {
-  std::string lower = cli::lowerCase(name);
+  std::string lower = lowerCase(name);
   std::ranges::replace(lower, '-', '_');
   if (lower.starts_with(kPrefix)) lower.erase(0, kPrefix.size());
   for (const ShortName& entry : kShortNames) {
@@ -76,7 +77,7 @@ NamedFormat parseFormat(std::string_view name) {
     if (srgb != entry.format && lower == std::string(entry.name).append(kSrgbSuffix)) return {srgb};
   }
   for (const FormatInfo& info : format::allFormats()) {
-    if (lower != cli::lowerCase(info.name)) continue;
+    if (lower != lowerCase(info.name)) continue;
     if (isDestination(info)) return {info.format};
     throw cli::UsageError(fmt::format("Texels cannot be converted to {}.{}", info.name, nearNames(lower)));
   }

@@ -194,12 +194,13 @@ class Conversion {
                                      numberChange(recipe_, input, typedInfo(output_), srgb_),
                                      progress_.step(fmt::format("Converting {}", input.path)));
       if (recipe_.channel) input.texture.setAlphaMode(image::AlphaMode::Unknown);
-      if (recipe_.resize)
-        resize(input.texture,
-               {size.width, size.height, size.depth != 0 && input.texture.info().depth > 1 ? size.depth : 0});
+      if (!recipe_.resize) continue;
+      const TextureInfo& own = input.texture.info();
+      const uint32_t depth = recipe_.resize->percent != 0 ? newSize(*recipe_.resize, own).depth : size.depth;
+      resize(input.texture, {size.width, size.height, own.depth > 1 ? depth : 0});
     }
     Texture texture = join(std::move(inputs_), recipe_.shape);
-    if (size.depth != 0 && recipe_.resize) resize(texture, size);
+    if (size.depth != 0 && recipe_.resize && recipe_.resize->percent == 0) resize(texture, size);
     const TextureInfo& info = texture.info();
     if (info.cube && recipe_.shape != Shape::AsItIs && info.width != info.height) {
       failInvalid("A cube's faces must be square, but these are {}. Use --resize NxN.", sizeText(info));

@@ -7,6 +7,7 @@
 
 #include "api/com/arguments.h"
 #include "api/com/guard.h"
+#include "api/com/part.h"
 #include "debug/sink.h"
 
 namespace weft::com {
@@ -43,7 +44,7 @@ namespace weft::com {
 /// It shares the identity and the reference count of `owner`. `ApiMessage` and `ApiFilter` are the API's
 /// MESSAGE and INFO_QUEUE_FILTER, and `kApplicationId` is its MESSAGE_ID_STRING_FROM_APPLICATION.
 template <typename Interface, typename ApiMessage, typename ApiFilter, auto kApplicationId>
-class InfoQueue : public Interface {
+class InfoQueue : public Part<Interface> {
   using Category = decltype(ApiMessage::Category);
   using Severity = decltype(ApiMessage::Severity);
   using Id = decltype(ApiMessage::ID);
@@ -51,7 +52,7 @@ class InfoQueue : public Interface {
   using Store = debug::MessageStore;
 
  public:
-  InfoQueue(IUnknown& owner, debug::Sink& sink) : owner_(owner), sink_(sink) {
+  InfoQueue(IUnknown& owner, debug::Sink& sink) : Part<Interface>(owner), sink_(sink) {
     read([](Store& store) {
       // With no debugger, a break would end the program.
       store.onBreak = [] {
@@ -60,10 +61,6 @@ class InfoQueue : public Interface {
     });
   }
   virtual ~InfoQueue() = default;
-
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
 
   HRESULT AddMessage(Category category, Severity severity, Id id, LPCSTR text) override {
     return locked(__func__, [&](Store& store) {
@@ -207,7 +204,6 @@ class InfoQueue : public Interface {
     });
   }
 
-  IUnknown& owner_;
   debug::Sink& sink_;
 };
 

@@ -5,7 +5,7 @@
 #include <new>
 #include <utility>
 
-#include "api/dxgi/adapter_module.h"
+#include "api/dxgi/inspection.h"
 #include "base/bits.h"
 #include "debug/settings.h"
 
@@ -19,9 +19,10 @@ constexpr uint32_t kScratchAlignment = 64;
 
 }  // namespace
 
-CommandStream::CommandStream(core::Device& device, bool timesOut)
+CommandStream::CommandStream(core::Device& device, bool timesOut, bool isChecked)
     : device_(device), fence_(std::make_shared<core::Fence>()), queue_(device.createQueue(timesOut)) {
   hasInspector_ = debug::isInspected();
+  allowsSeries_ = device.capabilities().drawSeries && !isChecked;
   callsPerList_ = queue_->pacing().callsPerList;
   resetBudget();
 }
@@ -45,6 +46,7 @@ void CommandStream::unpark() {
 void CommandStream::beginBatch() {
   if (spare_.empty()) {
     open_ = std::make_unique<Batch>();
+    if (allowsSeries_) open_->list.allowSeries();
   } else {
     open_ = std::move(spare_.back());
     spare_.pop_back();
@@ -83,8 +85,9 @@ void CommandStream::handOver() {
 }
 
 void CommandStream::setPredicate(const core::SetPredicate& predicate) {
-  if (open_ && (isPredicated() || predicate.value.buffer)) open_->list.setPredicate(predicate);
-  predicate_ = predicate;
+  // The old predicate's query may be gone, so it is forgotten even if recording fails.
+  const bool wasPredicated = std::exchange(predicate_, predicate).value.buffer;
+  if (open_ && (wasPredicated || isPredicated())) open_->list.setPredicate(predicate);
 }
 
 void CommandStream::submit() {
@@ -144,6 +147,9 @@ void CommandStream::retire(std::shared_ptr<const void> object, uint64_t bytes) n
 }
 
 UploadBlock CommandStream::takeBlock(uint64_t minimumSize) {
+  // Draws still read the block that this one replaces, so recycle() must not then fail.
+  std::vector<UploadBlock>& spent = openBatch().spentBlocks;
+  if (spent.size() == spent.capacity()) spent.reserve(2 * spent.size() + 1);
   UploadBlock block = pool_.take(minimumSize);
   if (block.buffer) return block;
   collect();

@@ -23,7 +23,8 @@ struct Upload {
 /// Only the context's thread may call it, except where a function says otherwise.
 class CommandStream {
  public:
-  CommandStream(core::Device& device, bool timesOut);
+  /// `isChecked` if the debug layer will look at each draw's state.
+  CommandStream(core::Device& device, bool timesOut, bool isChecked);
   /// Waits for submitted batches, and forgets the open one.
   ~CommandStream();
 
@@ -111,6 +112,7 @@ class CommandStream {
   std::deque<std::unique_ptr<Batch>> submitted_;
   std::vector<std::unique_ptr<Batch>> spare_;
   core::SetPredicate predicate_;
+  bool allowsSeries_ = false;
   bool hasInspector_ = false;
   uint32_t calls_ = 0;
   uint64_t bytes_ = 0;

@@ -8,6 +8,7 @@
 #include <functional>
 
 #include "api/com/guard.h"
+#include "api/com/part.h"
 #include "api/d3d11/device_lock.h"
 #include "api/d3d11/pipeline_cache.h"
 #include "api/d3d11/recording.h"
@@ -23,22 +24,15 @@ class ContextState final : public ChildObject<ID3DDeviceContextState> {
   Bindings bindings;
 };
 
-/// A member of `owner`. It answers as Windows does when no tool is capturing.
-class Annotation final : public ID3DUserDefinedAnnotation {
+/// It answers as Windows does when no tool is capturing.
+class Annotation final : public com::Part<ID3DUserDefinedAnnotation> {
  public:
-  explicit Annotation(IUnknown& owner) : owner_(owner) {}
-
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
+  explicit Annotation(IUnknown& owner) : Part(owner) {}
 
   INT BeginEvent(LPCWSTR) override { return -1; }
   INT EndEvent() override { return -1; }
   void SetMarker(LPCWSTR) override {}
   BOOL GetStatus() override { return FALSE; }
-
- private:
-  IUnknown& owner_;
 };
 
 /// The calls that every shader stage has.

@@ -94,8 +94,7 @@ constexpr const char* kPresentEachDraw = "presenting or flushing after each draw
 
 std::string describeChild(const Child& child) { return debug::withName(kindOf(child).name, child.name()); }
 
-DebugLayer::DebugLayer(IUnknown& owner)
-    : owner_(owner), infoQueue_(std::make_shared<InfoQueue>(owner, sink_)) {
+DebugLayer::DebugLayer(IUnknown& owner) : Part(owner), infoQueue_(std::make_shared<InfoQueue>(owner, sink_)) {
   const std::lock_guard lock(layers().mutex);
   layers().all.insert(this);
 }

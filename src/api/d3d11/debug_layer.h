@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "api/com/part.h"
 #include "api/d3d11/bindings.h"
 #include "debug/index_reader.h"
 #include "debug/sink.h"
@@ -14,7 +15,7 @@
 namespace weft::d3d11 {
 
 /// A part of `owner`, the device, whose identity and reference count it shares.
-class DebugLayer final : public ID3D11Debug {
+class DebugLayer final : public com::Part<ID3D11Debug> {
  public:
   explicit DebugLayer(IUnknown& owner);
   ~DebugLayer();
@@ -34,10 +35,6 @@ class DebugLayer final : public ID3D11Debug {
   /// `unbound` holds the Dirty bits of the slots that were emptied for the new output.
   void sayOutputWasInput(const char* call, const Resource& resource, uint64_t unbound);
 
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
-
   HRESULT ReportLiveDeviceObjects(D3D11_RLDO_FLAGS flags) override;
   HRESULT SetFeatureMask(UINT mask) override;
   UINT GetFeatureMask() override { return 0; }
@@ -52,7 +49,6 @@ class DebugLayer final : public ID3D11Debug {
   /// Returns the number of children that the program has references to.
   size_t reportLive(const char* call, bool each);
 
-  IUnknown& owner_;
   debug::Sink sink_{debug::Api::Direct3D11};
   std::shared_ptr<ID3D11InfoQueue> infoQueue_;
   std::mutex liveMutex_;

@@ -25,7 +25,7 @@ Device::Device(const com::ComPtr<dxgi::Adapter>& adapter, D3D_FEATURE_LEVEL leve
                       ? std::make_unique<DebugLayer>(*this)
                       : nullptr),
       core_(dxgi::createCoreDevice(adapter->id())),
-      stream_(*core_, (flags & D3D11_CREATE_DEVICE_DISABLE_GPU_TIMEOUT) == 0),
+      stream_(*core_, (flags & D3D11_CREATE_DEVICE_DISABLE_GPU_TIMEOUT) == 0, debugLayer_ != nullptr),
       context_(makeChild<Context>(*this)) {}
 
 Device::~Device() = default;

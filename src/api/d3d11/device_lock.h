@@ -6,6 +6,8 @@
 #include <atomic>
 #include <mutex>
 
+#include "api/com/part.h"
+
 namespace weft::d3d11 {
 
 /// The state that the device's and the immediate context's ID3D11Multithread share.
@@ -20,14 +22,9 @@ struct DeviceLock {
   std::atomic<bool> enabled = false;
 };
 
-/// A member of `owner`, whose identity and reference count it shares.
-class Multithread final : public ID3D11Multithread {
+class Multithread final : public com::Part<ID3D11Multithread> {
  public:
-  Multithread(IUnknown& owner, DeviceLock& lock) : owner_(owner), lock_(lock) {}
-
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
+  Multithread(IUnknown& owner, DeviceLock& lock) : Part(owner), lock_(lock) {}
 
   void Enter() override { lock_.mutex.lock(); }
   void Leave() override { lock_.mutex.unlock(); }
@@ -35,7 +32,6 @@ class Multithread final : public ID3D11Multithread {
   BOOL GetMultithreadProtected() override { return lock_.enabled; }
 
  private:
-  IUnknown& owner_;
   DeviceLock& lock_;
 };
 

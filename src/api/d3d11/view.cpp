@@ -288,7 +288,7 @@ UnorderedAccessView::UnorderedAccessView(Resource& resource, const D3D11_UNORDER
   }
   if (core::isTyped(view_->desc) && device().GetFeatureLevel() < D3D_FEATURE_LEVEL_11_0)
     failInvalid("Below feature level 11_0, an unordered access view must be raw or structured.");
-  core::validate(*view_);
+  core::introduce(*view_);
 }
 
 UnorderedAccessView::~UnorderedAccessView() {

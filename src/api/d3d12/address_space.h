@@ -25,11 +25,16 @@ class AddressSpace {
     return uint64_t{window} << kOffsetBits;
   }
 
-  void remove(uint64_t address) {
+  /// Destructors call it, so with no memory the window is never used again.
+  void remove(uint64_t address) noexcept {
     const std::lock_guard lock(mutex_);
     const auto window = static_cast<uint32_t>(address >> kOffsetBits);
     slot(window).store(nullptr, std::memory_order_release);
-    freed_.push_back(window);
+    try {
+      freed_.push_back(window);
+    } catch (const std::bad_alloc&) {
+      return;
+    }
   }
 
   /// Null if the address lies in no object's window.

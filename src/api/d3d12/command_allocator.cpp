@@ -24,6 +24,11 @@ bool isIdle(const std::shared_ptr<Recording>& recording) {
 
 }  // namespace
 
+Recording::Recording(Device& device) : device_(device) {
+  // The debug layer looks at each draw's own state.
+  if (device.core().capabilities().drawSeries && !device.debugLayer()) commands_.allowSeries();
+}
+
 void Recording::letGo() {
   while (!kept_.empty()) kept_.pop_back();
 }
@@ -137,9 +142,11 @@ std::shared_ptr<Recording> RecordingPool::open(Device& device) {
     failInvalid("Another list is recording with this allocator; close it first, or use another allocator.");
   try {
     const auto idle = std::ranges::find_if(recordings_, isIdle);
-    if (idle == recordings_.end()) return recordings_.emplace_back(std::make_shared<Recording>(device));
-    (*idle)->reset();
-    return *idle;
+    const std::shared_ptr<Recording>& recording =
+        idle != recordings_.end() ? *idle : recordings_.emplace_back(std::make_shared<Recording>(device));
+    recording->reset();
+    if (device.debugLayer()) recording->startLog();
+    return recording;
   } catch (...) {
     close();
     throw;

@@ -18,7 +18,7 @@ struct AddressedRange {
 /// What a list records between Reset and Close. The list and each queue that runs it share it.
 class Recording : public std::enable_shared_from_this<Recording> {
  public:
-  explicit Recording(Device& device) : device_(device) {}
+  explicit Recording(Device& device);
   ~Recording() { letGo(); }
 
   Device& device() const { return device_; }

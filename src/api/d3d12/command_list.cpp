@@ -23,7 +23,6 @@ void CommandList::open(ID3D12CommandAllocator* allocator, ID3D12PipelineState* i
   recording_ = source.pool()->open(device());
   pool_ = source.pool();
   allocator_ = source.watched();
-  if (allocator_) recording_->startLog();
   log_ = recording_->log();
   encoder_.emplace(*recording_);
   result_ = S_OK;

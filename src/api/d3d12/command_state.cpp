@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "api/d3d12/descriptor_heap.h"
+#include "base/load_alone.h"
 
 namespace weft::d3d12 {
 namespace {
@@ -16,6 +17,10 @@ using shader::RootParameterType;
 constexpr uint32_t kMaxConstantBufferBytes = core::kMaxConstantBufferVectors * 4 * sizeof(float);
 
 uint64_t bit(uint32_t index) { return uint64_t{1} << index; }
+
+core::BufferRange copyFresh(const core::BufferRange& range) {
+  return {loadAlone(range.buffer), loadAlone(range.offset), loadAlone(range.size)};
+}
 
 D3D12_PRIMITIVE_TOPOLOGY_TYPE typeOf(core::Topology topology) {
   using enum core::Topology;
@@ -143,8 +148,9 @@ void RootArguments::setAddress(Recording& recording, RootParameterType type, uin
   Argument& argument = arguments_[index];
   set_ |= bit(index);
   if (address == argument.address) return;
-  argument.place =
+  const auto [range, views] =
       recording.keepBufferAt(address, type == RootParameterType::Cbv ? kMaxConstantBufferBytes : UINT32_MAX);
+  argument.place = {copyFresh(range), views};
   argument.address = address;
   changed_ |= bit(index);
 }
@@ -174,7 +180,7 @@ inline void RootArguments::flushParameter(Recording& recording, core::CommandLis
           std::span(constants_).subspan(layout_->firstConstant(index), parameter.constantCount);
       return give(list, index, core::Descriptor(recording.upload(words)));
     }
-    case RootParameterType::Cbv: return give(list, index, core::Descriptor(argument.place.range));
+    case RootParameterType::Cbv: return give(list, index, core::Descriptor(copyFresh(argument.place.range)));
     case RootParameterType::Srv:
     case RootParameterType::Uav: break;
   }

@@ -1,6 +1,5 @@
 // Query heaps, the calls that fill and resolve them, predication, and the clock of timestamps.
 #include <algorithm>
-#include <chrono>
 
 #include "api/d3d12/command_list.h"
 #include "api/d3d12/resource.h"
@@ -145,13 +144,10 @@ HRESULT Queue::GetTimestampFrequency(UINT64* frequency) {
                     [&] { required(frequency, "pointer to the frequency") = core::kTimestampsPerSecond; });
 }
 
-/// Adapters take their timestamps from the steady clock.
 HRESULT Queue::GetClockCalibration(UINT64* timestamp, UINT64* performanceCount) {
-  static_assert(core::kTimestampsPerSecond == std::nano::den);
   return com::guard(__func__, [&] {
+    required(timestamp, "pointer to the queue's time") = device().core().timestamp();
     required(performanceCount, "pointer to the processor's time") = platform::readClock();
-    required(timestamp, "pointer to the queue's time") =
-        std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
   });
 }
 

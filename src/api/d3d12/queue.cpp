@@ -2,7 +2,7 @@
 #include "api/d3d12/queue.h"
 
 #include "api/d3d12/list_log.h"
-#include "api/dxgi/adapter_module.h"
+#include "api/dxgi/inspection.h"
 #include "debug/draw_checks.h"
 #include "platform/event.h"
 
@@ -136,7 +136,12 @@ void Queue::submit(std::shared_ptr<const core::CommandList> commands) {
 
 void Queue::call(std::function<void()> action) {
   const std::lock_guard lock(mutex_);
-  releaseHeld();
+  try {
+    releaseHeld();
+  } catch (const std::bad_alloc&) {
+    // The caller may rely on its action, and the objects can wait for the next chance.
+    return core_->call(std::move(action));
+  }
   core_->call(std::move(action));
 }
 

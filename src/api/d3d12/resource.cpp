@@ -89,15 +89,6 @@ void copyRows(core::Texels to, core::ConstTexels from, const core::CopyLocation&
   }
 }
 
-void runAndWait(core::Device& device, const core::CommandList& list) {
-  const auto queue = device.createQueue();
-  const auto done = std::make_shared<core::Fence>();
-  queue->submit(list);
-  queue->signal(done, 1);
-  done->wait(1);
-  if (const auto failure = queue->failure()) throw Error(*failure);
-}
-
 }  // namespace
 
 Resource::Resource(Device& device, const D3D12_RESOURCE_DESC& desc, uint32_t state, Home home)
@@ -192,7 +183,7 @@ void Resource::transfer(UINT subresource, const D3D12_BOX* box, core::ConstTexel
   } else {
     list.copyTexture({.destination = image, .source = texture, .sourceBox = region});
   }
-  runAndWait(device().core(), list);
+  device().core().createQueue()->runAndWait(list);
   if (destination.data) copyRows(destination, {staged, rowBytes, sliceBytes}, image);
 }
 

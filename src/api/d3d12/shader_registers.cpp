@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/binding_range.h"
 #include "debug/draw_checks.h"
 #include "shader/program.h"
 
@@ -60,14 +61,6 @@ std::string variableAt(const shader::Program& program, DescriptorKind kind, uint
   return {};
 }
 
-bool covers(const core::TableLayout& table, DescriptorKind kind, const shader::Binding& binding) {
-  const uint64_t needed = binding.count == shader::Binding::kUnbounded ? 1 : binding.count;
-  return std::ranges::any_of(table.ranges, [&](const core::BindingRange& range) {
-    return range.kind == kind && range.space == binding.space && binding.reg >= range.firstRegister &&
-           binding.reg - range.firstRegister + needed <= range.count;
-  });
-}
-
 const debug::Message& mismatchOf(Stage stage) {
   constexpr const debug::Message* kMessages[shader::kStageCount] = {
       &kVertexRoot, &kHullRoot, &kDomainRoot, &kGeometryRoot, &kPixelRoot, &kComputeRoot};
@@ -95,7 +88,7 @@ void checkRegister(const RootLayout& layout, const shader::Program& program, Des
   const std::vector<core::TableLayout>& tables = layout.bindings()->tables;
   std::optional<size_t> hidden;
   for (size_t index = 0; index < tables.size(); ++index) {
-    if (!covers(tables[index], kind, binding)) continue;
+    if (!core::rangeOf(tables[index], kind, binding)) continue;
     if (tables[index].visibility.value_or(program.stage) == program.stage) return;
     hidden = index;
   }

@@ -33,7 +33,7 @@ core::UnorderedView* ViewCache::unorderedView(const core::ShaderViewDesc& desc,
                                               uint32_t counterOffset) {
   core::UnorderedView view = {.resource = resource_.get(), .desc = desc};
   if (counter) view.counter = {counter.get(), counterOffset, sizeof(uint32_t)};
-  core::validate(view);
+  core::introduce(view);
   const Hash key = keyOf(desc).add(view.counter.buffer, view.counter.offset).finish();
   const std::lock_guard lock(mutex_);
   return &unorderedViews_.try_emplace(key, CountedView{view, std::move(counter)}).first->second.view;
@@ -64,7 +64,7 @@ RootDescriptor ViewCache::rootDescriptor(core::DescriptorKind kind, const core::
     made = {core::Descriptor(view.get()), view};
   } else {
     const auto view = std::make_shared<core::UnorderedView>(core::UnorderedView{resource_.get(), desc});
-    core::validate(*view);
+    core::introduce(*view);
     made = {core::Descriptor(view.get()), view};
   }
   return rootDescriptors_.emplace(key, std::move(made)).first->second;

@@ -1,6 +1,7 @@
 // D3DReflect: one object with a face for each API.
 #include "api/com/arguments.h"
 #include "api/com/object.h"
+#include "api/com/part.h"
 #include "api/d3dcompiler/blob.h"
 #include "api/d3dcompiler/reflect_variables.h"
 #include "shader/dxbc.h"
@@ -42,17 +43,14 @@ struct Facts {
 };
 
 template <typename Api>
-class Face final : public Api::Shader {
+class Face final : public com::Part<typename Api::Shader> {
   using Parameter = typename Api::ParameterDesc;
 
  public:
-  Face(IUnknown& owner, Facts& facts) : owner_(owner), facts_(facts), program_(facts.program) {
+  Face(IUnknown& owner, Facts& facts)
+      : com::Part<typename Api::Shader>(owner), facts_(facts), program_(facts.program) {
     for (shader::ReflectedBuffer& buffer : facts.reflection.buffers) buffers_.add(buffer);
   }
-
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
 
   HRESULT GetDesc(typename Api::ShaderDesc* desc) override {
     if (!desc) return E_FAIL;
@@ -189,7 +187,6 @@ class Face final : public Api::Shader {
     return S_OK;
   }
 
-  IUnknown& owner_;
   const Facts& facts_;
   const shader::Program& program_;
   Objects<ReflectionBuffer<Api>> buffers_;

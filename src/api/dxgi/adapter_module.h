@@ -7,8 +7,6 @@
 
 namespace weft::dxgi {
 
-class Presenter;
-
 enum class AdapterKind { Cpu, Reference, Gpu };
 
 struct AdapterId {
@@ -30,14 +28,12 @@ uint64_t usedGpuMemory(uint32_t gpu);
 /// is set, the inspector wraps it. Throws Error.
 std::unique_ptr<core::Device> createCoreDevice(AdapterId id);
 
-/// Whether the inspector is recording the frame that the program is making.
-bool isInspecting();
+/// From a module in weft/ beside this library, which stays loaded. Throws Error.
+void* loadFromModule(const char* file, const char* symbol);
 
-/// While inspecting, waits for the work submitted to a queue, so that it is recorded however the program
-/// ends.
-void awaitInspector(core::Queue& queue);
-
-/// Tells the inspector, if there is one, that a frame ends with this buffer.
-void endInspectedFrame(Presenter& presenter, uint32_t buffer, core::Format format);
+template <typename Function>
+Function loadFunction(const char* file, const char* symbol) {
+  return reinterpret_cast<Function>(loadFromModule(file, symbol));
+}
 
 }  // namespace weft::dxgi

@@ -3,24 +3,21 @@
 
 #include <atomic>
 
+#include "api/com/part.h"
 #include "api/dxgi/adapter.h"
 
 namespace weft::dxgi {
 
 /// A member of `owner`, whose identity, reference count and private data it shares.
-class Device final : public IDXGIDevice3 {
+class Device final : public com::Part<IDXGIDevice3> {
  public:
   Device(IUnknown& owner, com::PrivateData& privateData, com::ComPtr<Adapter> adapter)
-      : owner_(owner), privateData_(privateData), adapter_(std::move(adapter)) {}
+      : Part(owner), privateData_(privateData), adapter_(std::move(adapter)) {}
 
   static bool implements(REFIID iid) {
     return iid == IID_IDXGIObject || iid == IID_IDXGIDevice || iid == IID_IDXGIDevice1 ||
            iid == IID_IDXGIDevice2 || iid == IID_IDXGIDevice3;
   }
-
-  HRESULT QueryInterface(REFIID iid, void** object) override { return owner_.QueryInterface(iid, object); }
-  ULONG AddRef() override { return owner_.AddRef(); }
-  ULONG Release() override { return owner_.Release(); }
 
   HRESULT SetPrivateData(REFGUID key, UINT size, const void* data) override {
     return privateData_.set(key, size, data);
@@ -50,7 +47,6 @@ class Device final : public IDXGIDevice3 {
  private:
   static constexpr UINT kDefaultFrameLatency = 3;
 
-  IUnknown& owner_;
   com::PrivateData& privateData_;
   com::ComPtr<Adapter> adapter_;
   std::atomic<INT> priority_ = 0;

@@ -10,6 +10,7 @@
 #include "api/com/guard.h"
 #include "base/error.h"
 #include "format/format.h"
+#include "platform/clock.h"
 #include "platform/window.h"
 
 namespace weft::dxgi {

@@ -6,9 +6,10 @@
 #include <thread>
 
 #include "api/com/guard.h"
-#include "api/dxgi/adapter_module.h"
 #include "api/dxgi/frame_queue.h"
+#include "api/dxgi/inspection.h"
 #include "api/dxgi/output.h"
+#include "platform/clock.h"
 
 namespace weft::dxgi {
 namespace {
@@ -18,8 +19,6 @@ using Clock = std::chrono::steady_clock;
 constexpr UINT kMaxSyncInterval = 4;
 constexpr UINT kDefaultFrameLatency = 3;
 constexpr UINT kWaitable = DXGI_SWAP_CHAIN_FLAG_FRAME_LATENCY_WAITABLE_OBJECT;
-/// What Windows gives buffers that take their size from a window with no area.
-constexpr UINT kSmallestEdge = 8;
 
 /// As com::guard, with DXGI's own code for a broken rule.
 template <typename Body>
@@ -282,8 +281,8 @@ class SwapChain final : public Object<IDXGISwapChain4, IDXGISwapChain3, IDXGISwa
 void SwapChain::makeBuffers(DXGI_SWAP_CHAIN_DESC1 desc) {
   validate(desc, *presenter_);
   const platform::Extent client = window_->size();
-  if (desc.Width == 0) desc.Width = client.width == 0 ? kSmallestEdge : client.width;
-  if (desc.Height == 0) desc.Height = client.height == 0 ? kSmallestEdge : client.height;
+  if (desc.Width == 0) desc.Width = client.width;
+  if (desc.Height == 0) desc.Height = client.height;
   const UINT count = !presenter_->isDirect3D12() && discards(desc) ? 1 : desc.BufferCount;
   presenter_->makeBuffers(desc, count);
   desc_ = desc;

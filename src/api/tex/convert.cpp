@@ -164,8 +164,8 @@ image::Progress toProgress(const Status& status, size_t total) {
 }
 
 /// Runs a call that makes `result` from a copy of `source`, so the two may share memory.
-HRESULT derive(const char* call, const Source& source, ScratchImage& result,
-               const std::function<Texture(const Texture&, WorkerPool&)>& body) {
+template <typename Body>
+HRESULT derive(const char* call, const Source& source, ScratchImage& result, const Body& body) {
   return guard(call, [&] {
     WorkerPool pool(configuredThreadCount());
     result = toScratchImage(body(source.copy(), pool));

@@ -51,11 +51,12 @@ struct DdsRequest {
   bool* isCubeMap;
 
   /// Runs the call named `call`, which `deliver` completes.
-  HRESULT run(const char* call, const Input& input, const std::function<void(Loaded&)>& deliver) const;
+  template <typename Deliver>
+  HRESULT run(const char* call, const Input& input, const Deliver& deliver) const;
 };
 
-HRESULT DdsRequest::run(const char* call, const Input& input,
-                        const std::function<void(Loaded&)>& deliver) const {
+template <typename Deliver>
+HRESULT DdsRequest::run(const char* call, const Input& input, const Deliver& deliver) const {
   if (alphaMode) *alphaMode = DDS_ALPHA_MODE_UNKNOWN;
   if (isCubeMap) *isCubeMap = false;
   return guard(call, [&] {

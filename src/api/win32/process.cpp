@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <cerrno>
 #include <climits>
 #include <cstdio>
@@ -31,7 +30,7 @@ HMODULE handleOf(char& module) { return reinterpret_cast<HMODULE>(&module); }
 
 HMODULE findModule(std::string name) {
   name.erase(0, name.find_last_of("/\\") + 1);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  name = lowerCase(name);
   if (name.ends_with(".dll")) name.erase(name.rfind('.'));
   const bool isWeft = name.starts_with(kCompilerPrefix) ||
                       std::find(std::begin(kLibraries), std::end(kLibraries), name) != std::end(kLibraries);
@@ -209,9 +208,12 @@ WEFT_EXPORT HLOCAL LocalFree(HLOCAL memory) {
 }
 
 WEFT_EXPORT BOOL IsDebuggerPresent() {
-  return call(__func__, [] {
+  // It reports no failure, because the debug layer asks in the middle of a report.
+  try {
     return readProcessFile("/proc/self/status").find("TracerPid:\t0\n") == std::string::npos;
-  });
+  } catch (const std::exception&) {
+    return FALSE;
+  }
 }
 
 }  // namespace weft::win32

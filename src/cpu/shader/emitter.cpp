@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "core/draw_rules.h"
 #include "cpu/jit/constants.h"
 #include "cpu/jit/control.h"
 #include "cpu/jit/math.h"
@@ -141,14 +142,7 @@ void emitInstruction(const Instruction& instruction, RegisterFile& registers,
 void checkSupported(const shader::Program& program) {
   if (std::ranges::any_of(program.unorderedViews, &shader::ResourceDeclaration::rasterizerOrdered))
     failNotImplemented("rasterizer-ordered views");
-  for (const auto* declarations : {&program.inputs, &program.outputs}) {
-    for (const shader::IoDeclaration& declaration : *declarations) {
-      if (declaration.type == RegisterType::OutputStencilRef ||
-          declaration.type == RegisterType::InputInnerCoverage) {
-        failNotImplemented(fmt::format("the shader register {}", shader::info(declaration.type).name));
-      }
-    }
-  }
+  core::checkImplemented(program);
   checkSize(program);
 }
 

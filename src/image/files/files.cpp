@@ -10,6 +10,7 @@
 
 #include "base/descriptor.h"
 #include "base/file.h"
+#include "base/unicode.h"
 #include "image/files/pixels.h"
 
 namespace weft::image {
@@ -150,8 +151,7 @@ std::optional<FileKind> detectKind(std::span<const std::byte> file) {
 }
 
 std::optional<FileKind> kindFromExtension(std::string_view path) {
-  std::string lower(path);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::string lower = lowerCase(path);
   for (size_t kind = 0; kind < kCodecs.size(); ++kind) {
     for (const std::string_view extension : kCodecs[kind].extensions) {
       if (!extension.empty() && lower.ends_with(extension)) return static_cast<FileKind>(kind);

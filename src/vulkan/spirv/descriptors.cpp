@@ -13,6 +13,7 @@ namespace {
 using shader::ResourceDimension;
 
 constexpr uint32_t kVectorBytes = 16;
+constexpr uint32_t kNoSlice = INT16_MAX;
 
 ImageShape shapeOf(ResourceDimension dimension) {
   using enum ResourceDimension;
@@ -78,13 +79,21 @@ Id Handle::load() const {
   return marked(pointer.builder->computeId(spv::OpLoad, pointer.pointee, {pointer}));
 }
 
+Value Image::texelAt(Value position) const {
+  const Value whole = position.as(Scalar::Uint);
+  return (shape.array ? join({whole.first(shape.axes), min(whole[shape.axes], kNoSlice)}) : whole)
+      .as(Scalar::Int);
+}
+
 Descriptors::Descriptors(Builder& builder, const shader::Program& program, std::span<const Slot> slots,
                          Indexer indexer)
     : builder_(builder), program_(program), slots_(slots), indexer_(std::move(indexer)), usage_(program) {}
 
-const Slot& Descriptors::slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds) const {
+const Slot& Descriptors::slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds,
+                                uint32_t texture) const {
   for (const Slot& slot : slots_) {
     if (slot.kind == SlotKind::SampledImage && slot.oneSample != oneSample_) continue;
+    if (slot.kind == SlotKind::Sampler && std::ranges::count(slot.textures, texture) == 0) continue;
     if (slot.declaration == declaration && std::ranges::count(kinds, slot.kind) != 0) return slot;
   }
   fail(ErrorCode::Internal, "A {} shader's register has no descriptor.", shader::stageName(program_.stage));
@@ -138,9 +147,9 @@ Value Descriptors::constant(const shader::Operand& operand) {
   return vector.load();
 }
 
-Handle Descriptors::sampler(const shader::Operand& operand) {
+Handle Descriptors::sampler(const shader::Operand& operand, const shader::Operand& texture) {
   const uint32_t position = positionOf(program_.samplers, operand);
-  const Slot& slot = slotOf(position, {SlotKind::Sampler});
+  const Slot& slot = slotOf(position, {SlotKind::Sampler}, positionOf(program_.resources, texture));
   const Pointer samplers =
       variable(slot, spv::StorageClassUniformConstant, [&] { return builder_.typeId(spv::OpTypeSampler); });
   return choose(slot, samplers, program_.samplers[position], operand);

@@ -37,6 +37,9 @@ struct Image : Handle {
   ImageShape shape;
   Scalar texel = Scalar::Uint;
   bool storage = false;
+
+  /// Whole coordinates, with any slice that is out of range kept so by a GPU that reads only 16 of its bits.
+  Value texelAt(Value position) const;
 };
 
 class Descriptors {
@@ -49,7 +52,7 @@ class Descriptors {
 
   /// The vector that a cb# operand names.
   Value constant(const shader::Operand& operand);
-  Handle sampler(const shader::Operand& operand);
+  Handle sampler(const shader::Operand& operand, const shader::Operand& texture);
   /// Of a t# or u# operand.
   Image image(const shader::Operand& operand);
   Image counter(const shader::Operand& operand);
@@ -59,7 +62,8 @@ class Descriptors {
   void setOneSample(bool oneSample) { oneSample_ = oneSample; }
 
  private:
-  const Slot& slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds) const;
+  /// `texture` tells a sampler's slots apart.
+  const Slot& slotOf(uint32_t declaration, std::initializer_list<SlotKind> kinds, uint32_t texture = 0) const;
   /// Declares the slot's variable on first use.
   Pointer variable(const Slot& slot, spv::StorageClass storage, const std::function<Id()>& type);
   Handle choose(const Slot& slot, Pointer variable, const shader::Binding& binding,

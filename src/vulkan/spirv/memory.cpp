@@ -62,18 +62,18 @@ Pointer texelPointer(const Image& image, Value position) {
   const Id texel = builder.typeId({image.texel});
   const Id pointer =
       builder.computeId(spv::OpImageTexelPointer, builder.pointerTo(texel, spv::StorageClassImage),
-                        {image.pointer, position.as(Scalar::Int), builder.uint(0)});
+                        {image.pointer, image.texelAt(position), builder.uint(0)});
   return {&builder, image.marked(pointer), texel, spv::StorageClassImage};
 }
 
 Value readTexel(const Image& image, Value position) {
   return position.builder->compute(image.storage ? spv::OpImageRead : spv::OpImageFetch, {image.texel, 4},
-                                   {image.load(), position.as(Scalar::Int)});
+                                   {image.load(), image.texelAt(position)});
 }
 
 void writeTexel(const Image& image, Value position, Value texel) {
   position.builder->emit(spv::OpImageWrite,
-                         {image.load(), position.as(Scalar::Int), reinterpret(texel, image.texel).splat(4)});
+                         {image.load(), image.texelAt(position), reinterpret(texel, image.texel).splat(4)});
 }
 
 }  // namespace

@@ -18,8 +18,14 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
   slots.reserve(program.constantBuffers.size() + program.samplers.size() + program.resources.size() +
                 program.unorderedViews.size());
   for (uint32_t i = 0; i < program.constantBuffers.size(); ++i) slots.push_back({ConstantBuffer, i});
-  for (uint32_t i = 0; i < program.samplers.size(); ++i) slots.push_back({Sampler, i});
   const Usage usage(program);
+  for (uint32_t i = 0; i < program.samplers.size(); ++i) {
+    for (const uint32_t texture : usage.sampled[i]) {
+      if (program.samplers[i].count == 1 || texture == *usage.sampled[i].begin())
+        slots.push_back({Sampler, i});
+      slots.back().textures.push_back(texture);
+    }
+  }
   for (uint32_t i = 0; i < program.resources.size(); ++i) {
     slots.push_back({.kind = isBuffer(program.resources[i].dimension) ? UniformTexelBuffer : SampledImage,
                      .declaration = i,
@@ -30,7 +36,7 @@ std::vector<Slot> slotsOf(const shader::Program& program) {
   for (uint32_t i = 0; i < program.unorderedViews.size(); ++i) {
     const ViewUsage& view = usage.views[i];
     slots.push_back({isBuffer(program.unorderedViews[i].dimension) ? StorageTexelBuffer : StorageImage, i,
-                     view.atomic, view.read});
+                     view.atomic, view.read, view.written});
     if (view.counted) slots.push_back({Counter, i, true});
   }
   return slots;

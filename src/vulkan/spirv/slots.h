@@ -25,8 +25,10 @@ struct Slot {
   /// Atomics need the view as R32_UINT or R32_SINT, by the declared return type.
   bool atomic = false;
   bool read = false;       ///< The program loads from an unordered access view.
+  bool written = false;    ///< It stores to one.
   bool compared = false;   ///< It samples the texture with a comparison.
   bool oneSample = false;  ///< The second slot of a multisampled declaration, for a texture of one sample.
+  std::vector<uint32_t> textures;  ///< The Program::resources that a sampler reads through this slot.
 
   // The pipeline's layout fills these in.
   uint32_t set = 0;
@@ -39,6 +41,7 @@ struct Slot {
 shader::ResourceDimension withOneSample(shader::ResourceDimension dimension);
 
 /// One for each declaration, and one more for each multisampled one and each counter that the program uses.
+/// Vulkan's samplers depend on what they read, so one that is not in an array has a slot for each texture.
 std::vector<Slot> slotsOf(const shader::Program& program);
 
 }  // namespace weft::vulkan::spirv

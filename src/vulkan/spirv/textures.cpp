@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/multisample.h"
+
 namespace weft::vulkan::spirv {
 namespace {
 
@@ -53,7 +55,7 @@ class TextureRead {
   }
 
   Id sampledImage() {
-    const Handle sampler = descriptors_.sampler(samplerOperand());
+    const Handle sampler = descriptors_.sampler(samplerOperand(), subjectOf(instruction_));
     const Id type = builder_.typeId(spv::OpTypeSampledImage, {image_.pointer.pointee});
     return sampler.marked(
         image_.marked(builder_.computeId(spv::OpSampledImage, type, {image_.load(), sampler.load()})));
@@ -79,7 +81,7 @@ class TextureRead {
     Value position = source(0, shape_.coordinates());
     if (const Value offset = immediateOffset(shape_.coordinates()); offset.id != 0)
       position = position + offset;
-    Words operands = {image_.load(), position};
+    Words operands = {image_.load(), image_.texelAt(position)};
     if (shape_.multisampled) {
       const Value sample = instruction_.opcode == Opcode::LdMs ? lastScalar() : builder_.uint(0);
       operands.insert(operands.end(), {spv::ImageOperandsSampleMask, sample});
@@ -87,6 +89,20 @@ class TextureRead {
       operands.insert(operands.end(), {spv::ImageOperandsLodMask, registers_.source(instruction_, 0, 0x8)});
     }
     return builder_.compute(spv::OpImageFetch, {image_.texel, 4}, operands);
+  }
+
+  /// The part of a cube's gradient that lies along the direction has no effect (§7.18.11). It is taken out,
+  /// because some drivers compare the two ends of a gradient in place of differentiating.
+  Value gradient(size_t position) {
+    const Value given = source(position, shape_.directions());
+    if (shape_.dimension != spv::DimCube) return given;
+    const Value direction = source(0, 3);
+    const Value size = apply(GLSLstd450FAbs, {direction});
+    const auto major = [&](Value vector) {
+      return select(size[2] >= max(size[0], size[1]), vector[2],
+                    select(size[1] >= size[0], vector[1], vector[0]));
+    };
+    return given - direction * (major(given) / major(direction));
   }
 
   Value sample() {
@@ -99,9 +115,7 @@ class TextureRead {
     spv::Op op = spv::OpImageSampleExplicitLod;
     switch (instruction_.opcode) {
       case Opcode::SampleL: add(spv::ImageOperandsLodMask, {lastScalar()}); break;
-      case Opcode::SampleD:
-        add(spv::ImageOperandsGradMask, {source(3, shape_.directions()), source(4, shape_.directions())});
-        break;
+      case Opcode::SampleD: add(spv::ImageOperandsGradMask, {gradient(3), gradient(4)}); break;
       case Opcode::SampleB: add(spv::ImageOperandsBiasMask, {lastScalar()}); [[fallthrough]];
       case Opcode::Sample: op = spv::OpImageSampleImplicitLod; break;
       case Opcode::SampleC: op = spv::OpImageSampleDrefImplicitLod; break;
@@ -193,11 +207,6 @@ class TextureRead {
 }  // namespace
 
 Value samplePosition(Value sampleCount, Value sample) {
-  // Sixteenths of a pixel (§19.2.4). The pattern of n samples starts at n - 1.
-  constexpr std::array<std::array<int32_t, 2>, 31> kPatterns = {
-      {{0, 0},  {4, 4},   {-4, -4}, {-2, -6}, {6, -2}, {-6, 2},  {2, 6},  {1, -3}, {-1, 3},  {5, 1}, {-3, -5},
-       {-5, 5}, {-7, -1}, {3, 7},   {7, -7},  {1, 1},  {-1, -3}, {-3, 2}, {4, -1}, {-5, -2}, {2, 5}, {5, 3},
-       {3, -5}, {-2, 6},  {0, -7},  {-4, -6}, {-6, 4}, {-8, 0},  {7, -4}, {6, 7},  {-7, -8}}};
   constexpr uint32_t kPerWord = 8;
   Builder& builder = *sample.builder;
   const Value count = sampleCount.as(Scalar::Uint);
@@ -206,8 +215,8 @@ Value samplePosition(Value sampleCount, Value sample) {
   for (size_t axis = 0; axis < position.size(); ++axis) {
     // At four bits each, an axis's table fits in one vector.
     std::array<uint32_t, 4> table{};
-    for (size_t i = 0; i < kPatterns.size(); ++i)
-      table[i / kPerWord] |= (kPatterns[i][axis] & 0xFU) << (28 - i % kPerWord * 4);
+    for (size_t i = 0; i < core::kSamplePatterns.size(); ++i)
+      table[i / kPerWord] |= (core::kSamplePatterns[i][axis] & 0xFU) << (28 - i % kPerWord * 4);
     const Value word = builder.compute(spv::OpVectorExtractDynamic, kInt,
                                        {builder.constantBits(Scalar::Int, table), entry / kPerWord & 3});
     position[axis] = word << entry % kPerWord * 4 >> 28;

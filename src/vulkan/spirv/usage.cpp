@@ -1,6 +1,8 @@
 // One pass over every instruction.
 #include "vulkan/spirv/usage.h"
 
+#include <algorithm>
+
 #include "shader/registers.h"
 
 namespace weft::vulkan::spirv {
@@ -38,7 +40,9 @@ bool hasLiteralOffset(const shader::Instruction& instruction) {
 }  // namespace
 
 Usage::Usage(const shader::Program& program)
-    : views(program.unorderedViews.size()), compared(program.resources.size()) {
+    : views(program.unorderedViews.size()),
+      compared(program.resources.size()),
+      sampled(program.samplers.size()) {
   for (const shader::Body* body : shader::bodies(program)) {
     for (const shader::Instruction& instruction : body->instructions) {
       doubles |= shader::info(instruction.opcode).has(shader::kDouble);
@@ -47,6 +51,11 @@ Usage::Usage(const shader::Program& program)
         for (const shader::Operand& operand : *operands) {
           if (operand.type == shader::RegisterType::Resource && compares(instruction.opcode))
             compared[positionOf(program.resources, operand)] = true;
+          if (operand.type == shader::RegisterType::Sampler) {
+            const auto texture =
+                std::ranges::find(instruction.src, shader::RegisterType::Resource, &shader::Operand::type);
+            sampled[positionOf(program.samplers, operand)].insert(positionOf(program.resources, *texture));
+          }
           if (operand.type == shader::RegisterType::GroupSharedMemory && !hasLiteralOffset(instruction))
             sharedByWords.insert(operand.reg());
           if (operand.type != shader::RegisterType::UnorderedAccessView) continue;

@@ -20,6 +20,8 @@ struct Usage {
 
   std::vector<ViewUsage> views;  ///< One for each of Program::unorderedViews.
   std::vector<bool> compared;    ///< For each of Program::resources, whether it is sampled with a comparison.
+  /// For each of Program::samplers, the Program::resources that it reads.
+  std::vector<std::set<uint32_t>> sampled;
   /// The g# that are ever reached other than by a structured load or store with a literal offset.
   std::set<uint32_t> sharedByWords;
   bool syncsViews = false;

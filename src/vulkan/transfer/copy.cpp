@@ -12,11 +12,6 @@ namespace {
 
 constexpr VkDeviceSize kWord = sizeof(uint32_t);
 
-Format formatOf(const core::CopyLocation& location) {
-  const core::ResourceDesc& desc = location.resource->desc();
-  return desc.dimension == core::Dimension::Buffer ? location.format : desc.format;
-}
-
 /// One end of a texture copy.
 struct End {
   const core::CopyLocation& location;
@@ -25,7 +20,7 @@ struct End {
   End(const core::CopyLocation& where, uint32_t x, uint32_t y, uint32_t z, const core::Extent& extent)
       : location(where), blocks{x / format().blockWidth, y / format().blockHeight, z, extent} {}
 
-  const format::FormatInfo& format() const { return format::info(formatOf(location)); }
+  const format::FormatInfo& format() const { return format::info(location.texelFormat()); }
   bool isImage() const { return vulkan::isImage(location.resource->desc()); }
   Region region() const { return {&Image::from(*location.resource), location.subresource, blocks}; }
 
@@ -187,7 +182,7 @@ void Transfers::run(const core::WriteBuffer& write) {
 
 void Transfers::run(const core::CopyTexture& copy) {
   const core::Box& box = copy.sourceBox;
-  const core::Extent blocks = inBlocks(formatOf(copy.source), box.extent);
+  const core::Extent blocks = inBlocks(copy.source.texelFormat(), box.extent);
   const End to(copy.destination, copy.x, copy.y, copy.z, blocks);
   const End from(copy.source, box.x, box.y, box.z, blocks);
   recorder_.commandsAfterBarrier();

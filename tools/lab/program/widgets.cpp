@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "base/unicode.h"
+
 namespace weft::lab {
 namespace {
 
@@ -55,7 +57,7 @@ struct Widget {
 void showField(const Field& field) {
   ImGui::PushID(field.flag.c_str());
   ImGui::AlignTextToFramePadding();
-  ImGui::TextUnformatted(cli::lowerCase(field.flag.substr(field.flag.find_first_not_of('-'))).c_str());
+  ImGui::TextUnformatted(lowerCase(field.flag.substr(field.flag.find_first_not_of('-'))).c_str());
   if (ImGui::IsItemHovered()) ImGui::SetTooltip("%s", field.help.c_str());
   const float share = (ImGui::GetWindowContentRegionMax().x - kLabelWidth) / field.values.size();
   for (size_t i = 0; i < field.values.size(); ++i) {
