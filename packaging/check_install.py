@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PUBLISHED = ROOT / "docs/images/filtering.png"
+# Compilers round the demo's own matrices differently, which moves a few pixels of edges.
+DEMO_TOLERANCE = "--tolerance 2 --max-pixels 2000"
 
 
 def run(*command: str | Path, env: dict[str, str] | None = None, cwd: Path | None = None) -> str:
@@ -39,8 +41,7 @@ def draw_demo(folder: Path, weft: Path, *options: str) -> None:
     run("cmake", "-GNinja", "-S", copy_demo(folder), "-B", build, *options)
     run("cmake", "--build", build)
     run(build / "demo", folder / "demo.png", env={"WEFT_ADAPTER": "cpu"}, cwd=folder)
-    # Compilers round the demo's own matrices differently, which moves a few pixels of edges.
-    run(weft, "compare", folder / "demo.png", PUBLISHED, "--tolerance", "2", "--max-pixels", "2000", env={})
+    run(weft, "compare", folder / "demo.png", PUBLISHED, *DEMO_TOLERANCE.split(), env={})
 
 
 def from_package(folder: Path) -> None:

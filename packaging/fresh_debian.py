@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from check_install import PUBLISHED, ROOT, copy_demo
+from check_install import DEMO_TOLERANCE, PUBLISHED, ROOT, copy_demo
 from private_apt import mirrors
 
 RELEASE = "bookworm"
@@ -88,7 +88,7 @@ def check_package(bare: Path) -> None:
     system.run("weft --version && weft info")
     system.run(f"{APT_INSTALL} {DEMO_PACKAGES} && pkg-config --libs weft weft-tex weft-win32")
     system.run("cmake -GNinja -S demo -B build && cmake --build build && build/demo demo.png")
-    system.run("weft compare demo.png published.png --tolerance 2 --max-pixels 2000")
+    system.run(f"weft compare demo.png published.png {DEMO_TOLERANCE}")
     shutil.rmtree(system.root)
 
 

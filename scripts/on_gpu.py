@@ -6,19 +6,14 @@ Usage: on_gpu.py PROGRAM [ARGUMENT...]
 With WEFT_TEST_GPU=system it uses the machine's own drivers in place of lavapipe.
 """
 
-import json
 import os
 import sys
 from pathlib import Path
 
 import vulkan_driver
 
-# Debian's layer is older than VK_EXT_image_sliced_view_of_3d, and objects to its name and its structures.
-OLD_LAYER_MISTAKES = [
-    "VUID_Undefined",
-    "VUID-VkDeviceCreateInfo-pNext-pNext",
-    "VUID-VkImageViewCreateInfo-pNext-pNext",
-]
+# With NVIDIA's driver, something other than Weft asks a device for one of the instance's video functions.
+DRIVER_MISTAKE = "WARNING-vkGetDeviceProcAddr-device"
 
 
 def main() -> int:
@@ -29,6 +24,7 @@ def main() -> int:
     if not driver:
         print("The GPU adapter's tests need lavapipe, which ./dev test installs.", file=sys.stderr)
         return 1
+    ignored = [DRIVER_MISTAKE, os.environ.get("VK_LAYER_MESSAGE_ID_FILTER")]
     settings = {
         "WEFT_ADAPTER": "gpu",
         "LD_LIBRARY_PATH": ":".join(filter(None, [str(driver.libraries), os.environ.get("LD_LIBRARY_PATH")])),
@@ -36,13 +32,10 @@ def main() -> int:
         "VK_LAYER_PATH": str(driver.layer.parent),
         "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
         "VK_LAYER_SETTINGS_PATH": str(Path(__file__).resolve().parent / "vk_layer_settings.txt"),
+        "VK_LAYER_MESSAGE_ID_FILTER": ":".join(filter(None, ignored)),
     }
     if os.environ.get("WEFT_TEST_GPU") != "system":
         settings["VK_DRIVER_FILES"] = str(driver.manifest)
-    if json.loads(driver.layer.read_text())["layer"]["api_version"].startswith("1.3."):
-        settings["VK_LAYER_MESSAGE_ID_FILTER"] = ":".join(OLD_LAYER_MISTAKES)
-        # To wrap handles it copies each call's structures, and drops those that it does not know.
-        settings["VK_LAYER_DISABLES"] = "VK_VALIDATION_FEATURE_DISABLE_UNIQUE_HANDLES_EXT"
     os.execvpe(sys.argv[1], sys.argv[1:], os.environ | settings)
 
 

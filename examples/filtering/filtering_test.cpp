@@ -132,7 +132,9 @@ void expectSameFilteredViews(const Image& other) {
   for (const View view : {Bilinear, Trilinear, Anisotropic}) {
     // Hardware may approximate the footprint of anisotropic filtering (§7.18.11).
     if (view == Anisotropic && kTested == Adapter::Gpu) continue;
-    EXPECT_GT(psnr(look(view, kWholeView), crop(other, view, kWholeView)), 40) << view;
+    // It may approximate the level of detail too, which moves the bilinear view's steps between levels.
+    const int least = view == Bilinear && kTested == Adapter::Gpu ? 35 : 40;
+    EXPECT_GT(psnr(look(view, kWholeView), crop(other, view, kWholeView)), least) << view;
   }
 }
 

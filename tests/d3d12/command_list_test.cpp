@@ -31,6 +31,10 @@ StructuredBuffer<Pair> pairs : register(t0);
   return float4(id == 1 ? 3 : -1, id == 2 ? -3 : 1, 0.5, 1);
 }
 uint ps(float4 position : SV_Position) : SV_Target { return first + second + pairs[position.x].value; }
+uint chosen(float4 position : SV_Position) : SV_Target {
+  if (uint(position.x) != (second == 1 ? 0 : second == 300 ? 1 : second == 2000 ? 2 : 3)) discard;
+  return ps(position);
+}
 uint unlinked(float4 position : SV_Position, float2 uv : TEXCOORD) : SV_Target { return uv.x; }
 )hlsl";
 
@@ -100,6 +104,20 @@ TEST_P(CommandLists, EachDrawKeepsTheRootConstantsThatItWasRecordedWith) {
   state.Reset();
   root.Reset();
   EXPECT_THAT(readTarget(), ElementsAre(100'000, 102'500, 104'999, 0));
+}
+
+TEST_P(CommandLists, DrawsThatChangeOneArgumentKeepTheOthers) {
+  const ComPtr<ID3DBlob> chosen = compile(kShaders, "chosen", "ps_5_1");
+  desc.PS = {chosen->GetBufferPointer(), chosen->GetBufferSize()};
+  ASSERT_EQ(makeState(), S_OK);
+  bind(list);
+  auto* pairs = upload<uint32_t>({0, 0, 0, 0, 0, 20'000, 0, 30'000});
+  for (UINT i = 0; i < 3000; ++i) {
+    list->SetGraphicsRoot32BitConstant(0, i, 1);
+    if (i == 1500) list->SetGraphicsRootShaderResourceView(1, pairs->GetGPUVirtualAddress());
+    list->DrawInstanced(3, 1, 0, 0);
+  }
+  EXPECT_THAT(readTarget(), ElementsAre(1, 300, 22'000, 32'999));
 }
 
 TEST_P(CommandLists, ATargetAndAHeapThatAreReleasedBeforeTheListRunsDoNoHarm) {

@@ -120,6 +120,22 @@ TEST_P(Stages, StreamOutputAppendsUntilItsBufferIsFull) {
   EXPECT_COMPLAINT(list->SOSetTargets(3, 2, nullptr), "stream output slots");
 }
 
+TEST_P(Stages, ACountThatStreamingOverwritesCannotLeadOutsideItsBuffer) {
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "What a GPU writes is undefined.";
+  const D3D12_SO_DECLARATION_ENTRY entries[] = {{0, "VALUE", 0, 0, 1, 0}, {0, "SV_Position", 0, 3, 1, 1}};
+  auto desc = describeStream();
+  desc.StreamOutput.pSODeclaration = entries;
+  bind(desc, D3D_PRIMITIVE_TOPOLOGY_POINTLIST);
+  ID3D12Resource* buffer = makeWritable(7, D3D12_RESOURCE_STATE_STREAM_OUT);
+  const D3D12_GPU_VIRTUAL_ADDRESS start = buffer->GetGPUVirtualAddress();
+  // The first slot's vertex, which is 10, lands on the second slot's count.
+  const D3D12_STREAM_OUTPUT_BUFFER_VIEW views[] = {{start, 4, start + 4}, {start + 8, 4, start}};
+  list->SOSetTargets(0, 2, views);
+  list->DrawInstanced(1, 1, 0, 0);
+  EXPECT_EQ(runAndReadWords(buffer, D3D12_RESOURCE_STATE_STREAM_OUT),
+            (Words{4, 4, std::bit_cast<uint32_t>(1.0F), 0, 0, 0, 0}));
+}
+
 TEST_P(Stages, ALogicOperationCombinesBits) {
   list->ClearRenderTargetView(rtv, std::array{6.0F, 0.0F, 0.0F, 0.0F}.data(), 0, nullptr);
   auto desc = describe(kConstantRoot, kFill, kTriangles);

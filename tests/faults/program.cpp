@@ -61,7 +61,9 @@ Vertex domainMain(Factors factors, float3 at : SV_DomainLocation, const OutputPa
 }
 
 float4 pixelMain(Vertex v) : SV_Target {
-  return source.Sample(filter, 0.5) + spin(5) + slope * (v.position.x / 3 + v.position.y * 0.1);
+  // Mesa 25.0's anisotropic filter gives NaN where the derivatives are zero.
+  float4 texel = slope != 0 ? source.Sample(filter, 0.5) : source.Load(0);
+  return texel + spin(5) + slope * (v.position.x / 3 + v.position.y * 0.1);
 }
 
 [numthreads(40, 1, 1)] void computeMain(uint id : SV_GroupIndex) {

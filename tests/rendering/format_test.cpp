@@ -18,6 +18,10 @@ class Formats : public AdapterTest {
   /// Checks the 32-bit values in `target` against the texels that they were read from.
   void expectDecoded(const TestFormat& format, const std::vector<uint8_t>& texels) {
     const Image image = read();
+    // A card may widen channels of five and six bits to eight.
+    const bool widened =
+        (format.format == DXGI_FORMAT_B5G6R5_UNORM || format.format == DXGI_FORMAT_B5G5R5A1_UNORM) &&
+        onCard();
     for (UINT x = 0; x < kTexels; ++x) {
       const auto expected = format.decode(&texels[size_t{x} * texelBytes(format.format)]);
       for (size_t c = 0; c < 4; ++c) {
@@ -29,6 +33,7 @@ class Formats : public AdapterTest {
         double tolerance = exact ? 0 : format.number == Number::Srgb ? 1e-4 : 1.2e-7;
         if (GetParam() == Adapter::Gpu && format.number == Number::Srgb && !exact && c < 3)
           tolerance = srgbTolerance(expected[c]);
+        if (widened && !exact) tolerance = 1.0 / 255;
         ASSERT_NEAR(actual, expected[c], tolerance) << "format " << format.format << ", texel " << x;
       }
     }

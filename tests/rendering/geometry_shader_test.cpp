@@ -152,7 +152,9 @@ TEST_P(GeometryShader, InstancesRunInOrderWithinEachPrimitiveAndAreCounted) {
   });
   EXPECT_EQ(counted.IAVertices, 8U);
   EXPECT_EQ(counted.IAPrimitives, 4U);
-  EXPECT_EQ(counted.VSInvocations, 8U);
+  // A card may shade a vertex once for all instances, if the shader cannot tell them apart.
+  EXPECT_TRUE(counted.VSInvocations == 8 || (onCard() && counted.VSInvocations == 4))
+      << counted.VSInvocations;
   EXPECT_EQ(counted.GSPrimitives, 8U);
   EXPECT_EQ(counted.CInvocations, 0U);
   if (onOldLavapipe(*this))

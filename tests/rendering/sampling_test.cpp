@@ -16,8 +16,8 @@ constexpr DXGI_FORMAT kBytes = DXGI_FORMAT_R8G8B8A8_UNORM;
 constexpr UINT kLevelsEdge = 256;
 
 /// lavapipe draws straight lines between powers of two (Mesa's lp_build_fast_log2), which puts its level of
-/// detail up to 0.044 too low.
-double levelTolerance(double usual) { return onLavapipe() ? usual + 0.044 : usual; }
+/// detail up to 0.044 too low. A card may approximate the lengths of derivatives (§7.18.11).
+double levelTolerance(double usual) { return usual + (onLavapipe() ? 0.044 : onCard() ? 0.1 : 0); }
 
 class Sampling : public AdapterTest {
  protected:
@@ -355,6 +355,8 @@ TEST_P(Sampling, AnisotropyLowersTheLevelByItsRatio) {
   useLevels();
   D3D11_SAMPLER_DESC desc = sampling(D3D11_FILTER_ANISOTROPIC);
   for (desc.MaxAnisotropy = 1; desc.MaxAnisotropy <= 16; ++desc.MaxAnisotropy) {
+    // A card rounds the limit down to one that it has.
+    if (onCard() && !std::has_single_bit(desc.MaxAnisotropy)) continue;
     useSampler(desc);
     EXPECT_NEAR(level({32, 0, 0, 2}), std::log2(32.0 / desc.MaxAnisotropy), levelTolerance(0.01))
         << desc.MaxAnisotropy;

@@ -77,10 +77,24 @@ TEST_P(Views, ACubeArraysEdgesAndCornersStayWithinOneCube) {
   desc.MiscFlags = D3D11_RESOURCE_MISC_TEXTURECUBE;
   const std::vector<float> faces = {0, 1, 2, 3, 4, 5, 60, 61, 62, 63, 64, 65};
   useTexture(makeTexture(desc, std::vector<Bytes>(faces.begin(), faces.end())).Get());
+  // Weights of eight bits cannot be thirds.
   EXPECT_TRUE(near(evaluate("TextureCubeArray", R"(float4(
       t.SampleLevel(s, float4(0, -1, 0, 1), 0).x, t.SampleLevel(s, float4(-1, 0, 1, 1), 0).x,
       t.SampleLevel(s, float4(1, 1, 1, 1), 0).x, t.SampleLevel(s, float4(0, 1, 0, -3), 0).x))"),
-                   {63, 62.5F, 62, 2}));
+                   {63, 62.5F, 62, 2}, onCard() ? 4.0F / 256 : 1e-5F));
+}
+
+// §7.18.11
+TEST_P(Views, ACubesLevelFollowsTheDerivativeAndNotWhereTheGradientEnds) {
+  CD3D11_TEXTURE2D_DESC desc(kFloat, 16, 16, 6, 3);
+  desc.MiscFlags = D3D11_RESOURCE_MISC_TEXTURECUBE;
+  const std::vector<float> levels[] = {std::vector(256, 0.0F), std::vector(64, 1.0F), std::vector(16, 2.0F)};
+  std::vector<Bytes> texels;
+  for (int face = 0; face < 6; ++face) texels.insert(texels.end(), std::begin(levels), std::end(levels));
+  useTexture(makeTexture(desc, texels).Get());
+  // y / x changes by 0.25, which is two texels of a face that spans 2.
+  EXPECT_NEAR(evaluate("TextureCube", "t.SampleGrad(s, float3(1, 0.25, 0), float3(-1, 0, 0), 0)")[0], 1,
+              0.05);
 }
 
 TEST_P(Views, AllLevelsMeansTheRestOfAPartialChain) {
@@ -163,8 +177,8 @@ TEST_P(Views, OneSamplersBorderIsClampedForEachTextureThatItReads) {
   }
   useTexture(makeTexture(1, 1, kFloat, black).Get(), 1);
   EXPECT_EQ(evaluate("Texture2D a : register(t0); Texture2D",
-                     "float4(a.SampleLevel(s, 2, 0).a, t.SampleLevel(s, 2, 0).r, 0, 0)"),
-            (Float4{1, -3, 0, 0}));
+                     "float4(a.SampleLevel(s, 2, 0).ar, t.SampleLevel(s, 2, 0).ra)"),
+            (Float4{1, 0, -3, 1}));
 }
 
 TEST_P(Views, RawAndStructuredViewsStartAtTheirFirstElement) {

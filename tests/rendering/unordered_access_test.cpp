@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "rendering/any_texture.h"
 #include "rendering/formats.h"
 #include "rendering/geometry_stages.h"
+#include "rendering/old_lavapipe.h"
 #include "rendering/unordered.h"
 
 namespace weft::test {
@@ -92,6 +94,39 @@ TEST_P(UnorderedAccess, AViewOfAnArrayReachesOnlyItsLevelAndSlices) {
               tabulate(part % 2 == 0 ? 24 : 6,
                        [&](uint32_t n) { return viewed ? 322 + 1000 * (n + (part - 3) * 3) : 0; }))
         << part;
+  }
+}
+
+TEST_P(UnorderedAccess, AViewOfAVolumeReachesOnlyItsLevelAndSlices) {
+  const auto expectReached = [&](const AnyTexture& shape, const D3D11_TEX3D_UAV& part) {
+    // Mesa 25.0 treats a storage view of one slice as a plane, and ignores the third coordinate.
+    if (part.WSize == 1 && onOldLavapipe(*this)) return;
+    Words expected(shape.start(shape.mips) / 4, 7);
+    D3D11_UNORDERED_ACCESS_VIEW_DESC view = {shape.format, D3D11_UAV_DIMENSION_TEXTURE3D};
+    view.Texture3D = part;
+    const Unordered slices =
+        makeUnordered(shape.make(*this, D3D11_BIND_UNORDERED_ACCESS, expected.data()).Get(), &view);
+    dispatch(R"(RWTexture3D<uint> u;
+      [numthreads(128, 1, 1)] void main(uint z : SV_GroupIndex) {
+        uint3 size; u.GetDimensions(size.x, size.y, size.z); u[uint3(0, 0, z)] += 1000 * size.z + 10 * z;
+      })",
+             {slices});
+    const size_t area = size_t{shape.edge(0, part.MipSlice)} * shape.edge(1, part.MipSlice);
+    for (UINT z = 0; z < part.WSize; ++z)
+      expected[shape.start(part.MipSlice) / 4 + (part.FirstWSlice + z) * area] += 1000 * part.WSize + 10 * z;
+    Words actual(expected.size());
+    shape.read(*this, slices.resource.Get(), actual.data());
+    EXPECT_TRUE(actual == expected) << testing::PrintToString(shape.size) << ": " << part.WSize
+                                    << " slices from " << part.FirstWSlice << " of level " << part.MipSlice;
+  };
+  // How a card lays a volume out depends on its size.
+  for (const auto& size : {std::array{1U, 1U, 8U}, {70U, 5U, 8U}, {140U, 9U, 10U}, {33U, 40U, 70U}}) {
+    const AnyTexture shape = {.axes = 3, .size = size, .mips = 3};
+    for (UINT level = 0; level < shape.mips; ++level) {
+      expectReached(shape, {level, 0, 1});
+      expectReached(shape, {level, 1, 1});
+      expectReached(shape, {level, 1, shape.edge(2, level) - 1});
+    }
   }
 }
 

@@ -8,6 +8,7 @@
 
 #include "rendering/any_texture.h"
 #include "rendering/geometry_stages.h"
+#include "rendering/old_lavapipe.h"
 #include "rendering/unordered.h"
 #include "support/random.h"
 
@@ -210,6 +211,8 @@ TEST_P(WildIndices, OutsideAViewLoadsGiveZeroAndStoresAndAtomicsDoNothing) {
     const MemoryKind& kind = kMemoryKinds[seed % std::size(kMemoryKinds)];
     SCOPED_TRACE("seed " + std::to_string(seed) + ", " + kind.type);
     const Window window(random, kind);
+    // Mesa 25.0 treats a storage view of one slice as a plane, and ignores the third coordinate.
+    if (window.sizes[2] == 1 && onOldLavapipe(*this)) continue;
     const Addresses addresses(random, patternOf(seed), window.sizes);
 
     const std::vector copies = {makeCopy(window), makeCopy(window), makeCopy(window)};
@@ -250,6 +253,23 @@ TEST_P(WildIndices, OutsideAViewLoadsGiveZeroAndStoresAndAtomicsDoNothing) {
     EXPECT_TRUE(same(wordsOf(window, copies[1]), stored));
     EXPECT_TRUE(same(wordsOf(window, copies[2]), added));
   }
+}
+
+// §22.4.6
+TEST_P(WildIndices, ASliceOrLevelOutsideATextureLoadsZeroWhateverItsLowBitsAre) {
+  const AnyTexture shape = {.size = {2, 2, 1}, .slices = 2, .mips = 2};
+  const Words ones(shape.start(shape.subresources()) / 4, 1);
+  const auto view = makeView(shape.make(*this, D3D11_BIND_SHADER_RESOURCE, ones.data()).Get());
+  context->CSSetShaderResources(0, 1, view.GetAddressOf());
+  const Unordered results = makeElements(std::vector<Uint4>(32), sizeof(Uint4));
+  dispatch(R"(Texture2DArray<uint> t; RWStructuredBuffer<uint4> o;
+    [numthreads(32, 1, 1)] void main(uint i : SV_GroupIndex) {
+      int n = 1 << i;
+      o[i] = uint4(t.Load(int4(n, 0, 0, 0)), t.Load(int4(0, n, 0, 0)), t.Load(int4(0, 0, n, 0)), t.Load(int4(0, 0, 0, n)));
+    })",
+           {results});
+  EXPECT_EQ(contents<Uint4>(results),
+            tabulate(32, [](uint32_t i) { return i == 0 ? Uint4{1, 1, 1, 1} : Uint4{}; }));
 }
 
 // §22.17.17 and §22.17.18: a counter wraps, and is not held to its view.

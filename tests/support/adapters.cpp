@@ -52,6 +52,8 @@ bool onLavapipe() {
          std::wstring_view(desc.Description).starts_with(L"llvmpipe");
 }
 
+bool onCard() { return testsGpu() && !onLavapipe(); }
+
 Variable::Variable(const char* name, const char* value) : name_(name) {
   if (const char* old = std::getenv(name)) old_ = old;
   assign(name, value);

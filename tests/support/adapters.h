@@ -22,6 +22,8 @@ std::vector<Adapter> testedAdapters();
 
 /// Whether this run tests the GPU adapter, and its driver is Mesa's lavapipe.
 bool onLavapipe();
+/// Whether it tests the GPU adapter with any other driver.
+bool onCard();
 
 /// Sets an environment variable, or unsets it for null, until the end of the scope.
 class Variable {

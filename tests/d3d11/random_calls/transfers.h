@@ -2,6 +2,7 @@
 #pragma once
 
 #include "binding.h"
+#include "rendering/old_lavapipe.h"
 #include "resources.h"
 
 namespace weft::test::calls {
@@ -352,6 +353,8 @@ inline void generateMips(World& world, Context& context) {
 }
 
 inline void setMinLod(World& world, Context& context) {
+  // Debian's lavapipe lacks VK_EXT_image_view_min_lod.
+  if (world.adapter == Adapter::Gpu && onOldLavapipe(*world.renderer)) return;
   const auto allows = [](const Object& each) {
     return (each.shape.misc & D3D11_RESOURCE_MISC_RESOURCE_CLAMP) != 0;
   };

@@ -217,10 +217,15 @@ class World {
 
  private:
   /// Words of the refusals for which Direct3D has no identifier that fits.
-  static constexpr const char* kWithoutIdentifier[] = {"is null",           "another device",
-                                                       "The call names",    "none of its enumerators",
-                                                       "No compute shader", "DrawAuto: Vertex buffer slot 0",
-                                                       "uses a query",      "swap its state",
+  static constexpr const char* kWithoutIdentifier[] = {"on this GPU",
+                                                       "is null",
+                                                       "another device",
+                                                       "The call names",
+                                                       "none of its enumerators",
+                                                       "No compute shader",
+                                                       "DrawAuto: Vertex buffer slot 0",
+                                                       "uses a query",
+                                                       "swap its state",
                                                        "LONG_MAX"};
 
   static bool any(const Object&) { return true; }
