@@ -32,6 +32,15 @@ bool writesDepth(const shader::Program& program);
 /// A target whose register it does not declare is left alone (§16.9.1).
 bool writesTarget(const shader::Program& program, uint32_t target);
 
+/// The indices of a draw that lie in its view. Those before and after them are 0 (§8.19.2).
+struct HeldIndices {
+  uint32_t skipped = 0;  ///< How many come before, until their address wraps to the view's start (§8.19.1).
+  uint32_t first = 0;    ///< Counted from the view's start.
+  uint32_t count = 0;
+};
+
+HeldIndices heldIndices(const IndexBufferView& view, uint32_t first, uint32_t count);
+
 /// Throws Error if the program uses what no adapter implements.
 void checkImplemented(const shader::Program& program);
 

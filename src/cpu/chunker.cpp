@@ -9,7 +9,7 @@ namespace weft::cpu {
 
 void Chunker::start(const GeometryDraw& draw, const core::DrawArguments& arguments, WorkerPool& pool) {
   const pipeline::IndexStream& indices = draw.indices;
-  const Source source = {draw.shape,      indices.data, indices.available,
+  const Source source = {draw.shape,      indices.data, indices.skipped, indices.available,
                          arguments.count, indices.wide, indices.cut};
   if (source != source_) {
     source_ = source;
@@ -31,7 +31,7 @@ void Chunker::count(const GeometryDraw& draw, core::PipelineStatistics& statisti
 
 void Chunker::findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& pool) {
   constexpr uint64_t kIndicesPerSearch = 1 << 17;
-  const uint64_t searched = std::min(count, draw.indices.available);
+  const uint64_t searched = draw.indices.available;
   const uint64_t searches = divideRoundingUp(searched, kIndicesPerSearch);
   if (cuts_.size() < searches) cuts_.resize(searches);
   const auto search = [&](uint32_t index, uint32_t /*worker*/) {
@@ -50,7 +50,9 @@ void Chunker::findRuns(const GeometryDraw& draw, uint32_t count, WorkerPool& poo
     run.firstPrimitiveId += run.primitiveCount;
     run.runStart = end + 1;
   };
-  for (size_t i = 0; i < searches; ++i) std::for_each(cuts_[i].begin(), cuts_[i].end(), endRun);
+  for (size_t i = 0; i < searches; ++i) {
+    for (const uint32_t cut : cuts_[i]) endRun(draw.indices.skipped + cut);
+  }
   endRun(count);
 }
 

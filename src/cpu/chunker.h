@@ -26,6 +26,7 @@ class Chunker {
   struct Source {
     const pipeline::TopologyShape* shape = nullptr;
     const std::byte* indices = nullptr;
+    uint32_t skipped = 0;
     uint32_t available = 0;
     uint32_t count = 0;
     bool wide = false;

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/command_list.h"
+#include "core/draw_rules.h"
 #include "core/stage_links.h"
 #include "debug/names.h"
 #include "shader/program.h"
@@ -266,8 +267,7 @@ void checkIndexValues(const Site& site, const core::DrawState& state, const core
   const core::BufferRange& range = state.indexBuffer.range;
   const uint32_t bytes = indexBytes(state.indexBuffer);
   const uint32_t cut = bytes == sizeof(uint16_t) ? UINT16_MAX : UINT32_MAX;
-  const uint32_t first = std::min(arguments.first, range.size / bytes);
-  const uint32_t count = std::min(arguments.count, range.size / bytes - first);
+  const auto [skipped, first, count] = core::heldIndices(state.indexBuffer, arguments.first, arguments.count);
   if (count == 0) return;
   const std::byte* indices = reader.read({range.buffer, range.offset + first * bytes, count * bytes});
   uint32_t least = UINT32_MAX;

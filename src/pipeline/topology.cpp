@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "core/draw_rules.h"
 #include "core/pipeline.h"
 #include "pipeline/host_resource.h"
 
@@ -81,8 +82,9 @@ uint32_t inputVertex(core::Topology topology, uint32_t primitive, uint32_t index
 }
 
 uint32_t IndexStream::operator[](uint32_t position) const {
-  if (position >= available) return 0;
-  return wide ? readIndex<uint32_t>(data, position) : readIndex<uint16_t>(data, position);
+  const uint32_t place = position - skipped;
+  if (place >= available) return 0;
+  return wide ? readIndex<uint32_t>(data, place) : readIndex<uint16_t>(data, place);
 }
 
 IndexStream indexStream(const core::Draw& draw) {
@@ -91,11 +93,10 @@ IndexStream indexStream(const core::Draw& draw) {
   stream.wide = view.format == core::Format::R32Uint;
   stream.cut = cutIndex(draw.state->pipeline->desc().stripCut, stream.wide);
   const size_t indexBytes = stream.wide ? sizeof(uint32_t) : sizeof(uint16_t);
-  const uint32_t stored = view.range.buffer != nullptr ? view.range.size / indexBytes : 0;
-  if (draw.arguments.first < stored) {
-    stream.data = hostAddress(view.range) + draw.arguments.first * indexBytes;
-    stream.available = stored - draw.arguments.first;
-  }
+  const core::HeldIndices held = core::heldIndices(view, draw.arguments.first, draw.arguments.count);
+  if (held.count != 0) stream.data = hostAddress(view.range) + held.first * indexBytes;
+  stream.skipped = held.skipped;
+  stream.available = held.count;
   return stream;
 }
 

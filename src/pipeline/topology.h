@@ -32,9 +32,11 @@ uint32_t inputVertex(core::Topology topology, uint32_t primitive, uint32_t index
 
 /// The indices of one indexed draw, counted from its start index.
 struct IndexStream {
+  // Only `available` of them, after the first `skipped`, lie in the buffer. The rest read as 0 (§8.19.2).
   const std::byte* data = nullptr;
-  uint32_t available = 0;  ///< Indices from here on lie outside the buffer, and read as 0 (§8.19.2).
-  bool wide = false;       ///< 32 bits each, not 16.
+  uint32_t skipped = 0;
+  uint32_t available = 0;
+  bool wide = false;  ///< 32 bits each, not 16.
   std::optional<uint32_t> cut;
 
   uint32_t operator[](uint32_t position) const;

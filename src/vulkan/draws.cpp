@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "base/bits.h"
+#include "base/prefetch.h"
+#include "core/draw_rules.h"
 #include "core/state_changes.h"
 #include "vulkan/indirect.h"
 #include "vulkan/pass.h"
@@ -85,14 +87,16 @@ inline void Draws::bindIndices(VkBuffer buffer, VkDeviceSize offset, core::Forma
 
 Scratch Draws::copyIndices(const core::IndexBufferView& view, uint32_t first, uint32_t count) {
   const uint32_t shift = indexShift(view.format);
-  const uint32_t held = std::min(count, indexCount(view) - std::min(first, indexCount(view)));
-  const VkDeviceSize bytes = VkDeviceSize{std::min(count, held + kMaxPaddingIndices)} << shift;
+  const core::HeldIndices held = core::heldIndices(view, first, count);
+  const uint64_t padded = uint64_t{held.skipped} + held.count + kMaxPaddingIndices;
+  const VkDeviceSize bytes = std::min<uint64_t>(count, padded) << shift;
   pass_.end();
   const Scratch copy = recorder_.deviceScratch(alignUp(bytes, sizeof(uint32_t)));
   vkCmdFillBuffer(recorder_.commands(), copy.buffer, copy.offset, copy.size, 0);
-  if (held == 0) return copy;
+  if (held.count == 0) return copy;
   pass_.flush();
-  const VkBufferCopy region = {view.range.offset + (first << shift), copy.offset, held << shift};
+  const VkBufferCopy region = {view.range.offset + (held.first << shift),
+                               copy.offset + (held.skipped << shift), held.count << shift};
   vkCmdCopyBuffer(recorder_.commandsAfterBarrier(), bufferOf(view.range), copy.buffer, 1, &region);
   return copy;
 }

@@ -103,6 +103,21 @@ TEST_P(Fetching, IndicesTakeAnOffsetAStartAndABase) {
   EXPECT_EQ(takePicture(), ".1..1.1.");
 }
 
+// §8.19.1 and §8.19.2
+TEST_P(Fetching, TheAddressOfAnIndexWrapsButNotToBeforeTheOffset) {
+  usePlot("uint id : SV_VertexID", "id", "1");
+  useIndices(std::vector<uint16_t>{7, 7, 1, 0xFFFF, 3, 4}, DXGI_FORMAT_R16_UINT, 4);
+  context->DrawIndexed(2, 0x80000002, 0);
+  EXPECT_EQ(takePicture(), "...11...");
+  context->DrawIndexed(2, 0x40000002, 0);
+  EXPECT_EQ(takePicture(), "2.......");
+  context->DrawIndexed(8, -3, 0);
+  EXPECT_EQ(takePicture(), "41.11...");
+  useIndices(std::vector<uint32_t>{7, 5, 6}, DXGI_FORMAT_R32_UINT, 4);
+  context->DrawIndexed(2, 0x3FFFFFFF, 0);
+  EXPECT_EQ(takePicture(), "1....1..");
+}
+
 TEST_P(Fetching, IndicesMayLieInRangesFarApart) {
   usePlot("uint id : SV_VertexID", "id % 8", "1");
   for (const uint32_t far : {8U, 4096U, 0x7FFFFFF0U, 0x80000000U, 0xFFFFFFF0U}) {

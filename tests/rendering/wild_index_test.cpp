@@ -477,17 +477,17 @@ TEST_P(WildIndices, VerticesAndIndicesOutsideTheirBuffersAreZero) {
         tabulate(1 + random.below(2 * kCount), [&](uint32_t) { return wildIndex(random, 30) & cut; });
     const std::vector<uint16_t> narrow(indices.begin(), indices.end());
     const auto start = [&] { return random.oneIn(2) ? 0 : wildIndex(random, 4); };
-    // These two stay short of where an index's address would wrap.
-    const UINT skipped = start() % (1U << 28), firstIndex = start() % (1U << 28);
+    const UINT indexBytes = wide ? 4 : 2;
+    const UINT skipped = start() % (1U << 28), firstIndex = start();
     useIndices(wide ? Bytes(indices) : Bytes(narrow), wide ? DXGI_FORMAT_R32_UINT : DXGI_FORMAT_R16_UINT,
-               skipped * (wide ? 4 : 2));
+               skipped * indexBytes);
 
     const bool indexed = !random.oneIn(4);
     const UINT baseVertex = start(), firstInstance = start();
     std::vector<Uint4> expected;
     for (UINT instance = 0; instance < kInstances; ++instance) {
       for (UINT i = 0; i < kCount; ++i) {
-        const size_t position = size_t{skipped} + firstIndex + i;
+        const size_t position = size_t{skipped} + (firstIndex + i) % ((size_t{1} << 32) / indexBytes);
         const UINT index = !indexed ? i : position < indices.size() ? indices[position] : 0;
         if (index == cut) continue;
         expected.push_back(vertices.fetch(baseVertex + index, 4, 3));

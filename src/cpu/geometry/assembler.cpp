@@ -135,7 +135,7 @@ void Assembler::readCorners(const GeometryDraw& draw, const Piece& piece) {
   const bool plainList = shape.step == draw.corners && shape.span == draw.corners;
   if (plainList && !draw.indexed) {
     std::iota(corners_.begin(), corners_.begin() + count, first);
-  } else if (plainList && first + count <= draw.indices.available) {
+  } else if (plainList && draw.indices.skipped == 0 && first + count <= draw.indices.available) {
     (draw.indices.wide ? widen<uint32_t> : widen<uint16_t>)(draw.indices.data, first, count, corners_.data());
   } else if (draw.corners != shape.corners) {
     uint32_t* out = corners_.data();

@@ -7,7 +7,8 @@
 
 namespace weft::cpu {
 
-/// Appends the positions from `begin` to `end` at which the stream holds its cut value.
+/// Appends the positions from `begin` to `end` at which the stream holds its cut value. They count from the
+/// first that is available.
 void findCuts(const pipeline::IndexStream& indices, uint32_t begin, uint32_t end,
               std::vector<uint32_t>& cuts);
 
