@@ -366,6 +366,22 @@ TEST_P(DebugLayer12, DescriptorsAreReadWhenTheListIsExecuted) {
   EXPECT_IDS(D3D12_MESSAGE_ID_INVALID_DESCRIPTOR_HANDLE);
 }
 
+TEST_P(DebugLayer12, ARawViewIsNoStructuredBuffer) {
+  const D3D12_SHADER_RESOURCE_VIEW_DESC raw = {
+      .Format = DXGI_FORMAT_R32_TYPELESS,
+      .ViewDimension = D3D12_SRV_DIMENSION_BUFFER,
+      .Shader4ComponentMapping = D3D12_DEFAULT_SHADER_4_COMPONENT_MAPPING,
+      .Buffer = {0, 4, 0, D3D12_BUFFER_SRV_FLAG_RAW}};
+  device->CreateShaderResourceView(zeros, &raw, at(heap, 0));
+  setAll("ByteAddressBuffer b; float4 main() : SV_Target { return b.Load(0); }");
+  draw();
+  EXPECT_IDS();
+  setAll("StructuredBuffer<float> b; float4 main() : SV_Target { return b[0]; }");
+  draw();
+  EXPECT_IDS(D3D12_MESSAGE_ID_GPU_BASED_VALIDATION_SRV_RESOURCE_DIMENSION_MISMATCH);
+  EXPECT_THAT(text, AllOf(HasSubstr("as a StructuredBuffer"), HasSubstr("is a ByteAddressBuffer")));
+}
+
 TEST_P(DebugLayer12, OnlyElementsNamedByLiteralsAreChecked) {
   describe(nullptr);
   setAll("Texture2D t[2]; uint i; float4 main() : SV_Target { return t[i].Load(0) + t[0].Load(0); }");
