@@ -167,23 +167,49 @@ VkDescriptorBufferInfo Descriptors::realigned(const Buffer& buffer, uint32_t off
   return {copy.buffer, copy.offset, size};
 }
 
+inline void Descriptors::addPush(uint32_t binding, const core::DescriptorTable& table, uint32_t offset,
+                                 bool always, uint32_t& count) {
+  pushedFrom_[binding] = table;
+  const core::BufferRange range = table[offset].constantBuffer();
+  if (!always && range == pushed_[binding]) return;
+  pushed_[binding] = range;
+  pushInfos_[count] = constantBuffer(range);
+  pushWrites_[count++].dstBinding = binding;
+}
+
+inline void Descriptors::sendPushes(uint32_t count) {
+  if (count == 0) return;
+  vkCmdPushDescriptorSetKHR(recorder_.commands(), point_, shared_->handle, kConstantSet, count,
+                            pushWrites_.data());
+}
+
 inline void Descriptors::pushConstantBuffers(const Layout& layout, Tables tables, bool sameLayout, bool all) {
   const std::span<const Layout::Entry> entries = layout.entries(kConstantSet);
   uint32_t count = 0;
   for (uint32_t i = 0; i < entries.size(); ++i) {
-    const core::BindingLocation location = entries[i].location;
-    const core::DescriptorTable& table = tables[location.table];
-    if (sameLayout && table == pushedFrom_[i]) continue;
-    pushedFrom_[i] = table;
-    const core::BufferRange range = table[location.offset].constantBuffer();
-    if (!all && range == pushed_[i]) continue;
-    pushed_[i] = range;
-    pushInfos_[count] = constantBuffer(range);
-    pushWrites_[count++].dstBinding = i;
+    const auto [table, offset] = entries[i].location;
+    if (!sameLayout || tables[table] != pushedFrom_[i]) addPush(i, tables[table], offset, all, count);
   }
-  if (count == 0) return;
-  vkCmdPushDescriptorSetKHR(recorder_.commands(), point_, layout.handle(), kConstantSet, count,
-                            pushWrites_.data());
+  sendPushes(count);
+}
+
+Descriptors::Varied Descriptors::variedBy(const core::DrawSeries& series) const {
+  Varied varied;
+  for (const Layout::Entry& entry : layout_->entries(kConstantSet)) {
+    const auto [table, offset] = entry.location;
+    if (table == series.places[0] || table == series.places[1])
+      varied.buffers[varied.count++] = {entry.slot.binding, table == series.places[0] ? 0U : 1U, offset};
+  }
+  return varied;
+}
+
+void Descriptors::push(const Varied& varied, const core::DrawSeries::Item& item) {
+  uint32_t count = 0;
+  for (const auto& [binding, table, offset] : std::span(varied.buffers.data(), varied.count)) {
+    if (item.tables[table] != pushedFrom_[binding])
+      addPush(binding, item.tables[table], offset, false, count);
+  }
+  sendPushes(count);
 }
 
 Descriptors::Info Descriptors::resolve(const Layout::Entry& entry, const core::Descriptor& descriptor,

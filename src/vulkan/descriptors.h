@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "core/commands.h"
 #include "vulkan/layout.h"
 #include "vulkan/recorder.h"
 
@@ -24,6 +25,20 @@ class Descriptors {
 
   /// Records whatever differs from the call before.
   void bind(const Layout& layout, Tables tables);
+
+  /// The constant buffers of the bound layout that lie in the two tables which a series varies.
+  struct Varied {
+    struct Buffer {
+      uint32_t binding;
+      uint32_t table;  ///< Of an item.
+      uint32_t offset;
+    };
+    std::array<Buffer, kMaxPushed> buffers;
+    uint32_t count = 0;
+  };
+  Varied variedBy(const core::DrawSeries& series) const;
+  /// In place of bind(), when nothing but these has changed since.
+  void push(const Varied& varied, const core::DrawSeries::Item& item);
 
   /// Call when something else may have bound descriptors, or the command buffer has changed.
   void forgetBindings() { layout_ = nullptr; }
@@ -68,6 +83,10 @@ class Descriptors {
   static ArrayKey keyOf(const Layout::Entry& entry, Tables tables);
 
   void pushConstantBuffers(const Layout& layout, Tables tables, bool sameLayout, bool all);
+  /// Adds a write to the first `count` of `pushWrites_`, unless the binding has that range already.
+  void addPush(uint32_t binding, const core::DescriptorTable& table, uint32_t offset, bool always,
+               uint32_t& count);
+  void sendPushes(uint32_t count);
   /// Each returns a set with the tables' descriptors, which may be an earlier one.
   VkDescriptorSet viewSet(const Layout& layout, Tables tables);
   VkDescriptorSet arraySet(const Layout& layout, Tables tables);

@@ -24,6 +24,8 @@ using core::identical;
 /// Enough that the copy has a buffer to itself, past whose end robust access reads zeros too.
 constexpr uint32_t kMaxPaddingIndices = 1U << 18;
 
+constexpr size_t kItemsPerPrefetch = 8;
+
 uint32_t indexShift(core::Format format) { return format == core::Format::R16Uint ? 1 : 2; }
 
 uint32_t indexCount(const core::IndexBufferView& view) { return view.range.size >> indexShift(view.format); }
@@ -117,6 +119,43 @@ void Draws::run(const core::Draw& draw) {
   vkCmdDrawIndexed(commands, given.count, given.instanceCount, inPlace ? given.first : 0, given.baseVertex,
                    given.firstInstance);
   conclude(state);
+}
+
+size_t Draws::continueSeries(const core::DrawSeries& series, size_t first) {
+  const size_t end = series.items.size();
+  if (first == end || last_ == nullptr || !pass_.isOpen()) return first;
+  const Layout& layout = GraphicsPipeline::from(*last_->pipeline).vulkanLayout();
+  const auto& tablesBefore = series.items[first - 1].tables;
+  const std::array fillsSets = {layout.fillsSets(series.places[0]), layout.fillsSets(series.places[1])};
+  const auto changesSets = [&](const core::DrawSeries::Item& item) {
+    return (fillsSets[0] && item.tables[0] != tablesBefore[0]) ||
+           (fillsSets[1] && item.tables[1] != tablesBefore[1]);
+  };
+  if (changesSets(series.items[first])) return first;
+
+  const core::IndexBufferView& view = last_->indexBuffer;
+  const bool bound =
+      isBindable(view) && indices_ == IndexBinding{bufferOf(view.range), view.range.offset, view.format};
+  const uint32_t boundIndices = bound ? indexCount(view) : 0;
+  const Descriptors::Varied varied = descriptors_.variedBy(series);
+  VkCommandBuffer commands = recorder_.commands();
+  for (size_t i = first; i < end; ++i) {
+    const core::DrawSeries::Item& item = series.items[i];
+    if (i % kItemsPerPrefetch == 1) {
+      prefetchLaterRecord<Intent::Read>(&item);
+      prefetchLaterRecord<Intent::Read>(item.tables[0].descriptors);
+    }
+    const core::DrawArguments& given = item.arguments;
+    if (changesSets(item) || (given.indexed && uint64_t{given.first} + given.count > boundIndices)) return i;
+    descriptors_.push(varied, item);
+    if (given.indexed) {
+      vkCmdDrawIndexed(commands, given.count, given.instanceCount, given.first, given.baseVertex,
+                       given.firstInstance);
+    } else {
+      vkCmdDraw(commands, given.count, given.instanceCount, given.first, given.firstInstance);
+    }
+  }
+  return end;
 }
 
 void Draws::run(const core::DrawIndirect& draw) {

@@ -21,6 +21,10 @@ class Draws {
   void run(const core::DrawIndirect& draw);
   void run(const core::DrawAuto& draw);
 
+  /// Goes on with a series whose item before `first` was the last draw, for as long as nothing changes but
+  /// arguments and constant buffers. Returns the first item that it has left undone.
+  size_t continueSeries(const core::DrawSeries& series, size_t first);
+
   /// Call when the lists of earlier draws may have gone, or their descriptors have changed.
   void forgetLists();
 

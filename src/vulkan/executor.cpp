@@ -28,7 +28,6 @@ using namespace std::chrono_literals;
 constexpr uint32_t kFirstSubmissionCommands = 256;
 constexpr uint32_t kMaxSubmissionCommands = 1024;
 constexpr uint32_t kCallsPerList = 2048;
-constexpr size_t kItemsPerPrefetch = 8;
 /// Beside a wait that is longer than this, waking a thread is quick.
 constexpr std::chrono::microseconds kSpin = 4ms;
 
@@ -121,8 +120,13 @@ class Executor final : public core::Executor {
     } else {
       run(command);
     }
+    launchIfDue(1, left);
+  }
+
+  void launchIfDue(size_t newCommands, size_t left) {
+    recorded_ += newCommands;
     // The end of the list is likely to be submitted anyway.
-    if (++recorded_ < budget_ || left < budget_ / 2) return;
+    if (recorded_ < budget_ || left < budget_ / 2) return;
     launch();
     budget_ = std::min(2 * budget_, kMaxSubmissionCommands);
   }
@@ -133,12 +137,13 @@ class Executor final : public core::Executor {
       left -= series.items.size();
       return;
     }
-    for (size_t i = 0; i < series.items.size(); ++i) {
-      if (i % kItemsPerPrefetch == 0) {
-        prefetchLaterRecord<Intent::Read>(&series.items[i]);
-        prefetchLaterRecord<Intent::Read>(series.items[i].tables[0].descriptors);
-      }
-      runOne(series_.read(series, i), left);
+    for (size_t next = 0; next < series.items.size();) {
+      prefetchLaterRecord<Intent::Read>(&series.items[next]);
+      runOne(series_.read(series, next), left);
+      const size_t first = next + 1;
+      next = draws_.continueSeries(series, first);
+      left -= next - first;
+      launchIfDue(next - first, left);
     }
   }
 

@@ -216,6 +216,7 @@ Layout::Layout(Gpu& gpu, const core::Pipeline& pipeline) {
       const bool pushed = slot.kind == SlotKind::ConstantBuffer && entries_[kConstantSet].size() < pushable;
       slot.set = entry.declaration->count != 1 ? kArraySet : pushed ? kConstantSet : kViewSet;
       slot.binding = entries_[slot.set].size();
+      if (slot.set != kConstantSet) fillsSets_.set(entry.location.table);
       compares_ |= slot.compared;
       entry.slot = slot;
       entries_[slot.set].push_back(entry);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <memory>
 #include <optional>
 #include <span>
@@ -64,6 +65,8 @@ class Layout {
 
   const std::shared_ptr<const SharedLayout>& shared() const { return shared_; }
   std::span<const Entry> entries(SetIndex set) const { return entries_[set]; }
+  /// Whether the shaders take anything but pushed constant buffers from the table.
+  bool fillsSets(uint32_t table) const { return fillsSets_[table]; }
   /// Whether some texture is sampled with a comparison.
   bool compares() const { return compares_; }
 
@@ -71,6 +74,7 @@ class Layout {
   std::array<std::vector<spirv::Slot>, shader::kStageCount> slots_;
   std::array<std::vector<Entry>, kSetCount> entries_;
   std::shared_ptr<const SharedLayout> shared_;
+  std::bitset<core::kMaxTables> fillsSets_;
   bool compares_ = false;
 };
 

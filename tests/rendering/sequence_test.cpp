@@ -61,6 +61,45 @@ TEST_P(Sequence, ThousandsOfDrawsKeepTheirOwnConstantsTheirDepthAndOneQuery) {
   EXPECT_EQ(passed, kPixels);
 }
 
+TEST_P(Sequence, ARunOfDrawsMayChangeEitherStagesConstantsItsTextureAndItsKindOfDraw) {
+  constexpr UINT kDraws = 3000;
+  useTarget(kDraws, 1, DXGI_FORMAT_R32_FLOAT);
+  useVertexShader(R"(
+    float column;
+    void main(uint id : SV_VertexID, out float4 position : SV_Position, out float vertex : VERTEX) {
+      position = float4((column + 0.5) / 1500 - 1, 0, 0.5, 1);
+      vertex = id;
+    })");
+  usePixelShader(R"(
+    Texture2D t;
+    float added;
+    float main(float4 position : SV_Position, nointerpolation float vertex : VERTEX) : SV_Target {
+      return vertex + t.Load(0).x + added;
+    })");
+  const auto column = makeBuffer(D3D11_BIND_CONSTANT_BUFFER, Float4(), D3D11_USAGE_DYNAMIC);
+  const auto added = makeBuffer(D3D11_BIND_CONSTANT_BUFFER, Float4(), D3D11_USAGE_DYNAMIC);
+  context->VSSetConstantBuffers(0, 1, column.GetAddressOf());
+  context->PSSetConstantBuffers(0, 1, added.GetAddressOf());
+  context->IASetPrimitiveTopology(D3D11_PRIMITIVE_TOPOLOGY_POINTLIST);
+  useIndices(std::vector<uint16_t>{1, 2, 3}, DXGI_FORMAT_R16_UINT);
+  const std::array textures = {makeView(makeTexture(1, 1, DXGI_FORMAT_R32_FLOAT, 10.0F).Get()),
+                               makeView(makeTexture(1, 1, DXGI_FORMAT_R32_FLOAT, 20.0F).Get())};
+
+  std::vector<float> expected;
+  UINT texture = 0, hundreds = 0;
+  for (UINT i = 0; i < kDraws; ++i) {
+    discard(column.Get(), Float4{1.0F * i});
+    if (i < kDraws / 2 && i % 5 == 0) discard(added.Get(), Float4{100.0F * (hundreds = i)});
+    if (i >= kDraws / 2 && i % 37 == 0) texture ^= 1;
+    context->PSSetShaderResources(0, 1, textures[texture].GetAddressOf());
+    const bool indexed = i % 11 > 2;
+    const UINT start = i % 97 == 0 ? 3 : i % 3;  // The last is past the buffer.
+    indexed ? context->DrawIndexed(1, start, 0) : context->Draw(1, 0);
+    expected.push_back((indexed && start < 3 ? start + 1 : 0) + 10 * (texture + 1) + 100 * hundreds);
+  }
+  EXPECT_EQ(read().all<float>(), expected);
+}
+
 TEST_P(Sequence, ShadersWithAlikeBindingsReadTheirOwnSlots) {
   useTarget(5, 1);
   useStandardPipeline();
