@@ -140,8 +140,11 @@ void Binder::bindArguments(const core::Draw& draw) {
   geometry_.context.baseVertex =
       arguments.indexed ? static_cast<uint32_t>(arguments.baseVertex) : arguments.first;
   geometry_.context.firstInstance = arguments.firstInstance;
-  if (!fixedStateChanged_ && arguments.indexed == geometry_.indexed && arguments.first == first_) return;
+  if (!fixedStateChanged_ && arguments.indexed == geometry_.indexed && arguments.first == first_ &&
+      arguments.count == count_)
+    return;
   first_ = arguments.first;
+  count_ = arguments.count;
   geometry_.indexed = arguments.indexed;
   geometry_.indices = arguments.indexed ? pipeline::indexStream(draw) : pipeline::IndexStream();
   if (arguments.indexed && state.indexBuffer.range.buffer != nullptr)

@@ -37,7 +37,8 @@ class Binder {
   Arena& arena_;
   StageBinder& stages_;
   core::DrawState previous_;
-  uint32_t first_ = 0;  ///< The previous draw's start index.
+  uint32_t first_ = 0;  ///< Of the previous draw's indices, as is the count.
+  uint32_t count_ = 0;
   bool fixedStateChanged_ = true;
   bool rasterizes_ = false;
   GeometryDraw geometry_;

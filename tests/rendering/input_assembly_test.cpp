@@ -1,5 +1,6 @@
 // Fetching vertices and assembling primitives (§8).
 #include <algorithm>
+#include <numeric>
 
 #include "support/fixture.h"
 #include "support/random.h"
@@ -116,6 +117,38 @@ TEST_P(Fetching, TheAddressOfAnIndexWrapsButNotToBeforeTheOffset) {
   useIndices(std::vector<uint32_t>{7, 5, 6}, DXGI_FORMAT_R32_UINT, 4);
   context->DrawIndexed(2, 0x3FFFFFFF, 0);
   EXPECT_EQ(takePicture(), "1....1..");
+}
+
+TEST_P(Fetching, ADrawMayDifferFromTheLastInAnyOneArgument) {
+  const std::vector<float> weights = {1, 10, 100, 1000};
+  const std::vector<uint16_t> indices = {3, 5, 0xFFFF, 1, 4, 2};
+  usePlot("float x : X, float weight : W", "x", "weight",
+          {{"X", 0, DXGI_FORMAT_R32_FLOAT}, {"W", 0, DXGI_FORMAT_R32_FLOAT, 1, 0, kPerInstance, 1}});
+  useVertices(0, std::vector<float>{0, 1, 2, 3, 4, 5, 6, 7}, sizeof(float));
+  useVertices(1, weights, sizeof(float));
+  useIndices(indices, DXGI_FORMAT_R16_UINT);
+  for (const uint32_t seed : seeds(4)) {
+    Random random(seed);
+    UINT indexed = 1, count = 1, first = 0, base = 0, instances = 1, firstInstance = 0;
+    const std::array<std::pair<UINT*, UINT>, 6> argumentsAndLimits = {
+        {{&indexed, 2}, {&count, 6}, {&first, 4}, {&base, 3}, {&instances, 3}, {&firstInstance, 3}}};
+    std::vector<Float4> expected(8);
+    clear();
+    for (UINT draw = 0; draw < 300; ++draw) {
+      const auto [argument, limit] = argumentsAndLimits[random.below(argumentsAndLimits.size())];
+      *argument = random.below(limit);
+      indexed != 0 ? context->DrawIndexedInstanced(count, instances, first, base, firstInstance)
+                   : context->DrawInstanced(count, instances, first, firstInstance);
+      const auto drawn = weights.begin() + firstInstance;
+      for (UINT i = first; i < first + count; ++i) {
+        const UINT index = i < indices.size() ? indices[i] : 0;
+        if (indexed != 0 && index == 0xFFFF) continue;
+        for (float& channel : expected[indexed != 0 ? base + index : i])
+          channel = std::accumulate(drawn, drawn + instances, channel);
+      }
+    }
+    EXPECT_EQ(read().all<Float4>(), expected);
+  }
 }
 
 TEST_P(Fetching, IndicesMayLieInRangesFarApart) {
