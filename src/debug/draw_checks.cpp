@@ -184,12 +184,13 @@ void checkIndexRange(const Site& site, const core::DrawState& state, const core:
   }
   const uint32_t held = view.range.size / indexBytes(view);
   if (uint64_t{arguments.first} + arguments.count <= held) return;
-  site.sink.say(
-      kIndicesPastEnd, site.call,
-      "The draw reads {} indices from number {} on, but the {} holds {} ({} bytes of {}), and the rest "
-      "are 0. Draw fewer, or correct the buffer's size, offset or format.",
-      arguments.count, arguments.first, indexBufferName(site, state), held, view.range.size,
-      format::info(view.format).name);
+  const bool wraps =
+      arguments.first >= held && core::heldIndices(view, arguments.first, arguments.count).count != 0;
+  site.sink.say(kIndicesPastEnd, site.call,
+                "The draw reads {} indices from number {} on, but the {} holds {} ({} bytes of {}), and {}. "
+                "Draw fewer, or correct the buffer's size, offset or format.",
+                arguments.count, arguments.first, indexBufferName(site, state), held, view.range.size,
+                format::info(view.format).name, wraps ? "their addresses wrap around" : "the rest are 0");
 }
 
 /// Follows a list, to know which buffers no longer hold what they held before it.

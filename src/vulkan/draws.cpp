@@ -89,7 +89,9 @@ inline void Draws::bindIndices(VkBuffer buffer, VkDeviceSize offset, core::Forma
 
 Scratch Draws::copyIndices(const core::IndexBufferView& view, uint32_t first, uint32_t count) {
   const uint32_t shift = indexShift(view.format);
-  const core::HeldIndices held = core::heldIndices(view, first, count);
+  core::HeldIndices held = core::heldIndices(view, first, count);
+  // The zeros before a wrap could fill 4 GiB.
+  if (held.skipped > kMaxPaddingIndices) held = {};
   const uint64_t padded = uint64_t{held.skipped} + held.count + kMaxPaddingIndices;
   const VkDeviceSize bytes = std::min<uint64_t>(count, padded) << shift;
   pass_.end();

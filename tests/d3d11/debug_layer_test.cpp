@@ -144,6 +144,7 @@ TEST_P(DebugLayer, VerticesAndIndicesMustExist) {
   const auto indices = named(makeWords({0, 1, 2}, D3D11_BIND_INDEX_BUFFER), "Faces");
   context->IASetIndexBuffer(indices.Get(), DXGI_FORMAT_R32_UINT, 0);
   EXPECT_FOUND(context->DrawIndexed(6, 0, 0), DEVICE_DRAW_INDEX_BUFFER_TOO_SMALL, "'Faces' holds 3");
+  EXPECT_FOUND(context->DrawIndexed(3, 1U << 30, 0), DEVICE_DRAW_INDEX_BUFFER_TOO_SMALL, "wrap around");
   EXPECT_FOUND(context->DrawIndexed(3, 0, -1), DEVICE_DRAW_VERTEX_BUFFER_TOO_SMALL, "base vertex of -1");
   context->UpdateSubresource(indices.Get(), 0, nullptr, Words{0, 77, 2}.data(), 0, 0);
   EXPECT_FOUND(context->DrawIndexed(3, 0, 0), DEVICE_DRAW_VERTEX_BUFFER_TOO_SMALL, "the index 77");
