@@ -220,6 +220,11 @@ TEST_P(CommandLists, AMistakeIsNamedAndFailsClose) {
                 list->ResourceBarrier(1, &barrier);
               }),
               HasSubstr("cannot be combined"));
+  const CD3DX12_TEXTURE_COPY_LOCATION from(upload<uint32_t>({1, 2}), {0, {DXGI_FORMAT_R32_UINT, 1, 2, 1, 0}});
+  const CD3DX12_TEXTURE_COPY_LOCATION to(target, 0);
+  const D3D12_BOX empty = {};
+  EXPECT_THAT(complaint([&] { list->CopyTextureRegion(&to, 0, 0, 0, &from, &empty); }),
+              HasSubstr("RowPitch is 0, but a row takes 4 bytes"));
   EXPECT_THAT(complaint([&] { list->CopyTiles(target, nullptr, nullptr, nullptr, 0, {}); }, E_NOTIMPL),
               HasSubstr("tiled resources"));
   EXPECT_EQ(list->Close(), S_OK);

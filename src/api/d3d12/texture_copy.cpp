@@ -48,8 +48,10 @@ End footprintEnd(const Resource& buffer, const D3D12_PLACED_SUBRESOURCE_FOOTPRIN
                 extent.height, extent.depth, core::kMaxTextureEdge);
   }
   const uint64_t rows = format::rowCount(format, extent.height);
-  const uint64_t size =
-      (rows * extent.depth - 1) * footprint.RowPitch + format::rowBytes(format, extent.width);
+  const uint64_t rowBytes = format::rowBytes(format, extent.width);
+  if (rows * extent.depth > 1 && footprint.RowPitch < rowBytes)
+    failInvalid("The {}'s RowPitch is {}, but a row takes {} bytes.", name, footprint.RowPitch, rowBytes);
+  const uint64_t size = (rows * extent.depth - 1) * footprint.RowPitch + rowBytes;
   const core::BufferRange range = buffer.range(placed.Offset, size);
   return {{range.buffer, 0, format, extent, range.offset, footprint.RowPitch,
            static_cast<uint32_t>(rows * footprint.RowPitch)},

@@ -51,7 +51,7 @@ TEST_P(EveryWidth, ConversionsRoundToEvenAndSurviveAnyValue) {
   const Routine routine =
       compile<Function>("test", [&](Ptr<const float> in, Ptr<int32_t> round, Ptr<int32_t> cut) {
         round.store(roundToInt(in.load(width)));
-        cut.store(withLane(truncateToInt(in.load(width)), 0, roundToInt(in.load())));
+        cut.store(truncateToInt(in.load(width)));
       });
   std::vector<float> in(width, 3.5F);
   in[1] = 2.5F;
@@ -60,7 +60,7 @@ TEST_P(EveryWidth, ConversionsRoundToEvenAndSurviveAnyValue) {
   std::vector<int32_t> cut(width);
   routine.entry<Function>()(in.data(), round.data(), cut.data());
   EXPECT_THAT((std::array{round[1], round[2], round.back()}), ElementsAre(2, INT32_MIN, 4));
-  EXPECT_THAT((std::array{cut[0], cut[1], cut[2], cut.back()}), ElementsAre(4, 2, INT32_MIN, 3));
+  EXPECT_THAT((std::array{cut[0], cut[1], cut[2], cut.back()}), ElementsAre(3, 2, INT32_MIN, 3));
 }
 
 TEST_P(EveryWidth, RoutinesPassVectorsToEachOther) {

@@ -132,11 +132,6 @@ Value<T> splat(Value<T> value, uint32_t lanes) {
   return Value<T>::wrap(ir::splat(value.handle(), lanes));
 }
 
-template <typename T>
-Value<T> withLane(Value<T> vector, Int lane, Same<T> value) {
-  return Value<T>::wrap(ir::insert(vector.handle(), lane.handle(), value.handle()));
-}
-
 /// The lanes of scalars or vectors of equal length, one after another.
 template <typename T>
 Value<T> join(const std::vector<Value<T>>& parts) {

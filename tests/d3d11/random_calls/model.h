@@ -33,8 +33,11 @@ struct Shape {
   UINT subresources() const { return mips * slices; }
   UINT blockBytes() const { return isBuffer() ? 1 : texelBytes(format); }
 
-  /// Whether that byte of a row is in the 24 unused bits after a stencil value, which a GPU need not keep.
-  bool isPadding(size_t byte) const {
+  /// Whether a GPU need not keep that byte of a row: it is in the 24 unused bits after a stencil value, or
+  /// the spare green of a 4:2:2 level of odd width.
+  bool isPadding(UINT subresource, size_t byte) const {
+    const size_t width = texels(subresource)[0];
+    if (block()[0] == 2) return byte == 2 * width + (format == DXGI_FORMAT_R8G8_B8G8_UNORM ? 1 : 0);
     return format >= DXGI_FORMAT_R32G8X24_TYPELESS && format <= DXGI_FORMAT_X32_TYPELESS_G8X24_UINT &&
            byte % 8 > 4;
   }

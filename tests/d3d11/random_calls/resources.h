@@ -218,7 +218,7 @@ inline void compare(Object& resource, UINT subresource, const D3D11_MAPPED_SUBRE
     const uint8_t* actual = static_cast<const uint8_t*>(mapped.pData) +
                             row / region.size[1] * mapped.DepthPitch + row % region.size[1] * mapped.RowPitch;
     for (size_t i = 0; i < bytes; ++i) {
-      if (expected[i] != kUnknown && expected[i] != actual[i] && !resource.shape.isPadding(i)) {
+      if (expected[i] != kUnknown && expected[i] != actual[i] && !resource.shape.isPadding(subresource, i)) {
         require(false, "a byte is as the model has it: " +
                            spell("resource, subresource, row, byte, expected, actual ", &resource,
                                  subresource, row, i, expected[i], int{actual[i]}));
