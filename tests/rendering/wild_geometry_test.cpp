@@ -292,7 +292,6 @@ WildDraw drawWithWildPositions(uint32_t seed, bool stable) {
   return draw;
 }
 
-/// The GPU adapter leaves such primitives to the driver.
 TEST(CpuAgainstReference, WildPrimitivesStayInBoundsAndCoverTheSamePixels) {
   Renderer reference(Adapter::Reference), cpu(Adapter::Cpu);
   for (const uint32_t seed : seeds(36)) {
@@ -310,10 +309,6 @@ TEST(CpuAgainstReference, WildPrimitivesStayInBoundsAndCoverTheSamePixels) {
 
 class WildGeometry : public AdapterTest {
  protected:
-  void SetUp() override {
-    if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "Vulkan leaves what is not finite to the driver.";
-  }
-
   /// The depth that a triangle over the whole target leaves in its middle, or 1 if it is not drawn.
   float depthOfCover(float z, float w, WildDraw draw = {}) {
     for (const auto& [x, y] : {std::pair(-1.0F, 1.0F), {3, 1}, {-1, -3}})
@@ -323,8 +318,23 @@ class WildGeometry : public AdapterTest {
 };
 WEFT_ON_EVERY_ADAPTER(WildGeometry);
 
+constexpr const char* kLeftToTheDriver = "Vulkan leaves what is not finite to the driver.";
+
+// This much holds on a GPU too, whatever its driver makes of such primitives.
+TEST_P(WildGeometry, NoPrimitiveReachesASliceOutsideTheView) {
+  for (const uint32_t seed : seeds(12)) {
+    const Drawn drawn = render(*this, drawWithWildPositions(seed, false));
+    for (size_t pixel = 0; pixel < drawn.marks.size(); ++pixel) {
+      if (pixel / kWidth / kHeight - kFirstSlice < kViewedSlices) continue;
+      ASSERT_TRUE(drawn.marks[pixel] == Mark() && (drawn.depths.empty() || drawn.depths[pixel] == 1))
+          << placeOf(pixel) << ", seed " << seed;
+    }
+  }
+}
+
 // §15.4.1 and §15.4.2
 TEST_P(WildGeometry, DistancesKeepOrDropWholePrimitivesByTheirSigns) {
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << kLeftToTheDriver;
   for (const uint32_t seed : seeds(6)) {
     Random random(seed);
     WildDraw wild = drawWithState(seed, random);
@@ -351,6 +361,7 @@ TEST_P(WildGeometry, DistancesKeepOrDropWholePrimitivesByTheirSigns) {
 
 // §15.4 and §15.16.1
 TEST_P(WildGeometry, ADepthThatOverflowsTakesTheNearestLimitOfTheViewport) {
+  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << kLeftToTheDriver;
   WildDraw unclipped;
   unclipped.rasterizer.DepthClipEnable = FALSE;
   EXPECT_EQ(depthOfCover(1e30F, 1e-15F, unclipped), 0.75F);

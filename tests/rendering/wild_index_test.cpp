@@ -331,7 +331,6 @@ TEST_P(WildIndices, ConstantsOutsideTheBoundWindowOrTheTableAreZero) {
 }
 
 TEST_P(WildIndices, AnOffsetOutsideItsStructureReachesNoOther) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined (§22.4.13).";
   constexpr UINT kWords = 3;
   for (const uint32_t seed : seeds(3)) {
     Random random(seed);
@@ -358,7 +357,6 @@ TEST_P(WildIndices, AnOffsetOutsideItsStructureReachesNoOther) {
 
 // Each point of a patch holds an index, which the hull, domain and geometry shaders use in turn.
 TEST_P(WildIndices, VerticesOutsideAPatchOrPrimitiveAreZero) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined.";
   const std::string shaders = R"(
     struct Point { uint4 data : DATA; };
     struct Factors { float edges[2] : SV_TessFactor; };
@@ -397,7 +395,6 @@ TEST_P(WildIndices, VerticesOutsideAPatchOrPrimitiveAreZero) {
 }
 
 TEST_P(WildIndices, OutsideAnArrayOrSharedMemoryReadsGiveZeroAndWritesDoNothing) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "The specification leaves this undefined (§22.4.12).";
   for (const uint32_t seed : seeds(6)) {
     Random random(seed);
     const Addresses addresses(random, patternOf(seed), {seed % 2 == 0 ? kGroupSize : 6});
@@ -428,7 +425,8 @@ TEST_P(WildIndices, OutsideAnArrayOrSharedMemoryReadsGiveZeroAndWritesDoNothing)
       const auto hits = static_cast<UINT>(
           std::count_if(group, group + kGroupSize, [&](const Uint4& each) { return each[0] == i; }));
       expected.push_back({103, 107, a < 6 ? 60 + a : 0, 10 + i % 6 + (a == i % 6 ? 50 : 0)});
-      expected.push_back({10, a < kGroupSize ? a + 100 : 0, hits != 0 ? i + 100 : 6, 6 + hits});
+      const UINT outside = GetParam() == Adapter::Gpu ? results[2 * id + 1][1] : 0;  // Undefined (§22.4.12).
+      expected.push_back({10, a < kGroupSize ? a + 100 : outside, hits != 0 ? i + 100 : 6, 6 + hits});
     }
     EXPECT_TRUE(same(results, expected)) << "seed " << seed;
   }
@@ -449,13 +447,18 @@ struct WildStream {
     return value;
   }
 
+  /// Whether each component is a word of the buffer, or a fill.
+  bool mayGive(const Uint4& value) const {
+    return std::ranges::all_of(
+        value, [&](uint32_t word) { return word <= 1 || std::ranges::count(words, word) != 0; });
+  }
+
   Words words;
   UINT stride;
   UINT offset;
 };
 
 TEST_P(WildIndices, VerticesAndIndicesOutsideTheirBuffersAreZero) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "Vulkan does not define how a vertex's address wraps.";
   constexpr UINT kCount = 40, kInstances = 4;
   const std::string shader = "void main(inout uint4 a : DATA0, inout uint4 b : DATA1) {}";
   useStreamOutput(*this, compile(shader, "main", "vs_5_0"),
@@ -494,6 +497,7 @@ TEST_P(WildIndices, VerticesAndIndicesOutsideTheirBuffersAreZero) {
         expected.push_back(instances.fetch(firstInstance + (stepRate != 0 ? instance / stepRate : 0), 0, 1));
       }
     }
+    const size_t fetched = expected.size();
     expected.resize(size_t{2} * kCount * kInstances + 1, {9, 9, 9, 9});
 
     const auto output = makeBuffer(D3D11_BIND_STREAM_OUTPUT, std::vector(expected.size(), Uint4{9, 9, 9, 9}));
@@ -501,7 +505,12 @@ TEST_P(WildIndices, VerticesAndIndicesOutsideTheirBuffersAreZero) {
     indexed ? context->DrawIndexedInstanced(kCount, kInstances, firstIndex, static_cast<INT>(baseVertex),
                                             firstInstance)
             : context->DrawInstanced(kCount, kInstances, baseVertex, firstInstance);
-    EXPECT_TRUE(same(read(output.Get()).all<Uint4>(), expected)) << "seed " << seed;
+    const std::vector<Uint4> results = read(output.Get()).all<Uint4>();
+    // Vulkan does not define how a vertex's address wraps, only that it stays in its buffer.
+    for (size_t i = 0; GetParam() == Adapter::Gpu && i < fetched; ++i) {
+      if ((i % 2 == 0 ? vertices : instances).mayGive(results[i])) expected[i] = results[i];
+    }
+    EXPECT_TRUE(same(results, expected)) << "seed " << seed;
   }
 }
 

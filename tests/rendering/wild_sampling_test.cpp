@@ -29,7 +29,7 @@ constexpr Shape kShapes[] = {{"Texture1D", D3D11_SRV_DIMENSION_TEXTURE1D, 1, 1},
                              {"TextureCubeArray", D3D11_SRV_DIMENSION_TEXTURECUBEARRAY, 2, 3, true}};
 
 /// A sum of every instruction that the shape has. The bits are summed, so that no NaN hides the rest.
-std::string shaderFor(const Shape& shape) {
+std::string shaderFor(const Shape& shape, bool compares) {
   const auto first = [](const char* vector, UINT count) {
     return vector + ("." + std::string("xyzw", count));
   };
@@ -38,7 +38,7 @@ std::string shaderFor(const Shape& shape) {
   std::string body = "USE(t.Sample(s, " + at + ")); USE(t.SampleBias(s, " + at + ", dx.w" + offset + "));" +
                      "USE(t.SampleLevel(s, " + at + ", dy.w));" + "USE(t.SampleGrad(s, " + at + ", " +
                      first("dx", shape.coordinates) + ", " + first("dy", shape.coordinates) + "));";
-  if (shape.axes < 3) body += "USE(t.SampleCmp(c, " + at + ", dx.w));";
+  if (compares && shape.axes < 3) body += "USE(t.SampleCmp(c, " + at + ", dx.w));";
   if (shape.axes == 2) body += "USE(t.Gather(s, " + at + (shape.isCube() ? "" : ", n.zw") + "));";
   if (!shape.isCube()) body += "USE(t.Load(" + first("n", shape.axes + shape.array + 1) + offset + "));";
   return shape.type + std::string(R"( t : register(t0);
@@ -91,7 +91,6 @@ class WildSampling : public AdapterTest {
 WEFT_ON_EVERY_ADAPTER(WildSampling);
 
 TEST_P(WildSampling, OtherMipsAndSlicesNeverReachAResult) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "Vulkan leaves what is not finite to the driver.";
   for (const uint32_t seed : seeds(std::size(kShapes))) {
     Random random(seed);
     const Shape& shape = kShapes[seed % std::size(kShapes)];
@@ -101,6 +100,10 @@ TEST_P(WildSampling, OtherMipsAndSlicesNeverReachAResult) {
                      DXGI_FORMAT_R32G32B32A32_FLOAT, DXGI_FORMAT_R9G9B9E5_SHAREDEXP, DXGI_FORMAT_R16G16_SINT,
                      shape.axes > 1 ? DXGI_FORMAT_BC1_UNORM : DXGI_FORMAT_R11G11B10_FLOAT});
     SCOPED_TRACE("seed " + std::to_string(seed) + ", " + shape.type + " of format " + std::to_string(format));
+    // On a GPU, a view that does not suit its shader reads 0 throughout.
+    const bool onGpu = GetParam() == Adapter::Gpu;
+    if (onGpu && format == DXGI_FORMAT_R16G16_SINT) continue;
+    const bool compares = !onGpu || format == DXGI_FORMAT_R16_UNORM || format == DXGI_FORMAT_R32_FLOAT;
 
     // The view leaves out the first and the last level, and of an array a slice at each end.
     const UINT viewedSlices = (shape.isCube() ? 6 : 1) * (shape.array ? 2 : 1);
@@ -121,7 +124,7 @@ TEST_P(WildSampling, OtherMipsAndSlicesNeverReachAResult) {
     useWildOperands(random);
     useSampler(randomSampler(random, false));
     useSampler(randomSampler(random, true), 1);
-    usePixelShader(shaderFor(shape));
+    usePixelShader(shaderFor(shape, compares));
     const auto results = [&] {
       useTexture(texture.make(*this, D3D11_BIND_SHADER_RESOURCE, bytes.data()).Get(), 0, &view);
       fill();
@@ -143,7 +146,6 @@ TEST_P(WildSampling, OtherMipsAndSlicesNeverReachAResult) {
 
 // §22.4.7 leaves the result undefined.
 TEST_P(WildSampling, ALoadOutsideAMultisampledViewGivesZero) {
-  if (GetParam() == Adapter::Gpu) GTEST_SKIP() << "Vulkan does not bound a sample's index.";
   constexpr UINT kSize = 4, kSlices = 4;
   usePixelShader(R"(
     Texture2DMSArray<uint> t : register(t0);
@@ -152,6 +154,9 @@ TEST_P(WildSampling, ALoadOutsideAMultisampledViewGivesZero) {
   for (const uint32_t seed : seeds(3)) {
     Random random(seed);
     const UINT samples = 2U << seed % 3;
+    UINT levels = 0;
+    check(device->CheckMultisampleQualityLevels(DXGI_FORMAT_R32_UINT, samples, &levels));
+    if (levels == 0 && GetParam() == Adapter::Gpu) continue;
     const ComPtr<ID3D11Texture2D> texture = makeTexture(CD3D11_TEXTURE2D_DESC(
         DXGI_FORMAT_R32_UINT, kSize, kSize, kSlices, 1, D3D11_BIND_RENDER_TARGET | D3D11_BIND_SHADER_RESOURCE,
         D3D11_USAGE_DEFAULT, 0, samples));

@@ -1,4 +1,5 @@
-// Robust access and null descriptors give Direct3D's results out of range, so only the queries need care.
+// Robust access and null descriptors give Direct3D's results out of range, so little but the queries needs
+// care.
 #include "vulkan/spirv/textures.h"
 
 #include <algorithm>
@@ -81,9 +82,15 @@ class TextureRead {
     Value position = source(0, shape_.coordinates());
     if (const Value offset = immediateOffset(shape_.coordinates()); offset.id != 0)
       position = position + offset;
+    Value sample = builder_.uint(0);
+    if (shape_.multisampled && instruction_.opcode == Opcode::LdMs) {
+      // Drivers bound the position, but not all bound the sample.
+      const Value held = lastScalar().as(Scalar::Uint) < sampleCount();
+      sample = select(held, lastScalar().as(Scalar::Uint), sample);
+      position = position.as(Scalar::Uint) | select(held, builder_.uint(0), builder_.uint(INT32_MAX));
+    }
     Words operands = {image_.load(), image_.texelAt(position)};
     if (shape_.multisampled) {
-      const Value sample = instruction_.opcode == Opcode::LdMs ? lastScalar() : builder_.uint(0);
       operands.insert(operands.end(), {spv::ImageOperandsSampleMask, sample});
     } else if (shape_.dimension != spv::DimBuffer) {
       operands.insert(operands.end(), {spv::ImageOperandsLodMask, registers_.source(instruction_, 0, 0x8)});
@@ -105,8 +112,20 @@ class TextureRead {
     return given - direction * (major(given) / major(direction));
   }
 
+  /// A cube's direction that cannot be divided by its length becomes +X. lavapipe would read past the
+  /// texture.
+  Value coordinates() {
+    const Value given = source(0, shape_.coordinates());
+    if (shape_.dimension != spv::DimCube) return given;
+    const Value size = apply(GLSLstd450FAbs, {given.first(3)});
+    const Value length = size[0] + size[1] + size[2];
+    const Value usable = (length > 1e-37) & (length < 1e38);
+    const Value direction = select(usable, given.first(3), builder_.constant(kFloat, 1).padded(3));
+    return shape_.array ? join({direction, given[3]}) : direction;
+  }
+
   Value sample() {
-    Words operands = {0, source(0, shape_.coordinates())};
+    Words operands = {0, coordinates()};
     Words options = {spv::ImageOperandsMaskNone};
     const auto add = [&](spv::ImageOperandsMask option, const Words& values) {
       options[0].bits |= option;
