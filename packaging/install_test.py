@@ -48,6 +48,15 @@ class InstallTest(unittest.TestCase):
     def test_command(self) -> None:
         self.assertIn("texture convert", run(self.prefix / "bin/weft", "--help", env={}))
 
+    def test_the_manual_links_only_to_what_is_installed(self) -> None:
+        links = [
+            page.parent / target
+            for page in (self.prefix / "share/doc/weft").rglob("*.md")
+            for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())
+        ]
+        self.assertGreater(len(links), 100)
+        self.assertEqual([link for link in links if not link.exists()], [])
+
     def pkg_config(self, package: str) -> str:
         search = {"PKG_CONFIG_PATH": str(self.prefix / "lib/pkgconfig")}
         return run("pkg-config", "--cflags", "--libs", package, env={**os.environ, **search})
