@@ -87,8 +87,10 @@ void validate(const BlendState& state) {
 void validate(const Viewport& viewport) {
   checkRange("The viewport's left edge", viewport.left, kViewportMin, kViewportMax);
   checkRange("The viewport's top edge", viewport.top, kViewportMin, kViewportMax);
-  checkRange("The viewport's width", viewport.width, 0, kViewportMax - viewport.left);
-  checkRange("The viewport's height", viewport.height, 0, kViewportMax - viewport.top);
+  checkRange("The viewport's width", viewport.width, 0, kViewportMax - kViewportMin);
+  checkRange("The viewport's height", viewport.height, 0, kViewportMax - kViewportMin);
+  checkRange("The viewport's right edge", viewport.left + viewport.width, kViewportMin, kViewportMax);
+  checkRange("The viewport's bottom edge", viewport.top + viewport.height, kViewportMin, kViewportMax);
   checkRange("The viewport's MinDepth", viewport.minDepth, 0, 1);
   checkRange("The viewport's MaxDepth", viewport.maxDepth, viewport.minDepth, 1);
 }

@@ -145,7 +145,8 @@ TEST(FixedState, OnlyFieldsInUseAreChecked) {
 
 TEST(FixedState, ViewportsStayInRange) {
   EXPECT_NO_THROW(validate(Viewport{-32768, -32768, 65535, 65535, 0, 1}));
-  EXPECT_REFUSED(validate(Viewport{1, 0, 32767, 1, 0, 1}), "width");
+  EXPECT_REFUSED(validate(Viewport{1, 0, 32767, 1, 0, 1}), "right edge");
+  EXPECT_REFUSED(validate(Viewport{0, -19999.998F, 1, 52767, 0, 1}), "bottom edge");
   EXPECT_REFUSED(validate(Viewport{0, 0, 1, -1, 0, 1}), "height");
   EXPECT_REFUSED(validate(Viewport{NAN, 0, 1, 1, 0, 1}), "left edge");
   EXPECT_REFUSED(validate(Viewport{0, 0, 1, 1, 1, 0}), "MaxDepth");

@@ -199,7 +199,11 @@ struct Object {
 
   Contents fetch(const Region& region) {
     Contents values;
-    forEachRow(region, [&](int16_t* row, size_t bytes) { values.insert(values.end(), row, row + bytes); });
+    forEachRow(region, [&](int16_t* row, size_t bytes) {
+      const size_t first = size_t{region.start[0]} * shape.blockBytes();
+      for (size_t i = 0; i < bytes; ++i)
+        values.push_back(shape.isPadding(region.subresource, first + i) ? kUnknown : row[i]);
+    });
     return values;
   }
 
