@@ -1,5 +1,5 @@
-// Robust access and null descriptors give Direct3D's results out of range, so little but the queries needs
-// care.
+// Robust access and null descriptors give most of Direct3D's results out of range. Queries, sample indices
+// and cube directions need more care.
 #include "vulkan/spirv/textures.h"
 
 #include <algorithm>
