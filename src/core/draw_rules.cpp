@@ -84,9 +84,8 @@ bool writesTarget(const shader::Program& program, uint32_t target) {
 }
 
 HeldIndices heldIndices(const IndexBufferView& view, uint32_t first, uint32_t count) {
-  const uint32_t shift = view.format == Format::R32Uint ? 2 : 1;
-  const uint32_t stored = view.range.buffer != nullptr ? view.range.size >> shift : 0;
-  const uint32_t period = 1U << (32 - shift);
+  const uint32_t stored = view.range.buffer != nullptr ? indexCount(view) : 0;
+  const uint32_t period = 1U << (32 - indexShift(view));
   const uint32_t start = first & (period - 1);
   if (start < stored) return {0, start, std::min(count, stored - start)};
   const uint32_t skipped = period - start;

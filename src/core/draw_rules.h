@@ -32,6 +32,11 @@ bool writesDepth(const shader::Program& program);
 /// A target whose register it does not declare is left alone (§16.9.1).
 bool writesTarget(const shader::Program& program, uint32_t target);
 
+/// The logarithm of an index's bytes.
+inline uint32_t indexShift(const IndexBufferView& view) { return view.format == Format::R16Uint ? 1 : 2; }
+
+inline uint32_t indexCount(const IndexBufferView& view) { return view.range.size >> indexShift(view); }
+
 /// The indices of a draw that lie in its view. Those before and after them are 0 (§8.19.2).
 struct HeldIndices {
   uint32_t skipped = 0;  ///< How many come before, until their address wraps to the view's start (§8.19.1).

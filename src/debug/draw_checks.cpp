@@ -173,8 +173,6 @@ void checkVertexSlot(const Site& site, const core::DrawState& state, uint32_t sl
       capacity(view, use), view.range.size, view.stride);
 }
 
-uint32_t indexBytes(const core::IndexBufferView& view) { return format::info(view.format).blockBytes; }
-
 void checkIndexRange(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments) {
   const core::IndexBufferView& view = state.indexBuffer;
   if (view.range.buffer == nullptr) {
@@ -182,7 +180,7 @@ void checkIndexRange(const Site& site, const core::DrawState& state, const core:
                          "No index buffer is set, so all {} indices are 0. Bind one with IASetIndexBuffer.",
                          arguments.count);
   }
-  const uint32_t held = view.range.size / indexBytes(view);
+  const uint32_t held = core::indexCount(view);
   if (uint64_t{arguments.first} + arguments.count <= held) return;
   const bool wraps =
       arguments.first >= held && core::heldIndices(view, arguments.first, arguments.count).count != 0;
@@ -266,7 +264,7 @@ void checkDraw(const Site& site, const core::DrawState& state, const core::DrawA
 void checkIndexValues(const Site& site, const core::DrawState& state, const core::DrawArguments& arguments,
                       IndexReader& reader) {
   const core::BufferRange& range = state.indexBuffer.range;
-  const uint32_t bytes = indexBytes(state.indexBuffer);
+  const uint32_t bytes = 1U << core::indexShift(state.indexBuffer);
   const uint32_t cut = bytes == sizeof(uint16_t) ? UINT16_MAX : UINT32_MAX;
   const auto [skipped, first, count] = core::heldIndices(state.indexBuffer, arguments.first, arguments.count);
   if (count == 0) return;

@@ -92,9 +92,8 @@ IndexStream indexStream(const core::Draw& draw) {
   IndexStream stream;
   stream.wide = view.format == core::Format::R32Uint;
   stream.cut = cutIndex(draw.state->pipeline->desc().stripCut, stream.wide);
-  const size_t indexBytes = stream.wide ? sizeof(uint32_t) : sizeof(uint16_t);
   const core::HeldIndices held = core::heldIndices(view, draw.arguments.first, draw.arguments.count);
-  if (held.count != 0) stream.data = hostAddress(view.range) + held.first * indexBytes;
+  if (held.count != 0) stream.data = hostAddress(view.range) + (held.first << core::indexShift(view));
   stream.skipped = held.skipped;
   stream.available = held.count;
   return stream;

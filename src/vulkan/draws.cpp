@@ -20,19 +20,17 @@ namespace weft::vulkan {
 namespace {
 
 using core::identical;
+using core::indexCount;
+using core::indexShift;
 
 /// Enough that the copy has a buffer to itself, past whose end robust access reads zeros too.
 constexpr uint32_t kMaxPaddingIndices = 1U << 18;
 
 constexpr size_t kItemsPerPrefetch = 8;
 
-uint32_t indexShift(core::Format format) { return format == core::Format::R16Uint ? 1 : 2; }
-
-uint32_t indexCount(const core::IndexBufferView& view) { return view.range.size >> indexShift(view.format); }
-
 /// Whether Vulkan can bind the view as it is.
 bool isBindable(const core::IndexBufferView& view) {
-  return indexCount(view) != 0 && (view.range.offset & lowBits(indexShift(view.format))) == 0;
+  return indexCount(view) != 0 && (view.range.offset & lowBits(indexShift(view))) == 0;
 }
 
 /// Vulkan bounds indices only by their buffer, and upload memory goes on with other data after the view. In
@@ -88,7 +86,7 @@ inline void Draws::bindIndices(VkBuffer buffer, VkDeviceSize offset, core::Forma
 }
 
 Scratch Draws::copyIndices(const core::IndexBufferView& view, uint32_t first, uint32_t count) {
-  const uint32_t shift = indexShift(view.format);
+  const uint32_t shift = indexShift(view);
   core::HeldIndices held = core::heldIndices(view, first, count);
   // The zeros before a wrap could fill 4 GiB.
   if (held.skipped > kMaxPaddingIndices) held = {};
