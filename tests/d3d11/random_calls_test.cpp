@@ -178,7 +178,8 @@ TEST_P(RandomCalls, AgreeWithTheModel) {
                            "CopySubresourceRegion1", "Map", "draws that ran"}) {
     const Share& share = tally[name];
     if (share.tried < 40) continue;
-    EXPECT_GT(share.done, share.tried / 4) << name;
+    // Debian's lavapipe lacks some calls, so its few seeds make other sequences.
+    EXPECT_GT(share.done, onLavapipe() ? share.tried / 4 : share.tried * 2 / 5) << name;
     EXPECT_LT(share.done, share.tried) << name;
   }
 }

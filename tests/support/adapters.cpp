@@ -9,7 +9,6 @@
 #include <string_view>
 
 namespace weft::test {
-namespace {
 
 /// Tests change the variable, so it is read once, before any of them runs.
 bool testsGpu() {
@@ -19,6 +18,9 @@ bool testsGpu() {
   }();
   return gpu;
 }
+
+namespace {
+
 [[maybe_unused]] const bool kReadAtStart = testsGpu();
 
 void assign(const char* name, const char* value) { value ? setenv(name, value, 1) : unsetenv(name); }

@@ -15,6 +15,8 @@ std::ostream& operator<<(std::ostream& stream, Adapter adapter);
 /// The value of WEFT_ADAPTER that chooses it.
 const char* settingOf(Adapter adapter);
 
+/// Whether this run tests the GPU adapter.
+bool testsGpu();
 /// The GPU adapter if this run tests it, and otherwise `usual`.
 Adapter gpuOr(Adapter usual);
 /// The GPU adapter alone if this run tests it, and otherwise the other two.

@@ -37,7 +37,8 @@ struct Shape {
   /// the spare green of a 4:2:2 level of odd width.
   bool isPadding(UINT subresource, size_t byte) const {
     const size_t width = texels(subresource)[0];
-    if (block()[0] == 2) return byte == 2 * width + (format == DXGI_FORMAT_R8G8_B8G8_UNORM ? 1 : 0);
+    if (block()[0] == 2)
+      return testsGpu() && byte == 2 * width + (format == DXGI_FORMAT_R8G8_B8G8_UNORM ? 1 : 0);
     return format >= DXGI_FORMAT_R32G8X24_TYPELESS && format <= DXGI_FORMAT_X32_TYPELESS_G8X24_UINT &&
            byte % 8 > 4;
   }
